@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/errors.hpp"
+
+namespace gradex {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_failure = 1;
+inline constexpr int exit_bad_input = 2;
+
+/// A flag or positional argument. Commands are data, so that only the parser compiles CLI11.
+struct Flag {
+  std::string names;  ///< "-b,--minbytes", or a bare word for a positional. The last is its key.
+  std::string value;  ///< "SIZE"; empty for a switch.
+  std::string help;
+  std::string fallback;  ///< The value when the flag is not given.
+  bool repeats = false;
+
+  std::string key() const { return names.substr(names.rfind(',') + 1); }
+};
+
+/// What the user gave one command, by flag key.
+class Arguments {
+ public:
+  struct Entry {
+    std::string label;  ///< The flag's names, for messages.
+    std::string fallback;
+    std::vector<std::string> values;
+  };
+
+  Arguments(std::string command_line, std::map<std::string, Entry> entries)
+      : command_line_{std::move(command_line)}, entries_{std::move(entries)} {}
+
+  const std::string& command_line() const { return command_line_; }
+  bool given(const std::string& key) const { return !all(key).empty(); }
+  const std::vector<std::string>& all(const std::string& key) const;
+
+  /// The last value given, or else the fallback.
+  const std::string& text(const std::string& key) const;
+
+  /// `parse(text(key))`, with the flag named in any complaint.
+  template <class Parse>
+  auto value(const std::string& key, const Parse& parse) const {
+    return blame(entries_.at(key).label, [&] { return parse(text(key)); });
+  }
+
+  int integer(const std::string& key, int least, int most) const;
+  std::optional<int> optional_integer(const std::string& key, int least, int most) const;
+
+ private:
+  std::string command_line_;
+  std::map<std::string, Entry> entries_;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<Flag> flags;
+  std::string examples;
+  int (*run)(const Arguments&);
+  /// Advice for flags that other tools have and this command lacks.
+  std::map<std::string, std::string> hints;
+};
+
+}  // namespace gradex

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace gradex {}  // namespace gradex

@@ -1,0 +1,33 @@
+#include "cli/commands.hpp"
+#include "cli/log.hpp"
+#include "cli/parser.hpp"
+#include "results/output_file.hpp"
+
+namespace gradex {
+namespace {
+
+int dispatch(std::span<const std::string> words) {
+  const std::vector<Command> commands{};
+  const auto parsed = parse_command_line(commands, words);
+  if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
+    return invocation->command->run(invocation->arguments);
+  }
+  write_standard_output(std::get<std::string>(parsed));
+  return exit_success;
+}
+
+}  // namespace
+}  // namespace gradex
+
+int main(int argc, char** argv) {
+  using namespace gradex;
+  try {
+    return dispatch(std::vector<std::string>(argv + 1, argv + argc));
+  } catch (const InputError& error) {
+    log_error(error.what());
+    return exit_bad_input;
+  } catch (const std::exception& error) {
+    log_error(error.what());
+    return exit_failure;
+  }
+}

@@ -1,0 +1,19 @@
+#include "cli/output_flags.hpp"
+
+namespace gradex {
+
+std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
+  flags.push_back({"--format", "FORMAT", "Standard output as table, csv or json", "table"});
+  flags.push_back({"--output", "FILE", "Also write JSON Lines, or CSV if FILE ends in .csv"});
+  flags.push_back({"--force", "", "Replace output files that exist"});
+  return flags;
+}
+
+OutputOptions output_options(const Arguments& arguments) {
+  OutputOptions options{.format = arguments.value("--format", format_names),
+                        .overwrite = arguments.given("--force")};
+  if (arguments.given("--output")) options.path = arguments.text("--output");
+  return options;
+}
+
+}  // namespace gradex

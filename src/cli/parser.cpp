@@ -1,0 +1,112 @@
+#include "cli/parser.hpp"
+
+#include <fmt/ranges.h>
+#include <CLI/CLI.hpp>
+
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "results/table.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t help_indent = 30;
+
+std::string shell_quoted(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view{"-_./:=,+@%"}.find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string{"'\\''"} : std::string{c};
+  return quoted + "'";
+}
+
+std::string command_line(std::span<const std::string> words) {
+  std::string line = "gradex";
+  for (const auto& word : words) line += " " + shell_quoted(word);
+  return line;
+}
+
+std::string overview(std::span<const Command> commands) {
+  std::vector<std::vector<std::string>> rows;
+  for (const auto& command : commands) rows.push_back({"  " + command.name, command.summary});
+  return "Benchmarks for the gradient exchange of distributed training.\n\n"
+         "Usage: gradex COMMAND [OPTIONS]\n\n" +
+         format_table("<<", rows) +
+         "\n'gradex COMMAND --help' lists a command's options; 'gradex --version' the version.\n";
+}
+
+CLI::Option* declare(CLI::App& app, const Flag& flag) {
+  std::string help = flag.help;
+  if (!flag.fallback.empty()) help += fmt::format(" (default: {})", flag.fallback);
+  help = trim(wrap_text(help, page_width - help_indent));
+  if (flag.value.empty()) return app.add_flag(flag.names)->description(help);
+  auto* option = app.add_option(flag.names)->description(help)->option_text(flag.value);
+  option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (flag.repeats && option->get_positional()) option->expected(0, -1)->allow_extra_args();
+  return option;
+}
+
+[[noreturn]] void refuse_stray(const Command& command, const std::string& word) {
+  if (!word.starts_with('-')) {
+    fail("unexpected argument '{}'; see 'gradex {} --help'", word, command.name);
+  }
+  const std::string given = word.substr(0, word.starts_with("--") ? word.find('=') : 2);
+  if (command.hints.contains(given)) fail("unknown flag {}: {}", given, command.hints.at(given));
+  std::vector<std::string> known;
+  for (const auto& flag : command.flags) {
+    if (flag.key().starts_with("--")) known.push_back(flag.key());
+  }
+  if (const auto nearest = nearest_name(given, known)) {
+    fail("unknown flag {}; did you mean {}?", given, *nearest);
+  }
+  fail("unknown flag {}; see 'gradex {} --help'", given, command.name);
+}
+
+std::variant<Invocation, std::string> parse_flags(const Command& command,
+                                                  std::span<const std::string> words) {
+  CLI::App app{command.summary, "gradex " + command.name};
+  app.allow_extras();
+  app.get_formatter()->column_width(help_indent);
+  std::vector<CLI::Option*> options;
+  options.reserve(command.flags.size());
+  for (const auto& flag : command.flags) options.push_back(declare(app, flag));
+
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend() - 1));
+  } catch (const CLI::CallForHelp&) {
+    return fmt::format("{}\n\nExamples:\n{}", trim(app.help()), command.examples);
+  } catch (const CLI::ParseError& error) {
+    fail("{}; see 'gradex {} --help'", error.what(), command.name);
+  }
+  for (const auto& word : app.remaining()) {
+    if (word != "--") refuse_stray(command, word);
+  }
+
+  std::map<std::string, Arguments::Entry> entries;
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    const Flag& flag = command.flags[i];
+    entries[flag.key()] = {fmt::format("{}", fmt::join(split(flag.names, ','), "/")), flag.fallback,
+                           options[i]->results()};
+  }
+  return Invocation{&command, {command_line(words), std::move(entries)}};
+}
+
+}  // namespace
+
+std::variant<Invocation, std::string> parse_command_line(std::span<const Command> commands,
+                                                         std::span<const std::string> words) {
+  if (words.empty()) fail("name a command.\n\n{}", trim(overview(commands)));
+  const std::string& first = words.front();
+  if (first == "--version") return "gradex " GRADEX_VERSION "\n";
+  if (first == "-h" || first == "--help" || first == "help") {
+    if (words.size() == 1) return overview(commands);
+    return parse_command_line(commands, std::vector<std::string>{words[1], "--help"});
+  }
+  std::vector<std::string> names;
+  for (const auto& command : commands) names.push_back(command.name);
+  return parse_flags(commands[find_name(first, names, "command")], words);
+}
+
+}  // namespace gradex

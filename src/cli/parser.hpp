@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+
+#include "cli/command.hpp"
+
+namespace gradex {
+
+struct Invocation {
+  const Command* command;
+  Arguments arguments;
+};
+
+/// The command to run, or the help or version text to print. `words` excludes the program's name.
+std::variant<Invocation, std::string> parse_command_line(std::span<const Command> commands,
+                                                         std::span<const std::string> words);
+
+}  // namespace gradex

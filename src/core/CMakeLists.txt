@@ -1,0 +1,3 @@
+gradex_module(core
+  SOURCES groups.cpp names.cpp text.cpp units.cpp
+  PUBLIC fmt::fmt)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "gradex/error.hpp"
+
+namespace gradex {
+
+template <class Exception = InputError, class... Args>
+[[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
+  throw Exception{fmt::format(message, std::forward<Args>(args)...)};
+}
+
+/// Runs `action`, putting `place` (a flag, or a file and line) before any complaint about input.
+template <class Action>
+auto blame(std::string_view place, Action&& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    fail("{}: {}", place, error.what());
+  }
+}
+
+template <class To, class From>
+To narrow(From value) {
+  if (!std::in_range<To>(value)) fail<Error>("{} is too large for this operation", value);
+  return static_cast<To>(value);
+}
+
+}  // namespace gradex

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace gradex {
+
+/// SplitMix64's step: nearby inputs give unrelated outputs.
+constexpr std::uint64_t scramble(std::uint64_t value) {
+  value += 0x9e3779b97f4a7c15;
+  value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
+  value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
+  return value ^ (value >> 31);
+}
+
+/// The same draws from a seed on every platform, which std::shuffle and the standard
+/// distributions do not promise.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : state_{scramble(seed)} {}
+
+  std::uint64_t below(std::uint64_t limit) { return scramble(state_++) % limit; }
+
+  template <class T>
+  void shuffle(std::vector<T>& items) {
+    for (auto left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace gradex

@@ -1,0 +1,38 @@
+#include "results/csv.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+std::string quoted_if_needed(const std::string& text) {
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::string result = "\"";
+  for (const char c : text) result.append(c == '"' ? 2 : 1, c);
+  return result + '"';
+}
+
+std::string cell(const Record& value) {
+  if (value.is_null()) return "";
+  if (!value.is_string()) return quoted_if_needed(std::string{trim(to_json_line(value))});
+  const auto& text = value.get_ref<const std::string&>();
+  const bool formula = trim(text).find_first_of("=+-@") == 0;
+  return quoted_if_needed(formula ? "'" + text : text);
+}
+
+}  // namespace
+
+std::string CsvLayout::header() const { return fmt::format("{}\n", fmt::join(columns, ",")); }
+
+std::string CsvLayout::row(const Record& values) const {
+  if (values.at("record") != record) return "";
+  std::vector<std::string> cells;
+  cells.reserve(columns.size());
+  for (const auto& column : columns) cells.push_back(cell(values.value(column, Record{})));
+  return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+}  // namespace gradex

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/record.hpp"
+
+namespace gradex {
+
+/// The records of one type as rows, with the given keys as columns.
+struct CsvLayout {
+  std::string record;
+  std::vector<std::string> columns;
+
+  std::string header() const;
+
+  /// Empty for a record of another type. Text that a spreadsheet would run as a formula gets a
+  /// leading apostrophe.
+  std::string row(const Record& values) const;
+};
+
+}  // namespace gradex

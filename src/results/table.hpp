@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gradex {
+
+/// Everything printed for people fits this many columns.
+inline constexpr std::size_t page_width = 100;
+
+/// Rows as aligned columns. `alignment` has '<' or '>' for each column. A long last cell wraps.
+std::string format_table(std::string_view alignment,
+                         const std::vector<std::vector<std::string>>& rows);
+
+}  // namespace gradex
