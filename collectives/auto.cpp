@@ -1,0 +1,44 @@
+// The choice behind `auto`. On one node shared memory wins at every size. Across nodes the choice
+// follows step and byte counts: few steps for short vectors, few bytes for long ones.
+#include <bit>
+
+#include "collectives/catalogue.hpp"
+#include "core/units.hpp"
+
+namespace gradex {
+namespace {
+
+/// Up to here a message costs little more than an empty one.
+constexpr std::size_t latency_bound_bytes = 8 * KiB;
+
+/// From here each of a ring's many messages is long enough to pay for its start.
+constexpr std::size_t ring_block_bytes = 32 * KiB;
+
+std::string_view best_name(const Request& request, std::size_t bytes, bool shared_memory) {
+  const Groups& groups = request.groups;
+  const bool is_short = bytes <= latency_bound_bytes;
+  if (request.collective == Collective::broadcast) return is_short ? "butterfly" : "tree";
+
+  // Halving-doubling sends a ring's bytes in fewer steps, but only at a power of two.
+  const bool ring_pays = bytes / groups.ranks() >= ring_block_bytes;
+  const auto halves = [](int count) { return std::has_single_bit(static_cast<unsigned>(count)); };
+  if (request.collective == Collective::allreduce) {
+    if (is_short) return "butterfly";
+    const bool two_levels = groups.count() > 1 && groups.largest() > 1;
+    if (two_levels && (halves(groups.count()) ? shared_memory || ring_pays : ring_pays)) {
+      return "hierarchical";
+    }
+  }
+  return ring_pays && !halves(groups.ranks()) ? "ring" : "halving-doubling";
+}
+
+}  // namespace
+
+const Algorithm& best_algorithm(const Request& request, std::size_t bytes, bool one_node,
+                                bool shared_memory) {
+  if (request.collective == Collective::alltoall) return find_algorithm("shift");
+  if (one_node && shared_memory) return find_algorithm("shared");
+  return find_algorithm(best_name(request, bytes, shared_memory));
+}
+
+}  // namespace gradex

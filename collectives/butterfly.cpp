@@ -1,0 +1,32 @@
+// Recursive doubling: at step k, ranks 2^k apart swap their whole vectors and add.
+// The fewest steps of any allreduce, so it suits short vectors. Other rank counts than powers of
+// two take two more steps. Its broadcast is the binomial tree. Scratch: one message.
+#include "collectives/algorithm.hpp"
+#include "collectives/phases.hpp"
+
+namespace gradex {
+namespace {
+
+Schedule build(const Problem& problem, int rank) {
+  Schedule schedule;
+  const Team team = Team::everyone(problem.ranks(), rank);
+  if (problem.collective == Collective::broadcast) {
+    binomial_broadcast(schedule.lane(), team.starting_at(problem.root), schedule.all());
+  } else {
+    doubling_allreduce(schedule.lane(), team, schedule.all());
+  }
+  return schedule;
+}
+
+}  // namespace
+
+Algorithm butterfly() {
+  return {.name = "butterfly",
+          .summary = "Recursive doubling: partners swap whole vectors",
+          .steps = "log2 P",
+          .bytes = "B log2 P",
+          .collectives = {Collective::allreduce, Collective::broadcast},
+          .schedule = build};
+}
+
+}  // namespace gradex

@@ -1,0 +1,61 @@
+#include "collectives/catalogue.hpp"
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+
+// Each is defined in the file of its name.
+extern Algorithm butterfly(), halving_doubling(), two_level_butterfly(), hierarchical(), ring(),
+    tree(), ps_central(), ps_sharded(), shared(), shift();
+
+std::span<const Algorithm> catalogue() {
+  using enum Collective;
+  static const std::vector every{allreduce, reduce_scatter, allgather, broadcast, alltoall};
+  static const std::vector<Algorithm> rows{
+      butterfly(),
+      halving_doubling(),
+      two_level_butterfly(),
+      hierarchical(),
+      ring(),
+      tree(),
+      ps_central(),
+      ps_sharded(),
+      shared(),
+      shift(),
+      {auto_name, "Our best choice for the size and the machine", "", "", every},
+      {library_name, "The MPI library's own collective, as the baseline", "", "", every},
+  };
+  return rows;
+}
+
+const Algorithm& find_algorithm(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Algorithm& algorithm : catalogue()) names.emplace_back(algorithm.name);
+  return catalogue()[find_name(name, names, "algorithm")];
+}
+
+Problem pose(const Algorithm& algorithm, const Request& request) {
+  if (!algorithm.serves(request.collective)) {
+    std::vector<std::string> served;
+    for (const Collective each : algorithm.collectives) served.emplace_back(collective_names[each]);
+    fail<Unsupported>("it does only {}", list_of(served, "and"));
+  }
+  Problem problem{request.collective, request.groups, request.root};
+  if (request.root < 0 || request.root >= problem.ranks()) {
+    fail("the root must be a rank from 0 to {}, not {}", problem.ranks() - 1, request.root);
+  }
+  if (algorithm.pick_servers) {
+    const int servers = request.servers.value_or(0);
+    if (request.servers && servers < 1) fail("{} is too few servers", servers);
+    if (servers >= problem.ranks()) {
+      fail<Unsupported>("{} would leave no worker among {}", counted(servers, "dedicated server"),
+                        counted(problem.ranks(), "rank"));
+    }
+    problem.servers = algorithm.pick_servers(request.groups, request.servers);
+    std::sort(problem.servers.begin(), problem.servers.end());
+  }
+  return problem;
+}
+
+}  // namespace gradex

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "collectives/algorithm.hpp"
+
+namespace gradex {
+
+inline constexpr std::string_view auto_name = "auto";
+inline constexpr std::string_view library_name = "mpi";
+
+std::span<const Algorithm> catalogue();
+
+/// Refuses an unknown name with the nearest one.
+const Algorithm& find_algorithm(std::string_view name);
+
+/// What a caller asks of an algorithm.
+struct Request {
+  Collective collective;
+  Groups groups;
+  int root = 0;
+  std::optional<int> servers;
+};
+
+/// The problem that `algorithm` would solve for `request`. Throws Unsupported with the reason.
+Problem pose(const Algorithm& algorithm, const Request& request);
+
+/// What `auto` runs. `shared_memory` says whether ranks of a group can use it.
+const Algorithm& best_algorithm(const Request& request, std::size_t bytes, bool one_node,
+                                bool shared_memory);
+
+}  // namespace gradex

@@ -1,0 +1,37 @@
+// Rabenseifner's allreduce: a reduce-scatter by recursive halving, then an allgather by recursive
+// doubling. A ring's bytes in logarithmic steps, so it suits medium and long vectors. Other rank
+// counts than powers of two take two more steps of the whole vector. Scratch: one message.
+#include <bit>
+
+#include "collectives/algorithm.hpp"
+#include "collectives/phases.hpp"
+
+namespace gradex {
+namespace {
+
+Schedule build(const Problem& problem, int rank) {
+  Schedule schedule{.blocks = problem.ranks()};
+  const Team team = Team::everyone(problem.ranks(), rank);
+  if (problem.collective == Collective::reduce_scatter) {
+    halving_reduce_scatter(schedule.lane(), team, schedule.all());
+  } else if (problem.collective == Collective::allgather) {
+    doubling_allgather(schedule.lane(), team, schedule.all());
+  } else {
+    schedule.blocks = static_cast<int>(std::bit_floor(static_cast<unsigned>(team.size)));
+    halving_doubling_allreduce(schedule.lane(), team, schedule.all());
+  }
+  return schedule;
+}
+
+}  // namespace
+
+Algorithm halving_doubling() {
+  return {.name = "halving-doubling",
+          .summary = "Reduce-scatter by recursive halving, allgather by recursive doubling",
+          .steps = "2 log2 P",
+          .bytes = "2B (P-1)/P",
+          .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather},
+          .schedule = build};
+}
+
+}  // namespace gradex

@@ -1,0 +1,30 @@
+#include "collectives/phases.hpp"
+
+namespace gradex {
+
+// Each rank starts sending at its own successor, so that no peer is everyone's first.
+
+void direct_reduce_scatter(Lane& lane, const Team& team, const Shares& shares) {
+  std::vector<Transfer> transfers;
+  for (int offset = 1; offset < team.size; ++offset) {
+    const int owner = wrap(team.me + offset, team.size);
+    transfers.push_back(send(team[owner], shares(owner, owner + 1)));
+  }
+  const BlockRange mine = shares(team.me, team.me + 1);
+  for (int position = 0; position < team.size; ++position) {
+    transfers.push_back(position == team.me ? add_own(mine) : reduce(team[position], mine));
+  }
+  lane.step(std::move(transfers));
+}
+
+void direct_allgather(Lane& lane, const Team& team, const Shares& shares) {
+  std::vector<Transfer> transfers;
+  for (int offset = 1; offset < team.size; ++offset) {
+    const int owner = wrap(team.me + offset, team.size);
+    transfers.push_back(send(team[owner], shares(team.me, team.me + 1)));
+    transfers.push_back(receive(team[owner], shares(owner, owner + 1)));
+  }
+  lane.step(std::move(transfers));
+}
+
+}  // namespace gradex

@@ -1,0 +1,30 @@
+#include "collectives/phases.hpp"
+
+namespace gradex {
+namespace {
+
+/// Passes parts to the right, starting with part `first`, while the one before comes from the left.
+void circulate(Lane& lane, const Team& team, BlockRange window, int first, Action arrival) {
+  const auto part = [&](int index) { return window.part(wrap(index, team.size), team.size); };
+  const int stride = -part(0).count;
+  lane.repeat(team.size - 1, window,
+              {{Action::send, team[team.me + 1], part(first), stride},
+               {arrival, team[team.me - 1], part(first - 1), stride}});
+}
+
+}  // namespace
+
+void ring_reduce_scatter(Lane& lane, const Team& team, BlockRange window) {
+  circulate(lane, team, window, team.me - 1, Action::reduce);
+}
+
+void ring_allgather(Lane& lane, const Team& team, BlockRange window) {
+  circulate(lane, team, window, team.me, Action::receive);
+}
+
+void ring_allreduce(Lane& lane, const Team& team, BlockRange window) {
+  ring_reduce_scatter(lane, team, window);
+  ring_allgather(lane, team, window);
+}
+
+}  // namespace gradex

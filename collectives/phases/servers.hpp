@@ -1,0 +1,11 @@
+#pragma once
+
+#include "schedule/problem.hpp"
+#include "schedule/schedule.hpp"
+
+namespace gradex {
+
+/// Workers push block s to the s-th dedicated server, which sums it and sends it back.
+Schedule dedicated_server_schedule(const Problem& problem, int rank);
+
+}  // namespace gradex

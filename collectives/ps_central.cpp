@@ -1,0 +1,32 @@
+// Central parameter servers: dedicated ranks, together in the last group, sum a shard each for all
+// workers. Every gradient crosses into that group, which makes it the most sensitive to bisection.
+// Servers that do not fit spill into the groups before it. Scratch: at most one buffer.
+#include "collectives/algorithm.hpp"
+#include "collectives/phases/servers.hpp"
+#include "core/errors.hpp"
+
+namespace gradex {
+namespace {
+
+std::vector<int> pick(const Groups& groups, std::optional<int> wanted) {
+  if (groups.ranks() < 2) fail<Unsupported>("it needs 2 ranks or more: a server and a worker");
+  std::vector<int> by_group;
+  for (int group = 0; group < groups.count(); ++group) {
+    by_group.insert(by_group.end(), groups.members(group).begin(), groups.members(group).end());
+  }
+  return {by_group.end() - wanted.value_or(1), by_group.end()};
+}
+
+}  // namespace
+
+Algorithm ps_central() {
+  return {.name = "ps-central",
+          .summary = "S dedicated parameter servers, together in one group, for W workers",
+          .steps = "W/S + 1",
+          .bytes = "B W/S",
+          .collectives = {Collective::allreduce},
+          .schedule = dedicated_server_schedule,
+          .pick_servers = pick};
+}
+
+}  // namespace gradex

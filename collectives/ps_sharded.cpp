@@ -1,0 +1,51 @@
+// Sharded parameter servers, spread evenly over the groups so that their traffic is too. They are
+// dedicated ranks when a number is given; otherwise every worker serves one shard, which is two
+// steps of everyone with everyone. Scratch: at most one buffer.
+#include "collectives/algorithm.hpp"
+#include "collectives/phases.hpp"
+#include "collectives/phases/servers.hpp"
+
+namespace gradex {
+namespace {
+
+/// Deals servers to the groups in rounds, each group giving its last free rank. The last round
+/// takes evenly spaced groups.
+std::vector<int> pick(const Groups& groups, std::optional<int> wanted) {
+  std::vector<int> servers;
+  for (std::size_t round = 1, left = wanted.value_or(0); left > 0; ++round) {
+    std::vector<int> offered;
+    for (int group = 0; group < groups.count(); ++group) {
+      const auto members = groups.members(group);
+      if (members.size() >= round) offered.push_back(members[members.size() - round]);
+    }
+    const std::size_t taken = std::min(left, offered.size());
+    for (std::size_t i = 1; i <= taken; ++i) {
+      servers.push_back(offered[i * offered.size() / taken - 1]);
+    }
+    left -= taken;
+  }
+  return servers;
+}
+
+Schedule build(const Problem& problem, int rank) {
+  if (!problem.servers.empty()) return dedicated_server_schedule(problem, rank);
+  Schedule schedule{.blocks = problem.ranks()};
+  const Team team = Team::everyone(problem.ranks(), rank);
+  direct_reduce_scatter(schedule.lane(), team, even_shares(schedule.all(), team.size));
+  direct_allgather(schedule.lane(), team, even_shares(schedule.all(), team.size));
+  return schedule;
+}
+
+}  // namespace
+
+Algorithm ps_sharded() {
+  return {.name = "ps-sharded",
+          .summary = "Parameter servers spread over the groups; by default one on every worker",
+          .steps = "2",
+          .bytes = "2B (P-1)/P",
+          .collectives = {Collective::allreduce},
+          .schedule = build,
+          .pick_servers = pick};
+}
+
+}  // namespace gradex

@@ -1,0 +1,42 @@
+// The ring of Patarasuk and Yuan: a reduce-scatter and an allgather, each passing one block a step
+// to the next rank. The fewest bytes at any rank count and only between neighbours, so it suits
+// long vectors. Its broadcast is a pipelined chain. Scratch: one message.
+#include "collectives/algorithm.hpp"
+#include "collectives/phases.hpp"
+
+namespace gradex {
+namespace {
+
+Schedule chain(const Team& team) {
+  Schedule schedule;
+  if (team.me > 0) schedule.lane().step({receive(team[team.me - 1], schedule.all())});
+  if (team.me + 1 < team.size) schedule.lane().step({send(team[team.me + 1], schedule.all())});
+  return schedule;
+}
+
+Schedule build(const Problem& problem, int rank) {
+  const Team team = Team::everyone(problem.ranks(), rank);
+  if (problem.collective == Collective::broadcast) return chain(team.starting_at(problem.root));
+  Schedule schedule{.blocks = team.size};
+  if (problem.collective != Collective::allgather) {
+    ring_reduce_scatter(schedule.lane(), team, schedule.all());
+  }
+  if (problem.collective != Collective::reduce_scatter) {
+    ring_allgather(schedule.lane(), team, schedule.all());
+  }
+  return schedule;
+}
+
+}  // namespace
+
+Algorithm ring() {
+  return {.name = "ring",
+          .summary = "Reduce-scatter and allgather between neighbours",
+          .steps = "2 (P-1)",
+          .bytes = "2B (P-1)/P",
+          .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather,
+                          Collective::broadcast},
+          .schedule = build};
+}
+
+}  // namespace gradex

@@ -1,0 +1,43 @@
+// One node: each rank sums its slice of everyone's vector in rank order, and all collect the
+// slices. The runtime carries this schedule out with loads and stores in place of messages, to the
+// same bits. It suits every size. Scratch: a staging area of a few MiB at most.
+#include "collectives/algorithm.hpp"
+#include "collectives/phases.hpp"
+
+namespace gradex {
+namespace {
+
+Schedule build(const Problem& problem, int rank) {
+  const Team team = Team::everyone(problem.ranks(), rank);
+  if (problem.collective == Collective::broadcast) {
+    Schedule schedule;
+    direct_allgather(schedule.lane(), team, [&](int from, int /*to*/) {
+      return from == problem.root ? schedule.all() : BlockRange{};
+    });
+    return schedule;
+  }
+  Schedule schedule{.blocks = team.size};
+  const Shares shares = even_shares(schedule.all(), team.size);
+  if (problem.collective != Collective::allgather) {
+    direct_reduce_scatter(schedule.lane(), team, shares);
+  }
+  if (problem.collective != Collective::reduce_scatter) {
+    direct_allgather(schedule.lane(), team, shares);
+  }
+  return schedule;
+}
+
+}  // namespace
+
+Algorithm shared() {
+  return {.name = "shared",
+          .summary = "One node: each rank sums its slice through shared memory",
+          .steps = "2",
+          .bytes = "2B (P-1)/P",
+          .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather,
+                          Collective::broadcast},
+          .schedule = build,
+          .in_group = InGroup::only_shared};
+}
+
+}  // namespace gradex

@@ -1,0 +1,30 @@
+// All-to-all by shifts: at step k each rank sends to the rank k ahead and receives from the rank k
+// behind. Every step is a permutation, so no rank is swamped. Any rank count. No scratch.
+#include "collectives/algorithm.hpp"
+
+namespace gradex {
+namespace {
+
+Schedule build(const Problem& problem, int rank) {
+  Schedule schedule{.blocks = problem.ranks()};
+  const int ahead = wrap(rank + 1, problem.ranks());
+  const int behind = wrap(rank - 1, problem.ranks());
+  schedule.lane().repeat(
+      problem.ranks() - 1, schedule.all(),
+      {{Action::send, ahead, {ahead, 1}, 1, 1}, {Action::receive, behind, {behind, 1}, -1, -1}});
+  schedule.lane().step({copy({rank, 1})});
+  return schedule;
+}
+
+}  // namespace
+
+Algorithm shift() {
+  return {.name = "shift",
+          .summary = "All-to-all, as one shift of the ranks a step",
+          .steps = "P-1",
+          .bytes = "B (P-1)/P",
+          .collectives = {Collective::alltoall},
+          .schedule = build};
+}
+
+}  // namespace gradex

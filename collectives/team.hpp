@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <span>
+
+#include "core/ranges.hpp"
+
+namespace gradex {
+
+/// The ranks that run a phase together, in the phase's order, as one of them sees it.
+struct Team {
+  int size;
+  int me;  ///< This rank's position.
+  std::function<int(int position)> rank_at;
+
+  /// Positions wrap, so team[me - 1] is always the previous rank.
+  int operator[](int position) const { return rank_at(wrap(position, size)); }
+
+  static Team everyone(int ranks, int rank) {
+    return {ranks, rank, [](int position) { return position; }};
+  }
+
+  /// `ranks` must include `rank`, and outlive the team.
+  static Team of(std::span<const int> ranks, int rank) {
+    const auto position = std::find(ranks.begin(), ranks.end(), rank) - ranks.begin();
+    return {static_cast<int>(ranks.size()), static_cast<int>(position),
+            [ranks](int at) { return ranks[at]; }};
+  }
+
+  /// The same cycle of ranks, with position `first` in front.
+  Team starting_at(int first) const {
+    return {size, wrap(me - first, size), [*this, first](int at) { return (*this)[at + first]; }};
+  }
+};
+
+}  // namespace gradex

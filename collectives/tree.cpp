@@ -1,0 +1,76 @@
+// The double binary tree of Sanders, Speck and Traeff. Half of the vector goes up and down each of
+// two trees, and the leaves of one are the inner nodes of the other, so every rank's link is used.
+// Segments make it a pipeline, which suits long vectors on many ranks. Scratch: two messages a
+// tree.
+#include <bit>
+
+#include "collectives/algorithm.hpp"
+#include "collectives/team.hpp"
+
+namespace gradex {
+namespace {
+
+struct Relatives {
+  std::optional<int> parent;
+  std::vector<int> children;
+};
+
+/// Position 0 is the root and has one child. The rest form an in-order tree with odd leaves.
+Relatives relatives_in(const Team& team) {
+  const int me = team.me;
+  Relatives relatives;
+  int reach = static_cast<int>(std::bit_ceil(static_cast<unsigned>(team.size)));
+  if (me != 0) {
+    reach = me & -me;
+    const int above = (me - reach) | (2 * reach);
+    relatives.parent = team[above < team.size ? above : me - reach];
+    if (reach > 1) relatives.children.push_back(team[me - reach / 2]);
+  }
+  int right = reach / 2;
+  while (right > 0 && me + right >= team.size) right /= 2;
+  if (right > 0) relatives.children.push_back(team[me + right]);
+  return relatives;
+}
+
+/// The same root, with the others moved on by one, which swaps leaves and inner nodes.
+Team shifted(const Team& team) {
+  const auto moved = [others = team.size - 1](int position, int by) {
+    return position == 0 ? 0 : 1 + wrap(position - 1 + by, others);
+  };
+  return {team.size, moved(team.me, -1), [=](int position) { return team[moved(position, 1)]; }};
+}
+
+void up_and_down(Lane& lane, const Relatives& relatives, BlockRange half, bool sums) {
+  const auto with_children = [&](Action action) {
+    std::vector<Transfer> transfers;
+    for (const int child : relatives.children) transfers.push_back({action, child, half});
+    lane.step(std::move(transfers));
+  };
+  if (sums) with_children(Action::reduce);
+  if (sums && relatives.parent) lane.step({send(*relatives.parent, half)});
+  if (relatives.parent) lane.step({receive(*relatives.parent, half)});
+  with_children(Action::send);
+}
+
+Schedule build(const Problem& problem, int rank) {
+  const Team team = Team::everyone(problem.ranks(), rank).starting_at(problem.root);
+  const auto height = static_cast<int>(std::bit_width(static_cast<unsigned>(team.size)));
+  Schedule schedule{.blocks = 2, .lanes = std::vector<Lane>(2), .pipeline_depth = 2 * height};
+  const bool sums = problem.collective == Collective::allreduce;
+  up_and_down(schedule.lanes[0], relatives_in(team), {0, 1}, sums);
+  up_and_down(schedule.lanes[1], relatives_in(shifted(team)), {1, 1}, sums);
+  return schedule;
+}
+
+}  // namespace
+
+Algorithm tree() {
+  return {.name = "tree",
+          .summary = "Double binary tree, pipelined",
+          .steps = "2 log2 P",
+          .bytes = "2B",
+          .collectives = {Collective::allreduce, Collective::broadcast},
+          .schedule = build};
+}
+
+}  // namespace gradex

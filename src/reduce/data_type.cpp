@@ -1,0 +1,92 @@
+#include "reduce/data_type.hpp"
+
+#include <cstring>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "reduce/kernels.hpp"
+
+namespace gradex {
+namespace {
+
+template <class T>
+T narrowed(float value) {
+  T result{};
+  narrow_floats(data_type_of<T>(), &value, &result.bits, 1);
+  return result;
+}
+
+template <class T>
+float widened(T value) {
+  float result = 0;
+  widen_to_floats(data_type_of<T>(), &value.bits, &result, 1);
+  return result;
+}
+
+template <class T>
+void store(T value, std::byte* element) {
+  std::memcpy(element, &value, sizeof value);
+}
+
+template <class T>
+T load(const std::byte* element) {
+  T value{};
+  std::memcpy(&value, element, sizeof value);
+  return value;
+}
+
+}  // namespace
+
+Half Half::from(float value) { return narrowed<Half>(value); }
+Half::operator float() const { return widened(*this); }
+BFloat16 BFloat16::from(float value) { return narrowed<BFloat16>(value); }
+BFloat16::operator float() const { return widened(*this); }
+
+DataType parse_data_type(std::string_view text) {
+  using enum DataType;
+  const std::map<std::string, DataType> spellings{
+      {"float", f32},   {"float32", f32},   {"fp32", f32}, {"double", f64},
+      {"float64", f64}, {"fp64", f64},      {"half", f16}, {"fp16", f16},
+      {"float16", f16}, {"bfloat16", bf16}, {"int", i32},  {"int32", i32}};
+  const auto known = spellings.find(lower(trim(text)));
+  return known != spellings.end() ? known->second : data_type_names(text);
+}
+
+std::string accumulation_of(DataType type) {
+  if (size_of(type) > 2) return std::string{data_type_names[type]};
+  return fmt::format("f32 within a step, rounded to {} after each", data_type_names[type]);
+}
+
+void store_element(DataType type, float value, std::byte* element) {
+  switch (type) {
+    case DataType::f32:
+      return store(value, element);
+    case DataType::f64:
+      return store<double>(value, element);
+    case DataType::f16:
+      return store(Half::from(value), element);
+    case DataType::bf16:
+      return store(BFloat16::from(value), element);
+    case DataType::i32:
+      return store(static_cast<std::int32_t>(value), element);
+  }
+}
+
+double load_element(DataType type, const std::byte* element) {
+  switch (type) {
+    case DataType::f32:
+      return load<float>(element);
+    case DataType::f64:
+      return load<double>(element);
+    case DataType::f16:
+      return widened(load<Half>(element));
+    case DataType::bf16:
+      return widened(load<BFloat16>(element));
+    case DataType::i32:
+      return load<std::int32_t>(element);
+  }
+  return 0;
+}
+
+}  // namespace gradex

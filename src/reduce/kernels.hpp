@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gradex/element.hpp"
+
+namespace gradex {
+
+/// Adds the sources from left to right and writes the total to every target, `count` elements of
+/// each. A target may be one of the sources. 16-bit types are added as floats and rounded once, to
+/// nearest even; integers wrap.
+void sum(DataType type, std::span<const std::byte* const> sources,
+         std::span<std::byte* const> targets, std::size_t count);
+
+/// Between floats and the bits of a 16-bit `type`.
+void narrow_floats(DataType type, const float* from, std::uint16_t* to, std::size_t count);
+void widen_to_floats(DataType type, const std::uint16_t* from, float* to, std::size_t count);
+
+/// The instruction set that was picked for this CPU, such as "AVX2".
+std::string instruction_set();
+
+/// Every set that this binary has and this CPU runs, and a way to force one; "" restores the best.
+std::vector<std::string> available_instruction_sets();
+void use_instruction_set(std::string_view name);
+
+}  // namespace gradex

@@ -1,0 +1,58 @@
+#include "schedule/dump.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace gradex {
+namespace {
+
+/// Adds "+i" and its like to a number that moves on each repeat.
+std::string moving(const std::string& start, int stride) {
+  if (stride == 0) return start;
+  const std::string factor = std::abs(stride) == 1 ? "" : std::to_string(std::abs(stride));
+  return fmt::format("{}{}{}i", start, stride < 0 ? "-" : "+", factor);
+}
+
+}  // namespace
+
+std::string describe(BlockRange blocks) {
+  if (blocks.count == 1) return fmt::format("block {}", blocks.first);
+  return fmt::format("blocks {}..{}", blocks.first, blocks.end() - 1);
+}
+
+std::string describe(const Transfer& transfer) {
+  const std::string blocks = moving(describe(transfer.blocks), transfer.block_stride);
+  const std::string peer = moving(fmt::format("rank {}", transfer.peer), transfer.peer_stride);
+  switch (transfer.action) {
+    case Action::send:
+      return fmt::format("send {} to {}", blocks, peer);
+    case Action::receive:
+      return fmt::format("receive {} from {}", blocks, peer);
+    case Action::reduce:
+      return fmt::format("add {} from {}", blocks, peer);
+    case Action::add_own:
+      return fmt::format("add own {}", blocks);
+    case Action::copy:
+      return fmt::format("copy own {}", blocks);
+  }
+  return {};
+}
+
+std::vector<std::string> describe(const Lane& lane) {
+  std::vector<std::string> lines;
+  int done = 0;
+  for (const Step& step : lane.steps) {
+    std::vector<std::string> parts;
+    parts.reserve(step.transfers.size());
+    for (const Transfer& transfer : step.transfers) parts.push_back(describe(transfer));
+    const std::string label =
+        step.repeat == 1 ? fmt::format("step {}", done + 1)
+                         : fmt::format("steps {}..{}, for i = 0..{}, wrapping in {}", done + 1,
+                                       done + step.repeat, step.repeat - 1, describe(step.window));
+    lines.push_back(fmt::format("{}: {}", label, fmt::join(parts, "; ")));
+    done += step.repeat;
+  }
+  return lines;
+}
+
+}  // namespace gradex

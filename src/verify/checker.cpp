@@ -1,0 +1,45 @@
+#include "verify/checker.hpp"
+
+#include "verify/flaw.hpp"
+#include "verify/form.hpp"
+#include "verify/outcome.hpp"
+#include "verify/simulation.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t most_transfers = 20'000'000;
+
+std::vector<Schedule> all_schedules(int ranks, const std::function<Schedule(int)>& schedule_of) {
+  std::vector<Schedule> schedules;
+  std::size_t transfers = 0;
+  for (int rank = 0; rank < ranks; ++rank) {
+    schedules.push_back(schedule_of(rank));
+    for (const Lane& lane : schedules.back().lanes) {
+      for (const Step& step : lane.steps) transfers += step.transfers.size();
+    }
+    if (transfers > most_transfers) {
+      fail<Unsupported>("its schedules pass the checker's limit of {} transfers", most_transfers);
+    }
+  }
+  return schedules;
+}
+
+}  // namespace
+
+Verdict check(const Problem& problem, const std::function<Schedule(int)>& schedule_of) {
+  const std::vector<Schedule> schedules = all_schedules(problem.ranks(), schedule_of);
+  try {
+    check_form(problem, schedules);
+    const Holdings holdings = simulate(problem, schedules);
+    check_outcome(problem, holdings);
+    return {.steps = holdings.longest_chain,
+            .most_sent = static_cast<double>(holdings.most_blocks_sent) / holdings.blocks,
+            .blocks = holdings.blocks,
+            .blocks_checked = static_cast<int>(holdings.tracked.size())};
+  } catch (const Flaw& flaw) {
+    return {.flaw = flaw.what()};
+  }
+}
+
+}  // namespace gradex

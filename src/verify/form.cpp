@@ -1,0 +1,83 @@
+#include "verify/form.hpp"
+
+#include "schedule/dump.hpp"
+#include "verify/flaw.hpp"
+
+namespace gradex {
+namespace {
+
+bool inside(BlockRange inner, BlockRange outer) {
+  return inner.count > 0 && inner.first >= outer.first && inner.end() <= outer.end();
+}
+
+/// The blocks that `transfer` may touch on some turn of `step`.
+BlockRange reach_of(const Step& step, const Transfer& transfer) {
+  return step.repeat > 1 && transfer.block_stride != 0 ? step.window : transfer.blocks;
+}
+
+void check_transfer(const Problem& problem, const Schedule& schedule, const Step& step,
+                    const Transfer& transfer, int rank) {
+  const auto refuse = [&](std::string_view why) {
+    fail<Flaw>("rank {} cannot {}: {}", rank, describe(transfer), why);
+  };
+  const BlockRange reach = reach_of(step, transfer);
+  if (!inside(reach, schedule.all()) || !inside(transfer.blocks, reach)) refuse("no such blocks");
+  const int width = transfer.blocks.count;
+  if (reach != transfer.blocks && (transfer.block_stride % width != 0 || reach.count % width != 0 ||
+                                   (transfer.blocks.first - reach.first) % width != 0)) {
+    refuse("a repeat would run over the end of the window");
+  }
+  if (transfer.is_message() && (transfer.peer < 0 || transfer.peer >= problem.ranks())) {
+    refuse("no such rank");
+  }
+  if (transfer.action == Action::copy && problem.collective != Collective::alltoall) {
+    refuse("only an all-to-all has a second buffer");
+  }
+}
+
+/// Lanes run at their own pace, so a block in two of them would be a race.
+void check_lanes_apart(const Schedule& schedule, int rank) {
+  if (schedule.lanes.size() < 2) return;
+  std::vector<const Lane*> lane_of(schedule.blocks);
+  for (const Lane& lane : schedule.lanes) {
+    for (const Step& step : lane.steps) {
+      for (const Transfer& transfer : step.transfers) {
+        const BlockRange reach = reach_of(step, transfer);
+        for (int block = reach.first; block < reach.end(); ++block) {
+          if (lane_of[block] && lane_of[block] != &lane) {
+            fail<Flaw>("two lanes of rank {} use block {}", rank, block);
+          }
+          lane_of[block] = &lane;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void check_form(const Problem& problem, std::span<const Schedule> schedules) {
+  const Schedule& first = schedules.front();
+  if (first.blocks < 1 ||
+      (has_block_per_rank(problem.collective) && first.blocks != problem.ranks())) {
+    fail<Flaw>("{} blocks do not suit {} on {} ranks", first.blocks,
+               collective_names[problem.collective], problem.ranks());
+  }
+  for (int rank = 0; rank < problem.ranks(); ++rank) {
+    const Schedule& schedule = schedules[rank];
+    if (schedule.blocks != first.blocks || schedule.lanes.size() != first.lanes.size()) {
+      fail<Flaw>("ranks 0 and {} disagree on the number of blocks or lanes", rank);
+    }
+    for (const Lane& lane : schedule.lanes) {
+      for (const Step& step : lane.steps) {
+        if (step.repeat < 1) fail<Flaw>("rank {} repeats a step {} times", rank, step.repeat);
+        for (const Transfer& transfer : step.transfers) {
+          check_transfer(problem, schedule, step, transfer, rank);
+        }
+      }
+    }
+    check_lanes_apart(schedule, rank);
+  }
+}
+
+}  // namespace gradex

@@ -1,0 +1,117 @@
+#include "collectives/catalogue.hpp"
+
+#include "core/units.hpp"
+#include "support/checks.hpp"
+#include "support/property.hpp"
+#include "verify/checker.hpp"
+
+namespace gradex::test {
+namespace {
+
+Verdict verdict_of(const Algorithm& algorithm, const Request& request) {
+  const Problem problem = pose(algorithm, request);
+  return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
+}
+
+Request allreduce(int ranks, int group_size, std::optional<int> servers = {}) {
+  return {Collective::allreduce, Groups::consecutive(ranks, group_size), 0, servers};
+}
+
+std::vector<std::string> scheduled_names() {
+  std::vector<std::string> names;
+  for (const Algorithm& algorithm : catalogue()) {
+    if (algorithm.schedule) names.emplace_back(algorithm.name);
+  }
+  return names;
+}
+
+class EveryAlgorithm : public testing::TestWithParam<std::string> {
+ protected:
+  const Algorithm& algorithm = find_algorithm(GetParam());
+  int fewest_ranks = GetParam() == "ps-central" ? 2 : 1;
+};
+
+TEST_P(EveryAlgorithm, IsRightAtEveryRankCount) {
+  for (const Collective collective : algorithm.collectives) {
+    for (int ranks = fewest_ranks; ranks <= 36; ++ranks) {
+      const Request request{collective, Groups::consecutive(ranks, 4), ranks / 3};
+      EXPECT_EQ(verdict_of(algorithm, request).flaw.value_or(""), "")
+          << collective_names[collective] << " on " << ranks;
+    }
+  }
+}
+
+TEST_P(EveryAlgorithm, IsRightForScatteredUnequalGroups) {
+  check_property([&] {
+    std::vector<int> labels(draw(2, 14));
+    const int groups = draw(1, 6);
+    for (int& label : labels) label = draw(1, groups);
+    const auto last = static_cast<int>(labels.size()) - 1;
+    Request request{*rc::gen::elementOf(algorithm.collectives), Groups{labels}, draw(0, last)};
+    if (draw(0, 1) == 1) request.servers = draw(1, last);
+    RC_ASSERT(verdict_of(algorithm, request).flaw.value_or("") == std::string{});
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Catalogue, EveryAlgorithm, testing::ValuesIn(scheduled_names()),
+                         [](const auto& each) {
+                           std::string name = each.param;
+                           std::erase(name, '-');
+                           return name;
+                         });
+
+TEST(Catalogue, StepsAndBytesMatchTheFormulas) {
+  struct Row {
+    const char* name;
+    int steps;
+    double buffers_sent;
+  };
+  constexpr double optimal = 2.0 * 31 / 32;
+  for (const Row& row : {Row{"butterfly", 5, 5},
+                         {"halving-doubling", 10, optimal},
+                         {"two-level-butterfly", 2 * 3 + 2, 5},
+                         {"hierarchical", 2 + 2 * 2, optimal},
+                         {"ring", 62, optimal},
+                         {"tree", 10, 2},
+                         {"ps-central", 32, 31},
+                         {"ps-sharded", 2, optimal}}) {
+    const Verdict verdict = verdict_of(find_algorithm(row.name), allreduce(32, 8));
+    EXPECT_EQ(verdict.steps, row.steps) << row.name;
+    EXPECT_DOUBLE_EQ(verdict.most_sent, row.buffers_sent) << row.name;
+  }
+}
+
+TEST(Catalogue, ARingIsTwoStoredStepsAtAnySize) {
+  const Algorithm& ring = find_algorithm("ring");
+  EXPECT_EQ(ring.schedule(pose(ring, allreduce(16384, 1)), 77).lane().steps.size(), 2U);
+}
+
+TEST(Catalogue, ServersSitWhereTheirNameSays) {
+  const Algorithm& central = find_algorithm("ps-central");
+  const Algorithm& sharded = find_algorithm("ps-sharded");
+  EXPECT_THAT(pose(central, allreduce(16, 4)).servers, ElementsAre(15));
+  EXPECT_THAT(pose(central, allreduce(16, 4, 4)).servers, ElementsAre(12, 13, 14, 15));
+  EXPECT_THAT(pose(sharded, allreduce(16, 4, 4)).servers, ElementsAre(3, 7, 11, 15));
+  EXPECT_THAT(pose(sharded, allreduce(16, 4, 2)).servers, ElementsAre(7, 15));
+  EXPECT_EQ(pose(sharded, allreduce(16, 4)).workers(), 16);
+}
+
+TEST(Catalogue, SaysWhyAnAlgorithmCannotApply) {
+  const auto reason = [](const char* name, const Request& request) {
+    return error_of<Unsupported>([&] { pose(find_algorithm(name), request); });
+  };
+  EXPECT_THAT(reason("shift", allreduce(4, 4)), HasSubstr("only alltoall"));
+  EXPECT_THAT(reason("ps-central", allreduce(1, 1)), HasSubstr("2 ranks"));
+  EXPECT_THAT(reason("ps-sharded", allreduce(4, 4, 4)), HasSubstr("no worker"));
+}
+
+TEST(Auto, FollowsTheMachineAndTheSize) {
+  EXPECT_EQ(best_algorithm(allreduce(8, 8), MiB, true, true).name, "shared");
+  EXPECT_EQ(best_algorithm(allreduce(8, 8), MiB, true, false).name, "halving-doubling");
+  EXPECT_EQ(best_algorithm(allreduce(8, 4), 64, false, true).name, "butterfly");
+  EXPECT_EQ(best_algorithm(allreduce(8, 4), MiB, false, true).name, "hierarchical");
+  EXPECT_EQ(best_algorithm(allreduce(6, 1), MiB, false, true).name, "ring");
+}
+
+}  // namespace
+}  // namespace gradex::test
