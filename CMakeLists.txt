@@ -18,7 +18,14 @@ include(scripts/cmake/Module.cmake)
 
 # A module uses only those above it.
 add_subdirectory(src/core)
+add_subdirectory(src/schedule)
+add_subdirectory(collectives)
+add_subdirectory(src/verify)
+add_subdirectory(src/reduce)
+add_subdirectory(src/machine)
+add_subdirectory(src/runtime)
 add_subdirectory(src/results)
+add_subdirectory(src/harness)
 add_subdirectory(src/cli)
 
 if(GRADEX_TESTS)

@@ -25,3 +25,7 @@ function(gradex_test name)
 endfunction()
 
 gradex_test(core SOURCES core_test.cpp)
+gradex_test(schedule SOURCES schedule_test.cpp LINK gradex_schedule)
+gradex_test(collectives SOURCES catalogue_test.cpp LINK gradex_collectives gradex_verify)
+gradex_test(verify SOURCES checker_test.cpp LINK gradex_collectives gradex_verify)
+gradex_test(reduce SOURCES kernels_test.cpp LINK gradex_reduce)

@@ -1,6 +1,7 @@
 gradex_module(cli
   SOURCES command.cpp log.cpp output_flags.cpp parser.cpp
-  PUBLIC gradex_results
+          algorithms_command.cpp parallel.cpp run_command.cpp sweep_flags.cpp
+  PUBLIC gradex_harness gradex_results gradex_verify
   PRIVATE CLI11::CLI11 spdlog::spdlog)
 set_source_files_properties(parser.cpp PROPERTIES
   COMPILE_DEFINITIONS GRADEX_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/log.hpp"
+#include "cli/parallel.hpp"
 #include "cli/parser.hpp"
 #include "results/output_file.hpp"
 
@@ -7,12 +8,12 @@ namespace gradex {
 namespace {
 
 int dispatch(std::span<const std::string> words) {
-  const std::vector<Command> commands{};
+  const std::vector<Command> commands{run_command(), algorithms_command()};
   const auto parsed = parse_command_line(commands, words);
   if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
     return invocation->command->run(invocation->arguments);
   }
-  write_standard_output(std::get<std::string>(parsed));
+  if (speaks_for_launch()) write_standard_output(std::get<std::string>(parsed));
   return exit_success;
 }
 
@@ -24,7 +25,7 @@ int main(int argc, char** argv) {
   try {
     return dispatch(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const InputError& error) {
-    log_error(error.what());
+    log_error_once(error.what());
     return exit_bad_input;
   } catch (const std::exception& error) {
     log_error(error.what());

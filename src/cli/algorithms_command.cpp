@@ -1,0 +1,237 @@
+#include "cli/commands.hpp"
+#include "cli/output_flags.hpp"
+#include "collectives/catalogue.hpp"
+#include "core/text.hpp"
+#include "results/table.hpp"
+#include "schedule/dump.hpp"
+#include "verify/checker.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int most_checked_ranks = 16384;
+constexpr int usual_checked_ranks = 32;
+
+using Rows = std::vector<std::vector<std::string>>;
+
+/// What the user asked about.
+struct Inquiry {
+  std::vector<const Algorithm*> algorithms;
+  std::optional<Collective> collective;
+  int ranks;
+  std::optional<int> group_size;
+  std::optional<int> servers;
+
+  Request request(Collective of, int rank_count) const {
+    int size = 1;
+    while (size * size < rank_count) size *= 2;
+    return {of, Groups::consecutive(rank_count, group_size.value_or(size)), 0, servers};
+  }
+
+  Request request(const Algorithm& algorithm) const {
+    return request(collective.value_or(algorithm.collectives.front()), ranks);
+  }
+};
+
+Verdict verdict_on(const Algorithm& algorithm, const Request& request) {
+  const Problem problem = pose(algorithm, request);
+  return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
+}
+
+std::vector<std::string> served_by(const Algorithm& algorithm) {
+  std::vector<std::string> names;
+  for (const Collective each : algorithm.collectives) names.emplace_back(collective_names[each]);
+  return names;
+}
+
+void list(const Inquiry& inquiry, Output& output) {
+  Rows costs{{"algorithm", "collective", "steps", "sent by a rank", "steps here", "sent here"}};
+  Rows ideas;
+  for (const Algorithm* algorithm : inquiry.algorithms) {
+    const Request request = inquiry.request(*algorithm);
+    if (!algorithm->serves(request.collective)) continue;
+    const std::string name{algorithm->name};
+    const std::string collective{collective_names[request.collective]};
+    Record record{{"record", "algorithm"},         {"name", name},
+                  {"summary", algorithm->summary}, {"collectives", served_by(*algorithm)},
+                  {"collective", collective},      {"ranks", inquiry.ranks}};
+    ideas.push_back({name, fmt::format("{}. Does {}.", algorithm->summary,
+                                       list_of(served_by(*algorithm), "and"))});
+    if (algorithm->schedule) {
+      auto& row = costs.emplace_back(std::vector<std::string>{name, collective, "", "", "-", "-"});
+      if (request.collective == algorithm->collectives.front()) {
+        record["steps_formula"] = row[2] = algorithm->steps;
+        record["bytes_formula"] = row[3] = algorithm->bytes;
+      }
+      try {
+        const Verdict verdict = verdict_on(*algorithm, request);
+        if (verdict.flaw) fail<Error>("{} is broken: {}", name, *verdict.flaw);
+        record.update({{"steps", verdict.steps}, {"buffers_sent", verdict.most_sent}});
+        row[4] = std::to_string(verdict.steps);
+        row[5] = fmt::format("{:.2f} B", verdict.most_sent);
+      } catch (const Unsupported& reason) {
+        record["reason"] = reason.what();
+      }
+    }
+    output.record(record);
+  }
+  const Groups groups = inquiry.request(Collective::allreduce, inquiry.ranks).groups;
+  output.text(
+      format_table("<<", ideas) + "\n" + format_table("<<<<>>", costs) + "\n" +
+      wrap_text(fmt::format("The buffer is B bytes. Formulas are for powers of two; 'here' is "
+                            "counted from the schedules for P = {} ranks in M = {} groups of "
+                            "N = {}. 'gradex algorithms NAME' prints a schedule.",
+                            inquiry.ranks, groups.count(), groups.largest()),
+                page_width));
+}
+
+void show_rank(const Algorithm& algorithm, const Problem& problem, int rank, Output& output) {
+  const Schedule schedule = algorithm.schedule(problem, rank);
+  output.text(fmt::format("\nrank {}{}\n", rank, problem.is_worker(rank) ? "" : " (server)"));
+  for (std::size_t lane = 0; lane < schedule.lanes.size(); ++lane) {
+    const std::string prefix = schedule.lanes.size() > 1 ? fmt::format("lane {}, ", lane) : "";
+    for (const auto& line : describe(schedule.lanes[lane])) {
+      output.record({{"record", "schedule"},
+                     {"name", algorithm.name},
+                     {"rank", rank},
+                     {"lane", lane},
+                     {"text", line}});
+      output.text(wrap_text(fmt::format("  {}{}", prefix, line), page_width, 6));
+    }
+  }
+}
+
+void show(const Inquiry& inquiry, const Problem& problem, std::optional<int> only_rank,
+          Output& output) {
+  const Algorithm& algorithm = *inquiry.algorithms.front();
+  output.text(fmt::format("{}: {}.\n{} on {} in {}; the buffer is {}.\n", algorithm.name,
+                          algorithm.summary, collective_names[problem.collective],
+                          counted(problem.ranks(), "rank"),
+                          counted(problem.groups.count(), "group"),
+                          counted(algorithm.schedule(problem, 0).blocks, "block")));
+  for (int rank = 0; rank < problem.ranks(); ++rank) {
+    if (rank == only_rank.value_or(rank)) show_rank(algorithm, problem, rank, output);
+  }
+}
+
+/// Checks one collective of an algorithm from `fewest` ranks up to the inquiry's.
+Record prove(const Inquiry& inquiry, const Algorithm& algorithm, Collective collective,
+             int fewest) {
+  std::vector<int> proved;
+  std::string status = "ok";
+  std::string reason;
+  for (int ranks = fewest; ranks <= inquiry.ranks && status == "ok"; ++ranks) {
+    try {
+      const Verdict verdict = verdict_on(algorithm, inquiry.request(collective, ranks));
+      if (verdict.flaw) {
+        status = "failed";
+        reason = fmt::format("on {}: {}", counted(ranks, "rank"), *verdict.flaw);
+        continue;
+      }
+      proved.push_back(ranks);
+      if (verdict.blocks_checked < verdict.blocks) {
+        reason =
+            fmt::format("sums sampled on {} of {} blocks", verdict.blocks_checked, verdict.blocks);
+      }
+    } catch (const Unsupported& why) {
+      reason = fmt::format("not on {}: {}", counted(ranks, "rank"), why.what());
+    }
+  }
+  if (proved.empty() && status == "ok") status = "skipped";
+  return {{"record", "check"},
+          {"name", algorithm.name},
+          {"collective", collective_names[collective]},
+          {"ranks", compact_list(proved)},
+          {"status", status},
+          {"reason", reason}};
+}
+
+bool prove_all(const Inquiry& inquiry, int fewest, Output& output) {
+  Rows rows{{"algorithm", "collective", "proved on ranks", "verdict"}};
+  bool sound = true;
+  for (const Algorithm* algorithm : inquiry.algorithms) {
+    for (const Collective collective : algorithm->collectives) {
+      if (!algorithm->schedule || collective != inquiry.collective.value_or(collective)) continue;
+      const Record record = prove(inquiry, *algorithm, collective, fewest);
+      output.record(record);
+      const auto text = [&](const char* key) { return record.at(key).get<std::string>(); };
+      rows.push_back({text("name"), text("collective"), text("ranks"),
+                      text("status") + (text("reason").empty() ? "" : "; " + text("reason"))});
+      sound = sound && text("status") != "failed";
+    }
+  }
+  output.text(
+      format_table("<<<<", rows) +
+      "\nok: every contribution arrives exactly once, all ranks add in the same order, and\n"
+      "nothing deadlocks even if every send waits for its receive.\n");
+  return sound;
+}
+
+Inquiry inquiry_from(const Arguments& arguments) {
+  const bool usual_range = arguments.given("--check") && !arguments.given("--ranks");
+  Inquiry inquiry{.ranks = usual_range ? usual_checked_ranks
+                                       : arguments.integer("--ranks", 1, most_checked_ranks),
+                  .group_size = arguments.optional_integer("--group-size", 1, most_checked_ranks),
+                  .servers = arguments.optional_integer("--servers", 1, most_checked_ranks)};
+  if (arguments.given("--collective"))
+    inquiry.collective = arguments.value("--collective", collective_names);
+  if (!arguments.given("name")) {
+    for (const Algorithm& algorithm : catalogue()) inquiry.algorithms.push_back(&algorithm);
+    return inquiry;
+  }
+  const Algorithm& algorithm = find_algorithm(arguments.text("name"));
+  if (!algorithm.schedule)
+    fail("{} has no schedule of its own. {}.", algorithm.name, algorithm.summary);
+  blame(algorithm.name, [&] { pose(algorithm, inquiry.request(algorithm)); });
+  inquiry.algorithms = {&algorithm};
+  return inquiry;
+}
+
+int run(const Arguments& arguments) {
+  const Inquiry inquiry = inquiry_from(arguments);
+  const auto only_rank = arguments.optional_integer("--rank", 0, inquiry.ranks - 1);
+  CsvLayout csv{"algorithm",
+                {"name", "collective", "ranks", "steps", "buffers_sent", "steps_formula",
+                 "bytes_formula", "summary"}};
+  if (arguments.given("name")) csv = {"schedule", {"name", "rank", "lane", "text"}};
+  if (arguments.given("--check"))
+    csv = {"check", {"name", "collective", "ranks", "status", "reason"}};
+  Output output{output_options(arguments), csv};
+  output.record(run_record(arguments.command_line()));
+
+  bool sound = true;
+  if (arguments.given("--check")) {
+    sound = prove_all(inquiry, arguments.given("--ranks") ? inquiry.ranks : 1, output);
+  } else if (arguments.given("name")) {
+    const Algorithm& algorithm = *inquiry.algorithms.front();
+    show(inquiry, pose(algorithm, inquiry.request(algorithm)), only_rank, output);
+  } else {
+    list(inquiry, output);
+  }
+  output.end(sound ? Ending::complete : Ending::failed);
+  return sound ? exit_success : exit_failure;
+}
+
+}  // namespace
+
+Command algorithms_command() {
+  return {
+      .name = "algorithms",
+      .summary = "List the algorithms, print their schedules, and check them",
+      .flags = with_output_flags({
+          {"name", "NAME", "Print this algorithm's schedule, or with --check, check only it"},
+          {"--check", "", "Prove the schedules right on 1 to 32 ranks, or on --ranks"},
+          {"--ranks", "N", "Number of ranks, up to 16384", "8"},
+          {"--rank", "R", "Print only this rank's schedule"},
+          {"--collective", "NAME", "allreduce, reduce-scatter, allgather, broadcast or alltoall"},
+          {"--group-size", "N", "Ranks in each group (default: about the square root of --ranks)"},
+          {"--servers", "N", "Dedicated parameter servers"},
+      }),
+      .examples =
+          "  gradex algorithms --ranks 64\n"
+          "  gradex algorithms halving-doubling --ranks 6 --rank 1\n"
+          "  gradex algorithms --check\n",
+      .run = run};
+}
+
+}  // namespace gradex

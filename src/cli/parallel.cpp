@@ -1,0 +1,89 @@
+#include "cli/parallel.hpp"
+
+#include <thread>
+
+#include "cli/log.hpp"
+#include "cli/output_flags.hpp"
+#include "harness/setting.hpp"
+#include "machine/launcher.hpp"
+#include "runtime/session.hpp"
+
+namespace gradex {
+namespace {
+
+enum class Switch { automatic, on, off };
+constexpr EnumNames<Switch, 3> switch_names{"setting", {"auto", "on", "off"}};
+
+JobOptions job_options(const Arguments& arguments) {
+  const Switch progress = arguments.value("--progress", switch_names);
+  return {
+      .command_line = arguments.command_line(),
+      .output = output_options(arguments),
+      .communicator = {arguments.value("--timeout", parse_time),
+                       arguments.value("--wait", waiting_names)},
+      .bind = !arguments.given("--no-bind"),
+      .progress = progress == Switch::automatic ? errors_reach_terminal() : progress == Switch::on,
+      .log_error = log_error};
+}
+
+/// For an error that all ranks have.
+int conclude(Job& job, Ending ending, const std::exception& error, int status) {
+  job.progress().clear();
+  job.end(ending, error.what());
+  if (job.world().rank() == 0) log_error(error.what());
+  return status;
+}
+
+}  // namespace
+
+std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
+  flags.insert(
+      flags.end(),
+      {{"--timeout", "TIME", "Give up when nothing moves for this long; 0 never does", "2min"},
+       {"--wait", "HOW", "spin, yield or sleep while waiting; auto yields where ranks share CPUs",
+        "auto"},
+       {"--no-bind", "", "Leave ranks on the CPUs that the launcher allowed"},
+       {"--progress", "WHEN", "Progress line on standard error: on, off, or auto for a terminal",
+        "auto"}});
+  return with_output_flags(std::move(flags));
+}
+
+int run_parallel(const Arguments& arguments, const std::function<void(Job&)>& measure) {
+  const JobOptions options = job_options(arguments);
+  const Session session;
+  Job job{options};
+  try {
+    job.world().require_same(options.command_line, "arguments");
+    measure(job);
+    job.publish([](Output& output) { output.end(Ending::complete); });
+    return exit_success;
+  } catch (const Timeout& timeout) {
+    job.abandon(timeout);
+  } catch (const InputError& error) {
+    return conclude(job, Ending::failed, error, exit_bad_input);
+  } catch (const Interrupted& error) {
+    return conclude(job, Ending::interrupted, error, exit_failure);
+  } catch (const AgreedError& error) {
+    return conclude(job, Ending::failed, error, exit_failure);
+  } catch (const std::exception& error) {
+    job.end(Ending::failed, error.what());
+    log_error(fmt::format("rank {}: {}", job.world().rank(), error.what()));
+    Session::abort(exit_failure);
+  }
+}
+
+bool speaks_for_launch() {
+  const auto launch = current_launch();
+  return !launch || launch->task == 0;
+}
+
+void log_error_once(std::string_view message) {
+  if (speaks_for_launch()) return log_error(message);
+  // The first exit ends the job, so the first task gets time to speak. Open MPI then stops the
+  // rest: a task that is still here was given other arguments, and the error is its own.
+  const bool open_mpi = current_launch()->variable.starts_with("OMPI");
+  std::this_thread::sleep_for(std::chrono::seconds{open_mpi ? 8 : 1});
+  if (open_mpi) log_error(message);
+}
+
+}  // namespace gradex

@@ -1,0 +1,31 @@
+#include "cli/commands.hpp"
+#include "cli/parallel.hpp"
+#include "cli/sweep_flags.hpp"
+
+namespace gradex {
+namespace {
+
+int run(const Arguments& arguments) {
+  const SweepOptions options = sweep_options(arguments);
+  return run_parallel(arguments, [&](Job& job) { run_sweep(job, options); });
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .summary = "Time collectives over a size sweep, under mpirun or srun",
+          .flags = with_job_flags(sweep_flags()),
+          .examples =
+              "  mpirun --oversubscribe -n 8 gradex run --algo all -b 8 -e 64M\n"
+              "  mpirun -n 2 gradex run --algo auto,mpi -d bf16 --output sweep.jsonl\n"
+              "  srun --mpi=pmix gradex run --collective alltoall -b 1M -e 1G -f 4\n",
+          .run = run,
+          .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"},
+                    {"-i", "iterations are -n, and sizes grow by the factor -f"},
+                    {"-x", "warm-ups are -w"},
+                    {"-g", "gradex runs on CPUs; mpirun -n sets the number of ranks"},
+                    {"-o", "the operation is always a sum; a result file is --output FILE"}}};
+}
+
+}  // namespace gradex

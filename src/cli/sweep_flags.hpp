@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "harness/sweep.hpp"
+
+namespace gradex {
+
+/// The flags that say what a size sweep exchanges and how often.
+std::vector<Flag> sweep_flags();
+SweepOptions sweep_options(const Arguments& arguments);
+
+/// Also for commands that take only some of those flags.
+inline constexpr int most_ranks = 1 << 24;
+
+}  // namespace gradex

@@ -1,0 +1,86 @@
+#include "harness/job.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "runtime/roll_call.hpp"
+#include "runtime/session.hpp"
+
+namespace gradex {
+namespace {
+
+/// How far apart the timeouts of ranks that wait on the same stall may fall.
+constexpr Seconds roll_call_time{2};
+
+constexpr std::string_view remedy = "If the run is only slow, raise --timeout";
+
+Seconds watchdog_limit(Seconds timeout) {
+  // A rank that can name the culprit gets the first word.
+  return timeout.count() > 0 ? timeout + 1.5 * roll_call_time : timeout;
+}
+
+}  // namespace
+
+Job::Job(JobOptions options)
+    : options_{std::move(options)},
+      world_{Session::world(options_.communicator)},
+      progress_{options_.progress && world_->rank() == 0},
+      watchdog_{watchdog_limit(options_.communicator.timeout),
+                {[this](int signal) { end(Ending::interrupted, Interrupted{signal}.what()); },
+                 [this] { give_up_on_library(); }}} {}
+
+void Job::open_output(CsvLayout csv) {
+  world_->together([&] {
+    if (world_->rank() != 0) return;
+    output_ = std::make_unique<Output>(options_.output, std::move(csv));
+    output_is_open_ = true;
+  });
+}
+
+void Job::publish(const std::function<void(Output&)>& write) {
+  progress_.clear();
+  world_->together([&] {
+    if (output_) write(*output_);
+  });
+}
+
+void Job::end(Ending ending, std::string_view reason) {
+  try {
+    if (output_is_open_) output_->end(ending, reason);
+  } catch (const Error&) {
+    // The failure that is being recorded matters more, and is often this same one.
+    return;
+  }
+}
+
+void Job::abandon(const Timeout& timeout) {
+  progress_.clear();
+  const auto silent = roll_call(*world_, roll_call_time);
+  std::string message = fmt::format("timeout: {}", timeout.what());
+  if (silent && !silent->empty()) {
+    message += fmt::format("; no answer from rank{} {}", silent->size() > 1 ? "s" : "",
+                           compact_list(*silent));
+  }
+  end(Ending::failed, message);
+  if (silent) {
+    options_.log_error(fmt::format("{}. {}", message, remedy));
+  } else {
+    std::this_thread::sleep_for(2 * roll_call_time);
+  }
+  Session::abort(1);
+}
+
+void Job::give_up_on_library() {
+  // Rank 0 speaks, unless it is frozen; its exit makes the launcher end the others.
+  const int rank = world_->rank();
+  std::this_thread::sleep_for(std::min(rank, 2) * 2 * roll_call_time);
+  const std::string message = fmt::format(
+      "timeout: rank {} spent over {} in one call of the MPI library, which does not say whom it "
+      "awaits",
+      rank, format_time(options_.communicator.timeout));
+  end(Ending::failed, message);
+  if (rank < 2) options_.log_error(fmt::format("{}. {}", message, remedy));
+  std::_Exit(1);
+}
+
+}  // namespace gradex

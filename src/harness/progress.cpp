@@ -1,0 +1,25 @@
+#include "harness/progress.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <utility>
+
+namespace gradex {
+
+// The cursor is left at the start of the line. A launcher forwards the two streams apart, and a
+// table row that overtakes the erasing then simply overwrites the text.
+
+void Progress::show(std::string_view text) {
+  last_output_ = Clock::now();
+  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(last_output_ - started_);
+  fmt::print(stderr, "\033[K[{} s] {}\r", seconds.count(), text);
+  shown_ = true;
+}
+
+void Progress::clear() {
+  last_output_ = Clock::now();
+  if (std::exchange(shown_, false)) fmt::print(stderr, "\033[K");
+}
+
+}  // namespace gradex

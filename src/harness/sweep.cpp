@@ -1,0 +1,209 @@
+#include "harness/sweep.hpp"
+
+#include <map>
+
+#include "collectives/catalogue.hpp"
+#include "core/errors.hpp"
+#include "harness/binding.hpp"
+#include "harness/setting.hpp"
+#include "harness/sweep_heading.hpp"
+#include "harness/traffic.hpp"
+#include "reduce/data_type.hpp"
+#include "results/sweep_table.hpp"
+#include "runtime/capacity.hpp"
+#include "runtime/private_memory.hpp"
+#include "runtime/shared_region.hpp"
+
+namespace gradex {
+namespace {
+
+/// As in nccl-tests, sizes round down to whole elements, and to equal shares where ranks have them.
+std::vector<std::size_t> usable_sizes(const SweepOptions& options, int ranks) {
+  const std::size_t unit =
+      size_of(options.type) * (has_block_per_rank(options.collective) ? ranks : 1);
+  std::vector<std::size_t> sizes;
+  for (const std::size_t asked : options.sizes) {
+    const std::size_t size = asked / unit * unit;
+    if ((size > 0 || asked == 0) && (sizes.empty() || size != sizes.back())) sizes.push_back(size);
+  }
+  if (sizes.empty()) {
+    fail("the smallest {} of {} here is {} bytes; raise -e", collective_names[options.collective],
+         data_type_names[options.type], unit);
+  }
+  return sizes;
+}
+
+class Sweep {
+ public:
+  Sweep(Job& job, const SweepOptions& options)
+      : job_{job},
+        world_{job.world()},
+        options_{options},
+        sizes_{usable_sizes(options, world_.size())},
+        groups_{groups_for(world_, options.plan)},
+        table_{sizes_, traffic_heading()} {}
+
+  void run() {
+    const Topology topology = Topology::local();
+    if (job_.options().bind) bind_ranks(world_, topology);
+    refuse_what_cannot_run();
+    job_.open_output(result_columns());
+    allocate();
+
+    Record setting = describe_setting(job_, topology);
+    job_.publish([&](Output& output) {
+      setting.update(describe_method(options_));
+      output.record(setting);
+      output.text(setting_text(setting) + method_text(options_) + "\n" + table_.heading());
+    });
+    for (std::size_t i = 0; i < sizes_.size(); ++i) {
+      report(measure(sizes_[i], fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]),
+                                            i + 1, sizes_.size())));
+    }
+    job_.publish([&](Output& output) { output.text(table_.summary()); });
+  }
+
+ private:
+  std::string traffic_heading() const {
+    if (groups_.count() == 1) return "";
+    return options_.plan.group_size ? "a group" : "a node";
+  }
+
+  bool two_buffers() const { return options_.collective == Collective::alltoall; }
+
+  void refuse_what_cannot_run() {
+    if (options_.root >= world_.size()) {
+      fail("--root must be below the number of ranks, {}", world_.size());
+    }
+    try {
+      const auto require =
+          options_.buffers == BufferKind::node_shared ? require_shared_memory : require_memory;
+      require(world_, sizes_.back() * (two_buffers() ? 2 : 1),
+              fmt::format("buffers of {}", format_size(sizes_.back())));
+    } catch (const Unsupported& shortage) {
+      fail("{}; lower -e{}", shortage.what(),
+           options_.buffers == BufferKind::node_shared ? ", or use --buffers private" : "");
+    }
+    if (options_.skip_unsupported) return;
+    for (const auto& algorithm : options_.algorithms) plan(algorithm, sizes_.back());
+  }
+
+  void allocate() {
+    const auto make = [&](std::shared_ptr<std::byte>& buffer) {
+      if (options_.buffers == BufferKind::node_shared) {
+        buffer = allocate_shared(world_, sizes_.back());
+      } else {
+        world_.together([&] { buffer = allocate_private(sizes_.back()); });
+      }
+    };
+    make(data_);
+    if (two_buffers()) make(input_);
+  }
+
+  PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
+    Order order{options_.collective, options_.type, bytes / size_of(options_.type), options_.root,
+                options_.plan};
+    order.options.algorithm = algorithm;
+    const Watchdog::Guard guard{job_.watchdog()};
+    try {
+      return plan_exchange(world_, order);
+    } catch (const Unsupported& reason) {
+      if (options_.skip_unsupported) throw;
+      fail("{} cannot run this {}: {}", algorithm, collective_names[options_.collective],
+           reason.what());
+    }
+  }
+
+  const CheckValues& values_for(const std::vector<int>& servers) {
+    const Problem problem{options_.collective, groups_, options_.root, servers};
+    return values_.try_emplace(servers, problem, world_.rank(), options_.type).first->second;
+  }
+
+  std::vector<Result> measure(std::size_t bytes, std::string_view label) {
+    std::vector<Result> results;
+    std::vector<Trial> trials;
+    for (const auto& algorithm : options_.algorithms) {
+      Result& result =
+          results.emplace_back(Result{.collective = options_.collective,
+                                      .algorithm = algorithm,
+                                      .ranks = world_.size(),
+                                      .bytes = bytes,
+                                      .dtype = std::string{data_type_names[options_.type]}});
+      try {
+        PlannedExchange planned = plan(algorithm, bytes);
+        const CheckValues& values = values_for(planned.info.servers);
+        trials.push_back({std::move(planned), &values});
+      } catch (const Unsupported& reason) {
+        result.status = Status::skipped;
+        result.reason = reason.what();
+      }
+    }
+    const Workspace workspace{data_.get(), input_.get(), bytes / size_of(options_.type)};
+    time_trials(job_, options_.timing, workspace, trials, label);
+
+    auto trial = trials.begin();
+    for (Result& result : results) {
+      if (result.status == Status::ok) fill_in(result, *trial++);
+    }
+    return results;
+  }
+
+  void fill_in(Result& result, const Trial& trial) const {
+    if (!trial.wrong.empty()) {
+      result.status = Status::failed;
+      result.reason = trial.wrong;
+      return;
+    }
+    const PlanInfo& info = trial.planned.info;
+    result.verified = options_.timing.check;
+    result.time_us = summarize(trial.slowest);
+    result.skew_us = summarize(trial.skew).median;
+    result.dedicated_servers = static_cast<int>(info.servers.size());
+    result.note = info.note;
+    if (info.algorithm != result.algorithm) result.chosen = info.algorithm;
+
+    const bool all_serve = info.servers.empty() && find_algorithm(info.algorithm).pick_servers;
+    result.details = {{"servers", all_serve ? result.ranks : result.dedicated_servers},
+                      {"groups", groups_.count()},
+                      {"transport", info.transport},
+                      {"buffers", buffer_names[options_.buffers]},
+                      {"oversubscribed", world_.oversubscribed()}};
+    if (const auto traffic = traffic_of(world_, *trial.planned.exchange)) {
+      result.group_bytes = most_bytes_leaving(world_, groups_, *traffic);
+      result.details.update(
+          {{"node_bytes", std::llround(most_bytes_leaving(world_, world_.nodes(), *traffic))},
+           {"segments", info.segments},
+           {"scratch_bytes",
+            std::llround(world_.max_over_ranks(static_cast<double>(info.scratch_bytes)))}});
+    }
+  }
+
+  void report(std::vector<Result> results) {
+    rank_results(results, library_name);
+    job_.publish([&](Output& output) {
+      for (const Result& result : results) output.record(to_record(result));
+      output.text(table_.rows(results));
+    });
+    for (const Result& result : results) {
+      if (result.status != Status::failed) continue;
+      fail<AgreedError>("wrong result from {} at {}: {}", result.algorithm,
+                        format_exact_size(result.bytes), result.reason);
+    }
+  }
+
+  Job& job_;
+  World& world_;
+  const SweepOptions& options_;
+  std::vector<std::size_t> sizes_;
+  Groups groups_;
+  SweepTable table_;
+  std::shared_ptr<std::byte> data_;
+  std::shared_ptr<std::byte> input_;
+  std::map<std::vector<int>, CheckValues> values_;  ///< By the servers left out of the sum.
+};
+
+}  // namespace
+
+void run_sweep(Job& job, const SweepOptions& options) { Sweep{job, options}.run(); }
+
+}  // namespace gradex

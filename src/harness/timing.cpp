@@ -1,0 +1,135 @@
+#include "harness/timing.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "core/random.hpp"
+
+namespace gradex {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Seven samples give the median a 95% interval.
+constexpr int fewest_iterations = 7;
+constexpr int most_iterations = 1000;
+constexpr int most_rounds = 10;
+constexpr int most_warmups = 20;
+
+/// Signals and wrong results are heard of between batches, so long runs are cut into more rounds.
+constexpr Seconds longest_batch{0.1};
+
+class Timer {
+ public:
+  Timer(Job& job, const TimingOptions& options, Workspace workspace, std::string_view label)
+      : job_{job}, world_{job.world()}, options_{options}, workspace_{workspace}, label_{label} {}
+
+  /// Returns the wall time of an iteration, with its rewriting and checking, as rank 0 saw it.
+  Seconds warm_up(Trial& trial) {
+    report("warming up");
+    // The first exchange also makes connections and maps pages.
+    Seconds cost = batch(trial, 1, false);
+    int left = options_.warmups.value_or(0) - 1;
+    if (!options_.warmups) left = std::min(most_warmups, fitting(options_.budget / 4, cost));
+    while (left > 0 && trial.wrong.empty()) {
+      const int count = std::clamp(fitting(longest_batch, cost), 1, left);
+      cost = batch(trial, count, false);
+      left -= count;
+    }
+    return cost;
+  }
+
+  /// Returns the same on every rank: the wall time of one iteration.
+  Seconds batch(Trial& trial, int count, bool keep) {
+    // Times, their negatives for the fastest rank, then two flags and rank 0's cost.
+    std::vector<double> shared(2 * count + 3);
+    std::optional<std::string> wrong;
+    const auto began = Clock::now();
+    for (int i = 0; i < count; ++i) {
+      shared[i] = iterate(trial, wrong);
+      shared[count + i] = -shared[i];
+    }
+    const std::span<double> flags = std::span{shared}.last(3);
+    flags[0] = wrong ? 1 : 0;
+    flags[1] = Watchdog::signal_received();
+    flags[2] = world_.rank() == 0 ? Seconds{Clock::now() - began}.count() / count : 0;
+    world_.max_over_ranks(shared);
+
+    if (flags[1] > 0) throw Interrupted{static_cast<int>(flags[1])};
+    if (flags[0] > 0) trial.wrong = world_.first_message(wrong.value_or(""));
+    for (int i = 0; keep && i < count; ++i) {
+      trial.slowest.push_back(shared[i]);
+      trial.skew.push_back(shared[i] + shared[count + i]);
+    }
+    return Seconds{flags[2]};
+  }
+
+  static int fitting(Seconds time, Seconds cost) {
+    return static_cast<int>(std::min<double>(time / std::max(cost, Seconds{1e-9}), 1e6));
+  }
+
+  void report(std::string_view stage) {
+    if (job_.progress().due()) job_.progress().show(fmt::format("{}: {}", label_, stage));
+  }
+
+ private:
+  double iterate(Trial& trial, std::optional<std::string>& wrong) {
+    const auto [data, input, count] = workspace_;
+    trial.values->fill(input ? input : data, count, ++turn_);
+    std::optional<Watchdog::Guard> guard;
+    if (trial.planned.info.transport == "library") guard.emplace(job_.watchdog());
+
+    world_.barrier();
+    const auto start = Clock::now();
+    trial.planned.exchange->run({data, input}, world_.waiter());
+    const auto stop = Clock::now();
+    // Otherwise a rank that is done would take CPU and memory bandwidth from those that are not.
+    world_.barrier();
+
+    if (options_.check && !wrong) {
+      wrong = trial.values->mismatch(data, count, turn_, trial.planned.result_at_front);
+    }
+    return std::chrono::duration<double, std::micro>{stop - start}.count();
+  }
+
+  Job& job_;
+  World& world_;
+  const TimingOptions& options_;
+  Workspace workspace_;
+  std::string_view label_;
+  std::uint64_t turn_ = 0;
+};
+
+}  // namespace
+
+void time_trials(Job& job, const TimingOptions& options, Workspace workspace,
+                 std::span<Trial> trials, std::string_view label) {
+  // Every count below follows from rank 0's clock alone, so all ranks stop together.
+  Timer timer{job, options, workspace, label};
+  std::vector<int> iterations;
+  int rounds = 1;
+  for (Trial& trial : trials) {
+    const Seconds cost = timer.warm_up(trial);
+    const int fit =
+        std::clamp(Timer::fitting(options.budget, cost), fewest_iterations, most_iterations);
+    const int count = iterations.emplace_back(options.iterations.value_or(fit));
+    const int batches = ceil_div(count, std::max(1, Timer::fitting(longest_batch, cost)));
+    rounds = std::max({rounds, std::min(count, most_rounds), batches});
+  }
+
+  std::vector<std::size_t> order(trials.size());
+  std::iota(order.begin(), order.end(), 0);
+  Random random{options.seed + workspace.count};
+  for (long long round = 0; round < rounds; ++round) {
+    random.shuffle(order);
+    for (const std::size_t i : order) {
+      const auto count = (round + 1) * iterations[i] / rounds - round * iterations[i] / rounds;
+      if (count == 0 || !trials[i].wrong.empty()) continue;
+      timer.report(fmt::format("round {} of {}", round + 1, rounds));
+      timer.batch(trials[i], static_cast<int>(count), true);
+    }
+  }
+}
+
+}  // namespace gradex

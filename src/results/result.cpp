@@ -1,0 +1,106 @@
+#include "results/result.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gradex {
+namespace {
+
+/// Seven significant digits: finer than any clock, and short to read.
+double rounded(double value) { return std::stod(fmt::format("{:.7g}", value)); }
+
+void award(const std::vector<Result*>& contenders) {
+  if (contenders.size() < 2) return;
+  Result& fastest = *contenders.front();
+  fastest.standing = Standing::winner;
+  for (Result* other : std::span{contenders}.subspan(1)) {
+    // Too few samples give an interval that proves nothing.
+    const bool sure = std::min(fastest.time_us.ci_level, other->time_us.ci_level) >= 0.95;
+    const bool behind = sure && other->time_us.ci_low > fastest.time_us.ci_high;
+    other->standing = behind ? Standing::behind : Standing::tie;
+    if (!behind) fastest.standing = Standing::tie;
+  }
+}
+
+}  // namespace
+
+double Result::algbw_gbs() const {
+  return time_us.median > 0 ? static_cast<double>(bytes) / time_us.median / 1e3 : 0;
+}
+
+double Result::busbw_gbs() const {
+  if (collective == Collective::broadcast) return algbw_gbs();
+  const double passes = collective == Collective::allreduce ? 2 : 1;
+  return algbw_gbs() * passes * (workers() - 1) / workers();
+}
+
+void rank_results(std::vector<Result>& results, std::string_view baseline) {
+  std::stable_sort(results.begin(), results.end(), [](const Result& a, const Result& b) {
+    return std::tuple{a.status, a.dedicated_servers, a.time_us.median} <
+           std::tuple{b.status, b.dedicated_servers, b.time_us.median};
+  });
+  const auto is_wrong = [](const Result& result) { return result.status == Status::failed; };
+  if (std::any_of(results.begin(), results.end(), is_wrong)) return;
+
+  const auto library = std::find_if(results.begin(), results.end(), [&](const Result& result) {
+    return result.algorithm == baseline && result.status == Status::ok;
+  });
+  std::vector<Result*> contenders;
+  for (Result& result : results) {
+    if (result.status != Status::ok) continue;
+    if (library != results.end() && result.time_us.median > 0) {
+      result.speedup = library->time_us.median / result.time_us.median;
+    }
+    if (result.workers() == results.front().workers()) contenders.push_back(&result);
+  }
+  award(contenders);
+}
+
+Record to_record(const Result& result) {
+  Record record{{"record", "result"},
+                {"kind", result.kind},
+                {"collective", collective_names[result.collective]},
+                {"algorithm", result.algorithm},
+                {"ranks", result.ranks},
+                {"bytes", result.bytes},
+                {"dtype", result.dtype},
+                {"status", status_names[result.status]}};
+  if (result.status != Status::ok) {
+    record["reason"] = result.reason;
+    if (result.status == Status::failed) record["verified"] = false;
+    return record;
+  }
+  const Summary& time = result.time_us;
+  record.update({{"time_us", rounded(time.median)},
+                 {"algbw_gbs", rounded(result.algbw_gbs())},
+                 {"busbw_gbs", rounded(result.busbw_gbs())},
+                 {"verified", result.verified},
+                 {"min_us", rounded(time.min)},
+                 {"p99_us", rounded(time.p99)},
+                 {"ci_low_us", rounded(time.ci_low)},
+                 {"ci_high_us", rounded(time.ci_high)},
+                 {"ci_level", rounded(time.ci_level)},
+                 {"skew_us", rounded(result.skew_us)},
+                 {"iterations", time.samples},
+                 {"standing", standing_names[result.standing]},
+                 {"workers", result.workers()},
+                 {"dedicated_servers", result.dedicated_servers}});
+  if (result.speedup) record["speedup"] = rounded(*result.speedup);
+  if (!result.chosen.empty()) record["chosen"] = result.chosen;
+  if (result.group_bytes) record["group_bytes"] = std::llround(*result.group_bytes);
+  record.update(result.details);
+  if (!result.note.empty()) record["note"] = result.note;
+  return record;
+}
+
+CsvLayout result_columns() {
+  return {"result",
+          {"kind",     "collective",  "algorithm",  "ranks",          "bytes",      "dtype",
+           "status",   "time_us",     "algbw_gbs",  "busbw_gbs",      "verified",   "min_us",
+           "p99_us",   "ci_low_us",   "ci_high_us", "skew_us",        "iterations", "speedup",
+           "standing", "chosen",      "transport",  "buffers",        "workers",    "servers",
+           "groups",   "group_bytes", "node_bytes", "oversubscribed", "reason",     "note"}};
+}
+
+}  // namespace gradex

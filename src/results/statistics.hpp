@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace gradex {
+
+struct Summary {
+  std::size_t samples = 0;
+  double median = 0;
+  double min = 0;
+  double p99 = 0;
+  /// Order statistics around the median, which assume no distribution.
+  double ci_low = 0;
+  double ci_high = 0;
+  /// The chance that the interval holds the true median: 0.95 or more from 6 samples up.
+  double ci_level = 0;
+};
+
+/// Needs at least one sample.
+Summary summarize(std::vector<double> samples);
+
+double geometric_mean(std::span<const double> values);
+
+}  // namespace gradex

@@ -1,0 +1,124 @@
+#include "results/sweep_table.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "results/table.hpp"
+
+namespace gradex {
+namespace {
+
+/// At least three significant digits, down to thousandths.
+std::string figure(double value) {
+  int decimals = 3;
+  for (double limit = 1; decimals > 0 && value >= limit; limit *= 10) --decimals;
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string ratio(double value) { return fmt::format("{:.{}f}x", value, value < 99.5 ? 2 : 0); }
+
+std::string margin(const Summary& time) {
+  if (time.ci_level < 0.95 || time.median <= 0) return "?";
+  const double wider = std::max(time.ci_high - time.median, time.median - time.ci_low);
+  return fmt::format("{:.0f}%", std::min(100 * wider / time.median, 999.0));
+}
+
+std::string label(const Result& result) {
+  if (!result.chosen.empty()) return fmt::format("{} ({})", result.algorithm, result.chosen);
+  if (result.dedicated_servers == 0) return result.algorithm;
+  return fmt::format("{} ({}+{})", result.algorithm, result.workers(), result.dedicated_servers);
+}
+
+}  // namespace
+
+SweepTable::SweepTable(std::span<const std::size_t> sizes, std::string traffic_heading)
+    : traffic_heading_{std::move(traffic_heading)} {
+  for (const auto size : sizes) size_width_ = std::max(size_width_, format_exact_size(size).size());
+}
+
+std::string SweepTable::line(const std::vector<std::string>& cells) const {
+  std::string text = fmt::format(
+      "{:>{}}  {:<23} {:>8} {:>4} {:>8} {:>7} {:>7}{} {:>7} {}", cells[0], size_width_, cells[1],
+      cells[2], cells[3], cells[4], cells[5], cells[6],
+      traffic_heading_.empty() ? "" : fmt::format(" {:>8}", cells[7]), cells[8], cells[9]);
+  text.erase(text.find_last_not_of(' ') + 1);
+  return text + '\n';
+}
+
+std::string SweepTable::heading() const {
+  return line({"size", "algorithm", "time", "+-", "skew", "algbw", "busbw", traffic_heading_,
+               "speedup", ""}) +
+         line({"", "", "us", "", "us", "GB/s", "GB/s", "sends", "vs mpi", ""});
+}
+
+std::string SweepTable::row(const Result& result) const {
+  const bool leads = result.standing == Standing::winner || result.standing == Standing::tie;
+  return line({format_exact_size(result.bytes), label(result), figure(result.time_us.median),
+               margin(result.time_us), figure(result.skew_us), figure(result.algbw_gbs()),
+               figure(result.busbw_gbs()),
+               result.group_bytes ? format_size(std::llround(*result.group_bytes)) : "-",
+               result.speedup ? ratio(*result.speedup) : "-",
+               std::string{leads ? standing_names[result.standing] : ""}});
+}
+
+std::string SweepTable::remark(const Result& result, const std::string& text) {
+  // Reasons quote sizes, so they count as the same up to their first digit.
+  const std::string gist = text.substr(0, text.find_first_of("0123456789"));
+  if (!remarked_.insert(result.algorithm + gist).second) return "";
+  return wrap_text(fmt::format("{:>{}}  {:<23} {}", format_exact_size(result.bytes), size_width_,
+                               result.algorithm, text),
+                   page_width, size_width_ + 26);
+}
+
+std::string SweepTable::rows(std::span<const Result> results) {
+  std::string text = results.size() > 1 ? "\n" : "";
+  for (const Result& result : results) {
+    if (result.status != Status::ok) {
+      text += remark(result, fmt::format("{}: {}", status_names[result.status], result.reason));
+      continue;
+    }
+    text += row(result);
+    if (!result.note.empty()) text += remark(result, result.note);
+    has_dedicated_servers_ = has_dedicated_servers_ || result.dedicated_servers > 0;
+    Tally& tally = tallies_[result.chosen.empty() ? label(result) : result.algorithm];
+    ++tally.sizes;
+    tally.wins += result.standing == Standing::winner ? 1 : 0;
+    tally.ties += result.standing == Standing::tie ? 1 : 0;
+    if (result.speedup) tally.speedups.push_back(*result.speedup);
+  }
+  return text;
+}
+
+std::string SweepTable::summary() const {
+  std::vector<std::pair<double, std::vector<std::string>>> ranked;
+  for (const auto& [name, tally] : tallies_) {
+    if (tallies_.size() < 2 || tally.sizes < 2) continue;
+    std::vector<std::string> cells{name, std::to_string(tally.wins), std::to_string(tally.ties)};
+    double merit = tally.wins + tally.ties;
+    if (!tally.speedups.empty()) {
+      merit = geometric_mean(tally.speedups);
+      const auto [worst, best] = std::minmax_element(tally.speedups.begin(), tally.speedups.end());
+      cells.insert(cells.end(), {ratio(merit), ratio(*worst), ratio(*best)});
+    }
+    ranked.emplace_back(-merit, cells);
+  }
+  std::sort(ranked.begin(), ranked.end());
+
+  std::string text;
+  if (!ranked.empty()) {
+    std::vector<std::vector<std::string>> table{
+        {"over all sizes", "wins", "ties", "geometric mean vs mpi", "worst", "best"}};
+    table.front().resize(ranked.front().second.size());
+    for (const auto& entry : ranked) table.push_back(entry.second);
+    text = "\n" + format_table("<>>>>>", table);
+  }
+  if (has_dedicated_servers_) {
+    text +=
+        "\n(W+S) is W workers and S dedicated servers. Such a row sums fewer gradients, so it is\n"
+        "ranked only against rows with as many workers.\n";
+  }
+  return text;
+}
+
+}  // namespace gradex

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+
+#include "results/result.hpp"
+
+namespace gradex {
+
+/// A size sweep for people, a size at a time as the run goes.
+class SweepTable {
+ public:
+  /// `traffic_heading` adds a column of the bytes leaving a group; empty for none.
+  SweepTable(std::span<const std::size_t> sizes, std::string traffic_heading);
+
+  std::string heading() const;
+
+  /// The ranked results of one size. A skip or a note is shown the first time only.
+  std::string rows(std::span<const Result> results);
+
+  /// Each algorithm over all the sizes so far.
+  std::string summary() const;
+
+ private:
+  struct Tally {
+    std::vector<double> speedups;
+    int sizes = 0;
+    int wins = 0;
+    int ties = 0;
+  };
+
+  std::string line(const std::vector<std::string>& cells) const;
+  std::string row(const Result& result) const;
+  std::string remark(const Result& result, const std::string& text);
+
+  std::size_t size_width_ = 4;
+  std::string traffic_heading_;
+  std::set<std::string> remarked_;
+  std::map<std::string, Tally> tallies_;
+  bool has_dedicated_servers_ = false;
+};
+
+}  // namespace gradex

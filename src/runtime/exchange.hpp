@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "runtime/waiter.hpp"
+
+namespace gradex {
+
+struct Buffers {
+  std::byte* data = nullptr;
+  const std::byte* input = nullptr;  ///< Only an all-to-all has one.
+};
+
+/// One rank's part in a planned collective. It can run again and again, and never allocates.
+class Exchange {
+ public:
+  Exchange() = default;
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  virtual ~Exchange() = default;
+
+  virtual void start(Buffers buffers) = 0;
+
+  /// Does a bounded amount of work, and never waits.
+  virtual Poll poll() = 0;
+
+  /// A rank that is holding this one up, or -1.
+  virtual int awaited_rank() const = 0;
+
+  virtual void run(Buffers buffers, const Waiter& waiter) {
+    start(buffers);
+    waiter.until_done([this] { return poll(); }, [this] { return awaited_rank(); });
+  }
+
+  /// Adds the bytes that the last run moved from this rank to each other one. False if unknown.
+  virtual bool count_traffic(std::span<double> bytes_to_rank) const = 0;
+
+  virtual std::size_t scratch_bytes() const = 0;
+};
+
+}  // namespace gradex

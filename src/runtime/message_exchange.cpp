@@ -1,0 +1,289 @@
+#include "runtime/message_exchange.hpp"
+
+#include <cstring>
+
+#include "core/units.hpp"
+#include "reduce/data_type.hpp"
+#include "reduce/kernels.hpp"
+#include "runtime/capacity.hpp"
+#include "runtime/message_layout.hpp"
+#include "runtime/mpi_handle.hpp"
+#include "runtime/private_memory.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t scratch_allowance = 32 * MiB;
+
+/// Carries one segment through a lane, then the segment `in_flight` later, and so on.
+struct Runner {
+  std::size_t lane;
+  std::size_t ahead;  ///< The runner with the segment before this one's.
+  std::size_t first_segment;
+  std::byte* scratch;
+  std::size_t first_request;
+
+  std::size_t segment = 0;
+  Cursor cursor;
+  bool posted = false;
+  std::size_t pending = 0;
+};
+
+class MessageExchange final : public Exchange {
+ public:
+  MessageExchange(MessageTask task, const Binding& binding, std::vector<LaneLayout> layouts,
+                  std::size_t in_flight, Channel channel, int ranks)
+      : task_{std::move(task)},
+        binding_{binding},
+        layouts_{std::move(layouts)},
+        in_flight_{in_flight},
+        channel_{std::move(channel)},
+        ranks_{ranks},
+        element_bytes_{size_of(task_.type)},
+        sent_to_(ranks) {
+    for (const LaneLayout& layout : layouts_) scratch_bytes_ += in_flight_ * layout.scratch_bytes;
+    scratch_ = allocate_private(scratch_bytes_);
+    std::byte* scratch = scratch_.get();
+    for (std::size_t lane = 0; lane < layouts_.size(); ++lane) {
+      if (task_.schedule.lanes[lane].steps.empty()) continue;
+      const std::size_t first = runners_.size();
+      for (std::size_t i = 0; i < in_flight_; ++i, scratch += layouts_[lane].scratch_bytes) {
+        runners_.push_back(
+            {lane, first + (i + in_flight_ - 1) % in_flight_, i, scratch, owners_.size()});
+        owners_.resize(owners_.size() + layouts_[lane].requests, first + i);
+      }
+      operands_.reserve(layouts_[lane].operands);
+    }
+    requests_.resize(owners_.size(), MPI_REQUEST_NULL);
+    peers_.resize(owners_.size());
+    completed_.resize(owners_.size());
+  }
+
+  ~MessageExchange() override {
+    // After a timeout MPI may still write to the scratch, so it must never be freed.
+    static auto* const abandoned = new std::vector<std::shared_ptr<std::byte>>;
+    if (awaited_rank() >= 0) abandoned->push_back(scratch_);
+  }
+
+  void start(Buffers buffers) override {
+    buffers_ = buffers;
+    ++runs_;
+    for (Runner& runner : runners_) {
+      runner.segment = runner.first_segment;
+      runner.cursor = {};
+    }
+    unfinished_ = runners_.size();
+    advance_all();
+  }
+
+  Poll poll() override {
+    if (unfinished_ == 0) return Poll::done;
+    int count = 0;
+    check_mpi(MPI_Testsome(static_cast<int>(requests_.size()), requests_.data(), &count,
+                           completed_.data(), MPI_STATUSES_IGNORE));
+    if (count <= 0) return Poll::idle_in_library;
+    for (int i = 0; i < count; ++i) --runners_[owners_[completed_[i]]].pending;
+    advance_all();
+    return unfinished_ == 0 ? Poll::done : Poll::moved;
+  }
+
+  int awaited_rank() const override {
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      if (requests_[i] != MPI_REQUEST_NULL) return peers_[i];
+    }
+    return -1;
+  }
+
+  bool count_traffic(std::span<double> bytes_to_rank) const override {
+    for (int rank = 0; rank < ranks_ && runs_ > 0; ++rank) {
+      bytes_to_rank[rank] += static_cast<double>(sent_to_[rank]) / static_cast<double>(runs_);
+    }
+    return true;
+  }
+
+  std::size_t scratch_bytes() const override { return scratch_bytes_; }
+
+ private:
+  void advance_all() {
+    for (bool moved = true; moved;) {
+      moved = false;
+      for (Runner& runner : runners_) {
+        while (advance(runner)) moved = true;
+      }
+    }
+  }
+
+  bool advance(Runner& runner) {
+    if (runner.pending > 0 || runner.segment >= binding_.segments) return false;
+    const Lane& lane = task_.schedule.lanes[runner.lane];
+    if (!runner.posted) {
+      if (!way_is_clear(runner)) return false;
+      post(runner, lane.steps[runner.cursor.step]);
+      runner.posted = true;
+      return true;
+    }
+    apply(runner, lane.steps[runner.cursor.step]);
+    runner.posted = false;
+    runner.cursor.advance(lane);
+    if (runner.cursor.at_end(lane)) {
+      runner.cursor = {};
+      runner.segment += in_flight_;
+      if (runner.segment >= binding_.segments) --unfinished_;
+    }
+    return true;
+  }
+
+  /// A segment starts a step only once the one before it has finished that step.
+  bool way_is_clear(const Runner& runner) const {
+    const Runner& ahead = runners_[runner.ahead];
+    if (runner.segment == 0 || ahead.segment >= runner.segment) return true;
+    return ahead.segment + 1 == runner.segment && ahead.cursor != runner.cursor;
+  }
+
+  /// Calls `visit(offset, bytes, staged)` for each run of a transfer: its place in the buffer, and
+  /// its distance from the start of the transfer's scratch.
+  template <class Visit>
+  void for_each_run(const Runner& runner, BlockRange blocks, Visit&& visit) const {
+    std::size_t staged = 0;
+    binding_.for_each_run(blocks, runner.segment, [&](ElementRange run) {
+      visit(run.first * element_bytes_, run.count * element_bytes_, staged);
+      staged += run.count * element_bytes_;
+    });
+  }
+
+  void post(Runner& runner, const Step& step) {
+    const auto& landing = layouts_[runner.lane].landing[runner.cursor.step];
+    // Receives go first, so that fewer messages arrive unexpected.
+    for (const bool sends : {false, true}) {
+      for (std::size_t i = 0; i < step.transfers.size(); ++i) {
+        const Transfer& stored = step.transfers[i];
+        if (!stored.is_message() || (stored.action == Action::send) != sends) continue;
+        const Transfer transfer = step.on_turn(stored, runner.cursor.turn, ranks_);
+        for_each_run(runner, transfer.blocks,
+                     [&](std::size_t offset, std::size_t bytes, std::size_t staged) {
+                       std::byte* target = landing[i] == LaneLayout::in_place
+                                               ? buffers_.data + offset
+                                               : runner.scratch + landing[i] + staged;
+                       const std::byte* source =
+                           (buffers_.input ? buffers_.input : buffers_.data) + offset;
+                       post_run(runner, transfer.peer, sends ? source : nullptr, target, bytes);
+                     });
+      }
+    }
+  }
+
+  /// Sends from `source` if there is one, and otherwise receives into `target`.
+  void post_run(Runner& runner, int peer, const std::byte* source, std::byte* target,
+                std::size_t bytes) {
+    const MPI_Comm communicator = channel_.handle->get();
+    const auto tag = static_cast<int>(channel_.first_tag + runner.lane * most_segments_in_flight +
+                                      runner.segment % most_segments_in_flight);
+    for (std::size_t done = 0; done < bytes; done += task_.send_bytes) {
+      const auto length = static_cast<int>(std::min(task_.send_bytes, bytes - done));
+      const std::size_t slot = runner.first_request + runner.pending++;
+      peers_[slot] = peer;
+      MPI_Request* request = &requests_[slot];
+      check_mpi(source
+                    ? MPI_Isend(source + done, length, MPI_BYTE, peer, tag, communicator, request)
+                    : MPI_Irecv(target + done, length, MPI_BYTE, peer, tag, communicator, request));
+    }
+    if (source) sent_to_[peer] += bytes;
+  }
+
+  void apply(const Runner& runner, const Step& step) {
+    const std::span<const std::size_t> landing = layouts_[runner.lane].landing[runner.cursor.step];
+    const std::span<const Transfer> transfers = step.transfers;
+    const auto blocks_of = [&](std::size_t i) {
+      return step.on_turn(transfers[i], runner.cursor.turn, ranks_).blocks;
+    };
+    for (std::size_t i = 0; i < transfers.size(); ++i) {
+      const bool copies = transfers[i].action == Action::copy;
+      if (!copies && (transfers[i].action != Action::receive || landing[i] == LaneLayout::in_place))
+        continue;
+      for_each_run(
+          runner, blocks_of(i), [&](std::size_t offset, std::size_t bytes, std::size_t staged) {
+            std::memcpy(buffers_.data + offset,
+                        copies ? buffers_.input + offset : runner.scratch + landing[i] + staged,
+                        bytes);
+          });
+    }
+    for (std::size_t i = 0; i < transfers.size();) {
+      const std::size_t length = sum_length(transfers.subspan(i));
+      if (length > 0) add(runner, blocks_of(i), landing.subspan(i, length));
+      i += std::max<std::size_t>(length, 1);
+    }
+  }
+
+  void add(const Runner& runner, BlockRange blocks, std::span<const std::size_t> landing) {
+    const bool own_first =
+        std::find(landing.begin(), landing.end(), LaneLayout::in_place) == landing.end();
+    for_each_run(runner, blocks, [&](std::size_t offset, std::size_t bytes, std::size_t staged) {
+      std::byte* const own = buffers_.data + offset;
+      operands_.assign(own_first ? 1 : 0, own);
+      for (const std::size_t place : landing) {
+        operands_.push_back(place == LaneLayout::in_place ? own : runner.scratch + place + staged);
+      }
+      sum(task_.type, operands_, {&own, 1}, bytes / element_bytes_);
+    });
+  }
+
+  MessageTask task_;
+  Binding binding_;
+  std::vector<LaneLayout> layouts_;
+  std::size_t in_flight_;
+  Channel channel_;
+  int ranks_;
+  std::size_t element_bytes_;
+  std::size_t scratch_bytes_ = 0;
+  std::shared_ptr<std::byte> scratch_;
+
+  std::vector<Runner> runners_;
+  std::vector<MPI_Request> requests_;
+  std::vector<std::size_t> owners_;  ///< The runner of each request.
+  std::vector<int> peers_;           ///< The peer of each request.
+  std::vector<int> completed_;
+  std::vector<const std::byte*> operands_;
+
+  Buffers buffers_;
+  std::size_t unfinished_ = 0;
+  std::vector<std::uint64_t> sent_to_;
+  std::uint64_t runs_ = 0;
+};
+
+}  // namespace
+
+MessagePlan plan_messages(World& world, MessageTask task) {
+  const Schedule& schedule = task.schedule;
+  const std::size_t element_bytes = size_of(task.type);
+  const std::size_t budget = task.count * element_bytes + scratch_allowance;
+  const auto widest = static_cast<int>(world.max_over_ranks(schedule.widest_transfer()));
+  Binding binding = bind(task.count, schedule.blocks, task.fixed_blocks, widest,
+                         ceil_div(task.segment_bytes, element_bytes));
+
+  std::vector<LaneLayout> layouts;
+  std::size_t scratch = 0;
+  for (;; binding.segments *= 2) {
+    layouts.clear();
+    scratch = 0;
+    for (const Lane& lane : schedule.lanes) {
+      layouts.push_back(
+          lay_out(lane, binding, element_bytes, task.send_bytes, task.sends_from_input));
+      scratch += layouts.back().scratch_bytes;
+    }
+    if (world.max_over_ranks(static_cast<double>(scratch)) <= static_cast<double>(budget)) break;
+  }
+
+  const std::size_t in_flight =
+      std::min({binding.segments, static_cast<std::size_t>(schedule.pipeline_depth),
+                most_segments_in_flight, budget / std::max<std::size_t>(scratch, 1)});
+  require_memory(world, in_flight * scratch, "scratch buffers");
+  const Channel channel = world.open_channel(narrow<int>(layouts.size() * most_segments_in_flight));
+  MessagePlan plan{nullptr, binding.segments};
+  world.together([&] {
+    plan.exchange = std::make_unique<MessageExchange>(std::move(task), binding, std::move(layouts),
+                                                      in_flight, channel, world.size());
+  });
+  return plan;
+}
+
+}  // namespace gradex

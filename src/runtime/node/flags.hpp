@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/shared_region.hpp"
+
+namespace gradex {
+
+/// Flags lie this far apart, since CPUs fetch cache lines in pairs.
+inline constexpr std::size_t flag_spacing = 128;
+
+/// A counter at the same place in each member's part of a region. Counters only rise, so none is
+/// ever reset between runs.
+class Flags {
+ public:
+  Flags(const SharedRegion& region, std::size_t offset, int members, int me)
+      : region_{&region}, offset_{offset}, members_{members}, me_{me} {}
+
+  /// Publishes everything that this rank wrote before.
+  void raise(std::uint64_t value) const { of(me_).store(value, std::memory_order_release); }
+
+  /// Whether every other member has raised its flag to `value`. Values asked for must not fall.
+  bool all_reached(std::uint64_t value) {
+    if (value != wanted_) laggard_ = 0;
+    wanted_ = value;
+    for (; laggard_ < members_; ++laggard_) {
+      if (laggard_ != me_ && of(laggard_).load(std::memory_order_acquire) < value) return false;
+    }
+    return true;
+  }
+
+  /// The position that the last all_reached() stopped at.
+  int laggard() const { return std::min(laggard_, members_ - 1); }
+
+ private:
+  std::atomic_ref<std::uint64_t> of(int position) const {
+    return std::atomic_ref{*reinterpret_cast<std::uint64_t*>(region_->part(position) + offset_)};
+  }
+
+  const SharedRegion* region_;
+  std::size_t offset_;
+  int members_;
+  int me_;
+  std::uint64_t wanted_ = 0;
+  int laggard_ = 0;
+};
+
+}  // namespace gradex

@@ -1,0 +1,151 @@
+// The caller's own buffers, which other ranks cannot reach. A piece of every share at a time passes
+// through a staging area small enough to stay in cache, in three overlapping stages: each rank
+// stages its pieces of the others' shares, sums its own piece, and collects the others' sums.
+#include <cstring>
+
+#include "core/units.hpp"
+#include "reduce/data_type.hpp"
+#include "reduce/kernels.hpp"
+#include "runtime/node/flags.hpp"
+#include "runtime/node/task.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t header_bytes = 2 * flag_spacing;
+
+/// What a rank stages at a time. Two rounds of it fit a core's L2 cache.
+constexpr std::size_t round_bytes = 256 * KiB;
+constexpr std::size_t rounds_in_flight = 2;
+
+std::size_t piece_elements(const NodeTask& task) {
+  const std::size_t piece_bytes = round_up(round_bytes / task.groups.largest(), 4 * KiB);
+  return std::min(piece_bytes / size_of(task.type), task.longest_share);
+}
+
+class StagedExchange final : public Exchange {
+ public:
+  StagedExchange(const World& world, NodeTask task)
+      : task_{std::move(task)},
+        me_{task_.me()},
+        element_bytes_{size_of(task_.type)},
+        piece_{piece_elements(task_)},
+        rounds_{ceil_div(task_.longest_share, piece_)},
+        depth_{std::min(rounds_, rounds_in_flight)},
+        box_bytes_{round_up(piece_ * element_bytes_, flag_spacing)},
+        boxes_{task_.sums ? static_cast<std::size_t>(task_.groups.largest()) : 1},
+        // Between two ranks, each cache line then carries data both ways, which halves the traffic
+        // between cores. Among more, one copy of the sum for all is cheaper.
+        replies_in_place_{task_.sums && task_.gathers && task_.size() == 2},
+        region_{world, task_.groups, header_bytes + depth_ * boxes_ * box_bytes_, "staging areas"},
+        staged_flags_{region_, 0, task_.size(), me_},
+        summed_flags_{region_, flag_spacing, task_.size(), me_},
+        sources_(task_.size()) {
+    targets_.reserve(task_.size() + 1);
+  }
+
+  void start(Buffers buffers) override {
+    data_ = buffers.data;
+    first_round_ = collected_;
+  }
+
+  Poll poll() override {
+    const std::uint64_t end = first_round_ + rounds_;
+    if (staged_ < end && staged_ < collected_ + depth_) {
+      if (task_.sums) stage(staged_);
+      staged_flags_.raise(++staged_);
+    } else if (summed_ < staged_ && staged_flags_.all_reached(summed_ + 1)) {
+      sum_own_piece(summed_);
+      summed_flags_.raise(++summed_);
+    } else if (collected_ < summed_ && summed_flags_.all_reached(collected_ + 1)) {
+      if (task_.gathers) collect(collected_);
+      ++collected_;
+    } else {
+      return Poll::idle;
+    }
+    return collected_ == end ? Poll::done : Poll::moved;
+  }
+
+  int awaited_rank() const override {
+    return task_.rank_at((summed_ < staged_ ? staged_flags_ : summed_flags_).laggard());
+  }
+
+  bool count_traffic(std::span<double> bytes_to_rank) const override {
+    task_.count_traffic(bytes_to_rank);
+    return true;
+  }
+
+  std::size_t scratch_bytes() const override { return region_.part_bytes(); }
+
+ private:
+  std::span<std::byte> piece(int owner, std::uint64_t round) const {
+    const ElementRange range = task_.shares[owner].piece(round - first_round_, piece_);
+    return {data_ + range.first * element_bytes_, range.count * element_bytes_};
+  }
+
+  /// Where `writer` puts its piece of `owner`'s share. An owner's own box takes its sum.
+  std::byte* box(int writer, int owner, std::uint64_t round) const {
+    const std::size_t index = round % depth_ * boxes_ + owner % boxes_;
+    return region_.part(writer) + header_bytes + index * box_bytes_;
+  }
+
+  void stage(std::uint64_t round) const {
+    for (int owner = 0; owner < task_.size(); ++owner) {
+      const auto mine = piece(owner, round);
+      if (owner != me_) std::memcpy(box(me_, owner, round), mine.data(), mine.size());
+    }
+  }
+
+  void sum_own_piece(std::uint64_t round) {
+    const auto mine = piece(me_, round);
+    if (!task_.sums) {
+      std::memcpy(box(me_, me_, round), mine.data(), mine.size());
+      return;
+    }
+    targets_.assign(1, mine.data());
+    for (int writer = 0; writer < task_.size(); ++writer) {
+      std::byte* const staged = box(writer, me_, round);
+      sources_[writer] = writer == me_ ? mine.data() : staged;
+      if (task_.gathers && (writer == me_) != replies_in_place_) targets_.push_back(staged);
+    }
+    sum(task_.type, sources_, targets_, mine.size() / element_bytes_);
+  }
+
+  void collect(std::uint64_t round) const {
+    for (int owner = 0; owner < task_.size(); ++owner) {
+      const auto mine = piece(owner, round);
+      if (owner == me_) continue;
+      std::memcpy(mine.data(), box(replies_in_place_ ? me_ : owner, owner, round), mine.size());
+    }
+  }
+
+  NodeTask task_;
+  int me_;
+  std::size_t element_bytes_;
+  std::size_t piece_;
+  std::size_t rounds_;
+  std::size_t depth_;
+  std::size_t box_bytes_;
+  std::size_t boxes_;
+  bool replies_in_place_;
+  SharedRegion region_;
+  Flags staged_flags_;
+  Flags summed_flags_;
+  std::vector<const std::byte*> sources_;
+  std::vector<std::byte*> targets_;
+
+  std::byte* data_ = nullptr;
+  // Rounds, counted over all runs.
+  std::uint64_t first_round_ = 0;
+  std::uint64_t staged_ = 0;
+  std::uint64_t summed_ = 0;
+  std::uint64_t collected_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Exchange> plan_staged(const World& world, const NodeTask& task) {
+  return std::make_unique<StagedExchange>(world, task);
+}
+
+}  // namespace gradex

@@ -1,0 +1,185 @@
+#include "runtime/planner.hpp"
+
+#include "collectives/catalogue.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "reduce/data_type.hpp"
+#include "runtime/library_exchange.hpp"
+#include "runtime/message_exchange.hpp"
+#include "runtime/node/task.hpp"
+#include "runtime/sequence_exchange.hpp"
+
+namespace gradex {
+namespace {
+
+/// Long enough to amortise a message's start, short enough to be summed while still in cache.
+constexpr std::size_t default_segment_bytes = 256 * KiB;
+
+std::string describe(const Order& order) {
+  const PlanOptions& options = order.options;
+  const auto shown = [](const auto& value) { return value ? std::to_string(*value) : "default"; };
+  return fmt::format(
+      "{} of {} {} by {}, root {}, groups {}, servers {}, segment {}, sends {}, shared memory {}",
+      collective_names[order.collective], order.count, data_type_names[order.type],
+      options.algorithm, order.root, shown(options.group_size), shown(options.servers),
+      shown(options.segment_bytes), options.send_bytes, options.shared_memory);
+}
+
+void validate(const World& world, const Order& order) {
+  world.require_same(describe(order), "plan");
+  if (order.count > GiB * MiB) fail("{} elements are past the limit of 2^50", order.count);
+  if (order.options.send_bytes < 1 || order.options.send_bytes > GiB) {
+    fail("a send must be from 1 byte to 1 GiB long");
+  }
+  if (order.collective == Collective::alltoall && order.count % world.size() != 0) {
+    fail("an all-to-all needs equal parts, and {} elements do not divide among {} ranks",
+         order.count, world.size());
+  }
+}
+
+class Planner {
+ public:
+  Planner(World& world, const Order& order)
+      : world_{world},
+        order_{order},
+        request_{order.collective, groups_for(world, order.options), order.root,
+                 order.options.servers} {}
+
+  PlannedExchange plan(const Algorithm& algorithm) const {
+    const Problem problem = pose(algorithm, request_);
+    if (algorithm.name == auto_name) return plan_best();
+    PlannedExchange planned = by_best_transport(algorithm, problem);
+    planned.info.algorithm = algorithm.name;
+    planned.info.servers = problem.servers;
+    planned.info.scratch_bytes = planned.exchange->scratch_bytes();
+    return planned;
+  }
+
+ private:
+  PlannedExchange plan_best() const {
+    const auto best = [&](bool shared_memory) -> const Algorithm& {
+      return best_algorithm(request_, order_.count * size_of(order_.type),
+                            world_.nodes().count() == 1, shared_memory);
+    };
+    const Algorithm& first_choice = best(order_.options.shared_memory);
+    if (first_choice.in_group != InGroup::only_shared) return plan(first_choice);
+    return or_without_shared_memory([&] { return plan(first_choice); },
+                                    [&] { return plan(best(false)); });
+  }
+
+  template <class With, class Without>
+  static PlannedExchange or_without_shared_memory(const With& with, const Without& without) {
+    try {
+      return with();
+    } catch (const Unsupported& shortage) {
+      PlannedExchange planned = without();
+      planned.info.note = fmt::format("ran without shared memory: {}", shortage.what());
+      return planned;
+    }
+  }
+
+  PlannedExchange by_best_transport(const Algorithm& algorithm, const Problem& problem) const {
+    if (algorithm.name == library_name) {
+      return {plan_library(world_, problem, order_.type, order_.count),
+              {.transport = "library"},
+              order_.collective == Collective::reduce_scatter};
+    }
+    if (algorithm.in_group == InGroup::only_shared) return on_one_node(world_.nodes());
+    const auto by_messages = [&] {
+      return messages(algorithm.schedule(problem, world_.rank()),
+                      has_block_per_rank(order_.collective));
+    };
+    if (algorithm.in_group == InGroup::messages || !order_.options.shared_memory ||
+        problem.groups.largest() == 1 || !problem.groups.nested_in(world_.nodes())) {
+      return by_messages();
+    }
+    return or_without_shared_memory([&] { return in_and_between_groups(algorithm, problem); },
+                                    by_messages);
+  }
+
+  PlannedExchange messages(Schedule schedule, bool fixed_blocks) const {
+    MessagePlan made = plan_messages(
+        world_, {.schedule = std::move(schedule),
+                 .type = order_.type,
+                 .count = order_.count,
+                 .fixed_blocks = fixed_blocks,
+                 .sends_from_input = order_.collective == Collective::alltoall,
+                 .segment_bytes = order_.options.segment_bytes.value_or(default_segment_bytes),
+                 .send_bytes = order_.options.send_bytes});
+    return {std::move(made.exchange), {.transport = "messages", .segments = made.segments}};
+  }
+
+  template <class ShareOf>
+  NodeTask node_task(const Groups& groups, const ShareOf& share_of) const {
+    NodeTask task{groups, world_.rank(), order_.type, order_.count};
+    for (const int rank : groups.fellows(world_.rank())) task.shares.push_back(share_of(rank));
+    for (int rank = 0; rank < world_.size(); ++rank) {
+      task.longest_share = std::max(task.longest_share, share_of(rank).count);
+    }
+    return task;
+  }
+
+  ElementRange share_on_one_node(int rank) const {
+    const ElementRange whole{0, order_.count};
+    if (order_.collective == Collective::broadcast)
+      return rank == order_.root ? whole : ElementRange{};
+    if (order_.collective != Collective::allreduce) return whole.part(rank, world_.size());
+    // Any cut will do, so no cache line is left with two writers.
+    const std::size_t ranks = world_.size();
+    return whole.piece(rank, round_up(ceil_div(order_.count, ranks), 64 / size_of(order_.type)));
+  }
+
+  PlannedExchange on_one_node(const Groups& nodes) const {
+    if (nodes.count() > 1) {
+      fail<Unsupported>(
+          "it needs all ranks on one node, and they are on {}; 'hierarchical' spans nodes",
+          nodes.count());
+    }
+    if (!order_.options.shared_memory) fail<Unsupported>("shared memory is turned off");
+    NodeTask task = node_task(nodes, [this](int rank) { return share_on_one_node(rank); });
+    task.gathers = order_.collective != Collective::reduce_scatter;
+    task.sums = !task.gathers || order_.collective == Collective::allreduce;
+    return {plan_node(world_, task), {.transport = "shared-memory"}};
+  }
+
+  PlannedExchange in_and_between_groups(const Algorithm& algorithm, const Problem& problem) const {
+    if (problem.groups.count() == 1) return on_one_node(problem.groups);
+    Schedule between = algorithm.between_groups(problem, world_.rank());
+    const NodeTask task = node_task(problem.groups, [&](int rank) {
+      const BlockRange held = algorithm.held_between(problem, rank);
+      return ElementRange{0, order_.count}.parts(held.first, held.end(), between.blocks);
+    });
+    NodeTask scatter = task;
+    scatter.sums = true;
+    NodeTask gather = task;
+    gather.gathers = true;
+
+    auto sequence = std::make_unique<SequenceExchange>();
+    sequence->append(plan_node(world_, scatter));
+    PlannedExchange middle = messages(std::move(between), true);
+    sequence->append(std::move(middle.exchange));
+    sequence->append(plan_node(world_, gather));
+    return {std::move(sequence),
+            {.transport = "shared-memory+messages", .segments = middle.info.segments}};
+  }
+
+  World& world_;
+  const Order& order_;
+  Request request_;
+};
+
+}  // namespace
+
+Groups groups_for(const World& world, const PlanOptions& options) {
+  if (!options.group_size) return world.nodes();
+  if (*options.group_size < 1) fail("a group needs at least 1 rank, not {}", *options.group_size);
+  return Groups::consecutive(world.size(), *options.group_size);
+}
+
+PlannedExchange plan_exchange(World& world, const Order& order) {
+  validate(world, order);
+  return Planner{world, order}.plan(find_algorithm(order.options.algorithm));
+}
+
+}  // namespace gradex

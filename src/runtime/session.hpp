@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/world.hpp"
+
+namespace gradex {
+
+/// The life of MPI in a program of gradex's own.
+class Session {
+ public:
+  /// Refuses a launcher that started several tasks as worlds of one rank.
+  Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  static std::unique_ptr<World> world(const CommunicatorOptions& options);
+
+  /// Ends every rank of the job.
+  [[noreturn]] static void abort(int status);
+
+  /// The first line of the library's own description, such as "Open MPI v4.1.4".
+  static std::string library();
+};
+
+}  // namespace gradex

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+#include "runtime/world.hpp"
+
+namespace gradex {
+
+/// Zeroed memory with a part for each rank of a group, which all of them can reach.
+///
+/// It is POSIX shared memory and not an MPI window: a window that does not fit hangs the job, and
+/// freeing one is collective, which a destructor cannot be.
+class SharedRegion {
+ public:
+  /// Collective over the world; each group, inside one node, gets a region of its own.
+  /// Throws Unsupported on every rank when there is no room. `what` is a plural noun.
+  SharedRegion(const World& world, const Groups& groups, std::size_t bytes_per_rank,
+               std::string_view what);
+
+  std::size_t part_bytes() const { return part_bytes_; }
+  std::byte* part(int position) const { return base_.get() + position * stride_; }
+
+ private:
+  std::size_t part_bytes_;
+  std::size_t stride_;
+  std::shared_ptr<std::byte> base_;
+};
+
+/// Collective. A buffer for each rank that the others on its node can reach.
+std::shared_ptr<std::byte> allocate_shared(World& world, std::size_t bytes);
+
+}  // namespace gradex

@@ -1,0 +1,54 @@
+#include "runtime/waiter.hpp"
+
+#include <thread>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "machine/host.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr unsigned polls_per_clock_reading = 1024;
+constexpr unsigned polls_before_sleeping = 8;
+constexpr std::chrono::microseconds nap{100};
+
+}  // namespace
+
+bool library_yields() {
+  auto setting = environment("OMPI_MCA_mpi_yield_when_idle");
+  if (!setting) setting = environment("OMPI_MCA_mpi_oversubscribe");
+  return setting && (*setting == "1" || lower(*setting) == "true");
+}
+
+Waiter::Waiter(Waiting mode, Seconds timeout, int rank, std::function<void()> nudge)
+    : mode_{mode},
+      timeout_{timeout},
+      rank_{rank},
+      nudge_{std::move(nudge)},
+      // A test that finds nothing runs the library's progress, whose work only the next test sees.
+      library_polls_per_yield_{library_yields() ? 32U : 2U} {}
+
+bool Waiter::pause(Poll found, Lull& lull) const {
+  ++lull.polls;
+  const bool sleeps = mode_ == Waiting::sleep && lull.polls > polls_before_sleeping;
+  if (mode_ != Waiting::spin &&
+      (found == Poll::idle || lull.polls % (sleeps ? 2 : library_polls_per_yield_) == 0)) {
+    sleeps ? std::this_thread::sleep_for(nap) : std::this_thread::yield();
+  }
+  if (lull.polls % (mode_ == Waiting::spin ? polls_per_clock_reading : 64) != 0) return true;
+
+  if (found == Poll::idle) nudge_();
+  const auto now = std::chrono::steady_clock::now();
+  if (lull.since == decltype(now){}) lull.since = now;
+  return timeout_.count() <= 0 || now - lull.since < timeout_;
+}
+
+void Waiter::time_out(int awaited) const {
+  const std::string whom = awaited < 0 ? "the other ranks" : fmt::format("rank {}", awaited);
+  throw Timeout{fmt::format("rank {} waited {} for {}", rank_, format_time(timeout_), whom),
+                awaited};
+}
+
+}  // namespace gradex

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "gradex/options.hpp"
+
+namespace gradex {
+
+/// What one look at some unfinished work found.
+enum class Poll {
+  done,
+  moved,
+  idle,             ///< Only memory was read.
+  idle_in_library,  ///< The MPI library ran its own progress, which may have yielded.
+};
+
+/// Waits in gradex's own loop, since MPI libraries spin through a time slice when ranks share a
+/// CPU, and never time out.
+class Waiter {
+ public:
+  /// `nudge` lets the MPI library move the program's other messages during a long wait on memory.
+  Waiter(Waiting mode, std::chrono::duration<double> timeout, int rank,
+         std::function<void()> nudge);
+
+  Waiting mode() const { return mode_; }
+
+  /// Calls `poll` until it is done. `awaited` names the rank to blame in a Timeout, or gives -1.
+  template <class PollFunction, class Awaited>
+  void until_done(PollFunction&& poll, Awaited&& awaited) const {
+    Lull lull;
+    for (Poll found = poll(); found != Poll::done; found = poll()) {
+      if (found == Poll::moved) {
+        lull = {};
+      } else if (!pause(found, lull)) {
+        time_out(awaited());
+      }
+    }
+  }
+
+ private:
+  struct Lull {
+    unsigned long polls = 0;
+    std::chrono::steady_clock::time_point since{};
+  };
+
+  /// False once the lull has lasted the whole timeout.
+  bool pause(Poll found, Lull& lull) const;
+  [[noreturn]] void time_out(int awaited) const;
+
+  Waiting mode_;
+  std::chrono::duration<double> timeout_;
+  int rank_;
+  std::function<void()> nudge_;
+  unsigned library_polls_per_yield_;
+};
+
+/// Whether the MPI library gives up the CPU in its own waits, as far as the environment tells.
+bool library_yields();
+
+}  // namespace gradex

@@ -1,0 +1,196 @@
+#include "runtime/world.hpp"
+
+#include <cstring>
+#include <map>
+#include <numeric>
+
+#include "machine/host.hpp"
+#include "runtime/mpi_handle.hpp"
+
+namespace gradex {
+namespace {
+
+int ask(int (*question)(MPI_Comm, int*), const MpiHandle& handle) {
+  int answer = 0;
+  check_mpi(question(handle.get(), &answer));
+  return answer;
+}
+
+int highest_tag() {
+  int* bound = nullptr;
+  int found = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found);
+  return found != 0 ? *bound : 32767;
+}
+
+void finish(const Waiter& waiter, MPI_Request& request, int awaited = -1) {
+  waiter.until_done(
+      [&] {
+        int done = 0;
+        check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+        return done != 0 ? Poll::done : Poll::idle_in_library;
+      },
+      [&] { return awaited; });
+}
+
+void combine(const World& world, std::span<double> values, MPI_Op operation) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values.data(), narrow<int>(values.size()), MPI_DOUBLE,
+                           operation, world.handle().get(), &request));
+  finish(world.waiter(), request);
+}
+
+Groups group_by(const std::vector<std::string>& names) {
+  std::map<std::string, int> numbers;
+  std::vector<int> labels;
+  labels.reserve(names.size());
+  for (const auto& name : names) {
+    labels.push_back(numbers.try_emplace(name, static_cast<int>(numbers.size())).first->second);
+  }
+  return Groups{labels};
+}
+
+std::string lowest_rank_on_node(const MpiHandle& handle, int rank) {
+  MPI_Comm split = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(handle.get(), MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &split));
+  const MpiHandle node{split};
+  check_mpi(MPI_Bcast(&rank, 1, MPI_INT, 0, node.get()));
+  return std::to_string(rank);
+}
+
+}  // namespace
+
+World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& options)
+    : handle_{std::move(handle)},
+      rank_{ask(MPI_Comm_rank, *handle_)},
+      size_{ask(MPI_Comm_size, *handle_)},
+      waiter_{make_waiter(Waiting::yield, options)},
+      nodes_{group_by(gather(lowest_rank_on_node(*handle_, rank_)))},
+      machines_{group_by(gather(kernel_identity()))},
+      next_channel_{handle_, first_plan_tag} {
+  const std::vector<CpuList> everyone = gather_cpus();
+  std::vector<CpuList> here;
+  for (const int rank : machines_.fellows(rank_)) here.push_back(everyone[rank]);
+  const bool crowded = must_take_turns(here);
+  oversubscribed_ = max_over_ranks(crowded ? 1 : 0) > 0;
+  const Waiting fitting = crowded ? Waiting::yield : Waiting::spin;
+  waiter_ = make_waiter(options.waiting == Waiting::automatic ? fitting : options.waiting, options);
+}
+
+Waiter World::make_waiter(Waiting mode, const CommunicatorOptions& options) const {
+  return {mode, options.timeout, rank_, [communicator = handle_->get()] {
+            int found = 0;
+            MPI_Iprobe(MPI_ANY_SOURCE, nudge_tag, communicator, &found, MPI_STATUS_IGNORE);
+          }};
+}
+
+std::vector<CpuList> World::gather_cpus() const {
+  const CpuList mine = allowed_cpus();
+  std::vector<CpuList> all;
+  for (const auto& bytes :
+       gather({reinterpret_cast<const char*>(mine.data()), mine.size() * sizeof(int)})) {
+    std::memcpy(all.emplace_back(bytes.size() / sizeof(int)).data(), bytes.data(), bytes.size());
+  }
+  return all;
+}
+
+// By dissemination, which lets ranks go closer together than a tree does.
+void World::barrier() const {
+  for (int distance = 1; distance < size_; distance *= 2) {
+    const int ahead = (rank_ + distance) % size_;
+    const int behind = (rank_ - distance + size_) % size_;
+    MPI_Request heard = MPI_REQUEST_NULL;
+    MPI_Request told = MPI_REQUEST_NULL;
+    check_mpi(MPI_Irecv(nullptr, 0, MPI_BYTE, behind, barrier_tag, handle_->get(), &heard));
+    check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, ahead, barrier_tag, handle_->get(), &told));
+    finish(waiter_, told, ahead);
+    finish(waiter_, heard, behind);
+  }
+}
+
+void World::max_over_ranks(std::span<double> values) const { combine(*this, values, MPI_MAX); }
+void World::sum_over_ranks(std::span<double> values) const { combine(*this, values, MPI_SUM); }
+
+double World::max_over_ranks(double value) const {
+  max_over_ranks({&value, 1});
+  return value;
+}
+
+std::vector<std::string> World::gather(const std::string& mine) const {
+  const int length = narrow<int>(mine.size());
+  std::vector<int> lengths(size_);
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(
+      MPI_Iallgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->get(), &request));
+  finish(waiter_, request);
+
+  std::vector<int> starts(size_);
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
+  std::string joined(starts.back() + lengths.back(), '\0');
+  check_mpi(MPI_Iallgatherv(mine.data(), length, MPI_CHAR, joined.data(), lengths.data(),
+                            starts.data(), MPI_CHAR, handle_->get(), &request));
+  finish(waiter_, request);
+
+  std::vector<std::string> all(size_);
+  for (int rank = 0; rank < size_; ++rank) all[rank] = joined.substr(starts[rank], lengths[rank]);
+  return all;
+}
+
+void World::broadcast_bytes(std::span<std::byte> bytes, int root) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(MPI_Ibcast(bytes.data(), narrow<int>(bytes.size()), MPI_BYTE, root, handle_->get(),
+                       &request));
+  finish(waiter_, request);
+}
+
+std::string World::first_message(std::string mine) const {
+  const int speaker = size_ - static_cast<int>(max_over_ranks(mine.empty() ? 0 : size_ - rank_));
+  if (speaker == size_) return {};
+  std::size_t length = mine.size();
+  broadcast(std::span{&length, 1}, speaker);
+  mine.resize(length);
+  broadcast(std::span{mine}, speaker);
+  return mine;
+}
+
+void World::together(const std::function<void()>& action) const {
+  // The first letter carries the exception's type.
+  std::string failure;
+  try {
+    action();
+  } catch (const Unsupported& error) {
+    failure = std::string{"U"} + error.what();
+  } catch (const InputError& error) {
+    failure = std::string{"I"} + error.what();
+  } catch (const std::exception& error) {
+    failure = std::string{"E"} + error.what();
+  }
+  failure = first_message(failure);
+  if (failure.starts_with('U')) throw Unsupported{failure.substr(1)};
+  if (failure.starts_with('I')) throw InputError{failure.substr(1)};
+  if (!failure.empty()) throw AgreedError{failure.substr(1)};
+}
+
+void World::require_same(const std::string& text, std::string_view what) const {
+  const std::string first = first_message(" " + text).substr(1);
+  together([&] {
+    if (text == first) return;
+    fail("ranks must be given the same {}, but rank 0 has '{}' and rank {} has '{}'", what, first,
+         rank_, text);
+  });
+}
+
+Channel World::open_channel(int tags) {
+  if (tags > highest_tag() - next_channel_.first_tag)
+    next_channel_ = {duplicate(handle_->get()), 0};
+  Channel channel = next_channel_;
+  next_channel_.first_tag += tags;
+  return channel;
+}
+
+void World::register_buffer(const std::shared_ptr<SharedRegion>& region) {
+  std::erase_if(shared_buffers_, [](const SharedEntry& entry) { return entry.region.expired(); });
+  shared_buffers_.push_back({++buffers_made_, region});
+}
+
+}  // namespace gradex

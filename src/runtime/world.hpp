@@ -1,0 +1,100 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/groups.hpp"
+#include "gradex/error.hpp"
+#include "machine/affinity.hpp"
+#include "runtime/waiter.hpp"
+
+namespace gradex {
+
+class MpiHandle;
+class SharedRegion;
+
+/// A run-time failure that every rank throws, so that the job can end in good order.
+class AgreedError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A run of tags that belongs to one plan, so that plans in flight never meet.
+struct Channel {
+  std::shared_ptr<MpiHandle> handle;
+  int first_tag;
+};
+
+/// The ranks that work together, and the small collectives with which they agree on things. All of
+/// these wait through the Waiter, so they yield and time out.
+class World {
+ public:
+  World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& options);
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  const MpiHandle& handle() const { return *handle_; }
+  const Waiter& waiter() const { return waiter_; }
+
+  /// Ranks that can share memory, by the MPI library's account.
+  const Groups& nodes() const { return nodes_; }
+  /// Ranks that draw on the same CPUs and memory. Containers can make several nodes of one machine.
+  const Groups& machines() const { return machines_; }
+
+  /// Whether any ranks take turns on a CPU.
+  bool oversubscribed() const { return oversubscribed_; }
+  /// Every rank's allowed CPUs, as they are now.
+  std::vector<CpuList> gather_cpus() const;
+
+  void barrier() const;
+  void max_over_ranks(std::span<double> values) const;
+  double max_over_ranks(double value) const;
+  void sum_over_ranks(std::span<double> values) const;
+  std::vector<std::string> gather(const std::string& mine) const;
+
+  template <class T>
+  void broadcast(std::span<T> values, int root = 0) const {
+    broadcast_bytes(std::as_writable_bytes(values), root);
+  }
+
+  /// The message of the lowest rank whose message is not empty.
+  std::string first_message(std::string mine) const;
+
+  /// Runs `action` on every rank, and throws on all of them what it threw on the lowest.
+  void together(const std::function<void()>& action) const;
+
+  /// Throws InputError on every rank unless all give the same text.
+  void require_same(const std::string& text, std::string_view what) const;
+
+  Channel open_channel(int tags);
+
+  /// Buffers that other ranks of the node can reach, under a number that is the same on all ranks.
+  struct SharedEntry {
+    std::uint64_t id;
+    std::weak_ptr<SharedRegion> region;
+  };
+  void register_buffer(const std::shared_ptr<SharedRegion>& region);
+  std::span<const SharedEntry> shared_buffers() const { return shared_buffers_; }
+
+ private:
+  void broadcast_bytes(std::span<std::byte> bytes, int root) const;
+  Waiter make_waiter(Waiting mode, const CommunicatorOptions& options) const;
+
+  std::shared_ptr<MpiHandle> handle_;
+  int rank_;
+  int size_;
+  Waiter waiter_;
+  Groups nodes_;
+  Groups machines_;
+  bool oversubscribed_ = false;
+  Channel next_channel_;
+  std::vector<SharedEntry> shared_buffers_;
+  std::uint64_t buffers_made_ = 0;
+};
+
+}  // namespace gradex
