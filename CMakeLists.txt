@@ -28,6 +28,11 @@ add_subdirectory(src/results)
 add_subdirectory(src/harness)
 add_subdirectory(src/cli)
 
+include(scripts/cmake/Install.cmake)
+
+if(GRADEX_BENCH)
+  add_subdirectory(bench)
+endif()
 if(GRADEX_TESTS)
   enable_testing()
   add_subdirectory(tests)

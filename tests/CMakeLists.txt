@@ -11,8 +11,13 @@ target_link_libraries(test_support PUBLIC gradex_results GTest::gmock rapidcheck
 target_compile_definitions(test_support PUBLIC
   GRADEX_PROGRAM="$<TARGET_FILE:gradex_program>"
   GRADEX_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  GRADEX_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-add_dependencies(test_support gradex_program)
+  GRADEX_MPIEXEC="${MPIEXEC_EXECUTABLE}"
+  GRADEX_FAULTS="$<TARGET_FILE:faults>")
+add_dependencies(test_support gradex_program faults)
+
+add_library(faults MODULE support/faults.cpp)
+target_link_libraries(faults PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+set_target_properties(faults PROPERTIES CXX_VISIBILITY_PRESET default)
 
 # gradex_test(NAME SOURCES ... LINK ...) makes NAME_test, with a CTest entry for each case.
 function(gradex_test name)
@@ -29,3 +34,20 @@ gradex_test(schedule SOURCES schedule_test.cpp LINK gradex_schedule)
 gradex_test(collectives SOURCES catalogue_test.cpp LINK gradex_collectives gradex_verify)
 gradex_test(verify SOURCES checker_test.cpp LINK gradex_collectives gradex_verify)
 gradex_test(reduce SOURCES kernels_test.cpp LINK gradex_reduce)
+gradex_test(machine SOURCES machine_test.cpp LINK gradex_machine)
+gradex_test(results SOURCES results_test.cpp)
+gradex_test(harness SOURCES check_values_test.cpp LINK gradex_harness)
+gradex_test(cli SOURCES faults_test.cpp run_test.cpp usage_test.cpp)
+
+add_subdirectory(mpi)
+
+# Built here too, so that it is linted and held to the warnings.
+add_executable(consumer package/consumer/main.cpp)
+target_link_libraries(consumer PRIVATE gradex::gradex)
+
+if(NOT GRADEX_SANITIZE)
+  add_test(NAME package.InstalledCopyRuns
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR}
+                   -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DMPI_CXX_COMPILER=${MPI_CXX_COMPILER})
+  set_tests_properties(package.InstalledCopyRuns PROPERTIES ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
+endif()

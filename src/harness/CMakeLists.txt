@@ -1,4 +1,4 @@
 gradex_module(harness
-  SOURCES binding.cpp check_values.cpp job.cpp progress.cpp setting.cpp sweep.cpp sweep_heading.cpp
+  SOURCES check_values.cpp job.cpp progress.cpp setting.cpp sweep.cpp sweep_heading.cpp
           timing.cpp traffic.cpp watchdog.cpp
   PUBLIC gradex_results gradex_runtime Threads::Threads)

@@ -4,12 +4,12 @@
 
 #include "collectives/catalogue.hpp"
 #include "core/errors.hpp"
-#include "harness/binding.hpp"
 #include "harness/setting.hpp"
 #include "harness/sweep_heading.hpp"
 #include "harness/traffic.hpp"
 #include "reduce/data_type.hpp"
 #include "results/sweep_table.hpp"
+#include "runtime/binding.hpp"
 #include "runtime/capacity.hpp"
 #include "runtime/private_memory.hpp"
 #include "runtime/shared_region.hpp"

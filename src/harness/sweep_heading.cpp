@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "core/text.hpp"
 #include "reduce/data_type.hpp"
-#include "results/table.hpp"
 
 namespace gradex {
 
@@ -23,14 +21,15 @@ Record describe_method(const SweepOptions& options) {
 
 std::string method_text(const SweepOptions& options) {
   std::string text = fmt::format(
-      "Measured {} of {} in {} buffers, rewritten before each exchange; {}. Time is the median of "
-      "the slowest rank, +- its 95% interval. Overlapping intervals tie.",
+      "Measured {} of {} in {} buffers, rewritten before each exchange.\n"
+      "{}. Time is the median of the slowest rank, +- its 95% interval;\n"
+      "overlapping intervals tie. Skew is the slowest rank's time less the fastest's.\n",
       collective_names[options.collective], data_type_names[options.type],
       buffer_names[options.buffers],
-      options.timing.check ? "every result is checked" : "results are NOT checked");
+      options.timing.check ? "Every result is checked" : "Results are NOT checked");
   if (size_of(options.type) == 2)
-    text += fmt::format(" Sums are {}.", accumulation_of(options.type));
-  return wrap_text(text, page_width);
+    text += fmt::format("Sums are {}.\n", accumulation_of(options.type));
+  return text;
 }
 
 }  // namespace gradex

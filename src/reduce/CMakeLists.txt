@@ -1,4 +1,9 @@
 gradex_module(reduce
-  SOURCES data_type.cpp kernels.cpp
+  SOURCES data_type.cpp element.cpp kernels.cpp
   PUBLIC gradex_core
   PRIVATE PkgConfig::highway)
+
+# Unoptimised, each vector operation is a call, and debug and sanitizer runs would crawl.
+if(NOT CMAKE_BUILD_TYPE MATCHES Rel)
+  set_source_files_properties(kernels.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()

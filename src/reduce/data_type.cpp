@@ -5,24 +5,9 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "reduce/kernels.hpp"
 
 namespace gradex {
 namespace {
-
-template <class T>
-T narrowed(float value) {
-  T result{};
-  narrow_floats(data_type_of<T>(), &value, &result.bits, 1);
-  return result;
-}
-
-template <class T>
-float widened(T value) {
-  float result = 0;
-  widen_to_floats(data_type_of<T>(), &value.bits, &result, 1);
-  return result;
-}
 
 template <class T>
 void store(T value, std::byte* element) {
@@ -37,11 +22,6 @@ T load(const std::byte* element) {
 }
 
 }  // namespace
-
-Half Half::from(float value) { return narrowed<Half>(value); }
-Half::operator float() const { return widened(*this); }
-BFloat16 BFloat16::from(float value) { return narrowed<BFloat16>(value); }
-BFloat16::operator float() const { return widened(*this); }
 
 DataType parse_data_type(std::string_view text) {
   using enum DataType;
@@ -80,9 +60,9 @@ double load_element(DataType type, const std::byte* element) {
     case DataType::f64:
       return load<double>(element);
     case DataType::f16:
-      return widened(load<Half>(element));
+      return static_cast<float>(load<Half>(element));
     case DataType::bf16:
-      return widened(load<BFloat16>(element));
+      return static_cast<float>(load<BFloat16>(element));
     case DataType::i32:
       return load<std::int32_t>(element);
   }

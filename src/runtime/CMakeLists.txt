@@ -1,12 +1,12 @@
 gradex_module(runtime
-  SOURCES capacity.cpp library_exchange.cpp message_exchange.cpp message_layout.cpp planner.cpp private_memory.cpp
+  SOURCES binding.cpp capacity.cpp library_exchange.cpp message_exchange.cpp message_layout.cpp planner.cpp private_memory.cpp
           roll_call.cpp session.cpp shared_region.cpp waiter.cpp world.cpp
           node/direct.cpp node/small.cpp node/staged.cpp node/task.cpp
   PUBLIC gradex_collectives gradex_machine gradex_reduce
   PRIVATE MPI::MPI_CXX)
 
 # The installed library: the public API, with everything behind it hidden.
-add_library(gradex SHARED communicator.cpp)
+add_library(gradex SHARED communicator.cpp ../reduce/element.cpp)
 add_library(gradex::gradex ALIAS gradex)
 target_link_libraries(gradex PUBLIC MPI::MPI_CXX PRIVATE gradex_runtime)
 target_compile_features(gradex PUBLIC cxx_std_20)

@@ -14,7 +14,7 @@ namespace gradex {
 namespace {
 
 /// Long enough to amortise a message's start, short enough to be summed while still in cache.
-constexpr std::size_t default_segment_bytes = 256 * KiB;
+constexpr std::size_t default_segment_bytes = 512 * KiB;
 
 std::string describe(const Order& order) {
   const PlanOptions& options = order.options;

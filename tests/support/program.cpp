@@ -6,6 +6,15 @@ namespace gradex::test {
 
 Outcome gradex(const std::string& arguments) { return shell("'" GRADEX_PROGRAM "' " + arguments); }
 
+std::string launch_command(int ranks, const std::string& arguments, const std::string& prefix) {
+  return "env MPIEXEC='" GRADEX_MPIEXEC "' '" GRADEX_SOURCE_DIR "/scripts/launch' -n " +
+         std::to_string(ranks) + " " + prefix + " '" GRADEX_PROGRAM "' " + arguments;
+}
+
+std::string with_fault(const std::string& fault) {
+  return "env LD_PRELOAD='" GRADEX_FAULTS "' GRADEX_FAULT='" + fault + "'";
+}
+
 std::vector<Record> records_of(const std::string& json_lines, std::string_view type) {
   std::vector<Record> records;
   std::istringstream lines{json_lines};

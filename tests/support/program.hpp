@@ -11,6 +11,17 @@ namespace gradex::test {
 /// Runs the built program as one process. `arguments` go through the shell.
 Outcome gradex(const std::string& arguments);
 
+/// The shell command that runs the program on `ranks` ranks. `prefix` goes before the program, as
+/// `env` or `taskset` would.
+std::string launch_command(int ranks, const std::string& arguments, const std::string& prefix = "");
+
+inline Outcome launch(int ranks, const std::string& arguments, const std::string& prefix = "") {
+  return shell(launch_command(ranks, arguments, prefix));
+}
+
+/// A prefix that injects one of the faults in faults.cpp.
+std::string with_fault(const std::string& fault);
+
 /// The records of one type in JSON Lines text. Throws on a line that is not JSON.
 std::vector<Record> records_of(const std::string& json_lines, std::string_view type);
 

@@ -1,4 +1,4 @@
-#include "harness/binding.hpp"
+#include "runtime/binding.hpp"
 
 #include <algorithm>
 

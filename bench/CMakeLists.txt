@@ -1,0 +1,19 @@
+find_package(benchmark REQUIRED)
+
+add_library(bench_support STATIC lockstep.cpp)
+target_link_libraries(bench_support PUBLIC benchmark::benchmark gradex_runtime MPI::MPI_CXX)
+
+foreach(name executor planning sums)
+  add_executable(${name}_bench ${name}_bench.cpp)
+  target_link_libraries(${name}_bench PRIVATE bench_support)
+endforeach()
+target_link_libraries(executor_bench PRIVATE gradex)
+target_link_libraries(planning_bench PRIVATE gradex)
+
+find_library(GLOO_LIBRARY gloo)
+find_path(GLOO_INCLUDE_DIR gloo/allreduce.h)
+if(GLOO_LIBRARY AND GLOO_INCLUDE_DIR)
+  add_executable(gloo_bench gloo_bench.cpp)
+  target_include_directories(gloo_bench SYSTEM PRIVATE ${GLOO_INCLUDE_DIR})
+  target_link_libraries(gloo_bench PRIVATE bench_support gradex ${GLOO_LIBRARY})
+endif()

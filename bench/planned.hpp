@@ -1,0 +1,19 @@
+#pragma once
+
+#include <gradex/gradex.hpp>
+
+#include "lockstep.hpp"
+
+namespace gradex::bench {
+
+/// Cases for one of gradex's own plans, through the public API.
+inline void add_planned_cases(std::vector<Case>& cases, const World& world, const std::string& name,
+                              const PlanOptions& options) {
+  Communicator communicator{MPI_COMM_WORLD};
+  add_allreduce_cases(cases, world, name, [&](std::size_t count) {
+    auto plan = std::make_shared<Plan<float>>(communicator.plan_allreduce<float>(count, options));
+    return [plan](std::span<float> data) { plan->run(data); };
+  });
+}
+
+}  // namespace gradex::bench

@@ -1,0 +1,65 @@
+// The vector sums beside memcpy and MPI_Reduce_local, on one core, in and out of cache.
+#include <benchmark/benchmark.h>
+#include <mpi.h>
+
+#include <array>
+#include <cstring>
+
+#include "core/units.hpp"
+#include "reduce/data_type.hpp"
+#include "reduce/kernels.hpp"
+#include "runtime/private_memory.hpp"
+#include "runtime/session.hpp"
+
+namespace gradex::bench {
+namespace {
+
+/// Registers `operation(from, to, bytes)` at each size. The operands are zeros, so no sum
+/// overflows.
+template <class Operation>
+void add(const std::string& name, Operation operation) {
+  const auto body = [operation](benchmark::State& state) {
+    const auto bytes = static_cast<std::size_t>(state.range(0));
+    const auto from = allocate_private(bytes);
+    const auto to = allocate_private(bytes);
+    while (state.KeepRunning()) {
+      operation(from.get(), to.get(), bytes);
+      benchmark::ClobberMemory();
+    }
+    state.SetBytesProcessed(state.iterations() * state.range(0));
+  };
+  benchmark::RegisterBenchmark(name.c_str(), body)
+      ->Arg(16 * KiB)
+      ->Arg(256 * KiB)
+      ->Arg(4 * MiB)
+      ->Arg(64 * MiB)
+      ->Unit(benchmark::kMicrosecond);
+}
+
+void add_all() {
+  add("memcpy", [](const std::byte* from, std::byte* to, std::size_t bytes) {
+    std::memcpy(to, from, bytes);
+  });
+  add("MPI_Reduce_local", [](const std::byte* from, std::byte* to, std::size_t bytes) {
+    MPI_Reduce_local(from, to, static_cast<int>(bytes / sizeof(float)), MPI_FLOAT, MPI_SUM);
+  });
+  for (const std::string_view name : data_type_names.names) {
+    add("sum-" + std::string{name},
+        [type = data_type_names(name)](const std::byte* from, std::byte* to, std::size_t bytes) {
+          sum(type, std::array<const std::byte*, 2>{to, from}, {&to, 1}, bytes / size_of(type));
+        });
+  }
+}
+
+}  // namespace
+}  // namespace gradex::bench
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  const gradex::Session session;
+  benchmark::AddCustomContext("instruction_set", gradex::instruction_set());
+  gradex::bench::add_all();
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+}

@@ -1,0 +1,30 @@
+include(CMakePackageConfigHelpers)
+
+# Libraries from a module or a conda environment stay findable after installing.
+set_target_properties(gradex gradex_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS gradex_program)
+install(TARGETS gradex EXPORT gradex INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gradex)
+install(EXPORT gradex NAMESPACE gradex:: FILE gradexTargets.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(gradexConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES scripts/cmake/gradexConfig.cmake ${PROJECT_BINARY_DIR}/gradexConfigVersion.cmake
+        DESTINATION ${package_dir})
+
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS AND NOT DEFINED ENV{CONDA_PREFIX})
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_MAINTAINER "gradex maintainers")
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopenmpi-dev)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Times and checks hand-written collectives beside the MPI library's own.")
+include(CPack)

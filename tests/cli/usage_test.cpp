@@ -1,0 +1,74 @@
+// One process: help, `algorithms`, and mistakes on the command line.
+#include "support/checks.hpp"
+#include "support/program.hpp"
+
+namespace gradex::test {
+namespace {
+
+TEST(Usage, MistakesExitTwoAndNameTheRemedy) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "name a command"},
+      {"rnu", "did you mean 'run'"},
+      {"run --algo ring,buterfly", "did you mean 'butterfly'"},
+      {"run --algos ring", "did you mean --algo"},
+      {"run --collective all_reduce", "did you mean 'allreduce'"},
+      {"run -m 4:1024", "'-b 4 -e 1024'"},
+      {"run -b 4X", "-b/--minbytes: '4X' is not a size"},
+      {"run -b 1M -e 1K", "swap them"},
+      {"run -f 1", "-f must be above 1"},
+      {"run -f 1.00001 -e 1G", "at most 10000 sizes"},
+      {"run -n 0", "from 1 to"},
+      {"run -d int8", "f32, f64, f16, bf16 or i32"},
+      {"run --timeout 5", "with a unit"},
+      {"run --segment some", "auto, off or a size"},
+      {"run ring", "unexpected argument 'ring'"},
+      {"run -b 2 -e 2", "is 4 bytes; raise -e"},
+      {"run --collective broadcast --root 1", "--root must be below"},
+      {"algorithms auto", "no schedule of its own"},
+      {"algorithms ring --rank 8", "from 0 to 7"},
+      {"algorithms tree --collective allgather", "only allreduce and broadcast"},
+  };
+  for (const auto& [arguments, remedy] : cases) {
+    const Outcome outcome = gradex(arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_THAT(outcome.err, HasSubstr(remedy)) << arguments;
+    EXPECT_EQ(outcome.out, "") << arguments;
+  }
+}
+
+TEST(Usage, HelpFitsThePage) {
+  for (const char* arguments : {"--help", "run --help", "help algorithms"}) {
+    const Outcome outcome = gradex(arguments);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.out, HasSubstr("gradex"));
+    EXPECT_LE(widest_line(outcome.out), 100U) << arguments;
+  }
+}
+
+TEST(Algorithms, ListsStepsAndBytes) {
+  const auto rows = records_of(gradex("algorithms --ranks 16 --format json").out, "algorithm");
+  ASSERT_GE(rows.size(), 12U);
+  EXPECT_EQ(rows[0]["name"], "butterfly");
+  EXPECT_EQ(rows[0]["steps"], 4);
+  EXPECT_EQ(rows[0]["buffers_sent"], 4.0);
+  EXPECT_LE(widest_line(gradex("algorithms").out), 100U);
+}
+
+TEST(Algorithms, PrintsASchedule) {
+  EXPECT_THAT(gradex("algorithms butterfly --ranks 4 --rank 1").out,
+              HasSubstr("rank 1\n"
+                        "  step 1: send block 0 to rank 0; add block 0 from rank 0\n"
+                        "  step 2: send block 0 to rank 3; add block 0 from rank 3\n"));
+}
+
+TEST(Algorithms, ChecksTheCatalogue) {
+  const Outcome outcome = gradex("algorithms --check --format json");
+  EXPECT_EQ(outcome.status, 0);
+  const auto checks = records_of(outcome.out, "check");
+  ASSERT_GE(checks.size(), 21U);
+  EXPECT_EQ(checks[0]["ranks"], "1-32");
+  for (const Record& check : checks) EXPECT_EQ(check["status"], "ok") << check;
+}
+
+}  // namespace
+}  // namespace gradex::test
