@@ -18,6 +18,7 @@ include(scripts/cmake/Module.cmake)
 
 # A module uses only those above it.
 add_subdirectory(src/core)
+add_subdirectory(src/fabric)
 add_subdirectory(src/results)
 add_subdirectory(src/cli)
 

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <array>
+
+#include "fabric/fabric.hpp"
+#include "fabric/spec.hpp"
+
+namespace gradex {
+
+inline constexpr std::array failure_keys{"fail-link",         "fail-board",         "fail-node",
+                                         "fail-random-links", "fail-random-boards", "seed"};
+
+/// Fails what the spec's `failure_keys` name, then checks what is left.
+void apply_failures(Fabric& fabric, FabricSpec& spec);
+
+/// Refuses a fabric with no usable endpoint, or with two that no route joins.
+void check_connected(const Fabric& fabric);
+
+}  // namespace gradex

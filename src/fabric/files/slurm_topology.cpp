@@ -1,0 +1,197 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "fabric/files/readers.hpp"
+#include "fabric/files/slurm_entries.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t max_levels = 32;
+
+/// Adds a switch over each run of blocks that a larger block size spans, and one over them all.
+void join_blocks(SlurmEntries& parsed) {
+  auto& entries = parsed.entries;
+  std::size_t first = 0;
+  for (std::size_t level = 1; entries.size() - first > 1; ++level) {
+    const std::size_t end = entries.size();
+    const auto& sizes = parsed.block_sizes;
+    const std::size_t run = level < sizes.size() ? sizes[level] / sizes[level - 1] : end;
+    for (std::size_t i = first; i < end; ++i) {
+      if ((i - first) % run == 0) {
+        entries.push_back({entries[i].line, fmt::format("level{}.{}", level, (i - first) / run)});
+      }
+      entries.back().switches.push_back(entries[i].name);
+    }
+    first = end;
+  }
+}
+
+/// Which entries are below which, checked to form one hierarchy.
+class Hierarchy {
+ public:
+  Hierarchy(const TextFile& file, const std::vector<SlurmEntry>& entries)
+      : file_{file}, entries_{entries}, children_(entries.size()), height_(entries.size(), -1) {
+    std::unordered_map<std::string, int> index_of;
+    for (int i = 0; i < count(); ++i) {
+      const auto [known, is_new] = index_of.emplace(entries[i].name, i);
+      if (is_new) continue;
+      fail("{}: {} is already defined on line {}; rename or merge them", place(i), entries[i].name,
+           entries[known->second].line);
+    }
+    for (int i = 0; i < count(); ++i) {
+      for (const auto& name : entries[i].switches) {
+        if (!index_of.contains(name)) {
+          fail("{}: switch {} is never defined; add a line SwitchName={}, or correct the name",
+               place(i), name, name);
+        }
+        children_[i].insert(index_of[name]);
+      }
+    }
+  }
+
+  const std::set<int>& children(int entry) const { return children_[entry]; }
+
+  /// Fabric tools list each upper switch's neighbours, parents included. One pair that list each
+  /// other may be a slip; several, with no link among upper switches listed once, are that style.
+  bool merge_neighbour_lists() {
+    std::vector<std::pair<int, int>> mutual;
+    for (int i = 0; i < count(); ++i) {
+      for (const int child : children_[i]) {
+        if (children_[child].empty()) continue;
+        if (!children_[child].contains(i)) return false;
+        if (i < child) mutual.emplace_back(i, child);
+      }
+    }
+    if (mutual.size() < 2) return false;
+    for (const auto& [one, other] : mutual) children_[one].erase(other);
+    return true;
+  }
+
+  void check_acyclic() {
+    std::vector<int> path;
+    for (int i = 0; i < count(); ++i) height_of(i, path);
+  }
+
+  void check_connected() const {
+    // Union-find over the switches. Sharing a node does not join two: nodes do not forward.
+    std::vector<int> leader(count());
+    std::iota(leader.begin(), leader.end(), 0);
+    const auto find = [&](int i) {
+      while (leader[i] != i) i = leader[i] = leader[leader[i]];
+      return i;
+    };
+    for (int i = 0; i < count(); ++i) {
+      for (const int child : children_[i]) leader[find(child)] = find(i);
+    }
+    std::unordered_map<int, std::set<std::string_view>> nodes_under;
+    std::set<std::string_view> nodes;
+    for (int i = 0; i < count(); ++i) {
+      nodes_under[find(i)].insert(entries_[i].nodes.begin(), entries_[i].nodes.end());
+      nodes.insert(entries_[i].nodes.begin(), entries_[i].nodes.end());
+    }
+    for (const auto& part : nodes_under) {
+      if (part.second.size() == nodes.size()) return;
+    }
+    int apart = 0;
+    while (find(apart) == find(0)) ++apart;
+    const auto& one = entries_[find(0)].name;
+    const auto& other = entries_[find(apart)].name;
+    fail(
+        "{}: the topology is disconnected: nothing joins {} to {}; add a line like "
+        "SwitchName=top Switches={},{}",
+        place(find(apart)), other, one, one, other);
+  }
+
+ private:
+  int count() const { return static_cast<int>(entries_.size()); }
+  std::string place(int entry) const { return file_.place(entries_[entry].line); }
+
+  int height_of(int entry, std::vector<int>& path) {
+    if (height_[entry] >= 0) return height_[entry];
+    if (auto at = std::find(path.begin(), path.end(), entry); at != path.end()) {
+      std::vector<std::string> names;
+      for (; at != path.end(); ++at) names.push_back(entries_[*at].name);
+      fail("{}: the switches form a cycle, {} > {}; list only a switch's children in Switches",
+           place(path.back()), fmt::join(names, " > "), names.front());
+    }
+    path.push_back(entry);
+    int height = 1;
+    for (const int child : children_[entry]) {
+      if (path.size() <= max_levels) height = std::max(height, height_of(child, path) + 1);
+    }
+    if (path.size() + height - 1 > max_levels) {
+      fail("{}: switches nest past the limit of {} levels; check their Switches lists",
+           place(entry), max_levels);
+    }
+    path.pop_back();
+    return height_[entry] = height;
+  }
+
+  const TextFile& file_;
+  const std::vector<SlurmEntry>& entries_;
+  std::vector<std::set<int>> children_;
+  std::vector<int> height_;
+};
+
+/// Adds each node once, in the order of first mention, and returns each entry's endpoints.
+std::vector<std::set<int>> add_nodes(Wiring& wiring, const TextFile& file,
+                                     const SlurmEntries& parsed) {
+  std::unordered_map<std::string, int> endpoint_of;
+  std::vector<std::set<int>> members;
+  for (const auto& entry : parsed.entries) {
+    auto& endpoints = members.emplace_back();
+    blame(file.place(entry.line), [&] {
+      for (const auto& node : entry.nodes) {
+        const auto [known, is_new] = endpoint_of.emplace(node, wiring.endpoints);
+        if (is_new) wiring.add_endpoint(node);
+        if (endpoints.insert(known->second).second && !is_new && parsed.are_blocks) {
+          fail("node {} is already in another block; keep it in one", node);
+        }
+      }
+    });
+  }
+  if (wiring.endpoints == 0) fail("{}: no node is listed; add Nodes= to the leaves", file.name());
+  return members;
+}
+
+}  // namespace
+
+Wiring read_slurm_topology(const TextFile& file, int uplinks) {
+  auto parsed = parse_slurm_entries(file);
+  if (parsed.are_blocks) join_blocks(parsed);
+  Wiring wiring;
+  Hierarchy hierarchy{file, parsed.entries};
+  if (hierarchy.merge_neighbour_lists()) {
+    wiring.warnings.push_back(fmt::format(
+        "{}: the upper switches list each other; each such pair is read as one link", file.name()));
+  }
+  hierarchy.check_acyclic();
+  const auto members = add_nodes(wiring, file, parsed);
+  hierarchy.check_connected();
+
+  blame(file.name(), [&] {
+    const int first = wiring.endpoints;
+    for (const auto& entry : parsed.entries) {
+      const int node = wiring.add_switch(entry.name);
+      for (const int endpoint : members[node - first]) {
+        wiring.connect(endpoint, node, Medium::copper);
+      }
+    }
+    // Parallel cables take the parents in turn, which single-path routing relies on.
+    for (int copy = 0; copy < uplinks; ++copy) {
+      for (int parent = 0; parent < wiring.switches(); ++parent) {
+        for (const int child : hierarchy.children(parent)) {
+          wiring.connect(first + child, first + parent, Medium::optical);
+        }
+      }
+    }
+  });
+  wiring.group_by_switch(parsed.are_blocks ? "block" : "leaf");
+  return wiring;
+}
+
+}  // namespace gradex

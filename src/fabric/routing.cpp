@@ -1,0 +1,195 @@
+#include "fabric/routing.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/ranges.hpp"
+
+namespace gradex {
+namespace {
+
+/// A switch that is one of k parents sees every k-th destination, so it must count them in runs of
+/// k, or it would keep choosing the same port. On a fat tree this is d-mod-k routing.
+std::vector<int> turn_lengths(const Fabric& fabric) {
+  std::vector<int> switches(fabric.wiring().switches());
+  std::iota(switches.begin(), switches.end(), fabric.endpoints());
+  std::sort(switches.begin(), switches.end(),
+            [&](int a, int b) { return fabric.level(a) < fabric.level(b); });
+  std::vector<int> lengths(fabric.nodes(), 1);
+  for (const int node : switches) {
+    std::vector<int> parents;
+    for (const auto& port : fabric.ports(node)) {
+      if (fabric.level(port.peer) > fabric.level(node)) parents.push_back(port.peer);
+    }
+    std::sort(parents.begin(), parents.end());
+    parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
+    const auto length = std::min<long long>(lengths[node] * std::ssize(parents), max_endpoints);
+    for (const int parent : parents) {
+      lengths[parent] = std::max(lengths[parent], static_cast<int>(length));
+    }
+  }
+  return lengths;
+}
+
+}  // namespace
+
+Router::Router(const Fabric& fabric)
+    : fabric_{fabric},
+      distances_{fabric.wiring().endpoints_forward ? grid_distances(fabric)
+                                                   : switched_distances(fabric)},
+      turn_length_{turn_lengths(fabric)},
+      arrived_(fabric.nodes()) {}
+
+void Router::require_usable(int endpoint) const {
+  if (endpoint < 0 || endpoint >= fabric_.endpoints()) {
+    fail("there is no endpoint {}; choose one from 0 to {}", endpoint, fabric_.endpoints() - 1);
+  }
+  if (!fabric_.usable(endpoint)) {
+    fail("endpoint {} has failed; choose a working one", fabric_.name(endpoint));
+  }
+}
+
+void Router::aim_at(int destination) {
+  require_usable(destination);
+  if (std::exchange(destination_, destination) == destination) return;
+  distances_->aim_at(destination);
+  destination_turn_ = destination;
+  if (!fabric_.wiring().endpoints_forward) return;
+  // The sum of the coordinates counts up along every line, whichever way it runs.
+  destination_turn_ = 0;
+  for (int dimension = 0; dimension < dimensions_of(fabric_.grid()); ++dimension) {
+    destination_turn_ += coordinate_along(fabric_.grid(), dimension, destination);
+  }
+}
+
+void Router::find_closer_ports(int node, int distance) {
+  closer_.clear();
+  if (distance == 1) {  // The destination has far fewer ports to look through than a switch.
+    for (const auto& port : fabric_.ports(destination_)) {
+      if (port.peer == node) closer_.push_back({port.link ^ 1, destination_});
+    }
+    return;
+  }
+  for (const auto& port : fabric_.ports(node)) {
+    if (fabric_.forwards(port.peer) && distances_->from(port.peer) < distance) {
+      closer_.push_back(port);
+    }
+  }
+}
+
+/// Keeps the two neighbours in a line on different ports where both ports are equally near.
+std::optional<int> Router::port_facing_neighbour(int node) const {
+  if (!fabric_.is_endpoint(node) || !fabric_.forwards(node)) return std::nullopt;
+  const Extents& grid = fabric_.grid();
+  const int dimension = fabric_.cable_of(closer_.front().link).dimension;
+  if (grid[dimension] <= 2) return std::nullopt;
+  const int ahead = wrap(
+      coordinate_along(grid, dimension, destination_) - coordinate_along(grid, dimension, node),
+      grid[dimension]);
+  for (const auto& port : closer_) {
+    if (ahead == (port.link % 2 == 0 ? 1 : grid[dimension] - 1)) return port.link;
+  }
+  return std::nullopt;
+}
+
+std::optional<int> Router::next_link(int node, int destination) {
+  aim_at(destination);
+  const int distance = distances_->from(node);
+  if (distance == 0 || distance == Distances::unreachable) return std::nullopt;
+  find_closer_ports(node, distance);
+  if (closer_.size() == 1) return closer_.front().link;
+  if (!fabric_.grid().empty()) {
+    // Ports come in the order of their dimensions.
+    const int first = fabric_.cable_of(closer_.front().link).dimension;
+    std::erase_if(closer_, [&](const FabricPort& port) {
+      return fabric_.cable_of(port.link).dimension != first;
+    });
+    if (const auto link = port_facing_neighbour(node)) return link;
+    // A tie on a ring must mean the same direction at every endpoint.
+    if (fabric_.is_endpoint(node) && closer_.front().link % 2 != 0) {
+      std::swap(closer_.front(), closer_.back());
+    }
+  }
+  return closer_[destination_turn_ / turn_length_[node] % closer_.size()].link;
+}
+
+int Router::hops(int source, int destination) {
+  require_usable(source);
+  aim_at(destination);
+  const int distance = distances_->from(source);
+  if (distance == Distances::unreachable) {
+    fail("no route leads from {} to {}; fail fewer parts", fabric_.name(source),
+         fabric_.name(destination));
+  }
+  return distance;
+}
+
+void Router::spread(int source, int first_distance, int last_distance,
+                    std::vector<LinkShare>& shares) {
+  std::vector<int> wave{source};
+  std::vector<int> next_wave;
+  arrived_[source] = 1;
+  for (int distance = first_distance; distance > last_distance; --distance) {
+    for (const int node : wave) {
+      find_closer_ports(node, distance);
+      const double share = std::exchange(arrived_[node], 0) / static_cast<double>(closer_.size());
+      if (share == 0) continue;  // Underflow, at the far corners of a huge torus.
+      for (const auto& port : closer_) {
+        shares.push_back({port.link, share});
+        if (arrived_[port.peer] == 0) next_wave.push_back(port.peer);
+        arrived_[port.peer] += share;
+      }
+    }
+    wave.swap(next_wave);
+    next_wave.clear();
+  }
+  for (const int node : wave) arrived_[node] = 0;
+}
+
+/// Flows between the same two leaves differ only in their ends, and tend to be asked for in a row.
+void Router::spread_between_switches(int source) {
+  const std::pair ends{anchor_of(fabric_, source), anchor_of(fabric_, destination_)};
+  const int distance = distances_->from(source);
+  if (std::exchange(trunk_ends_, ends) != ends) {
+    trunk_.clear();
+    spread(ends.first, distance - 1, 1, trunk_);
+  }
+  spread(source, distance, distance - 1, route_);
+  route_.insert(route_.end(), trunk_.begin(), trunk_.end());
+  spread(ends.second, 1, 0, route_);
+}
+
+std::span<const LinkShare> Router::route(int source, int destination, Routing routing) {
+  const int distance = hops(source, destination);
+  route_.clear();
+  if (routing == Routing::single) {
+    for (int node = source; node != destination; node = fabric_.to(route_.back().link)) {
+      route_.push_back({next_link(node, destination).value(), 1});
+    }
+  } else if (distance > 0 && anchor_of(fabric_, source) != source &&
+             anchor_of(fabric_, destination) != destination) {
+    spread_between_switches(source);
+  } else {
+    spread(source, distance, 0, route_);
+  }
+  return route_;
+}
+
+void LinkLoads::add(int source, int destination, double bytes) {
+  for (const auto& [link, share] : router_.route(source, destination, routing_)) {
+    bytes_[link] += share * bytes;
+  }
+}
+
+void LinkLoads::clear() { std::fill(bytes_.begin(), bytes_.end(), 0); }
+
+std::optional<LinkLoads::Busiest> LinkLoads::busiest() const {
+  std::optional<Busiest> found;
+  for (int link = 0; link < std::ssize(bytes_); ++link) {
+    const Seconds time{bytes_[link] / router_.fabric().cable_of(link).rate};
+    if (time > (found ? found->time : Seconds{0})) found = {link, bytes_[link], time};
+  }
+  return found;
+}
+
+}  // namespace gradex

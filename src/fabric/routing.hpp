@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/names.hpp"
+#include "fabric/distances.hpp"
+#include "fabric/fabric.hpp"
+
+namespace gradex {
+
+enum class Routing { single, spread };
+inline constexpr EnumNames<Routing, 2> routing_names{"routing", {"single", "spread"}};
+
+struct LinkShare {
+  int link;
+  double share;  ///< Of the flow's bytes.
+};
+
+/// Shortest routes over the working cables. It keeps caches, so each thread needs its own, and it
+/// refers to the fabric, which must stay where it is. An unusable endpoint is refused.
+class Router {
+ public:
+  explicit Router(const Fabric& fabric);
+  explicit Router(Fabric&&) = delete;
+
+  const Fabric& fabric() const { return fabric_; }
+
+  /// The single-path link out of any node; nothing at the destination, or from a node that failures
+  /// have cut off. Grids are crossed in dimension order, and destinations take uplinks in turn.
+  std::optional<int> next_link(int node, int destination);
+
+  /// The links that a flow uses, each once, nearest the source first. `spread` splits it evenly at
+  /// each node among the links that lead closer. Valid until the next call.
+  std::span<const LinkShare> route(int source, int destination, Routing routing);
+
+  /// The links on any one path of the route.
+  int hops(int source, int destination);
+
+ private:
+  void aim_at(int destination);
+  void require_usable(int endpoint) const;
+  /// Fills `closer_`.
+  void find_closer_ports(int node, int distance);
+  std::optional<int> port_facing_neighbour(int node) const;
+  void spread(int source, int first_distance, int last_distance, std::vector<LinkShare>& shares);
+  void spread_between_switches(int source);
+
+  const Fabric& fabric_;
+  std::unique_ptr<Distances> distances_;
+  std::vector<int> turn_length_;  ///< By node: the destinations in a row that share a choice.
+  int destination_ = -1;
+  int destination_turn_ = 0;
+  std::vector<FabricPort> closer_;
+  std::vector<double> arrived_;
+  std::vector<LinkShare> route_;
+  std::pair<int, int> trunk_ends_{-1, -1};
+  std::vector<LinkShare> trunk_;
+};
+
+/// Adds up flows as bytes on each directed link.
+class LinkLoads {
+ public:
+  LinkLoads(const Fabric& fabric, Routing routing)
+      : router_{fabric}, routing_{routing}, bytes_(fabric.links()) {}
+
+  void add(int source, int destination, double bytes);
+  void clear();
+
+  /// By link.
+  std::span<const double> bytes() const { return bytes_; }
+
+  struct Busiest {
+    int link;
+    double bytes;
+    Seconds time;  ///< At the link's rate.
+  };
+  /// The link that needs longest for its bytes; nothing when no link carries any.
+  std::optional<Busiest> busiest() const;
+
+ private:
+  Router router_;
+  Routing routing_;
+  std::vector<double> bytes_;
+};
+
+}  // namespace gradex

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "fabric/extents.hpp"
+
+namespace gradex {
+
+/// "32x32" as numbers from `least` up. At most 16 of them.
+Extents parse_extents(std::string_view text, int least = 1);
+std::string format_extents(const Extents& extents);
+
+/// The comma-separated settings of a fabric spec. Reading one also settles its canonical spelling.
+class FabricSpec {
+ public:
+  /// The key of a value written without one, as in "torus:32x32".
+  static constexpr std::string_view shape = "shape";
+
+  /// Refuses a key that is not in `keys`. `example` is a good spec to show in messages.
+  FabricSpec(std::string_view settings, std::vector<std::string> keys, std::string example);
+
+  bool has(std::string_view key) const { return !all(key).empty(); }
+  /// The values of a key that may repeat.
+  std::vector<std::string> all(std::string_view key) const;
+
+  /// Without a fallback, the key is required.
+  int integer(std::string_view key, int least, int most, std::optional<int> fallback = {});
+  Extents extents(std::string_view key);
+
+  /// `parse(value)` of a required key; `spell(result)` becomes its canonical text.
+  template <class Parse, class Spell>
+  auto value(std::string_view key, const Parse& parse, const Spell& spell) {
+    std::string& text = only_value(key);
+    auto result = blame(key, [&] { return parse(text); });
+    text = spell(result);
+    return result;
+  }
+
+  /// The settings in the order of the keys.
+  std::string canonical() const;
+
+ private:
+  struct Setting {
+    std::string key;
+    std::string value;
+  };
+
+  std::string& only_value(std::string_view key);
+
+  std::vector<std::string> keys_;
+  std::string example_;
+  std::vector<Setting> settings_;
+};
+
+}  // namespace gradex

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fabric/fabric.hpp"
+
+namespace gradex::svg {
+
+struct Point {
+  double x;
+  double y;
+};
+
+inline constexpr std::string_view endpoint_colour = "#cfe0f3";
+inline constexpr std::string_view switch_colour = "#39424e";
+inline constexpr std::string_view board_colour = "#eceff1";
+inline constexpr std::string_view failure_colour = "#d62728";
+
+std::string_view colour_of(const Cable& cable);
+
+/// Collects shapes, which are drawn in order, and frames them with a title and a legend.
+class Canvas {
+ public:
+  void line(Point from, Point to, std::string_view colour, double width);
+  /// `name` shows when the pointer rests on the box.
+  void box(Point centre, Point size, std::string_view colour, std::string_view name = {});
+
+  enum class Anchor { start, middle };
+  void text(Point at, std::string_view text, double size, Anchor anchor, double degrees = 0);
+
+  /// A sentence under the picture.
+  void caption(std::string sentence) { captions_.push_back(std::move(sentence)); }
+
+  std::string document(const Fabric& fabric) const;
+
+ private:
+  void cover(Point point);
+
+  std::string shapes_;
+  std::vector<std::string> captions_;
+  Point least_{0, 0};
+  Point most_{0, 0};
+};
+
+/// For grids of forwarding endpoints.
+void draw_grid(Canvas& canvas, const Fabric& fabric, std::span<const int> job_of_endpoint);
+
+/// For the rest: switches in levels, or round a circle where they are all leaves.
+void draw_switches(Canvas& canvas, const Fabric& fabric);
+
+}  // namespace gradex::svg

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/units.hpp"
+#include "fabric/extents.hpp"
+
+namespace gradex {
+
+inline constexpr int max_endpoints = 1 << 18;
+inline constexpr int max_switches = 60'000;
+inline constexpr int max_cables = 1 << 21;
+
+/// Of a link whose fabric says nothing else: 400 Gb/s and 80 ns.
+inline constexpr double default_link_rate = 50e9;
+inline constexpr Seconds default_link_latency{80e-9};
+
+enum class Medium : std::uint8_t { trace, copper, optical };
+
+/// Cable c carries two directed links: 2c from `a` to `b`, and 2c + 1 back.
+struct Cable {
+  int a;
+  int b;
+  Medium medium;
+  /// On a grid, the dimension it runs along; an endpoint at `a` faces its next neighbour there.
+  std::uint8_t dimension = 0;
+  bool failed = false;
+  double rate = default_link_rate;  ///< Bytes a second in each direction, over all planes.
+  Seconds latency = default_link_latency;
+};
+
+/// The sets of endpoints that sit closest together: boards, tiles, leaves or routers.
+struct FabricUnits {
+  std::string noun;
+  std::vector<int> of_endpoint;  ///< Numbered from 0 without gaps.
+  Extents grid;                  ///< Of boards and tiles; otherwise empty.
+};
+
+/// One plane of a fabric, as a kind or a file reader puts it together. Endpoints come first.
+struct Wiring {
+  int endpoints = 0;
+  std::vector<std::string> names;  ///< Of every node.
+  std::vector<std::string> hosts;  ///< Of every endpoint, when they differ from the names.
+  std::vector<Cable> cables;
+  FabricUnits units;
+  Extents grid;
+  /// Endpoints pass traffic on. They must then form a grid whose lines along one dimension are all
+  /// wired alike.
+  bool endpoints_forward = false;
+  bool symmetric = false;  ///< The fabric looks the same from every endpoint.
+  int switches_saved = 0;      ///< By housing several small switches in one.
+  double least_bisection = 0;  ///< A proven lower bound in cables, if there is one.
+  std::vector<std::string> warnings;
+
+  int add_endpoint(std::string name);
+  /// Adds e0, e1, ...
+  void add_endpoints(long long count);
+  /// Adds an endpoint for each cell of `extents`, on boards of the given sides.
+  void add_grid(const Extents& extents, const Extents& board, std::string noun);
+  int add_switch(std::string name);
+  Cable& connect(int a, int b, Medium medium, int dimension = 0);
+
+  int switches() const { return static_cast<int>(names.size()) - endpoints; }
+
+  /// Makes a unit of the endpoints whose first cable leads to the same switch.
+  void group_by_switch(std::string noun);
+};
+
+}  // namespace gradex
