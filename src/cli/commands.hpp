@@ -2,4 +2,8 @@
 
 #include "cli/command.hpp"
 
-namespace gradex {}  // namespace gradex
+namespace gradex {
+
+Command fabric_command();
+
+}  // namespace gradex

@@ -7,7 +7,7 @@ namespace gradex {
 namespace {
 
 int dispatch(std::span<const std::string> words) {
-  const std::vector<Command> commands{};
+  const std::vector<Command> commands{fabric_command()};
   const auto parsed = parse_command_line(commands, words);
   if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
     return invocation->command->run(invocation->arguments);
