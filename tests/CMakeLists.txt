@@ -25,3 +25,4 @@ function(gradex_test name)
 endfunction()
 
 gradex_test(core SOURCES core_test.cpp)
+gradex_test(fabric SOURCES command_test.cpp files_test.cpp routing_test.cpp structure_test.cpp LINK gradex_fabric)
