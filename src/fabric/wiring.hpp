@@ -49,7 +49,7 @@ struct Wiring {
   /// Endpoints pass traffic on. They must then form a grid whose lines along one dimension are all
   /// wired alike.
   bool endpoints_forward = false;
-  bool symmetric = false;  ///< The fabric looks the same from every endpoint.
+  bool symmetric = false;      ///< The fabric looks the same from every endpoint.
   int switches_saved = 0;      ///< By housing several small switches in one.
   double least_bisection = 0;  ///< A proven lower bound in cables, if there is one.
   std::vector<std::string> warnings;

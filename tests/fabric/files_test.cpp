@@ -153,6 +153,14 @@ TEST(Slurm, HostsOnTwoSwitchesDoNotForward) {
   EXPECT_EQ(router.hops(fabric.find_node("both"), fabric.find_node("y")), 2);
 }
 
+TEST(Slurm, NeighbourListsAreNoCycle) {
+  const Fabric fabric = fabric_in(
+      "SwitchName=a Nodes=x\nSwitchName=b Nodes=y\nSwitchName=left Switches=a,top\n"
+      "SwitchName=top Switches=left,right\nSwitchName=right Switches=b,top");
+  EXPECT_EQ(fabric.cables().size(), 6U);
+  EXPECT_THAT(fabric.wiring().warnings, testing::Contains(HasSubstr("list each other")));
+}
+
 TEST(Slurm, MistakesNameTheLineAndTheRemedy) {
   const std::string leaf = "SwitchName=a Nodes=n1\n";
   std::string chain = "SwitchName=s0 Nodes=n1\n";
