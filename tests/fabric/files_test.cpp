@@ -24,7 +24,7 @@ SwitchName=rack2 Nodes=gpu11,login
 
 constexpr std::string_view dump = R"(vendid=0x1
 Switch 8 "S-00a2" # "MF0;edge10:X1/U1" enhanced port 0 lid 2 lmc 0
-[1] "H-00b3"[1](b3) # "birch HCA-1" lid 5 4xEDR
+[1] "H-00b3"[1](b3) # "birch HCA-1" lid 5 4xHDR
 [7] "S-00a1"[7] # "edge2" lid 1 4xHDR
 [8] "H-00c1"[1](c1) # "Some Aggregation Node" lid 9 4xHDR
 Switch 8 "S-00a1" # "edge2" base port 0 lid 1 lmc 0

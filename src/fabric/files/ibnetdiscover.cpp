@@ -79,7 +79,9 @@ std::vector<IbLink> distinct_cables(const TextFile& file, std::vector<std::strin
       seen_from_both.push_back(false);
     } else if (id(cables[near].near) != id(link.near)) {
       seen_from_both[near] = true;
-      if (!cables[near].rate) cables[near].rate = link.rate;
+      // Where the two ends disagree, the slower one holds.
+      auto& rate = cables[near].rate;
+      if (!rate || (link.rate && link.rate < rate)) rate = link.rate;
     }
   }
   const auto lone = std::find(seen_from_both.begin(), seen_from_both.end(), false);
