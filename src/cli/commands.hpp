@@ -6,4 +6,6 @@ namespace gradex {
 
 Command run_command();
 Command algorithms_command();
+Command fabric_command();
+
 }  // namespace gradex
