@@ -31,7 +31,7 @@ std::shared_ptr<gloo::Context> connect(const World& world) {
 
 std::vector<Case> make_cases(World& world) {
   std::vector<Case> cases;
-  const auto allreduce = [context = connect(world)](std::span<float> data) {
+  Allreduce allreduce = [context = connect(world)](std::span<float> data) {
     gloo::AllreduceOptions options{context};
     options.setOutput(data.data(), data.size());
     options.setReduceFunction(

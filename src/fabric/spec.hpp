@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/errors.hpp"
-#include "fabric/extents.hpp"
+#include "core/extents.hpp"
 
 namespace gradex {
 

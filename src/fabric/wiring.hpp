@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/units.hpp"
-#include "fabric/extents.hpp"
+#include "core/extents.hpp"
 
 namespace gradex {
 

@@ -162,7 +162,7 @@ class Sweep {
     result.note = info.note;
     if (info.algorithm != result.algorithm) result.chosen = info.algorithm;
 
-    const bool all_serve = info.servers.empty() && find_algorithm(info.algorithm).pick_servers;
+    const bool all_serve = info.servers.empty() && find_algorithm(info.algorithm).pick_servers != nullptr;
     result.details = {{"servers", all_serve ? result.ranks : result.dedicated_servers},
                       {"groups", groups_.count()},
                       {"transport", info.transport},

@@ -1,4 +1,4 @@
 gradex_module(machine
   SOURCES affinity.cpp host.cpp launcher.cpp memory.cpp topology.cpp
   PUBLIC gradex_core
-  PRIVATE PkgConfig::hwloc)
+  PRIVATE hwloc::hwloc)
