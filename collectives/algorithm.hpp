@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,8 @@ struct Algorithm {
   std::vector<Collective> collectives;
   ScheduleFunction schedule =
       nullptr;  ///< Null for `auto` and `mpi`, which have none of their own.
+
+  int most_dimensions = INT_MAX;  ///< Of the grid.
 
   /// For parameter servers: picks the dedicated ranks, given --servers.
   std::vector<int> (*pick_servers)(const Groups&, std::optional<int> wanted) = nullptr;

@@ -32,12 +32,24 @@ std::string_view best_name(const Request& request, std::size_t bytes, bool share
   return ring_pays && !halves(groups.ranks()) ? "ring" : "halving-doubling";
 }
 
+/// All three use every port. They trade steps against bytes on the busiest link.
+std::string_view best_on_grid(const Grid& grid, std::size_t bytes) {
+  const std::size_t block_bytes = bytes / (2 * grid.dimensions() * grid.ranks());
+  if (block_bytes >= ring_block_bytes && grid.dimensions() <= 2) return "hamiltonian";
+  const bool is_short = block_bytes < latency_bound_bytes;
+  return is_short && std::has_single_bit(static_cast<unsigned>(grid.ranks())) ? "swing" : "torus";
+}
+
 }  // namespace
 
 const Algorithm& best_algorithm(const Request& request, std::size_t bytes, bool one_node,
                                 bool shared_memory) {
   if (request.collective == Collective::alltoall) return find_algorithm("shift");
   if (one_node && shared_memory) return find_algorithm("shared");
+  if (request.grid && !one_node && request.collective == Collective::allreduce &&
+      bytes > latency_bound_bytes) {
+    return find_algorithm(best_on_grid(*request.grid, bytes));
+  }
   return find_algorithm(best_name(request, bytes, shared_memory));
 }
 

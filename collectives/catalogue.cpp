@@ -7,7 +7,7 @@ namespace gradex {
 
 // Each is defined in the file of its name.
 extern Algorithm butterfly(), halving_doubling(), two_level_butterfly(), hierarchical(), ring(),
-    tree(), ps_central(), ps_sharded(), shared(), shift();
+    tree(), ps_central(), ps_sharded(), shared(), torus(), hamiltonian(), swing(), shift();
 
 std::span<const Algorithm> catalogue() {
   using enum Collective;
@@ -22,6 +22,9 @@ std::span<const Algorithm> catalogue() {
       ps_central(),
       ps_sharded(),
       shared(),
+      torus(),
+      hamiltonian(),
+      swing(),
       shift(),
       {auto_name, "Our best choice for the size and the machine", "", "", every},
       {library_name, "The MPI library's own collective, as the baseline", "", "", every},
@@ -41,7 +44,16 @@ Problem pose(const Algorithm& algorithm, const Request& request) {
     for (const Collective each : algorithm.collectives) served.emplace_back(collective_names[each]);
     fail<Unsupported>("it does only {}", list_of(served, "and"));
   }
-  Problem problem{request.collective, request.groups, request.root};
+  Problem problem{request.collective, request.groups, request.root, {}, request.grid};
+  if (!problem.grid) problem.grid = Grid::squarest(problem.ranks());
+  if (problem.grid->ranks() != problem.ranks()) {
+    fail("the grid has {} places, and there are {}", problem.grid->ranks(),
+         counted(problem.ranks(), "rank"));
+  }
+  if (problem.grid->dimensions() > algorithm.most_dimensions) {
+    fail<Unsupported>("it needs a grid of at most {} dimensions, not {}", algorithm.most_dimensions,
+                      problem.grid->dimensions());
+  }
   if (request.root < 0 || request.root >= problem.ranks()) {
     fail("the root must be a rank from 0 to {}, not {}", problem.ranks() - 1, request.root);
   }

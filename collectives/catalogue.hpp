@@ -20,6 +20,7 @@ struct Request {
   Groups groups;
   int root = 0;
   std::optional<int> servers;
+  std::optional<Grid> grid;  ///< Given where the network has one; else the squarest is made up.
 };
 
 /// The problem that `algorithm` would solve for `request`. Throws Unsupported with the reason.

@@ -8,7 +8,7 @@ namespace gradex {
 namespace {
 
 Schedule chain(const Team& team) {
-  Schedule schedule;
+  Schedule schedule{.pipeline_depth = 4};
   if (team.me > 0) schedule.lane().step({receive(team[team.me - 1], schedule.all())});
   if (team.me + 1 < team.size) schedule.lane().step({send(team[team.me + 1], schedule.all())});
   return schedule;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 
+#include "core/grid.hpp"
 #include "core/ranges.hpp"
 
 namespace gradex {
@@ -26,6 +27,17 @@ struct Team {
     const auto position = std::find(ranks.begin(), ranks.end(), rank) - ranks.begin();
     return {static_cast<int>(ranks.size()), static_cast<int>(position),
             [ranks](int at) { return ranks[at]; }};
+  }
+
+  /// The ranks in line with `rank` along one dimension. `grid` must outlive the team.
+  static Team along(const Grid& grid, int dimension, int rank) {
+    return {grid.extent(dimension), grid.coordinate(rank, dimension),
+            [&grid, dimension, rank](int at) { return grid.moved(rank, dimension, at); }};
+  }
+
+  /// The same cycle of ranks, the other way round.
+  Team reversed() const {
+    return {size, size - 1 - me, [*this](int at) { return (*this)[size - 1 - at]; }};
   }
 
   /// The same cycle of ranks, with position `first` in front.

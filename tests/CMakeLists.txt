@@ -46,7 +46,11 @@ add_subdirectory(mpi)
 add_executable(consumer package/consumer/main.cpp)
 target_link_libraries(consumer PRIVATE gradex::gradex)
 
-if(NOT GRADEX_SANITIZE)
+add_library(keep_plugins OBJECT support/keep_plugins.cpp)
+if(GRADEX_SANITIZE)
+  target_link_libraries(gradex_program PRIVATE keep_plugins)
+  target_link_libraries(mpi_test PRIVATE keep_plugins)
+else()
   add_test(NAME package.InstalledCopyRuns
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR}
                    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DMPI_CXX_COMPILER=${MPI_CXX_COMPILER})

@@ -1,6 +1,7 @@
 gradex_module(cli
-  SOURCES command.cpp log.cpp output_flags.cpp parallel.cpp parser.cpp sweep_flags.cpp
-          algorithms_command.cpp fabric_command.cpp fabric_jobs.cpp run_command.cpp
+  SOURCES command.cpp commands.cpp fabric_flags.cpp log.cpp output_flags.cpp parallel.cpp parser.cpp
+          sweep_flags.cpp algorithms_command.cpp emulate_command.cpp fabric_command.cpp
+          fabric_jobs.cpp place_command.cpp run_command.cpp
   PUBLIC gradex_fabric gradex_harness gradex_results gradex_verify
   PRIVATE CLI11::CLI11 spdlog::spdlog)
 set_source_files_properties(parser.cpp PROPERTIES

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/fabric_flags.hpp"
 #include "cli/output_flags.hpp"
 #include "collectives/catalogue.hpp"
 #include "core/text.hpp"
@@ -21,11 +22,12 @@ struct Inquiry {
   int ranks;
   std::optional<int> group_size;
   std::optional<int> servers;
+  std::optional<Grid> grid;
 
   Request request(Collective of, int rank_count) const {
     int size = 1;
     while (size * size < rank_count) size *= 2;
-    return {of, Groups::consecutive(rank_count, group_size.value_or(size)), 0, servers};
+    return {of, Groups::consecutive(rank_count, group_size.value_or(size)), 0, servers, grid};
   }
 
   Request request(const Algorithm& algorithm) const {
@@ -173,6 +175,14 @@ Inquiry inquiry_from(const Arguments& arguments) {
                                        : arguments.integer("--ranks", 1, most_checked_ranks),
                   .group_size = arguments.optional_integer("--group-size", 1, most_checked_ranks),
                   .servers = arguments.optional_integer("--servers", 1, most_checked_ranks)};
+  if (arguments.given("--grid")) {
+    const int places = inquiry.grid.emplace(arguments.value("--grid", parse_grid)).ranks();
+    if (places > most_checked_ranks || (arguments.given("--ranks") && places != inquiry.ranks)) {
+      fail("--grid has {} places; it may have up to {}, and needs no --ranks", places,
+           most_checked_ranks);
+    }
+    inquiry.ranks = places;
+  }
   if (arguments.given("--collective"))
     inquiry.collective = arguments.value("--collective", collective_names);
   if (!arguments.given("name")) {
@@ -201,7 +211,8 @@ int run(const Arguments& arguments) {
 
   bool sound = true;
   if (arguments.given("--check")) {
-    sound = prove_all(inquiry, arguments.given("--ranks") ? inquiry.ranks : 1, output);
+    sound =
+        prove_all(inquiry, arguments.given("--ranks") || inquiry.grid ? inquiry.ranks : 1, output);
   } else if (arguments.given("name")) {
     const Algorithm& algorithm = *inquiry.algorithms.front();
     show(inquiry, pose(algorithm, inquiry.request(algorithm)), only_rank, output);
@@ -225,6 +236,7 @@ Command algorithms_command() {
           {"--rank", "R", "Print only this rank's schedule"},
           {"--collective", "NAME", "allreduce, reduce-scatter, allgather, broadcast or alltoall"},
           {"--group-size", "N", "Ranks in each group (default: about the square root of --ranks)"},
+          {"--grid", "SIDES", "The ranks as a grid, like 4x8 (default: the squarest)"},
           {"--servers", "N", "Dedicated parameter servers"},
       }),
       .examples =

@@ -33,10 +33,15 @@ class Arguments {
     std::vector<std::string> values;
   };
 
-  Arguments(std::string command_line, std::map<std::string, Entry> entries)
-      : command_line_{std::move(command_line)}, entries_{std::move(entries)} {}
+  Arguments(std::string command_line, std::map<std::string, Entry> entries,
+            std::vector<std::string> rest)
+      : command_line_{std::move(command_line)},
+        entries_{std::move(entries)},
+        rest_{std::move(rest)} {}
 
   const std::string& command_line() const { return command_line_; }
+  /// The words after "--", for a command that wraps another.
+  const std::vector<std::string>& rest() const { return rest_; }
   bool given(const std::string& key) const { return !all(key).empty(); }
   const std::vector<std::string>& all(const std::string& key) const;
 
@@ -55,6 +60,7 @@ class Arguments {
  private:
   std::string command_line_;
   std::map<std::string, Entry> entries_;
+  std::vector<std::string> rest_;
 };
 
 struct Command {
@@ -65,6 +71,9 @@ struct Command {
   int (*run)(const Arguments&);
   /// Advice for flags that other tools have and this command lacks.
   std::map<std::string, std::string> hints;
+  /// Only for commands that run under mpirun: refuses bad flags without starting MPI.
+  void (*check_flags)(const Arguments&) = nullptr;
+  bool wraps_a_command = false;
 };
 
 }  // namespace gradex

@@ -7,5 +7,9 @@ namespace gradex {
 Command run_command();
 Command algorithms_command();
 Command fabric_command();
+Command place_command();
+Command emulate_command();
+
+const std::vector<Command>& all_commands();
 
 }  // namespace gradex

@@ -8,8 +8,7 @@ namespace gradex {
 namespace {
 
 int dispatch(std::span<const std::string> words) {
-  const std::vector<Command> commands{run_command(), algorithms_command(), fabric_command()};
-  const auto parsed = parse_command_line(commands, words);
+  const auto parsed = parse_command_line(all_commands(), words);
   if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
     return invocation->command->run(invocation->arguments);
   }

@@ -14,23 +14,11 @@ namespace {
 enum class Switch { automatic, on, off };
 constexpr EnumNames<Switch, 3> switch_names{"setting", {"auto", "on", "off"}};
 
-JobOptions job_options(const Arguments& arguments) {
-  const Switch progress = arguments.value("--progress", switch_names);
-  return {
-      .command_line = arguments.command_line(),
-      .output = output_options(arguments),
-      .communicator = {arguments.value("--timeout", parse_time),
-                       arguments.value("--wait", waiting_names)},
-      .bind = !arguments.given("--no-bind"),
-      .progress = progress == Switch::automatic ? errors_reach_terminal() : progress == Switch::on,
-      .log_error = log_error};
-}
-
 /// For an error that all ranks have.
 int conclude(Job& job, Ending ending, const std::exception& error, int status) {
   job.progress().clear();
   job.end(ending, error.what());
-  if (job.world().rank() == 0) log_error(error.what());
+  if (job.writes_output()) log_error(error.what());
   return status;
 }
 
@@ -46,6 +34,22 @@ std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
        {"--progress", "WHEN", "Progress line on standard error: on, off, or auto for a terminal",
         "auto"}});
   return with_output_flags(std::move(flags));
+}
+
+JobOptions job_options(const Arguments& arguments) {
+  const auto emulation = Emulation::from_environment();
+  const Switch progress = arguments.value("--progress", switch_names);
+  const bool on_terminal = emulation ? emulation->on_terminal : errors_reach_terminal();
+  Waiting waiting = arguments.value("--wait", waiting_names);
+  // Emulated links need the CPUs that waiting ranks would burn.
+  if (emulation && waiting == Waiting::automatic) waiting = Waiting::sleep;
+  return {.command_line = arguments.command_line(),
+          .output = output_options(arguments),
+          .communicator = {arguments.value("--timeout", parse_time), waiting},
+          .emulation = emulation,
+          .bind = !arguments.given("--no-bind") && !emulation,
+          .progress = progress == Switch::automatic ? on_terminal : progress == Switch::on,
+          .log_error = log_error};
 }
 
 int run_parallel(const Arguments& arguments, const std::function<void(Job&)>& measure) {

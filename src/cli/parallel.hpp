@@ -10,6 +10,8 @@ namespace gradex {
 /// `flags`, followed by those of every command that runs under mpirun.
 std::vector<Flag> with_job_flags(std::vector<Flag> flags);
 
+JobOptions job_options(const Arguments& arguments);
+
 /// Starts MPI, runs `measure` on every rank, and turns its outcome into one message, the `end`
 /// record and the exit status.
 int run_parallel(const Arguments& arguments, const std::function<void(Job&)>& measure);

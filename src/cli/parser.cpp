@@ -49,6 +49,9 @@ CLI::Option* declare(CLI::App& app, const Flag& flag) {
 }
 
 [[noreturn]] void refuse_stray(const Command& command, const std::string& word) {
+  if (command.wraps_a_command && !word.starts_with('-')) {
+    fail("unexpected argument '{}'; put -- before the command to run", word);
+  }
   if (!word.starts_with('-')) {
     fail("unexpected argument '{}'; see 'gradex {} --help'", word, command.name);
   }
@@ -73,8 +76,10 @@ std::variant<Invocation, std::string> parse_flags(const Command& command,
   options.reserve(command.flags.size());
   for (const auto& flag : command.flags) options.push_back(declare(app, flag));
 
+  const auto divider =
+      command.wraps_a_command ? std::find(words.begin(), words.end(), "--") : words.end();
   try {
-    app.parse(std::vector<std::string>(words.rbegin(), words.rend() - 1));
+    app.parse(std::vector<std::string>(std::make_reverse_iterator(divider), words.rend() - 1));
   } catch (const CLI::CallForHelp&) {
     return fmt::format("{}\n\nExamples:\n{}", trim(app.help()), command.examples);
   } catch (const CLI::ParseError& error) {
@@ -90,7 +95,10 @@ std::variant<Invocation, std::string> parse_flags(const Command& command,
     entries[flag.key()] = {fmt::format("{}", fmt::join(split(flag.names, ','), "/")), flag.fallback,
                            options[i]->results()};
   }
-  return Invocation{&command, {command_line(words), std::move(entries)}};
+  return Invocation{&command,
+                    {command_line(words),
+                     std::move(entries),
+                     {divider == words.end() ? divider : divider + 1, words.end()}}};
 }
 
 }  // namespace

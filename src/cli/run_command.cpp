@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/fabric_flags.hpp"
 #include "cli/parallel.hpp"
 #include "cli/sweep_flags.hpp"
 
@@ -10,22 +11,30 @@ int run(const Arguments& arguments) {
   return run_parallel(arguments, [&](Job& job) { run_sweep(job, options); });
 }
 
+void check_flags(const Arguments& arguments) {
+  sweep_options(arguments);
+  job_options(arguments);
+}
+
 }  // namespace
 
 Command run_command() {
   return {.name = "run",
           .summary = "Time collectives over a size sweep, under mpirun or srun",
-          .flags = with_job_flags(sweep_flags()),
+          .flags = with_job_flags(with_fabric_flags(sweep_flags())),
           .examples =
               "  mpirun --oversubscribe -n 8 gradex run --algo all -b 8 -e 64M\n"
               "  mpirun -n 2 gradex run --algo auto,mpi -d bf16 --output sweep.jsonl\n"
+              "  mpirun --oversubscribe -n 16 gradex run --fabric hxmesh:board=2x2,grid=2x2 -b 1M "
+              "-e 1M\n"
               "  srun --mpi=pmix gradex run --collective alltoall -b 1M -e 1G -f 4\n",
           .run = run,
           .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"},
                     {"-i", "iterations are -n, and sizes grow by the factor -f"},
                     {"-x", "warm-ups are -w"},
                     {"-g", "gradex runs on CPUs; mpirun -n sets the number of ranks"},
-                    {"-o", "the operation is always a sum; a result file is --output FILE"}}};
+                    {"-o", "the operation is always a sum; a result file is --output FILE"}},
+          .check_flags = check_flags};
 }
 
 }  // namespace gradex

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cli/fabric_flags.hpp"
 #include "collectives/catalogue.hpp"
 #include "core/text.hpp"
 #include "reduce/data_type.hpp"
@@ -13,9 +14,16 @@ constexpr std::size_t most_sizes = 10'000;
 constexpr int most_iterations = 10'000'000;
 constexpr std::size_t shortest_piece = 64;
 
-std::vector<std::size_t> sizes_from(const Arguments& arguments) {
+/// Emulated links are slow, so the usual sweep would take hours.
+constexpr std::size_t emulated_size = 256 * KiB;
+/// Below the size at which Open MPI's TCP sends wait for a reply that queues behind bulk data.
+constexpr std::size_t emulated_send_bytes = 32 * KiB;
+
+std::vector<std::size_t> sizes_from(const Arguments& arguments, bool emulated) {
   std::size_t smallest = arguments.value("--minbytes", parse_size);
   std::size_t largest = arguments.value("--maxbytes", parse_size);
+  if (emulated && !arguments.given("--minbytes")) smallest = emulated_size;
+  if (emulated && !arguments.given("--maxbytes")) largest = emulated_size;
   if (!arguments.given("--maxbytes")) largest = std::max(largest, smallest);
   if (!arguments.given("--minbytes")) smallest = std::min(largest, smallest);
   if (smallest > largest) {
@@ -86,7 +94,12 @@ std::vector<Flag> sweep_flags() {
       {"--budget", "TIME", "Time to spend on each algorithm at each size", "30ms"},
       {"-c,--check", "0|1", "Check every result", "1"},
       {"-r,--root", "RANK", "The rank that a broadcast starts from", "0"},
-      {"--group-size", "N", "Ranks in each group of the two-level algorithms (default: a node)"},
+      {"--group-size", "N",
+       "Ranks in each group of the two-level algorithms (default: a node, or the fabric's board, "
+       "tile or leaf)"},
+      {"--grid", "SIDES",
+       "The grid of torus, hamiltonian and swing, like 4x8 (default: the fabric's, or the "
+       "squarest)"},
       {"--servers", "N",
        "Dedicated parameter servers (default: one for ps-central; one on every worker for "
        "ps-sharded)"},
@@ -95,16 +108,17 @@ std::vector<Flag> sweep_flags() {
       {"--send-size", "SIZE", "Post longer messages as several sends of this size", "1G"},
       {"--buffers", "KIND", "private, as a program's own, or shared within a node", "private"},
       {"--no-shared-memory", "", "Keep auto and hierarchical to point-to-point messages"},
-      {"--seed", "N", "Seeds the order in which algorithms take turns", "1"},
+      {"--seed", "N", "Seeds the order in which algorithms take turns, and a random mapping", "1"},
   };
 }
 
 SweepOptions sweep_options(const Arguments& arguments) {
+  const bool emulated = Emulation::from_environment().has_value();
   SweepOptions options{
       .collective = arguments.value("--collective", collective_names),
       .type = arguments.value("--datatype", parse_data_type),
       .root = arguments.integer("--root", 0, most_ranks),
-      .sizes = sizes_from(arguments),
+      .sizes = sizes_from(arguments, emulated),
       .plan = {.group_size = arguments.optional_integer("--group-size", 1, most_ranks),
                .servers = arguments.optional_integer("--servers", 1, most_ranks),
                .segment_bytes = arguments.value("--segment", parse_segment),
@@ -116,6 +130,9 @@ SweepOptions sweep_options(const Arguments& arguments) {
                  .budget = arguments.value("--budget", parse_time),
                  .check = arguments.integer("--check", 0, most_iterations) > 0,
                  .seed = static_cast<std::uint64_t>(arguments.integer("--seed", 0, INT32_MAX))}};
+  options.fabric = fabric_options(arguments);
+  if (emulated && !arguments.given("--send-size")) options.plan.send_bytes = emulated_send_bytes;
+  if (arguments.given("--grid")) options.plan.grid = arguments.value("--grid", parse_grid);
   choose_algorithms(arguments, options);
   if (options.root != 0 && options.collective != Collective::broadcast) {
     fail("--root applies only to --collective broadcast");

@@ -1,4 +1,4 @@
 gradex_module(core
-  SOURCES groups.cpp names.cpp text.cpp units.cpp
+  SOURCES grid.cpp groups.cpp names.cpp text.cpp units.cpp
           text_file.cpp
   PUBLIC fmt::fmt)

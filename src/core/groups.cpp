@@ -24,6 +24,15 @@ Groups Groups::consecutive(int ranks, int size) {
   return Groups{labels};
 }
 
+Groups Groups::by_name(std::span<const std::string> name_of_rank) {
+  std::unordered_map<std::string_view, int> numbers;
+  std::vector<int> labels;
+  for (const auto& name : name_of_rank) {
+    labels.push_back(numbers.try_emplace(name, static_cast<int>(numbers.size())).first->second);
+  }
+  return Groups{labels};
+}
+
 bool Groups::nested_in(const Groups& outer) const {
   for (int rank = 0; rank < ranks(); ++rank) {
     if (outer.group_of(rank) != outer.group_of(fellows(rank).front())) return false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 namespace gradex {
@@ -13,6 +14,9 @@ class Groups {
 
   /// Runs of `size` ranks; the last may be shorter.
   static Groups consecutive(int ranks, int size);
+
+  /// Ranks with equal names share a group.
+  static Groups by_name(std::span<const std::string> name_of_rank);
 
   int ranks() const { return static_cast<int>(group_of_.size()); }
   int count() const { return static_cast<int>(members_.size()); }

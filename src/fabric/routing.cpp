@@ -183,13 +183,15 @@ void LinkLoads::add(int source, int destination, double bytes) {
 
 void LinkLoads::clear() { std::fill(bytes_.begin(), bytes_.end(), 0); }
 
-std::optional<LinkLoads::Busiest> LinkLoads::busiest() const {
-  std::optional<Busiest> found;
-  for (int link = 0; link < std::ssize(bytes_); ++link) {
-    const Seconds time{bytes_[link] / router_.fabric().cable_of(link).rate};
-    if (time > (found ? found->time : Seconds{0})) found = {link, bytes_[link], time};
+std::optional<BusiestLink> busiest_link(const Fabric& fabric,
+                                        std::span<const double> bytes_by_link) {
+  std::optional<BusiestLink> busiest;
+  for (int link = 0; link < fabric.links(); ++link) {
+    const double bytes = bytes_by_link[link];
+    const Seconds time{bytes / fabric.cable_of(link).rate};
+    if (bytes > 0 && (!busiest || time > busiest->time)) busiest = {link, bytes, time};
   }
-  return found;
+  return busiest;
 }
 
 }  // namespace gradex

@@ -60,6 +60,16 @@ class Router {
   std::vector<LinkShare> trunk_;
 };
 
+struct BusiestLink {
+  int link;
+  double bytes;
+  Seconds time;  ///< At the link's rate.
+};
+
+/// The link that needs longest for its bytes; nothing when no link carries any.
+std::optional<BusiestLink> busiest_link(const Fabric& fabric,
+                                        std::span<const double> bytes_by_link);
+
 /// Adds up flows as bytes on each directed link.
 class LinkLoads {
  public:
@@ -72,13 +82,7 @@ class LinkLoads {
   /// By link.
   std::span<const double> bytes() const { return bytes_; }
 
-  struct Busiest {
-    int link;
-    double bytes;
-    Seconds time;  ///< At the link's rate.
-  };
-  /// The link that needs longest for its bytes; nothing when no link carries any.
-  std::optional<Busiest> busiest() const;
+  std::optional<BusiestLink> busiest() const { return busiest_link(router_.fabric(), bytes_); }
 
  private:
   Router router_;

@@ -24,14 +24,15 @@ Seconds watchdog_limit(Seconds timeout) {
 Job::Job(JobOptions options)
     : options_{std::move(options)},
       world_{Session::world(options_.communicator)},
-      progress_{options_.progress && world_->rank() == 0},
+      launch_rank_{world_->rank()},
+      progress_{options_.progress && writes_output()},
       watchdog_{watchdog_limit(options_.communicator.timeout),
                 {[this](int signal) { end(Ending::interrupted, Interrupted{signal}.what()); },
                  [this] { give_up_on_library(); }}} {}
 
 void Job::open_output(CsvLayout csv) {
   world_->together([&] {
-    if (world_->rank() != 0) return;
+    if (!writes_output()) return;
     output_ = std::make_unique<Output>(options_.output, std::move(csv));
     output_is_open_ = true;
   });
@@ -72,7 +73,7 @@ void Job::abandon(const Timeout& timeout) {
 
 void Job::give_up_on_library() {
   // Rank 0 speaks, unless it is frozen; its exit makes the launcher end the others.
-  const int rank = world_->rank();
+  const int rank = launch_rank_;
   std::this_thread::sleep_for(std::min(rank, 2) * 2 * roll_call_time);
   const std::string message = fmt::format(
       "timeout: rank {} spent over {} in one call of the MPI library, which does not say whom it "

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "emulate/emulation.hpp"
 #include "harness/progress.hpp"
 #include "harness/watchdog.hpp"
 #include "results/output.hpp"
@@ -20,13 +21,14 @@ struct JobOptions {
   std::string command_line;
   OutputOptions output;
   CommunicatorOptions communicator;
+  std::optional<Emulation> emulation;
   bool bind = true;
   bool progress = false;
   /// Prints a fatal error. The watchdog's thread may call it.
   std::function<void(std::string_view)> log_error;
 };
 
-/// What every measuring command has around it: ranks, rank 0's output, and a watchdog.
+/// What every measuring command has around it: ranks, the output, and a watchdog.
 class Job {
  public:
   explicit Job(JobOptions options);
@@ -36,13 +38,18 @@ class Job {
   Watchdog& watchdog() { return watchdog_; }
   Progress& progress() { return progress_; }
 
+  /// Collective. Renumbers the ranks. Output stays with the launcher's first process.
+  void reorder(int new_rank) { world_ = world_->reordered(new_rank, options_.communicator); }
+  bool writes_output() const { return launch_rank_ == 0; }
+
   /// Collective. Call it once the request is known to be good, so that a bad one touches no file.
   void open_output(CsvLayout csv);
 
-  /// Collective. Runs `write` on rank 0; if that fails, as on a full disk, all ranks throw.
+  /// Collective. Runs `write` where the output is; if that fails, as on a full disk, all ranks
+  /// throw.
   void publish(const std::function<void(Output&)>& write);
 
-  /// Records an early end on rank 0, where output is open. Any thread may call it.
+  /// Records an early end where the output is open. Any thread may call it.
   void end(Ending ending, std::string_view reason);
 
   /// For a wait that timed out: says which ranks are silent, once, and ends the job.
@@ -53,6 +60,7 @@ class Job {
 
   JobOptions options_;
   std::unique_ptr<World> world_;
+  const int launch_rank_;
   Progress progress_;
   std::unique_ptr<Output> output_;
   std::atomic<bool> output_is_open_ = false;

@@ -44,7 +44,7 @@ Record describe_setting(Job& job, const Topology& topology) {
   const std::vector<CpuList> cpus = world.gather_cpus();
   const Record cpu_models = distinct(world.gather(topology.cpu_model()));
   const Record instruction_sets = distinct(world.gather(instruction_set()));
-  if (world.rank() != 0) return {};
+  if (!job.writes_output()) return {};
 
   Record bindings = Record::array();
   std::set<std::pair<int, int>> cpus_in_use;
@@ -66,6 +66,9 @@ Record describe_setting(Job& job, const Topology& topology) {
                   {"bindings", bindings},
                   {"oversubscribed", world.oversubscribed()},
                   {"waiting", waiting_names[world.waiter().mode()]}});
+  if (const auto& emulation = job.options().emulation) {
+    setting.update({{"command", emulation->command_line}, {"emulation", emulation->record()}});
+  }
   return setting;
 }
 
@@ -82,7 +85,7 @@ std::string setting_text(const Record& setting) {
   if (setting.at("ranks") == 1) {
     text += "One rank exchanges nothing. Start several, as in 'mpirun -n 4 gradex ...'.\n";
   }
-  if (setting.at("oversubscribed").get<bool>()) {
+  if (setting.at("oversubscribed").get<bool>() && !setting.contains("emulation")) {
     text += "Oversubscribed: ranks take turns on CPUs, so times include waiting for a turn.\n";
     if (!setting.at("mpi_yields").get<bool>()) {
       text += library.starts_with("Open MPI")

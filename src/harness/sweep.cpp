@@ -9,7 +9,6 @@
 #include "harness/traffic.hpp"
 #include "reduce/data_type.hpp"
 #include "results/sweep_table.hpp"
-#include "runtime/binding.hpp"
 #include "runtime/capacity.hpp"
 #include "runtime/private_memory.hpp"
 #include "runtime/shared_region.hpp"
@@ -35,26 +34,27 @@ std::vector<std::size_t> usable_sizes(const SweepOptions& options, int ranks) {
 
 class Sweep {
  public:
-  Sweep(Job& job, const SweepOptions& options)
+  Sweep(Job& job, const SweepOptions& options, const Placing& placing)
       : job_{job},
         world_{job.world()},
         options_{options},
         sizes_{usable_sizes(options, world_.size())},
-        groups_{groups_for(world_, options.plan)},
-        table_{sizes_, traffic_heading()} {}
+        placing_{placing},
+        groups_{groups_for(world_, options.plan, placing.surroundings)},
+        table_{sizes_, traffic_column(), placing.emulation.has_value()} {}
 
   void run() {
-    const Topology topology = Topology::local();
-    if (job_.options().bind) bind_ranks(world_, topology);
     refuse_what_cannot_run();
     job_.open_output(result_columns());
     allocate();
 
-    Record setting = describe_setting(job_, topology);
+    Record setting = describe_setting(job_, placing_.topology);
     job_.publish([&](Output& output) {
       setting.update(describe_method(options_));
+      placing_.describe(setting);
       output.record(setting);
-      output.text(setting_text(setting) + method_text(options_) + "\n" + table_.heading());
+      output.text(setting_text(setting) + placing_.text() + method_text(options_, kind()) + "\n" +
+                  table_.heading());
     });
     for (std::size_t i = 0; i < sizes_.size(); ++i) {
       report(measure(sizes_[i], fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]),
@@ -64,9 +64,12 @@ class Sweep {
   }
 
  private:
-  std::string traffic_heading() const {
-    if (groups_.count() == 1) return "";
-    return options_.plan.group_size ? "a group" : "a node";
+  std::string kind() const { return placing_.emulation ? "emulated" : "measured"; }
+
+  TrafficColumn traffic_column() const {
+    if (placing_.fabric) return TrafficColumn::link;
+    if (groups_.count() == 1) return TrafficColumn::none;
+    return options_.plan.group_size ? TrafficColumn::group : TrafficColumn::node;
   }
 
   bool two_buffers() const { return options_.collective == Collective::alltoall; }
@@ -84,7 +87,10 @@ class Sweep {
       fail("{}; lower -e{}", shortage.what(),
            options_.buffers == BufferKind::node_shared ? ", or use --buffers private" : "");
     }
-    if (options_.skip_unsupported) return;
+    if (options_.skip_unsupported) {
+      plan(std::string{auto_name}, 0);
+      return;
+    }
     for (const auto& algorithm : options_.algorithms) plan(algorithm, sizes_.back());
   }
 
@@ -101,8 +107,8 @@ class Sweep {
   }
 
   PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
-    Order order{options_.collective, options_.type, bytes / size_of(options_.type), options_.root,
-                options_.plan};
+    Order order{options_.collective, options_.type, bytes / size_of(options_.type),
+                options_.root,       options_.plan, placing_.surroundings};
     order.options.algorithm = algorithm;
     const Watchdog::Guard guard{job_.watchdog()};
     try {
@@ -124,7 +130,8 @@ class Sweep {
     std::vector<Trial> trials;
     for (const auto& algorithm : options_.algorithms) {
       Result& result =
-          results.emplace_back(Result{.collective = options_.collective,
+          results.emplace_back(Result{.kind = kind(),
+                                      .collective = options_.collective,
                                       .algorithm = algorithm,
                                       .ranks = world_.size(),
                                       .bytes = bytes,
@@ -137,6 +144,7 @@ class Sweep {
         result.status = Status::skipped;
         result.reason = reason.what();
       }
+      if (placing_.fabric) result.details = placing_.labels();
     }
     const Workspace workspace{data_.get(), input_.get(), bytes / size_of(options_.type)};
     time_trials(job_, options_.timing, workspace, trials, label);
@@ -162,20 +170,19 @@ class Sweep {
     result.note = info.note;
     if (info.algorithm != result.algorithm) result.chosen = info.algorithm;
 
-    const bool all_serve = info.servers.empty() && find_algorithm(info.algorithm).pick_servers != nullptr;
-    result.details = {{"servers", all_serve ? result.ranks : result.dedicated_servers},
-                      {"groups", groups_.count()},
-                      {"transport", info.transport},
-                      {"buffers", buffer_names[options_.buffers]},
-                      {"oversubscribed", world_.oversubscribed()}};
-    if (const auto traffic = traffic_of(world_, *trial.planned.exchange)) {
-      result.group_bytes = most_bytes_leaving(world_, groups_, *traffic);
+    const bool all_serve =
+        info.servers.empty() && find_algorithm(info.algorithm).pick_servers != nullptr;
+    result.details.update({{"servers", all_serve ? result.ranks : result.dedicated_servers},
+                           {"groups", groups_.count()},
+                           {"transport", info.transport},
+                           {"buffers", buffer_names[options_.buffers]},
+                           {"oversubscribed", world_.oversubscribed()}});
+    if (info.transport != "library") {
+      const double scratch = world_.max_over_ranks(static_cast<double>(info.scratch_bytes));
       result.details.update(
-          {{"node_bytes", std::llround(most_bytes_leaving(world_, world_.nodes(), *traffic))},
-           {"segments", info.segments},
-           {"scratch_bytes",
-            std::llround(world_.max_over_ranks(static_cast<double>(info.scratch_bytes)))}});
+          {{"segments", info.segments}, {"scratch_bytes", std::llround(scratch)}});
     }
+    add_traffic(result, world_, placing_, trial);
   }
 
   void report(std::vector<Result> results) {
@@ -195,6 +202,7 @@ class Sweep {
   World& world_;
   const SweepOptions& options_;
   std::vector<std::size_t> sizes_;
+  const Placing& placing_;
   Groups groups_;
   SweepTable table_;
   std::shared_ptr<std::byte> data_;
@@ -204,6 +212,9 @@ class Sweep {
 
 }  // namespace
 
-void run_sweep(Job& job, const SweepOptions& options) { Sweep{job, options}.run(); }
+void run_sweep(Job& job, const SweepOptions& options) {
+  const Placing placing = place_ranks(job, options.fabric);
+  Sweep{job, options, placing}.run();
+}
 
 }  // namespace gradex

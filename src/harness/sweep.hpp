@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/placing.hpp"
 #include "harness/timing.hpp"
 
 namespace gradex {
@@ -20,6 +21,7 @@ struct SweepOptions {
   PlanOptions plan;
   BufferKind buffers = BufferKind::private_memory;
   TimingOptions timing;
+  std::optional<FabricOptions> fabric;
 };
 
 /// Collective. Times each algorithm at each size, publishing a size as soon as it is done.

@@ -19,12 +19,12 @@ Record describe_method(const SweepOptions& options) {
           {"seed", options.timing.seed}};
 }
 
-std::string method_text(const SweepOptions& options) {
+std::string method_text(const SweepOptions& options, std::string_view kind) {
   std::string text = fmt::format(
-      "Measured {} of {} in {} buffers, rewritten before each exchange.\n"
+      "Times are {}: {} of {} in {} buffers, rewritten before each exchange.\n"
       "{}. Time is the median of the slowest rank, +- its 95% interval;\n"
       "overlapping intervals tie. Skew is the slowest rank's time less the fastest's.\n",
-      collective_names[options.collective], data_type_names[options.type],
+      kind, collective_names[options.collective], data_type_names[options.type],
       buffer_names[options.buffers],
       options.timing.check ? "Every result is checked" : "Results are NOT checked");
   if (size_of(options.type) == 2)

@@ -45,6 +45,7 @@ class Timer {
     // Times, their negatives for the fastest rank, then two flags and rank 0's cost.
     std::vector<double> shared(2 * count + 3);
     std::optional<std::string> wrong;
+    const CpuTicks ticks_before = ticks();
     const auto began = Clock::now();
     for (int i = 0; i < count; ++i) {
       shared[i] = iterate(trial, wrong);
@@ -54,6 +55,7 @@ class Timer {
     flags[0] = wrong ? 1 : 0;
     flags[1] = Watchdog::signal_received();
     flags[2] = world_.rank() == 0 ? Seconds{Clock::now() - began}.count() / count : 0;
+    if (keep) trial.ticks += ticks() - ticks_before;
     world_.max_over_ranks(shared);
 
     if (flags[1] > 0) throw Interrupted{static_cast<int>(flags[1])};
@@ -74,6 +76,11 @@ class Timer {
   }
 
  private:
+  CpuTicks ticks() const {
+    return job_.options().emulation && job_.writes_output() ? CpuTicks::now(allowed_cpus())
+                                                            : CpuTicks{};
+  }
+
   double iterate(Trial& trial, std::optional<std::string>& wrong) {
     const auto [data, input, count] = workspace_;
     trial.values->fill(input ? input : data, count, ++turn_);

@@ -5,6 +5,7 @@
 
 #include "harness/check_values.hpp"
 #include "harness/job.hpp"
+#include "machine/cpu_load.hpp"
 #include "runtime/planner.hpp"
 
 namespace gradex {
@@ -30,7 +31,8 @@ struct Trial {
   const CheckValues* values;
   std::vector<double> slowest;
   std::vector<double> skew;  ///< The slowest rank's time less the fastest's.
-  std::string wrong;         ///< The first wrong element, if any.
+  CpuTicks ticks;     ///< Of the whole machine while it was timed; kept only under emulation.
+  std::string wrong;  ///< The first wrong element, if any.
 };
 
 /// Collective. Warms the trials up, then times them in shuffled rounds so that drift hits all

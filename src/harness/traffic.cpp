@@ -1,24 +1,104 @@
 #include "harness/traffic.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "collectives/catalogue.hpp"
+#include "model/link_arithmetic.hpp"
 
 namespace gradex {
+namespace {
 
-std::optional<std::vector<double>> traffic_of(const World& world, const Exchange& exchange) {
-  std::vector<double> bytes_to_rank(world.size());
-  if (!exchange.count_traffic(bytes_to_rank)) return std::nullopt;
-  return bytes_to_rank;
-}
+/// Enough ticks to tell a share by, and the share past which links may have waited for a CPU.
+constexpr double fewest_ticks = 20;
+constexpr double saturated = 0.9;
 
-double most_bytes_leaving(const World& world, const Groups& groups,
-                          std::span<const double> bytes_to_rank) {
+/// For each of `groups`, the bytes that it sent to the others.
+std::vector<double> bytes_leaving(const World& world, const Groups& groups,
+                                  std::span<const double> sent) {
   const int mine = groups.group_of(world.rank());
   std::vector<double> leaving(groups.count());
+  if (groups.count() == 1) return leaving;
   for (int rank = 0; rank < world.size(); ++rank) {
-    if (groups.group_of(rank) != mine) leaving[mine] += bytes_to_rank[rank];
+    if (groups.group_of(rank) != mine) leaving[mine] += sent[rank];
   }
   world.sum_over_ranks(leaving);
-  return *std::max_element(leaving.begin(), leaving.end());
+  return leaving;
+}
+
+double most(const std::vector<double>& values) {
+  return *std::max_element(values.begin(), values.end());
+}
+
+/// On emulated links, which carry frames and not only payload.
+double microseconds(Seconds time) { return std::round(time.count() / payload_share * 1e6); }
+
+void add_busiest_link(Result& result, const World& world, const Placing& placing,
+                      std::span<const double> sent) {
+  const Fabric& fabric = *placing.fabric;
+  const std::vector<int>& endpoint = placing.arrangement->endpoint;
+  LinkLoads own{fabric, placing.options->routing};
+  for (int rank = 0; rank < world.size(); ++rank) {
+    if (sent[rank] > 0) own.add(endpoint[world.rank()], endpoint[rank], sent[rank]);
+  }
+  std::vector<double> loads{own.bytes().begin(), own.bytes().end()};
+  world.sum_over_ranks(loads);
+
+  const auto busiest = busiest_link(fabric, loads);
+  result.link_bytes = busiest ? busiest->bytes : 0;
+  if (!busiest) return;
+  result.details["busiest_link"] = fmt::format("{} to {}", fabric.name(fabric.from(busiest->link)),
+                                               fabric.name(fabric.to(busiest->link)));
+  if (placing.emulation) result.details["link_bound_us"] = microseconds(busiest->time);
+}
+
+void add_arithmetic(Result& result, const Placing& placing, const PlannedExchange& planned) {
+  if (planned.info.segments > 1) return;
+  const Algorithm& algorithm = find_algorithm(planned.info.algorithm);
+  std::vector<Schedule> schedules;
+  schedules.reserve(result.ranks);
+  for (int rank = 0; rank < result.ranks; ++rank)
+    schedules.push_back(algorithm.schedule(*planned.problem, rank));
+  const Binding whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
+  const auto time = stepwise_time(*placing.fabric, placing.options->routing,
+                                  placing.arrangement->endpoint, schedules, whole);
+  if (time) result.details["arithmetic_us"] = microseconds(*time);
+}
+
+void add_cpu_load(Result& result, CpuTicks ticks) {
+  if (ticks.total < fewest_ticks) return;
+  const double busy = ticks.busy / ticks.total;
+  result.details["cpu_busy"] = std::round(100 * busy) / 100;
+  if (busy > saturated) {
+    result.note = fmt::format(
+        "the CPUs were {:.0f}% busy, so they and not the links may have set this time", 100 * busy);
+  }
+}
+
+}  // namespace
+
+void add_traffic(Result& result, const World& world, const Placing& placing, const Trial& trial) {
+  const PlannedExchange& planned = trial.planned;
+  std::vector<double> sent(world.size());
+  if (!planned.exchange->count_traffic(sent)) return;
+
+  result.group_bytes = most(bytes_leaving(world, planned.problem->groups, sent));
+  result.details["node_bytes"] = std::llround(most(bytes_leaving(world, world.nodes(), sent)));
+  Record& by_level = result.details["level_bytes"] = Record::object();
+  for (const auto& [level, domains] : placing.locality) {
+    // Emulated hosts all sit on the same cores.
+    if (placing.emulation && level != Level::host) continue;
+    const std::vector<double> leaving = bytes_leaving(world, domains, sent);
+    by_level[std::string{level_names[level]}] =
+        std::llround(std::accumulate(leaving.begin(), leaving.end(), 0.0));
+  }
+  if (placing.fabric) add_busiest_link(result, world, placing, sent);
+  if (!placing.emulation) return;
+  add_arithmetic(result, placing, planned);
+  add_cpu_load(result, trial.ticks);
 }
 
 }  // namespace gradex

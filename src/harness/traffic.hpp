@@ -1,19 +1,14 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "runtime/exchange.hpp"
-#include "runtime/world.hpp"
+#include "harness/placing.hpp"
+#include "harness/timing.hpp"
+#include "results/result.hpp"
 
 namespace gradex {
 
-/// The bytes that this rank moved to each other one in an exchange's last run, where that is known.
-std::optional<std::vector<double>> traffic_of(const World& world, const Exchange& exchange);
-
-/// Collective. The most bytes that any one of `groups` sent to the others.
-double most_bytes_leaving(const World& world, const Groups& groups,
-                          std::span<const double> bytes_to_rank);
+/// Collective. Adds where a trial's bytes went, as its executor counted them: out of groups and
+/// nodes, across each level of the machine, and over the fabric's busiest link. The MPI library's
+/// own collectives get none of it, since their messages are not seen.
+void add_traffic(Result& result, const World& world, const Placing& placing, const Trial& trial);
 
 }  // namespace gradex

@@ -1,4 +1,5 @@
 gradex_module(machine
-  SOURCES affinity.cpp host.cpp launcher.cpp memory.cpp topology.cpp
+  SOURCES affinity.cpp cpu_load.cpp described_topology.cpp host.cpp launcher.cpp memory.cpp
+          seating.cpp topology.cpp
   PUBLIC gradex_core
   PRIVATE hwloc::hwloc)

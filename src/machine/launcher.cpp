@@ -1,12 +1,14 @@
 #include "machine/launcher.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <array>
 #include <filesystem>
 #include <sstream>
 
+#include "core/text.hpp"
 #include "machine/host.hpp"
 
 namespace gradex {
@@ -42,6 +44,16 @@ std::optional<Launch> current_launch() {
     }
   }
   return std::nullopt;
+}
+
+std::string slurm_leaf_switch() {
+  // The address is "top.leaf.host", and its pattern "switch.switch.node". A host name may hold
+  // dots.
+  const auto address = split(environment("SLURM_TOPOLOGY_ADDR").value_or(""), '.');
+  const auto pattern = environment("SLURM_TOPOLOGY_ADDR_PATTERN");
+  const std::size_t parts =
+      pattern ? std::min(split(*pattern, '.').size(), address.size()) : address.size();
+  return fmt::format("{}", fmt::join(std::span{address}.first(parts - 1), "."));
 }
 
 bool errors_reach_terminal() {

@@ -14,6 +14,9 @@ struct Launch {
 
 std::optional<Launch> current_launch();
 
+/// The path of switches down to this host's leaf, from Slurm; empty where it does not say.
+std::string slurm_leaf_switch();
+
 /// Whether standard error ends up on a terminal, also by way of an mpirun on this host.
 bool errors_reach_terminal();
 

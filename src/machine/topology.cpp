@@ -3,6 +3,7 @@
 #include <hwloc.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -10,20 +11,23 @@
 namespace gradex {
 namespace {
 
-/// The allowed CPUs of each core that has any, in the machine's order.
-std::vector<CpuList> cores_within(hwloc_topology_t topology, const CpuList& allowed) {
-  std::vector<CpuList> cores;
-  hwloc_obj_t last_core = nullptr;
-  hwloc_obj_t cpu = nullptr;
-  while ((cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu))) {
-    const auto index = static_cast<int>(cpu->os_index);
-    if (!std::binary_search(allowed.begin(), allowed.end(), index)) continue;
-    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, cpu);
-    if (!core || core != last_core) cores.emplace_back();
-    cores.back().push_back(index);
-    last_core = core;
-  }
-  return cores;
+int index_of(hwloc_obj_t object) { return object ? static_cast<int>(object->logical_index) : -1; }
+
+/// NUMA nodes hang beside the tree, from the lowest object whose CPUs are local to them.
+hwloc_obj_t numa_node_of(hwloc_obj_t cpu) {
+  hwloc_obj_t object = cpu;
+  while (object && !object->memory_first_child) object = object->parent;
+  while (object && object->memory_first_child) object = object->memory_first_child;
+  return object;
+}
+
+std::string info_of(hwloc_obj_t object, const char* name) {
+  const char* value = object ? hwloc_obj_get_info_by_name(object, name) : nullptr;
+  return value ? std::string{trim(value)} : "";
+}
+
+bool holds(const CpuList& cpus, int cpu) {
+  return std::binary_search(cpus.begin(), cpus.end(), cpu);
 }
 
 }  // namespace
@@ -34,16 +38,36 @@ Topology::Topology() {
   handle_.reset(topology, hwloc_topology_destroy);
 }
 
+bool Topology::load() {
+  if (hwloc_topology_load(handle_.get()) != 0) return false;
+  hwloc_obj_t cpu = nullptr;
+  while ((cpu = hwloc_get_next_obj_by_type(handle_.get(), HWLOC_OBJ_PU, cpu))) {
+    const auto above = [&](hwloc_obj_type_t type) {
+      return index_of(hwloc_get_ancestor_obj_by_type(handle_.get(), type, cpu));
+    };
+    const int core = above(HWLOC_OBJ_CORE);
+    cpus_.push_back(
+        {static_cast<int>(cpu->os_index),
+         {core >= 0 ? core : index_of(cpu), above(HWLOC_OBJ_L2CACHE), above(HWLOC_OBJ_L3CACHE),
+          index_of(numa_node_of(cpu)), above(HWLOC_OBJ_PACKAGE)}});
+  }
+  return !cpus_.empty();
+}
+
 Topology Topology::local() {
   Topology topology;
-  if (hwloc_topology_load(topology.handle_.get()) != 0) fail<Error>("hwloc cannot read this host");
+  if (!topology.load()) fail<Error>("hwloc cannot read this host");
   return topology;
 }
 
 std::string Topology::cpu_model() const {
-  hwloc_obj_t package = hwloc_get_obj_by_type(handle_.get(), HWLOC_OBJ_PACKAGE, 0);
-  const char* model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
-  return model ? std::string{trim(model)} : "unknown CPU";
+  const std::string model =
+      info_of(hwloc_get_obj_by_type(handle_.get(), HWLOC_OBJ_PACKAGE, 0), "CPUModel");
+  return model.empty() ? "unknown CPU" : model;
+}
+
+std::string Topology::recorded_host_name() const {
+  return info_of(hwloc_get_root_obj(handle_.get()), "HostName");
 }
 
 std::size_t Topology::largest_cache_bytes() const {
@@ -55,28 +79,37 @@ std::size_t Topology::largest_cache_bytes() const {
   return largest;
 }
 
-CpuList Topology::spread(const CpuList& allowed, int ranks) const {
-  const std::vector<CpuList> cores = cores_within(handle_.get(), allowed);
-  if (cores.empty()) fail<Error>("hwloc knows none of the allowed CPUs {}", compact_list(allowed));
+CpuList Topology::cpus() const {
+  CpuList all;
+  for (const Cpu& cpu : cpus_) all.push_back(cpu.os_index);
+  std::sort(all.begin(), all.end());
+  return all;
+}
 
-  // Take a further hardware thread of each core only while CPUs are short.
-  const auto wanted = std::min<std::size_t>(ranks, allowed.size());
-  std::vector<std::size_t> threads(cores.size(), 1);
-  std::size_t taken = cores.size();
-  for (std::size_t round = 1; round < wanted; ++round) {
-    for (std::size_t core = 0; core < cores.size() && taken < wanted; ++core) {
-      if (cores[core].size() <= round) continue;
-      ++threads[core];
-      ++taken;
-    }
+std::vector<CpuList> Topology::domains(Level level, const CpuList& allowed) const {
+  std::vector<CpuList> found;
+  std::map<int, std::size_t> place_of;
+  for (const Cpu& cpu : cpus_) {
+    if (!holds(allowed, cpu.os_index)) continue;
+    const int domain = cpu.domain[static_cast<std::size_t>(level)];
+    if (domain < 0) return {};
+    const auto [entry, is_new] = place_of.try_emplace(domain, found.size());
+    if (is_new) found.emplace_back();
+    found[entry->second].push_back(cpu.os_index);
   }
-  CpuList usable;
-  for (std::size_t core = 0; core < cores.size(); ++core) {
-    std::copy_n(cores[core].begin(), threads[core], std::back_inserter(usable));
+  for (CpuList& cpus : found) std::sort(cpus.begin(), cpus.end());
+  return found;
+}
+
+std::optional<int> Topology::domain_of(Level level, const CpuList& cpus) const {
+  std::optional<int> common;
+  for (const Cpu& cpu : cpus_) {
+    if (!holds(cpus, cpu.os_index)) continue;
+    const int domain = cpu.domain[static_cast<std::size_t>(level)];
+    if (domain < 0 || domain != common.value_or(domain)) return std::nullopt;
+    common = domain;
   }
-  CpuList cpus(ranks);
-  for (int rank = 0; rank < ranks; ++rank) cpus[rank] = usable[rank * usable.size() / ranks];
-  return cpus;
+  return common;
 }
 
 bool Topology::bind(const CpuList& cpus) const {

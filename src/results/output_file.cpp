@@ -29,13 +29,21 @@ bool is_special(const std::string& path) {
   return ::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
 }
 
+[[noreturn]] void refuse_existing(const std::string& path) {
+  fail("'{}' exists; choose another name, or replace it with --force", path);
+}
+
 }  // namespace
+
+void OutputFile::require_free(const std::string& path, bool overwrite) {
+  if (!overwrite && ::access(path.c_str(), F_OK) == 0 && !is_special(path)) refuse_existing(path);
+}
 
 OutputFile::OutputFile(std::string path, bool overwrite) : path_{std::move(path)} {
   const int mode = overwrite || is_special(path_) ? O_TRUNC : O_EXCL;
   descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
   if (descriptor_ >= 0) return;
-  if (errno == EEXIST) fail("'{}' exists; choose another name, or replace it with --force", path_);
+  if (errno == EEXIST) refuse_existing(path_);
   fail("cannot write '{}': {}; choose another path", path_, std::strerror(errno));
 }
 

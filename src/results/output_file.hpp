@@ -14,6 +14,9 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  /// Refuses an existing file as the constructor would, for a command that writes several.
+  static void require_free(const std::string& path, bool overwrite);
+
   void write(std::string_view text);
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gradex {
 namespace {
@@ -11,13 +12,13 @@ namespace {
 double rounded(double value) { return std::stod(fmt::format("{:.7g}", value)); }
 
 void award(const std::vector<Result*>& contenders) {
-  if (contenders.size() < 2) return;
+  const auto has_interval = [](const Result* result) { return result->time_us.is_confident(); };
+  if (contenders.size() < 2 || !std::all_of(contenders.begin(), contenders.end(), has_interval))
+    return;
   Result& fastest = *contenders.front();
   fastest.standing = Standing::winner;
   for (Result* other : std::span{contenders}.subspan(1)) {
-    // Too few samples give an interval that proves nothing.
-    const bool sure = std::min(fastest.time_us.ci_level, other->time_us.ci_level) >= 0.95;
-    const bool behind = sure && other->time_us.ci_low > fastest.time_us.ci_high;
+    const bool behind = other->time_us.ci_low > fastest.time_us.ci_high;
     other->standing = behind ? Standing::behind : Standing::tie;
     if (!behind) fastest.standing = Standing::tie;
   }
@@ -68,6 +69,7 @@ Record to_record(const Result& result) {
                 {"status", status_names[result.status]}};
   if (result.status != Status::ok) {
     record["reason"] = result.reason;
+    record.update(result.details);
     if (result.status == Status::failed) record["verified"] = false;
     return record;
   }
@@ -89,18 +91,20 @@ Record to_record(const Result& result) {
   if (result.speedup) record["speedup"] = rounded(*result.speedup);
   if (!result.chosen.empty()) record["chosen"] = result.chosen;
   if (result.group_bytes) record["group_bytes"] = std::llround(*result.group_bytes);
+  if (result.link_bytes) record["max_link_bytes"] = std::llround(*result.link_bytes);
   record.update(result.details);
   if (!result.note.empty()) record["note"] = result.note;
   return record;
 }
 
 CsvLayout result_columns() {
-  return {"result",
-          {"kind",     "collective",  "algorithm",  "ranks",          "bytes",      "dtype",
-           "status",   "time_us",     "algbw_gbs",  "busbw_gbs",      "verified",   "min_us",
-           "p99_us",   "ci_low_us",   "ci_high_us", "skew_us",        "iterations", "speedup",
-           "standing", "chosen",      "transport",  "buffers",        "workers",    "servers",
-           "groups",   "group_bytes", "node_bytes", "oversubscribed", "reason",     "note"}};
+  return {"result", {"kind",           "collective", "algorithm", "ranks",     "bytes",
+                     "dtype",          "status",     "time_us",   "algbw_gbs", "busbw_gbs",
+                     "verified",       "min_us",     "p99_us",    "ci_low_us", "ci_high_us",
+                     "skew_us",        "iterations", "speedup",   "standing",  "chosen",
+                     "transport",      "buffers",    "workers",   "servers",   "groups",
+                     "group_bytes",    "node_bytes", "fabric",    "mapping",   "max_link_bytes",
+                     "oversubscribed", "reason",     "note"}};
 }
 
 }  // namespace gradex

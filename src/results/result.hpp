@@ -35,6 +35,7 @@ struct Result {
   Summary time_us;
   double skew_us = 0;
   std::optional<double> group_bytes;  ///< The most that any group sent to other groups.
+  std::optional<double> link_bytes;   ///< Over the fabric's busiest link.
   Record details = Record::object();  ///< Further keys of the record.
 
   Standing standing = Standing::unranked;
@@ -49,7 +50,8 @@ struct Result {
 /// Sorts the results of one size, fastest first, and fills in their standing and speed-up.
 ///
 /// Results whose intervals overlap the fastest one's tie with it. One that sums fewer workers than
-/// the others solves a smaller problem and is not ranked; beside a wrong result, none is.
+/// the others solves a smaller problem and is not ranked; beside a wrong result, or one with
+/// too few samples for an interval, none is.
 void rank_results(std::vector<Result>& results, std::string_view baseline);
 
 Record to_record(const Result& result);

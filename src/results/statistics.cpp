@@ -8,8 +8,6 @@
 namespace gradex {
 namespace {
 
-constexpr double wanted_level = 0.95;
-
 /// The chance of exactly `heads` in `tosses` of a fair coin.
 double binomial(std::size_t tosses, std::size_t heads) {
   const auto log_factorial = [](std::size_t n) { return std::lgamma(static_cast<double>(n + 1)); };
@@ -26,7 +24,7 @@ Summary summarize(std::vector<double> samples) {
   // Leaving out `skipped` samples at each end misses the median if no more than that lie beyond it.
   std::size_t skipped = 0;
   double level = 1 - 2 * binomial(n, 0);
-  while (2 * (skipped + 1) < n && level - 2 * binomial(n, skipped + 1) >= wanted_level) {
+  while (2 * (skipped + 1) < n && level - 2 * binomial(n, skipped + 1) >= Summary::wanted_level) {
     level -= 2 * binomial(n, ++skipped);
   }
   return {.samples = n,

@@ -6,6 +6,8 @@
 namespace gradex {
 
 struct Summary {
+  static constexpr double wanted_level = 0.95;
+
   std::size_t samples = 0;
   double median = 0;
   double min = 0;
@@ -15,6 +17,8 @@ struct Summary {
   double ci_high = 0;
   /// The chance that the interval holds the true median: 0.95 or more from 6 samples up.
   double ci_level = 0;
+
+  bool is_confident() const { return ci_level >= wanted_level; }
 };
 
 /// Needs at least one sample.

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "results/table.hpp"
+#include "results/traffic_table.hpp"
 
 namespace gradex {
 namespace {
@@ -19,7 +20,7 @@ std::string figure(double value) {
 std::string ratio(double value) { return fmt::format("{:.{}f}x", value, value < 99.5 ? 2 : 0); }
 
 std::string margin(const Summary& time) {
-  if (time.ci_level < 0.95 || time.median <= 0) return "?";
+  if (!time.is_confident() || time.median <= 0) return "?";
   const double wider = std::max(time.ci_high - time.median, time.median - time.ci_low);
   return fmt::format("{:.0f}%", std::min(100 * wider / time.median, 999.0));
 }
@@ -32,8 +33,8 @@ std::string label(const Result& result) {
 
 }  // namespace
 
-SweepTable::SweepTable(std::span<const std::size_t> sizes, std::string traffic_heading)
-    : traffic_heading_{std::move(traffic_heading)} {
+SweepTable::SweepTable(std::span<const std::size_t> sizes, TrafficColumn traffic, bool slow_links)
+    : traffic_{traffic}, in_megabytes_{slow_links} {
   for (const auto size : sizes) size_width_ = std::max(size_width_, format_exact_size(size).size());
 }
 
@@ -41,23 +42,27 @@ std::string SweepTable::line(const std::vector<std::string>& cells) const {
   std::string text = fmt::format(
       "{:>{}}  {:<23} {:>8} {:>4} {:>8} {:>7} {:>7}{} {:>7} {}", cells[0], size_width_, cells[1],
       cells[2], cells[3], cells[4], cells[5], cells[6],
-      traffic_heading_.empty() ? "" : fmt::format(" {:>8}", cells[7]), cells[8], cells[9]);
+      traffic_ == TrafficColumn::none ? "" : fmt::format(" {:>8}", cells[7]), cells[8], cells[9]);
   text.erase(text.find_last_not_of(' ') + 1);
   return text + '\n';
 }
 
 std::string SweepTable::heading() const {
-  return line({"size", "algorithm", "time", "+-", "skew", "algbw", "busbw", traffic_heading_,
-               "speedup", ""}) +
-         line({"", "", "us", "", "us", "GB/s", "GB/s", "sends", "vs mpi", ""});
+  const char* unit = in_megabytes_ ? "MB/s" : "GB/s";
+  constexpr std::array whose{"", "a node", "a group", "busiest"};
+  return line({"size", "algorithm", "time", "+-", "skew", "algbw", "busbw",
+               whose[static_cast<std::size_t>(traffic_)], "speedup", ""}) +
+         line({"", "", "us", "", "us", unit, unit,
+               traffic_ == TrafficColumn::link ? "link" : "sends", "vs mpi", ""});
 }
 
 std::string SweepTable::row(const Result& result) const {
+  const auto bytes = traffic_ == TrafficColumn::link ? result.link_bytes : result.group_bytes;
+  const double scale = in_megabytes_ ? 1e3 : 1;
   const bool leads = result.standing == Standing::winner || result.standing == Standing::tie;
   return line({format_exact_size(result.bytes), label(result), figure(result.time_us.median),
-               margin(result.time_us), figure(result.skew_us), figure(result.algbw_gbs()),
-               figure(result.busbw_gbs()),
-               result.group_bytes ? format_size(std::llround(*result.group_bytes)) : "-",
+               margin(result.time_us), figure(result.skew_us), figure(scale * result.algbw_gbs()),
+               figure(scale * result.busbw_gbs()), bytes ? format_size(std::llround(*bytes)) : "-",
                result.speedup ? ratio(*result.speedup) : "-",
                std::string{leads ? standing_names[result.standing] : ""}});
 }
@@ -72,6 +77,7 @@ std::string SweepTable::remark(const Result& result, const std::string& text) {
 }
 
 std::string SweepTable::rows(std::span<const Result> results) {
+  if (traffic_ == TrafficColumn::link) last_traffic_ = traffic_table(results);
   std::string text = results.size() > 1 ? "\n" : "";
   for (const Result& result : results) {
     if (result.status != Status::ok) {
@@ -81,6 +87,7 @@ std::string SweepTable::rows(std::span<const Result> results) {
     text += row(result);
     if (!result.note.empty()) text += remark(result, result.note);
     has_dedicated_servers_ = has_dedicated_servers_ || result.dedicated_servers > 0;
+    lacks_intervals_ = lacks_intervals_ || !result.time_us.is_confident();
     Tally& tally = tallies_[result.chosen.empty() ? label(result) : result.algorithm];
     ++tally.sizes;
     tally.wins += result.standing == Standing::winner ? 1 : 0;
@@ -113,6 +120,8 @@ std::string SweepTable::summary() const {
     for (const auto& entry : ranked) table.push_back(entry.second);
     text = "\n" + format_table("<>>>>>", table);
   }
+  text += last_traffic_;
+  if (lacks_intervals_) text += "\nIntervals, winners and ties need -n 6 or more.\n";
   if (has_dedicated_servers_) {
     text +=
         "\n(W+S) is W workers and S dedicated servers. Such a row sums fewer gradients, so it is\n"

@@ -9,11 +9,14 @@
 
 namespace gradex {
 
+/// Whose bytes stand beside the bandwidths.
+enum class TrafficColumn { none, node, group, link };
+
 /// A size sweep for people, a size at a time as the run goes.
 class SweepTable {
  public:
-  /// `traffic_heading` adds a column of the bytes leaving a group; empty for none.
-  SweepTable(std::span<const std::size_t> sizes, std::string traffic_heading);
+  /// With `slow_links`, bandwidths are in MB/s.
+  SweepTable(std::span<const std::size_t> sizes, TrafficColumn traffic, bool slow_links = false);
 
   std::string heading() const;
 
@@ -36,9 +39,12 @@ class SweepTable {
   std::string remark(const Result& result, const std::string& text);
 
   std::size_t size_width_ = 4;
-  std::string traffic_heading_;
+  TrafficColumn traffic_;
+  bool in_megabytes_;
+  std::string last_traffic_;
   std::set<std::string> remarked_;
   std::map<std::string, Tally> tallies_;
+  bool lacks_intervals_ = false;
   bool has_dedicated_servers_ = false;
 };
 

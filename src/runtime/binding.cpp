@@ -2,17 +2,19 @@
 
 #include <algorithm>
 
+#include "machine/seating.hpp"
+
 namespace gradex {
 
-void bind_ranks(const World& world, const Topology& topology) {
+void bind_ranks(const World& world, const Topology& topology, std::span<const int> party) {
   const std::vector<CpuList> everyone = world.gather_cpus();
   const CpuList& mine = everyone[world.rank()];
-  int sharers = 0;
+  std::vector<int> sharers;
   int before_me = 0;
   for (const int rank : world.machines().fellows(world.rank())) {
     const CpuList& theirs = everyone[rank];
     if (theirs == mine) {
-      ++sharers;
+      sharers.push_back(party.empty() ? rank : party[rank]);
       before_me += rank < world.rank() ? 1 : 0;
     } else if (std::find_first_of(mine.begin(), mine.end(), theirs.begin(), theirs.end()) !=
                mine.end()) {
@@ -20,7 +22,7 @@ void bind_ranks(const World& world, const Topology& topology) {
     }
   }
   // A refusal is no failure: the run record gives the binding as it is read back.
-  if (sharers > 1) topology.bind({topology.spread(mine, sharers)[before_me]});
+  if (sharers.size() > 1) topology.bind({seat(topology, mine, sharers)[before_me]});
 }
 
 }  // namespace gradex

@@ -61,8 +61,7 @@ class MessageExchange final : public Exchange {
 
   ~MessageExchange() override {
     // After a timeout MPI may still write to the scratch, so it must never be freed.
-    static auto* const abandoned = new std::vector<std::shared_ptr<std::byte>>;
-    if (awaited_rank() >= 0) abandoned->push_back(scratch_);
+    if (awaited_rank() >= 0) new (std::nothrow) std::shared_ptr<std::byte>{scratch_};
   }
 
   void start(Buffers buffers) override {

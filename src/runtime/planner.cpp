@@ -1,5 +1,7 @@
 #include "runtime/planner.hpp"
 
+#include <fmt/ranges.h>
+
 #include "collectives/catalogue.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -15,15 +17,18 @@ namespace {
 
 /// Long enough to amortise a message's start, short enough to be summed while still in cache.
 constexpr std::size_t default_segment_bytes = 512 * KiB;
+constexpr std::size_t slow_link_segment_bytes = 32 * KiB;
 
 std::string describe(const Order& order) {
   const PlanOptions& options = order.options;
   const auto shown = [](const auto& value) { return value ? std::to_string(*value) : "default"; };
   return fmt::format(
-      "{} of {} {} by {}, root {}, groups {}, servers {}, segment {}, sends {}, shared memory {}",
+      "{} of {} {} by {}, root {}, groups {}, grid {}, servers {}, segment {}, sends {}, shared "
+      "memory {}",
       collective_names[order.collective], order.count, data_type_names[order.type],
-      options.algorithm, order.root, shown(options.group_size), shown(options.servers),
-      shown(options.segment_bytes), options.send_bytes, options.shared_memory);
+      options.algorithm, order.root, shown(options.group_size), fmt::join(options.grid, "x"),
+      shown(options.servers), shown(options.segment_bytes), options.send_bytes,
+      options.shared_memory);
 }
 
 void validate(const World& world, const Order& order) {
@@ -43,14 +48,16 @@ class Planner {
   Planner(World& world, const Order& order)
       : world_{world},
         order_{order},
-        request_{order.collective, groups_for(world, order.options), order.root,
-                 order.options.servers} {}
+        request_{order.collective, groups_for(world, order.options, order.surroundings), order.root,
+                 order.options.servers,
+                 order.options.grid.empty() ? order.surroundings.grid : Grid{order.options.grid}} {}
 
   PlannedExchange plan(const Algorithm& algorithm) const {
     const Problem problem = pose(algorithm, request_);
     if (algorithm.name == auto_name) return plan_best();
     PlannedExchange planned = by_best_transport(algorithm, problem);
     planned.info.algorithm = algorithm.name;
+    planned.problem = problem;
     planned.info.servers = problem.servers;
     planned.info.scratch_bytes = planned.exchange->scratch_bytes();
     return planned;
@@ -99,13 +106,16 @@ class Planner {
   }
 
   PlannedExchange messages(Schedule schedule, bool fixed_blocks) const {
+    std::size_t segment_bytes = default_segment_bytes;
+    if (order_.surroundings.slow_links)
+      segment_bytes = schedule.is_pipeline() ? slow_link_segment_bytes : 0;
     MessagePlan made = plan_messages(
         world_, {.schedule = std::move(schedule),
                  .type = order_.type,
                  .count = order_.count,
                  .fixed_blocks = fixed_blocks,
                  .sends_from_input = order_.collective == Collective::alltoall,
-                 .segment_bytes = order_.options.segment_bytes.value_or(default_segment_bytes),
+                 .segment_bytes = order_.options.segment_bytes.value_or(segment_bytes),
                  .send_bytes = order_.options.send_bytes});
     return {std::move(made.exchange), {.transport = "messages", .segments = made.segments}};
   }
@@ -171,8 +181,9 @@ class Planner {
 
 }  // namespace
 
-Groups groups_for(const World& world, const PlanOptions& options) {
-  if (!options.group_size) return world.nodes();
+Groups groups_for(const World& world, const PlanOptions& options,
+                  const Surroundings& surroundings) {
+  if (!options.group_size) return surroundings.groups.value_or(world.nodes());
   if (*options.group_size < 1) fail("a group needs at least 1 rank, not {}", *options.group_size);
   return Groups::consecutive(world.size(), *options.group_size);
 }

@@ -11,12 +11,22 @@
 
 namespace gradex {
 
+/// What is known of the network beyond the nodes. The caller's options come first.
+struct Surroundings {
+  std::optional<Groups> groups;
+  std::optional<Grid> grid;
+  /// Sums take no time beside such links, so only pipelines gain from segments, and from short
+  /// ones.
+  bool slow_links = false;
+};
+
 struct Order {
   Collective collective;
   DataType type;
   std::size_t count;
   int root = 0;
   PlanOptions options;
+  Surroundings surroundings;
 };
 
 struct PlannedExchange {
@@ -24,10 +34,11 @@ struct PlannedExchange {
   PlanInfo info;
   /// A reduce-scatter's result is at the front of the buffer, and not in this rank's share.
   bool result_at_front = false;
+  std::optional<Problem> problem;
 };
 
 /// The groups that `options` ask for.
-Groups groups_for(const World& world, const PlanOptions& options);
+Groups groups_for(const World& world, const PlanOptions& options, const Surroundings& surroundings);
 
 /// Collective. Throws the same error on every rank, Unsupported where the algorithm cannot apply.
 PlannedExchange plan_exchange(World& world, const Order& order);

@@ -12,7 +12,11 @@ namespace {
 
 constexpr unsigned polls_per_clock_reading = 1024;
 constexpr unsigned polls_before_sleeping = 8;
-constexpr std::chrono::microseconds nap{100};
+
+/// Naps grow with the lull, so that many sleeping ranks leave the CPU idle yet wake nearly on time.
+std::chrono::microseconds nap_after(unsigned long polls) {
+  return std::chrono::microseconds{std::min(20 * polls, 1000UL)};
+}
 
 }  // namespace
 
@@ -35,7 +39,7 @@ bool Waiter::pause(Poll found, Lull& lull) const {
   const bool sleeps = mode_ == Waiting::sleep && lull.polls > polls_before_sleeping;
   if (mode_ != Waiting::spin &&
       (found == Poll::idle || lull.polls % (sleeps ? 2 : library_polls_per_yield_) == 0)) {
-    sleeps ? std::this_thread::sleep_for(nap) : std::this_thread::yield();
+    sleeps ? std::this_thread::sleep_for(nap_after(lull.polls)) : std::this_thread::yield();
   }
   if (lull.polls % (mode_ == Waiting::spin ? polls_per_clock_reading : 64) != 0) return true;
 

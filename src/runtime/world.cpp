@@ -1,7 +1,6 @@
 #include "runtime/world.hpp"
 
 #include <cstring>
-#include <map>
 #include <numeric>
 
 #include "machine/host.hpp"
@@ -40,16 +39,6 @@ void combine(const World& world, std::span<double> values, MPI_Op operation) {
   finish(world.waiter(), request);
 }
 
-Groups group_by(const std::vector<std::string>& names) {
-  std::map<std::string, int> numbers;
-  std::vector<int> labels;
-  labels.reserve(names.size());
-  for (const auto& name : names) {
-    labels.push_back(numbers.try_emplace(name, static_cast<int>(numbers.size())).first->second);
-  }
-  return Groups{labels};
-}
-
 std::string lowest_rank_on_node(const MpiHandle& handle, int rank) {
   MPI_Comm split = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split_type(handle.get(), MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &split));
@@ -65,8 +54,8 @@ World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& optio
       rank_{ask(MPI_Comm_rank, *handle_)},
       size_{ask(MPI_Comm_size, *handle_)},
       waiter_{make_waiter(Waiting::yield, options)},
-      nodes_{group_by(gather(lowest_rank_on_node(*handle_, rank_)))},
-      machines_{group_by(gather(kernel_identity()))},
+      nodes_{Groups::by_name(gather(lowest_rank_on_node(*handle_, rank_)))},
+      machines_{Groups::by_name(gather(kernel_identity()))},
       next_channel_{handle_, first_plan_tag} {
   const std::vector<CpuList> everyone = gather_cpus();
   std::vector<CpuList> here;
@@ -82,6 +71,12 @@ Waiter World::make_waiter(Waiting mode, const CommunicatorOptions& options) cons
             int found = 0;
             MPI_Iprobe(MPI_ANY_SOURCE, nudge_tag, communicator, &found, MPI_STATUS_IGNORE);
           }};
+}
+
+std::unique_ptr<World> World::reordered(int new_rank, const CommunicatorOptions& options) const {
+  MPI_Comm split = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(handle_->get(), 0, new_rank, &split));
+  return std::make_unique<World>(std::make_shared<MpiHandle>(split), options);
 }
 
 std::vector<CpuList> World::gather_cpus() const {

@@ -36,6 +36,9 @@ class World {
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
+  /// Collective. The same processes, each under the rank that it names.
+  std::unique_ptr<World> reordered(int new_rank, const CommunicatorOptions& options) const;
+
   int rank() const { return rank_; }
   int size() const { return size_; }
   const MpiHandle& handle() const { return *handle_; }

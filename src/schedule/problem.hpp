@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/grid.hpp"
 #include "core/groups.hpp"
 #include "core/names.hpp"
 
@@ -24,6 +25,7 @@ struct Problem {
   Groups groups;
   int root = 0;
   std::vector<int> servers;  ///< Ascending ranks that contribute nothing and need no result.
+  std::optional<Grid> grid;  ///< Always there for an algorithm.
 
   int ranks() const { return groups.ranks(); }
   int workers() const { return ranks() - static_cast<int>(servers.size()); }

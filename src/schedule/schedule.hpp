@@ -85,8 +85,10 @@ struct Schedule {
   int blocks = 1;
   std::vector<Lane> lanes{1};
   /// Segments in flight that keep every link busy. Two overlap one's sum with the other's transfer.
+  /// More says that the algorithm is a pipeline, whose links would idle without segments.
   int pipeline_depth = 2;
 
+  bool is_pipeline() const { return pipeline_depth > 2; }
   BlockRange all() const { return {0, blocks}; }
   Lane& lane() { return lanes.front(); }
 

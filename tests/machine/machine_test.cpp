@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "core/units.hpp"
+#include "machine/affinity.hpp"
 #include "machine/memory.hpp"
-#include "machine/topology.hpp"
 #include "support/checks.hpp"
 #include "support/scratch_dir.hpp"
 
@@ -15,17 +15,6 @@ TEST(Affinity, TellsWhenRanksMustTakeTurns) {
   EXPECT_FALSE(must_take_turns(Sets{{0, 1}, {0}}));
   EXPECT_TRUE(must_take_turns(Sets{{0, 1}, {0, 1}, {0, 1}}));
   EXPECT_TRUE(must_take_turns(Sets{{0}, {0}, {1, 2, 3}}));
-}
-
-TEST(Topology, SpreadsOverCoresBeforeThreads) {
-  setenv("HWLOC_SYNTHETIC", "pack:2 core:2 pu:2", 1);
-  const Topology topology = Topology::local();
-  unsetenv("HWLOC_SYNTHETIC");
-  const CpuList all{0, 1, 2, 3, 4, 5, 6, 7};
-  EXPECT_THAT(topology.spread(all, 2), ElementsAre(0, 4));
-  EXPECT_THAT(topology.spread(all, 4), ElementsAre(0, 2, 4, 6));
-  EXPECT_THAT(topology.spread(all, 5), ElementsAre(0, 1, 2, 4, 6));
-  EXPECT_THAT(topology.spread({3, 6}, 4), ElementsAre(3, 3, 6, 6));
 }
 
 TEST(Memory, HonoursAnEnclosingCgroup) {

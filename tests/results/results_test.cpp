@@ -66,7 +66,7 @@ TEST(Ranking, CallsOverlapsTies) {
               ElementsAre("ring tie", "tree tie", "mpi behind"));
   Result hasty = timed("ring", 10);
   hasty.time_us.ci_level = 0.75;
-  EXPECT_THAT(standings({timed("mpi", 20), hasty}), ElementsAre("ring tie", "mpi tie"));
+  EXPECT_THAT(standings({timed("mpi", 20), hasty}), ElementsAre("ring unranked", "mpi unranked"));
 }
 
 TEST(Ranking, LeavesOutSmallerProblemsAndWrongResults) {
@@ -87,7 +87,7 @@ TEST(SweepTable, FitsAHundredColumnsAtItsWidest) {
   widest.group_bytes = 1023.0 * MiB;
   widest.standing = Standing::winner;
   widest.speedup = 12345;
-  SweepTable table{std::vector{widest.bytes}, "a group"};
+  SweepTable table{std::vector{widest.bytes}, TrafficColumn::group};
   EXPECT_LE(widest_line(table.heading() + table.rows(std::vector{widest})), 100U);
 }
 

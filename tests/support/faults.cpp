@@ -25,7 +25,7 @@ int world_rank = -1;
 /// The fault's number, or -1 if it is not the one asked for.
 int setting(std::string_view name) {
   const char* fault = std::getenv("GRADEX_FAULT");
-  if (!fault || !std::string_view{fault}.starts_with(name)) return -1;
+  if (fault == nullptr || !std::string_view{fault}.starts_with(name)) return -1;
   return std::atoi(fault + name.size());
 }
 

@@ -27,6 +27,9 @@ struct PlanOptions {
   std::string algorithm = "auto";
   /// Ranks in each group of the two-level algorithms. By default a group is a node.
   std::optional<int> group_size;
+  /// The sides of the grid that the ranks form, row by row, for `torus`, `hamiltonian` and `swing`.
+  /// By default the squarest of two dimensions.
+  std::vector<int> grid;
   /// Dedicated parameter servers, for `ps-central` and `ps-sharded`.
   std::optional<int> servers;
   /// The longest message, past which the exchange is pipelined. 0 is off; by default gradex picks.

@@ -1,0 +1,11 @@
+#include "cli/commands.hpp"
+
+namespace gradex {
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> commands{run_command(), algorithms_command(), fabric_command(),
+                                             place_command(), emulate_command()};
+  return commands;
+}
+
+}  // namespace gradex

@@ -1,0 +1,50 @@
+#include "cli/fabric_flags.hpp"
+
+#include "fabric/spec.hpp"
+
+namespace gradex {
+
+Flag fabric_flag(std::string purpose) {
+  return {"--fabric", "SPEC", std::move(purpose) + "; see 'gradex fabric --help'"};
+}
+
+Flag mapping_flag() {
+  return {"--mapping", "NAME",
+          "How ranks take endpoints: aware keeps each board, tile or leaf together; linear, snake "
+          "and random are for contrast",
+          "aware"};
+}
+
+std::vector<Flag> with_fabric_flags(std::vector<Flag> flags) {
+  flags.insert(
+      flags.end(),
+      {fabric_flag("Place ranks as on this fabric, and count the bytes on its links"),
+       mapping_flag(),
+       {"--routing", "NAME", "The routes that bytes are counted on: single or spread", "single"}});
+  return flags;
+}
+
+MappingChoice mapping_choice(const Arguments& arguments) {
+  return {arguments.value("--mapping", mapping_names),
+          static_cast<std::uint64_t>(arguments.integer("--seed", 0, INT32_MAX))};
+}
+
+std::optional<FabricOptions> fabric_options(const Arguments& arguments) {
+  const FabricOptions options{arguments.text("--fabric"), mapping_choice(arguments),
+                              arguments.value("--routing", routing_names)};
+  if (!Emulation::from_environment()) {
+    if (arguments.given("--fabric")) return options;
+    if (arguments.given("--mapping") || arguments.given("--routing"))
+      fail("--mapping and --routing need --fabric");
+    return std::nullopt;
+  }
+  if (arguments.given("--fabric"))
+    fail("under emulate the fabric is emulate's own; give --fabric only before --");
+  if (options.routing != Routing::single)
+    fail("emulated routes are single paths; leave --routing out");
+  return options;
+}
+
+Extents parse_grid(std::string_view text) { return parse_extents(text); }
+
+}  // namespace gradex

@@ -1,0 +1,203 @@
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/fabric_flags.hpp"
+#include "cli/log.hpp"
+#include "cli/output_flags.hpp"
+#include "core/text.hpp"
+#include "fabric/hostlist.hpp"
+#include "machine/host.hpp"
+#include "placement/launcher_files.hpp"
+#include "results/table.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int most_placed_ranks = 1 << 18;
+
+std::vector<std::string> distinct(const std::vector<std::string>& names) {
+  std::vector<std::string> result;
+  std::set<std::string> seen;
+  for (const auto& name : names) {
+    if (seen.insert(name).second) result.push_back(name);
+  }
+  return result;
+}
+
+std::vector<std::string> hosts_for(const Arguments& arguments, const Topology& topology,
+                                   const Fabric* fabric) {
+  if (arguments.given("--hosts")) {
+    auto hosts = distinct(arguments.value("--hosts", expand_hostlist));
+    if (hosts.empty()) fail("--hosts names no host; write it like n[1-4]");
+    return hosts;
+  }
+  if (fabric && fabric->kind() == "file") {
+    std::vector<std::string> hosts;
+    for (const int endpoint : fabric->usable_endpoints()) hosts.push_back(fabric->host(endpoint));
+    return distinct(hosts);
+  }
+  if (!arguments.given("--hwloc")) return {host_name()};
+  return {topology.recorded_host_name().empty() ? "localhost" : topology.recorded_host_name()};
+}
+
+Cluster cluster_for(const Arguments& arguments, const Fabric* fabric) {
+  const bool elsewhere = arguments.given("--hwloc");
+  const Topology topology =
+      elsewhere ? arguments.value("--hwloc", Topology::described_by) : Topology::local();
+  return {topology, elsewhere ? topology.cpus() : allowed_cpus(),
+          hosts_for(arguments, topology, fabric)};
+}
+
+int ranks_for(const Arguments& arguments, const Cluster& cluster, const Fabric* fabric) {
+  if (arguments.given("--ranks")) return arguments.integer("--ranks", 1, most_placed_ranks);
+  std::size_t ranks =
+      cluster.hosts.size() * cluster.topology.domains(Level::core, cluster.allowed).size();
+  if (fabric)
+    ranks = arguments.given("--hosts") && are_endpoints(*fabric, cluster.hosts)
+                ? cluster.hosts.size()
+                : fabric->usable_endpoints().size();
+  if (ranks > most_placed_ranks)
+    fail("{} ranks are past the limit of {}; give --ranks", ranks, most_placed_ranks);
+  return static_cast<int>(ranks);
+}
+
+/// All contents and names are checked before any file is made.
+std::string write_launcher_files(const Arguments& arguments, const PlacementPlan& plan) {
+  struct Kind {
+    const char* flag;
+    std::string (*contents)(const PlacementPlan&);
+    const char* use;
+  };
+  std::vector<std::pair<std::string, std::string>> files;
+  std::string uses;
+  for (const Kind& kind :
+       {Kind{"--rankfile", rankfile,
+             "Open MPI 4: mpirun -n {1} --rankfile {0}\nOpen MPI 5: mpirun -n {1} --map-by "
+             "rankfile:file={0}\n"},
+        Kind{"--slurm-hostfile", slurm_hostfile,
+             "Slurm: SLURM_HOSTFILE={0} srun -n {1} --distribution=arbitrary\n"},
+        Kind{"--cpu-map", slurm_cpu_map, "Slurm: srun --cpu-bind=$(cat {0})\n"}}) {
+    if (!arguments.given(kind.flag)) continue;
+    const std::string& path = arguments.text(kind.flag);
+    files.emplace_back(path, kind.contents(plan));
+    OutputFile::require_free(path, arguments.given("--force"));
+    uses += fmt::format(fmt::runtime(kind.use), path, plan.ranks.size());
+  }
+  for (const auto& [path, contents] : files)
+    OutputFile{path, arguments.given("--force")}.write(contents);
+  return uses.empty() ? "" : "\n" + uses;
+}
+
+Record placement_record(const PlacementPlan& plan, int rank, const Fabric* fabric) {
+  const PlannedRank& planned = plan.ranks[rank];
+  Record record{{"record", "placement"},
+                {"rank", rank},
+                {"endpoint", fabric ? plan.arrangement->endpoint[rank] : rank},
+                {"host", planned.site.host},
+                {"cpus", Record::array({planned.cpu})}};
+  if (fabric) record["unit"] = plan.arrangement->unit[rank];
+  for (const Level level : levels_in_host) {
+    const int domain = planned.site.domain[static_cast<std::size_t>(level)];
+    if (domain >= 0) record[std::string{level_names[level]}] = domain;
+  }
+  return record;
+}
+
+std::string table_of(const std::vector<Record>& records, const PlacementPlan& plan,
+                     const Fabric* fabric) {
+  std::vector<std::string> keys;
+  for (const char* key : {"unit", "package", "numa", "l3", "core"}) {
+    if (records.front().contains(key)) keys.emplace_back(key);
+  }
+  std::vector<std::vector<std::string>> rows{{"rank", "host", "cpu"}};
+  if (fabric) rows[0].emplace_back("endpoint");
+  for (const auto& key : keys) rows[0].push_back(key == "unit" ? plan.arrangement->unit_noun : key);
+  for (std::size_t rank = 0; rank < records.size(); ++rank) {
+    auto& row = rows.emplace_back(std::vector{std::to_string(rank), plan.ranks[rank].site.host,
+                                              std::to_string(plan.ranks[rank].cpu)});
+    if (fabric) row.push_back(fabric->name(plan.arrangement->endpoint[rank]));
+    for (const auto& key : keys) row.push_back(records[rank].value(key, Record{}).dump());
+  }
+  return format_table("><" + std::string(rows[0].size() - 2, '>'), rows);
+}
+
+int run(const Arguments& arguments) {
+  const OutputOptions options = output_options(arguments);
+  const MappingChoice choice = mapping_choice(arguments);
+  if (arguments.given("--mapping") && !arguments.given("--fabric"))
+    fail("--mapping needs --fabric");
+  std::optional<Fabric> loaded;
+  if (arguments.given("--fabric")) loaded = arguments.value("--fabric", load_fabric);
+  const Fabric* fabric = loaded ? &*loaded : nullptr;
+  const Cluster cluster = cluster_for(arguments, fabric);
+  const int ranks = ranks_for(arguments, cluster, fabric);
+  const PlacementPlan plan = plan_placement(cluster, ranks, fabric, choice);
+
+  std::vector<Record> records;
+  std::vector<Site> sites;
+  for (int rank = 0; rank < ranks; ++rank) {
+    records.push_back(placement_record(plan, rank, fabric));
+    sites.push_back(plan.ranks[rank].site);
+  }
+  const Locality locality = locality_of(sites);
+  Record setting = run_record(arguments.command_line());
+  setting.update({{"ranks", ranks}, {"oversubscribed", plan.oversubscribed}});
+  std::string summary = fmt::format(
+      "{} on {} of {} and {}.", counted(ranks, "rank"),
+      counted(locality.at(Level::host).count(), "host"),
+      counted(std::ssize(cluster.topology.domains(Level::core, cluster.allowed)), "core"),
+      counted(std::ssize(cluster.allowed), "CPU"));
+  if (plan.oversubscribed) summary += " Oversubscribed: ranks take turns on CPUs.";
+  if (fabric) {
+    const Groups units{plan.arrangement->unit};
+    const auto level = level_holding(locality, units);
+    setting.update({{"fabric", fabric->spec()},
+                    {"mapping", mapping_names[choice.mapping]},
+                    {"unit_level", level ? Record(level_names[*level]) : Record{}}});
+    summary +=
+        fmt::format(" Fabric {}, {} mapping. {}", fabric->spec(), mapping_names[choice.mapping],
+                    describe_fit(locality, units, plan.arrangement->unit_noun));
+    for (const auto& warning : fabric->warnings()) log_warning(warning);
+  }
+
+  if (options.path) OutputFile::require_free(*options.path, options.overwrite);
+  const std::string uses = write_launcher_files(arguments, plan);
+  Output output{
+      options,
+      {"placement",
+       {"rank", "endpoint", "host", "cpus", "unit", "package", "numa", "l3", "l2", "core"}}};
+  output.record(setting);
+  for (const Record& record : records) output.record(record);
+  output.text(wrap_text(trim(summary), page_width) + "\n" + table_of(records, plan, fabric) + uses);
+  output.end(Ending::complete);
+  return exit_success;
+}
+
+}  // namespace
+
+Command place_command() {
+  return {
+      .name = "place",
+      .summary = "Map ranks onto a fabric and a machine, and write files for mpirun or srun",
+      .flags = with_output_flags({
+          fabric_flag("The fabric whose boards, tiles or leaves are kept together"),
+          mapping_flag(),
+          {"--seed", "N", "Seed of a random mapping", "1"},
+          {"--ranks", "N", "Number of ranks (default: one on each endpoint, or else each core)"},
+          {"--hwloc", "FILE",
+           "Plan for another machine: hwloc XML, or a description like 'package:2 l3:4 core:8'"},
+          {"--hosts", "LIST",
+           "Hosts of that kind, like n[1-4] (default: a fabric file's own, or else one)"},
+          {"--rankfile", "FILE", "Write an Open MPI rankfile"},
+          {"--slurm-hostfile", "FILE", "Write a file for SLURM_HOSTFILE"},
+          {"--cpu-map", "FILE", "Write the value for srun's --cpu-bind"},
+      }),
+      .examples =
+          "  gradex place --fabric hxmesh:board=2x2,grid=2x2 --hwloc 'package:2 l3:2 core:4 pu:2'\n"
+          "  gradex place --fabric torus:8x8 --hwloc node.xml --hosts 'n[1-4]' --rankfile ranks\n"
+          "  gradex place --fabric topology.conf --hwloc node.xml --slurm-hostfile hosts --cpu-map "
+          "cpus\n",
+      .run = run};
+}
+
+}  // namespace gradex

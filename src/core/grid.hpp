@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "core/extents.hpp"
+
+namespace gradex {
+
+/// Ranks laid out on a grid that wraps around. Sides of 1 are dropped, down to one dimension.
+class Grid {
+ public:
+  /// `rank_in_cell` is row-major; empty for the ranks in order.
+  explicit Grid(const Extents& extents, std::vector<int> rank_in_cell = {});
+
+  /// Two sides as near each other as `ranks` allows.
+  static Grid squarest(int ranks);
+
+  const Extents& extents() const { return extents_; }
+  int dimensions() const { return dimensions_of(extents_); }
+  int extent(int dimension) const { return extents_[dimension]; }
+  int ranks() const { return static_cast<int>(rank_in_cell_.size()); }
+
+  int rank_in(int cell) const { return rank_in_cell_[cell]; }
+  int cell_of(int rank) const { return cell_of_rank_[rank]; }
+  int coordinate(int rank, int dimension) const {
+    return coordinate_along(extents_, dimension, cell_of(rank));
+  }
+
+  /// The rank in line with `rank` that has this coordinate along `dimension`.
+  int moved(int rank, int dimension, int to) const {
+    const int distance = to - coordinate(rank, dimension);
+    return rank_in(cell_of(rank) + distance * stride_along(extents_, dimension));
+  }
+
+ private:
+  Extents extents_;
+  std::vector<int> rank_in_cell_;
+  std::vector<int> cell_of_rank_;
+};
+
+}  // namespace gradex

@@ -1,0 +1,54 @@
+#include "emulate/emulation.hpp"
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "machine/host.hpp"
+
+namespace gradex {
+
+bool Emulation::carried_in_full() const { return carried >= 0.95; }
+
+Fabric Emulation::load() const {
+  Fabric result = load_fabric(fabric);
+  if (cable_rates.size() != result.cables().size())
+    fail("{} has changed since it was wired", fabric);
+  for (int cable = 0; cable < std::ssize(cable_rates); ++cable)
+    result.set_rate(cable, cable_rates[cable]);
+  return result;
+}
+
+std::string Emulation::encode() const {
+  return std::string{trim(to_json_line({command_line, fabric, link_rate, rate_chosen, cable_rates,
+                                        slow_parts, carried, on_terminal}))};
+}
+
+std::optional<Emulation> Emulation::from_environment() {
+  const auto text = environment(variable);
+  if (!text) return std::nullopt;
+  try {
+    const Record fields = Record::parse(*text);
+    return Emulation{fields.at(0), fields.at(1), fields.at(2), fields.at(3),
+                     fields.at(4), fields.at(5), fields.at(6), fields.at(7)};
+  } catch (const Record::exception&) {
+    fail("{} is for 'gradex emulate' alone to set; unset it", variable);
+  }
+}
+
+Record Emulation::record() const {
+  return {{"link_gbs", link_rate / 1e9},    {"rate_chosen", rate_chosen},
+          {"payload_share", payload_share}, {"slow_parts", slow_parts},
+          {"trial_share", carried},         {"rate_carried", carried_in_full()}};
+}
+
+std::string Emulation::text() const {
+  std::string text =
+      fmt::format("Links are limited to {}{}; latency is not emulated.", format_rate(link_rate),
+                  rate_chosen ? ", chosen for this machine" : "");
+  if (!slow_parts.empty()) text += fmt::format(" Slowed: {}.", list_of(slow_parts, "and"));
+  return text +
+         fmt::format(
+             " With all busy at once they carried {:.0f}% of their rate{}", 100 * carried,
+             carried_in_full() ? "." : ", so this machine CANNOT carry it and times are too long.");
+}
+
+}  // namespace gradex

@@ -1,0 +1,157 @@
+#include "emulate/launch.hpp"
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "core/errors.hpp"
+#include "emulate/capacity_trial.hpp"
+#include "emulate/emulation.hpp"
+#include "emulate/error_relay.hpp"
+#include "emulate/network.hpp"
+#include "emulate/sandbox.hpp"
+#include "machine/affinity.hpp"
+#include "machine/host.hpp"
+#include "machine/launcher.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr double megabit = 1e6 / 8;
+constexpr double slowest_rate = 0.1 * megabit;
+constexpr std::array usual_rates{200 * megabit, 100 * megabit, 50 * megabit, 20 * megabit,
+                                 10 * megabit,  5 * megabit,   2 * megabit,  1 * megabit};
+
+/// Where the search for a rate starts: what a CPU can shape and still have time for the ranks.
+constexpr double shaped_per_cpu = 800 * megabit;
+
+double fastest_rate(const Fabric& fabric) {
+  double fastest = 0;
+  for (const Cable& cable : fabric.cables()) fastest = std::max(fastest, cable.rate);
+  return fastest;
+}
+
+std::vector<double> rates_to_try(const Fabric& fabric) {
+  if (fabric.rate_given()) return {fastest_rate(fabric)};
+  const double guess = shaped_per_cpu * static_cast<double>(allowed_cpus().size()) / fabric.links();
+  const auto* first = std::find_if(usual_rates.begin(), usual_rates.end() - 1,
+                                   [&](double rate) { return rate <= guess; });
+  return {first, usual_rates.end()};
+}
+
+/// Every cable's rate when the fastest healthy one runs at `link_rate`.
+std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
+                                std::span<const SlowPart> slow_parts) {
+  std::vector<double> rates;
+  const double scale = link_rate / fastest_rate(fabric);
+  for (const Cable& cable : fabric.cables()) rates.push_back(cable.rate * scale);
+  for (const SlowPart& part : slow_parts) {
+    for (const int cable : part.cables) {
+      const double healthy = fabric.cables()[cable].rate * scale;
+      if (part.rate > healthy) {
+        fail("{} is faster than the links' {}; give a lower rate, or a share like 50%", part.name,
+             format_rate(healthy));
+      }
+      rates[cable] = std::min(rates[cable], part.rate.value_or(healthy * part.share));
+    }
+  }
+  if (*std::min_element(rates.begin(), rates.end()) < slowest_rate) {
+    fail("a link would be slower than the limit of {}; raise its rate", format_rate(slowest_rate));
+  }
+  return rates;
+}
+
+/// The launcher that gradex was built with, unless MPIEXEC names another.
+std::string find_launcher() {
+  for (const std::string& name :
+       {environment("MPIEXEC").value_or(GRADEX_MPIEXEC), std::string{"mpirun"}}) {
+    if (std::string path = find_program(name); !path.empty()) return path;
+  }
+  fail<Error>("emulate needs Open MPI's mpirun; put it on PATH, or name it in MPIEXEC");
+}
+
+void set_up_open_mpi(const Network& network, const std::string& folder) {
+  // The endpoints are ours to start, even inside a Slurm job.
+  for (const char* prefix : {"SLURM_", "PBS_", "LSB_"}) {
+    for (const auto& [name, value] : environment_with(prefix)) unsetenv(name.c_str());
+  }
+  const std::string control{Network::control_subnet};
+  const std::vector<std::pair<const char*, std::string>> settings{
+      {"TMPDIR", folder},
+      // Root of the sandbox's user namespace is the user.
+      {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+      {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+      {"OMPI_MCA_pml", "ob1"},
+      {"OMPI_MCA_btl", "self,tcp"},
+      {"OMPI_MCA_osc", "^ucx"},
+      {"OMPI_MCA_btl_tcp_if_include", std::string{Network::fabric_device}},
+      {"OMPI_MCA_mpi_yield_when_idle", "1"},
+      // Open MPI 4.
+      {"OMPI_MCA_plm_rsh_agent", network.remote_shell()},
+      {"OMPI_MCA_plm_rsh_no_tree_spawn", "1"},
+      {"OMPI_MCA_oob_tcp_if_include", control},
+      {"OMPI_MCA_rtc", "^hwloc"},
+      // Open MPI 5.
+      {"PRTE_MCA_plm_ssh_agent", network.remote_shell()},
+      {"PRTE_MCA_plm_ssh_no_tree_spawn", "1"},
+      {"PRTE_MCA_oob_tcp_if_include", control},
+  };
+  for (const auto& [name, value] : settings) setenv(name, value.c_str(), 1);
+}
+
+}  // namespace
+
+int emulate(Fabric fabric, const EmulationRequest& request) {
+  Network::require_possible(fabric);
+  const Fabric as_given = fabric;
+  const std::vector<double> candidates = rates_to_try(fabric);
+  cable_rates(as_given, candidates.front(), request.slow_parts);
+
+  std::vector<std::string> hosts;
+  for (const int endpoint : fabric.usable_endpoints())
+    hosts.push_back(Network::host_name(endpoint));
+  std::vector<std::string> words{find_launcher(),
+                                 "--host",
+                                 fmt::format("{}", fmt::join(hosts, ",")),
+                                 "-n",
+                                 std::to_string(hosts.size()),
+                                 "--bind-to",
+                                 "none",
+                                 std::filesystem::read_symlink("/proc/self/exe")};
+  words.insert(words.end(), request.command.begin(), request.command.end());
+
+  Emulation emulation{.command_line = request.command_line,
+                      .fabric = fabric.spec(),
+                      .rate_chosen = !fabric.rate_given(),
+                      .on_terminal = errors_reach_terminal()};
+  for (const SlowPart& part : request.slow_parts) emulation.slow_parts.push_back(part.name);
+
+  return run_sandboxed([&](const std::string& folder) {
+    const Network network{fabric, folder};
+    for (const double rate : candidates) {
+      emulation.link_rate = rate;
+      emulation.cable_rates = cable_rates(as_given, rate, request.slow_parts);
+      for (int cable = 0; cable < fabric.links() / 2; ++cable)
+        fabric.set_rate(cable, emulation.cable_rates[cable]);
+      network.shape();
+      emulation.carried = carried_share(network, fabric);
+      if (emulation.carried_in_full()) break;
+    }
+    if (!emulation.carried_in_full()) {
+      request.warn(
+          fmt::format("this machine cannot carry {} on every link: they reached {:.0f}% of it. {}",
+                      format_rate(emulation.link_rate), 100 * emulation.carried,
+                      emulation.rate_chosen ? "Stop other work, or use a smaller fabric"
+                                            : "Leave bw= out to have a rate picked"));
+    }
+    set_up_open_mpi(network, folder);
+    setenv(Emulation::variable, emulation.encode().c_str(), 1);
+    const ErrorRelay relay;
+    return supervise(spawn(words, STDOUT_FILENO, relay.input()));
+  });
+}
+
+}  // namespace gradex

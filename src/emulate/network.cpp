@@ -1,0 +1,249 @@
+#include "emulate/network.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "emulate/sandbox.hpp"
+#include "fabric/routing.hpp"
+#include "machine/host.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int most_endpoints = 128;
+constexpr int most_nodes = 256;
+constexpr int most_cables = 1024;
+constexpr int frame_bytes = 1514;
+
+/// Every device has this address and knows it of its peer, so no ARP table can overflow.
+constexpr std::string_view hardware_address = "02:00:00:00:00:01";
+constexpr std::string_view launcher_address = "10.78.255.1";
+
+/// Reno because it neither paces nor backs off on delay; a long timeout because queues here are
+/// long.
+constexpr std::string_view tcp_options = "congctl reno rto_min 3s";
+
+std::string endpoint_address(int endpoint) { return fmt::format("10.77.0.{}", endpoint + 1); }
+std::string control_address(int endpoint) { return fmt::format("10.78.0.{}", endpoint + 1); }
+std::string device_of(int link) { return fmt::format("link{}", link); }
+
+std::string bring_up(std::string_view device, std::string_view address, std::string_view peer) {
+  return fmt::format(
+      "address add {1} peer {2} dev {0}\n"
+      "link set {0} address {3} up\n"
+      "neighbour add {2} lladdr {3} dev {0} nud permanent\n",
+      device, address, peer, hardware_address);
+}
+
+void tune_namespace() {
+  // Routes out and back may differ, and a link's first message must not start slowly.
+  for (const char* setting : {"ipv4/conf/all/rp_filter", "ipv4/conf/default/rp_filter",
+                              "ipv4/tcp_slow_start_after_idle"}) {
+    write_file(fmt::format("/proc/sys/net/{}", setting), "0");
+  }
+  write_file("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1");
+  write_file("/proc/sys/net/ipv4/ip_default_ttl", "255");
+  if (!write_file("/proc/sys/net/ipv4/ip_forward", "1")) {
+    fail<Error>(
+        "cannot turn forwarding on, as /proc/sys is read-only. In Docker, add --security-opt "
+        "systempaths=unconfined");
+  }
+}
+
+/// Packets under 128 bytes go first, so that acknowledgements do not queue behind the reverse flow.
+std::string shaping(int link, double rate) {
+  // Enough to make up for a late timer, and little enough that short messages hardly escape the
+  // limit.
+  const auto burst = static_cast<long long>(std::max(2.0 * frame_bytes, rate * 0.001));
+  const auto bits = std::llround(rate * 8);
+  const auto share = [&](std::string_view name, long long own_bits) {
+    return fmt::format("classid {} htb rate {}bit ceil {}bit burst {} cburst {} quantum {}", name,
+                       own_bits, bits, burst, burst, frame_bytes);
+  };
+  return fmt::format(
+      "qdisc add dev {0} root handle 1: htb default 3\n"
+      "class add dev {0} parent 1: {1}\n"
+      "class add dev {0} parent 1:1 {2} prio 0\n"
+      "class add dev {0} parent 1:1 {3} prio 1\n"
+      "qdisc add dev {0} parent 1:3 pfifo limit 100000\n"
+      "filter add dev {0} parent 1: protocol ip u32 match u16 0 0xff80 at 2 flowid 1:2\n",
+      device_of(link), share("1:1", bits), share("1:2", bits / 10), share("1:3", bits / 2));
+}
+
+}  // namespace
+
+void Network::require_possible(const Fabric& fabric) {
+  if (fabric.endpoints() > most_endpoints || fabric.nodes() > most_nodes ||
+      std::ssize(fabric.cables()) > most_cables) {
+    fail(
+        "emulate takes at most {} endpoints, {} nodes and {} links, and {} has {}, {} and {}; use "
+        "a smaller fabric",
+        most_endpoints, most_nodes, most_cables, fabric.spec(), fabric.endpoints(), fabric.nodes(),
+        fabric.cables().size());
+  }
+  if (fabric.usable_endpoints().size() < 2)
+    fail("{} has no two endpoints to connect; use a larger fabric", fabric.spec());
+  for (const auto& [tool, package] :
+       {std::pair{"ip", "iproute2"}, {"tc", "iproute2"}, {"nsenter", "util-linux"}}) {
+    if (find_program(tool).empty())
+      fail<Error>("emulate needs the program '{}'; install {}", tool, package);
+  }
+}
+
+std::string Network::link_address(int link) {
+  return fmt::format("10.79.{}.{}", link / 128, link % 128 + 1);
+}
+std::string Network::host_name(int endpoint) { return fmt::format("e{}", endpoint); }
+
+std::string Network::handle_of(int node, std::string_view kind) const {
+  return fmt::format("{}/{}.{}", folder_, host_name(node), kind);
+}
+
+Network::Network(const Fabric& fabric, std::string folder)
+    : fabric_{fabric},
+      folder_{std::move(folder)},
+      own_network_{checked(open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC), "open a namespace")},
+      own_names_{checked(open("/proc/self/ns/uts", O_RDONLY | O_CLOEXEC), "open a namespace")} {
+  tune_namespace();
+  for (int node = 0; node < fabric.nodes(); ++node) make_namespace(node);
+  plug_cables();
+  route();
+  name_hosts();
+}
+
+void Network::make_namespace(int node) const {
+  checked(unshare(CLONE_NEWNET | CLONE_NEWUTS),
+          "make a network namespace (see sysctl user.max_net_namespaces)");
+  const std::string name = host_name(node);
+  checked(sethostname(name.data(), name.size()), "name a host");
+  tune_namespace();
+  for (const char* kind : {"net", "uts"}) {
+    const std::string handle = handle_of(node, kind);
+    write_file(handle, "");
+    checked(mount(fmt::format("/proc/self/ns/{}", kind).c_str(), handle.c_str(), nullptr, MS_BIND,
+                  nullptr),
+            "keep a namespace");
+  }
+  checked(setns(own_network_.get(), CLONE_NEWNET), "leave a namespace");
+  checked(setns(own_names_.get(), CLONE_NEWUTS), "leave a namespace");
+}
+
+void Network::inside(int node, const std::function<void()>& action) const {
+  const Descriptor network{open(handle_of(node, "net").c_str(), O_RDONLY | O_CLOEXEC)};
+  checked(setns(network.get(), CLONE_NEWNET), "enter a namespace");
+  action();
+  checked(setns(own_network_.get(), CLONE_NEWNET), "leave a namespace");
+}
+
+void Network::batch(const std::string& tool, const std::string& commands) const {
+  stop_if_signalled();
+  const std::string script = folder_ + "/batch";
+  const std::string log = folder_ + "/batch.log";
+  write_file(script, commands);
+  int status = 0;
+  const Descriptor messages{open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};
+  waitpid(spawn({find_program(tool), "-batch", script}, messages.get(), messages.get()), &status,
+          0);
+  if (status == 0) return;
+  fail<Error>(
+      "'{}' could not set the links up: {} The kernel needs the modules veth, sch_htb and cls_u32",
+      tool, first_line_of(log));
+}
+
+void Network::plug_cables() const {
+  std::string commands = "link set lo up\n";
+  for (int link = 0; link < fabric_.links(); link += 2) {
+    if (fabric_.cable_of(link).failed) continue;
+    commands += fmt::format("link add {} netns {} type veth peer name {} netns {}\n",
+                            device_of(link), handle_of(fabric_.from(link), "net"),
+                            device_of(link + 1), handle_of(fabric_.to(link), "net"));
+  }
+  for (const int endpoint : fabric_.usable_endpoints()) {
+    const std::string device = host_name(endpoint);
+    commands += fmt::format("link add name {} type veth peer name control netns {}\n", device,
+                            handle_of(endpoint, "net"));
+    commands += bring_up(device, launcher_address, control_address(endpoint));
+  }
+  batch("ip", commands);
+}
+
+void Network::route() const {
+  std::vector<std::string> commands(fabric_.nodes(), "link set lo up\n");
+  for (int node = 0; node < fabric_.nodes(); ++node) {
+    for (const FabricPort& port : fabric_.ports(node)) {
+      commands[node] +=
+          bring_up(device_of(port.link), link_address(port.link), link_address(port.link ^ 1));
+      commands[node] += fmt::format("route replace {} dev {} {}\n", link_address(port.link ^ 1),
+                                    device_of(port.link), tcp_options);
+    }
+  }
+  const std::vector<int> endpoints = fabric_.usable_endpoints();
+  for (const int endpoint : endpoints) {
+    // MPI wants a device for the endpoint's one address, and a veth pair needs no further module.
+    commands[endpoint] += fmt::format(
+        "link add {0} type veth peer name idle\nlink set idle up\nlink set {0} up\n"
+        "address add {1}/24 dev {0} noprefixroute\n",
+        fabric_device, endpoint_address(endpoint));
+    commands[endpoint] += bring_up("control", control_address(endpoint), launcher_address);
+    commands[endpoint] += fmt::format("route add {} via {}\n", control_subnet, launcher_address);
+  }
+  Router router{fabric_};
+  for (const int destination : endpoints) {
+    for (int node = 0; node < fabric_.nodes(); ++node) {
+      const auto link = router.next_link(node, destination);
+      if (!link) continue;
+      commands[node] += fmt::format(
+          "route add {} via {} {}{}\n", endpoint_address(destination), link_address(*link ^ 1),
+          tcp_options, fabric_.is_endpoint(node) ? " src " + endpoint_address(node) : "");
+    }
+  }
+  for (int node = 0; node < fabric_.nodes(); ++node)
+    inside(node, [&] { batch("ip", commands[node]); });
+}
+
+void Network::shape() const {
+  for (int node = 0; node < fabric_.nodes(); ++node) {
+    std::string batching;
+    std::string limits;
+    for (const FabricPort& port : fabric_.ports(node)) {
+      const double rate = fabric_.cable_of(port.link).rate;
+      // The kernel passes frames in bundles, which must be short beside a step.
+      const double frames = std::clamp(rate * 0.001 / frame_bytes, 2.0, 40.0);
+      batching += fmt::format("link set {} gso_max_segs {}\n", device_of(port.link),
+                              static_cast<int>(frames));
+      // Replacing the root with another kind clears whatever an earlier shaping left.
+      limits += fmt::format("qdisc replace dev {0} root handle 2: pfifo\nqdisc del dev {0} root\n",
+                            device_of(port.link));
+      limits += shaping(port.link, rate);
+    }
+    inside(node, [&] {
+      batch("ip", batching);
+      batch("tc", limits);
+    });
+  }
+}
+
+void Network::name_hosts() const {
+  constexpr std::string_view launcher = "launcher";
+  checked(sethostname(launcher.data(), launcher.size()), "name a host");
+  std::string hosts = fmt::format("127.0.0.1 localhost\n{} {}\n", launcher_address, launcher);
+  for (const int endpoint : fabric_.usable_endpoints()) {
+    hosts += fmt::format("{} {}\n", control_address(endpoint), host_name(endpoint));
+  }
+  const std::string path = folder_ + "/hosts";
+  write_file(path, hosts);
+  checked(mount(path.c_str(), "/etc/hosts", nullptr, MS_BIND, nullptr), "cover /etc/hosts");
+  write_file(remote_shell(),
+             fmt::format("#!/bin/sh\nhost={}/$1\nshift\n"
+                         "exec nsenter --net=\"$host.net\" --uts=\"$host.uts\" /bin/sh -c \"$*\"\n",
+                         folder_));
+}
+
+}  // namespace gradex

@@ -1,0 +1,153 @@
+#include "emulate/sandbox.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <thread>
+
+#include "core/errors.hpp"
+#include "emulate/system.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int bad_input_status = 2;
+
+/// These stay blocked and are taken with sigwait, so that none is lost between a check and a wait.
+sigset_t awaited_signals(bool with_children) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR1}) sigaddset(&signals, signal);
+  if (with_children) sigaddset(&signals, SIGCHLD);
+  return signals;
+}
+
+/// Waits for `child`, handing any signal to `on_signal`.
+int wait_for(pid_t child, const std::function<void(int)>& on_signal) {
+  const sigset_t signals = awaited_signals(true);
+  while (true) {
+    int status = 0;
+    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (ended == child) return exit_status_of(status);
+    }
+    const int signal = sigwaitinfo(&signals, nullptr);
+    if (signal > 0 && signal != SIGCHLD) on_signal(signal);
+  }
+}
+
+/// Runs `body` in a child that dies with this process, sending the text of its failure to `errors`.
+int in_child(int errors, const std::function<int()>& body) {
+  const pid_t child = checked(fork(), "start a process");
+  if (child > 0) return wait_for(child, [child](int signal) { kill(child, signal); });
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  try {
+    _exit(body());
+  } catch (const std::exception& error) {
+    const bool told = write(errors, error.what(), std::strlen(error.what())) > 0;
+    _exit(told && dynamic_cast<const InputError*>(&error) ? bad_input_status : 1);
+  }
+}
+
+[[noreturn]] void refuse_namespaces() {
+  fail<Error>(
+      "emulate needs user namespaces, which this system forbids ({}). An administrator can allow "
+      "them "
+      "with sysctl: user.max_user_namespaces above 0, and where they exist, "
+      "kernel.unprivileged_userns_clone=1 and kernel.apparmor_restrict_unprivileged_userns=0. In "
+      "Docker, add --security-opt seccomp=unconfined --security-opt apparmor=unconfined",
+      std::strerror(errno));
+}
+
+void enter_namespaces() {
+  const std::string user = fmt::format("0 {} 1", geteuid());
+  const std::string group = fmt::format("0 {} 1", getegid());
+  if (unshare(CLONE_NEWUSER) != 0 || !write_file("/proc/self/setgroups", "deny") ||
+      !write_file("/proc/self/uid_map", user) || !write_file("/proc/self/gid_map", group) ||
+      unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWPID) != 0 ||
+      mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0) {
+    refuse_namespaces();
+  }
+  // A new user can clear this.
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+/// Holds the signals back and a folder in place until the sandbox is gone.
+class Preparation {
+ public:
+  Preparation() {
+    const sigset_t signals = awaited_signals(true);
+    sigprocmask(SIG_BLOCK, &signals, &earlier_mask_);
+    std::signal(SIGCHLD, SIG_DFL);
+    if (!mkdtemp(folder_.data())) checked(-1, "create a folder in /tmp");
+  }
+  Preparation(const Preparation&) = delete;
+  Preparation& operator=(const Preparation&) = delete;
+  ~Preparation() {
+    rmdir(folder_.c_str());
+    sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr);
+  }
+
+  const std::string& folder() const { return folder_; }
+
+ private:
+  // Not TMPDIR: the path goes through the launcher's own word splitting.
+  std::string folder_ = "/tmp/gradex-emulate-XXXXXX";
+  sigset_t earlier_mask_{};
+};
+
+}  // namespace
+
+int run_sandboxed(const std::function<int(const std::string&)>& body) {
+  const Preparation preparation;
+  std::array<int, 2> ends{};
+  checked(pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK), "make a pipe");
+  const Descriptor errors_in{ends[0]};
+  const Descriptor errors_out{ends[1]};
+
+  // A process namespace takes in only children, hence the second one.
+  const int status = in_child(errors_out.get(), [&] {
+    // Ctrl-C then reaches the inside once, from the outermost process.
+    setsid();
+    enter_namespaces();
+    return in_child(errors_out.get(), [&] {
+      checked(mount("tmpfs", preparation.folder().c_str(), "tmpfs", 0, "mode=700"),
+              "mount a tmpfs");
+      // Containers may refuse this one, and it only tidies what `ps` would show inside.
+      mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr);
+      return body(preparation.folder());
+    });
+  });
+
+  std::string message(4096, '\0');
+  message.resize(std::max<ssize_t>(0, read(errors_in.get(), message.data(), message.size())));
+  if (message.empty()) return status;
+  if (status == bad_input_status) throw InputError{message};
+  throw Error{message};
+}
+
+void stop_if_signalled() {
+  const sigset_t signals = awaited_signals(false);
+  const timespec at_once{};
+  if (sigtimedwait(&signals, nullptr, &at_once) > 0)
+    fail<Error>("interrupted before the run began");
+}
+
+int supervise(pid_t child) {
+  return wait_for(child, [child](int signal) {
+    // The launcher would only add its noise, and kill the ranks before they have written.
+    kill(child, SIGSTOP);
+    // From the first process of a namespace, -1 is the others in it and nobody else.
+    if (getpid() == 1) kill(-1, signal == SIGHUP ? SIGTERM : signal);
+    std::this_thread::sleep_for(std::chrono::milliseconds{800});
+    fail<Error>("interrupted; finished rows are kept");
+  });
+}
+
+}  // namespace gradex

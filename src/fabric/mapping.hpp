@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/names.hpp"
+#include "fabric/fabric.hpp"
+
+namespace gradex {
+
+enum class Mapping { aware, linear, snake, random };
+inline constexpr EnumNames<Mapping, 4> mapping_names{"mapping",
+                                                     {"aware", "linear", "snake", "random"}};
+
+/// The endpoints that belong together, and an order that keeps them together.
+struct Tiling {
+  std::string noun;  ///< "board", "leaf", "tile"; "endpoint" where each stands alone.
+  std::vector<int> unit_of_endpoint;
+  std::vector<int> order;  ///< Of the usable endpoints.
+};
+
+/// On a grid, boards gather into blocks of each of the ascending `domain_sizes` that they can fill,
+/// as square as may be. A grid without boards takes the first such block as its tile.
+Tiling tile(const Fabric& fabric, std::span<const int> domain_sizes);
+
+/// The usable endpoints in the order in which ranks take them.
+std::vector<int> endpoint_order(const Fabric& fabric, const Tiling& tiling, Mapping mapping,
+                                std::uint64_t seed);
+
+}  // namespace gradex

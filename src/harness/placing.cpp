@@ -1,0 +1,136 @@
+#include "harness/placing.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "machine/host.hpp"
+#include "machine/launcher.hpp"
+#include "machine/seating.hpp"
+#include "results/table.hpp"
+#include "runtime/binding.hpp"
+
+namespace gradex {
+namespace {
+
+std::vector<Site> gather_sites(const World& world, const Topology& topology, const CpuList& cpus) {
+  Site mine = Site::of(topology, host_name(), cpus);
+  mine.leaf_switch = slurm_leaf_switch();
+  std::vector<Site> sites;
+  for (const auto& text : world.gather(mine.encode())) sites.push_back(Site::decode(text));
+  return sites;
+}
+
+/// The processes by switch, by host, and by the first core that each may use.
+std::vector<int> in_order_of_locality(std::span<const Site> sites) {
+  const Locality locality = locality_of(sites);
+  const auto key = [&](int process) {
+    return std::tuple{std::string_view{sites[process].leaf_switch},
+                      locality.at(Level::host).group_of(process), sites[process].domain.front()};
+  };
+  std::vector<int> order(sites.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return key(a) < key(b); });
+  return order;
+}
+
+/// The ranks in each domain around rank 0, which stands for all.
+std::vector<int> domain_sizes(const World& world, const Topology& topology,
+                              std::span<const Site> sites) {
+  const std::vector<CpuList> allowed = world.gather_cpus();
+  const Locality locality = locality_of(sites);
+  std::vector<int> sizes;
+  if (world.rank() == 0) {
+    const auto on_host = locality.at(Level::host).fellows(0);
+    std::set<int> cpus;
+    for (const int rank : on_host) cpus.insert(allowed[rank].begin(), allowed[rank].end());
+    sizes =
+        ranks_per_domain(topology, {cpus.begin(), cpus.end()}, static_cast<int>(on_host.size()));
+    for (const auto& [level, domains] : locality) {
+      if (level >= Level::host) sizes.push_back(static_cast<int>(domains.fellows(0).size()));
+    }
+  }
+  sizes.resize(level_names.names.size(), 1);
+  world.broadcast(std::span{sizes});
+  return sizes;
+}
+
+Arrangement arrange_job(Job& job, const Topology& topology, const Fabric& fabric,
+                        MappingChoice choice) {
+  const World& world = job.world();
+  const std::vector<Site> sites = gather_sites(world, topology, {allowed_cpus().front()});
+  const std::vector<int> processes = in_order_of_locality(sites);
+  std::vector<std::string> hosts;
+  hosts.reserve(processes.size());
+  for (const int process : processes) {
+    // Emulated hosts are numbered, whatever the fabric calls its endpoints.
+    const std::string& host = sites[process].host;
+    hosts.push_back(job.options().emulation ? fabric.name(std::stoi(host.substr(1))) : host);
+  }
+  Arrangement arrangement = arrange(fabric, choice, hosts, domain_sizes(world, topology, sites));
+  int rank = 0;
+  while (processes[arrangement.process[rank]] != world.rank()) ++rank;
+  job.reorder(rank);
+  return arrangement;
+}
+
+}  // namespace
+
+Record Placing::labels() const {
+  return {{"fabric", fabric->spec()},
+          {"mapping", mapping_names[options->choice.mapping]},
+          {"routing", routing_names[options->routing]}};
+}
+
+void Placing::describe(Record& setting) const {
+  if (!fabric) return;
+  setting.update(labels());
+  setting["on_real_endpoints"] = arrangement->on_real_endpoints;
+  const auto level = level_holding(locality, Groups{arrangement->unit});
+  setting["unit_level"] = level ? Record(level_names[*level]) : Record{};
+  for (Record& binding : setting["bindings"]) {
+    binding["endpoint"] = arrangement->endpoint[binding["rank"].get<int>()];
+  }
+}
+
+std::string Placing::text() const {
+  if (!fabric) return "";
+  std::string text = fmt::format("Fabric {}, {} mapping. ", fabric->spec(),
+                                 mapping_names[options->choice.mapping]);
+  if (emulation) {
+    text += emulation->text();
+  } else if (arrangement->on_real_endpoints) {
+    text += "The hosts are its endpoints.";
+  } else {
+    text +=
+        "Ranks are placed as on it, but times are this machine's; 'gradex emulate' gives it "
+        "links. " +
+        describe_fit(locality, Groups{arrangement->unit}, arrangement->unit_noun);
+  }
+  text = wrap_text(trim(text), page_width);
+  for (const auto& warning : fabric->warnings()) text += wrap_text(warning, page_width);
+  return text;
+}
+
+Placing place_ranks(Job& job, const std::optional<FabricOptions>& options) {
+  Placing placing{
+      .topology = Topology::local(), .options = options, .emulation = job.options().emulation};
+  std::span<const int> party;
+  if (options) {
+    job.world().together([&] {
+      placing.fabric = placing.emulation ? placing.emulation->load() : load_fabric(options->spec);
+    });
+    const Watchdog::Guard guard{job.watchdog()};
+    const Arrangement& arrangement = placing.arrangement.emplace(
+        arrange_job(job, placing.topology, *placing.fabric, options->choice));
+    party = arrangement.party;
+    placing.surroundings = {arrangement.groups, arrangement.grid, placing.emulation.has_value()};
+  }
+  if (job.options().bind) bind_ranks(job.world(), placing.topology, party);
+  placing.locality = locality_of(gather_sites(job.world(), placing.topology, allowed_cpus()));
+  return placing;
+}
+
+}  // namespace gradex

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "fabric/routing.hpp"
+#include "harness/job.hpp"
+#include "placement/arrangement.hpp"
+#include "placement/locality.hpp"
+#include "runtime/planner.hpp"
+
+namespace gradex {
+
+struct FabricOptions {
+  std::string spec;
+  MappingChoice choice;
+  Routing routing = Routing::single;
+};
+
+/// Where a job's ranks have ended up, on the machine and on the fabric if there is one.
+struct Placing {
+  Topology topology;
+  Locality locality;  ///< From the bindings as they were read back.
+  Surroundings surroundings;
+
+  std::optional<FabricOptions> options;
+  std::optional<Fabric> fabric;
+  std::optional<Arrangement> arrangement;
+  std::optional<Emulation> emulation;
+
+  /// The keys that name the fabric in each result.
+  Record labels() const;
+  /// Adds those and each rank's endpoint to the `run` record.
+  void describe(Record& setting) const;
+  std::string text() const;
+};
+
+/// Collective. Renumbers the job's ranks to suit the fabric, and binds them.
+Placing place_ranks(Job& job, const std::optional<FabricOptions>& options);
+
+}  // namespace gradex

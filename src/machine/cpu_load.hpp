@@ -1,0 +1,20 @@
+#pragma once
+
+#include "machine/affinity.hpp"
+
+namespace gradex {
+
+/// The kernel's count of clock ticks on some CPUs, whatever ran there. Subtract two readings.
+struct CpuTicks {
+  double busy = 0;
+  double total = 0;
+
+  static CpuTicks now(const CpuList& cpus);
+
+  CpuTicks operator-(CpuTicks earlier) const {
+    return {busy - earlier.busy, total - earlier.total};
+  }
+  void operator+=(CpuTicks more) { *this = {busy + more.busy, total + more.total}; }
+};
+
+}  // namespace gradex

@@ -1,0 +1,108 @@
+#include "machine/seating.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/ranges.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+using Domains = std::vector<CpuList>;
+
+void spread(const Domains& cores, std::size_t ranks, std::vector<int>& seats) {
+  // Take a further hardware thread of each core only while CPUs are short.
+  std::vector<std::size_t> threads(cores.size(), 1);
+  std::size_t taken = cores.size();
+  for (std::size_t round = 1, before = 0; taken < ranks && taken > before; ++round) {
+    before = taken;
+    for (std::size_t core = 0; core < cores.size() && taken < ranks; ++core) {
+      if (cores[core].size() <= round) continue;
+      ++threads[core];
+      ++taken;
+    }
+  }
+  std::vector<int> usable;
+  for (std::size_t core = 0; core < cores.size(); ++core) {
+    std::copy_n(cores[core].begin(), threads[core], std::back_inserter(usable));
+  }
+  for (std::size_t rank = 0; rank < ranks; ++rank)
+    seats.push_back(usable[rank * usable.size() / ranks]);
+}
+
+/// The levels that join cores and still part the machine, with the most domains first.
+std::vector<Domains> shared_levels(const Topology& topology, const CpuList& allowed) {
+  const std::size_t cores = topology.domains(Level::core, allowed).size();
+  std::vector<Domains> levels;
+  for (const Level level : levels_in_host) {
+    Domains domains = topology.domains(level, allowed);
+    if (domains.size() > 1 && domains.size() < cores) levels.push_back(std::move(domains));
+  }
+  std::stable_sort(levels.begin(), levels.end(),
+                   [](const Domains& a, const Domains& b) { return a.size() > b.size(); });
+  return levels;
+}
+
+/// The ranks in each domain once the parties have taken them in order, or nothing if they do not
+/// fit.
+std::optional<std::vector<std::size_t>> pack(std::span<const std::size_t> parties,
+                                             std::span<const std::size_t> room, bool evenly) {
+  std::vector<std::size_t> taken(room.size());
+  std::size_t domain = 0;
+  for (std::size_t party = 0; party < parties.size(); ++party) {
+    if (evenly) domain = std::max(domain, party * room.size() / parties.size());
+    while (domain < room.size() && taken[domain] + parties[party] > room[domain]) ++domain;
+    if (domain == room.size()) return std::nullopt;
+    taken[domain] += parties[party];
+  }
+  return taken;
+}
+
+std::vector<std::size_t> party_sizes(std::span<const int> labels) {
+  std::vector<std::size_t> sizes;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (i == 0 || labels[i] != labels[i - 1]) sizes.push_back(0);
+    ++sizes.back();
+  }
+  return sizes;
+}
+
+}  // namespace
+
+std::vector<int> seat(const Topology& topology, const CpuList& allowed,
+                      std::span<const int> labels) {
+  const Domains cores = topology.domains(Level::core, allowed);
+  if (cores.empty()) fail<Error>("hwloc knows none of the allowed CPUs {}", compact_list(allowed));
+  const std::vector<std::size_t> parties = party_sizes(labels);
+  const std::size_t per_cpu = ceil_div(labels.size(), allowed.size());
+
+  std::vector<int> seats;
+  for (const Domains& domains : shared_levels(topology, allowed)) {
+    if (parties.size() == labels.size()) break;
+    std::vector<std::size_t> room;
+    for (const CpuList& cpus : domains) {
+      room.push_back(labels.size() <= cores.size() ? topology.domains(Level::core, cpus).size()
+                                                   : cpus.size() * per_cpu);
+    }
+    auto taken = pack(parties, room, true);
+    if (!taken) taken = pack(parties, room, false);
+    if (!taken) continue;
+    for (std::size_t i = 0; i < domains.size(); ++i) {
+      spread(topology.domains(Level::core, domains[i]), (*taken)[i], seats);
+    }
+    return seats;
+  }
+  spread(cores, labels.size(), seats);
+  return seats;
+}
+
+std::vector<int> ranks_per_domain(const Topology& topology, const CpuList& allowed, int ranks) {
+  std::vector<int> sizes;
+  for (const Domains& domains : shared_levels(topology, allowed)) {
+    if (ranks % std::ssize(domains) == 0) sizes.push_back(ranks / static_cast<int>(domains.size()));
+  }
+  return sizes;
+}
+
+}  // namespace gradex

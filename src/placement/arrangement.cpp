@@ -1,0 +1,117 @@
+#include "placement/arrangement.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/ranges.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+using ByHost = std::map<std::string, std::vector<int>>;
+
+std::string short_name(const std::string& host) {
+  const auto adapter = std::min(host.find('/'), host.size());
+  return lower(host.substr(0, std::min(host.find('.'), adapter)) + host.substr(adapter));
+}
+
+ByHost endpoints_by_host(const Fabric& fabric) {
+  ByHost endpoints;
+  for (const int endpoint : fabric.usable_endpoints()) {
+    const std::string host = short_name(fabric.host(endpoint));
+    endpoints[host].push_back(endpoint);
+    // One of a host's several adapters can also be named itself.
+    if (fabric.name(endpoint) != fabric.host(endpoint))
+      endpoints[short_name(fabric.name(endpoint))].push_back(endpoint);
+  }
+  return endpoints;
+}
+
+/// A host's processes share out its endpoints, and become ranks in the order of those.
+void follow_hosts(Arrangement& result, const Fabric& fabric, std::span<const int> order,
+                  std::span<const std::string> hosts) {
+  ByHost processes;
+  for (int process = 0; process < std::ssize(hosts); ++process) {
+    processes[short_name(hosts[process])].push_back(process);
+  }
+  const ByHost endpoints = endpoints_by_host(fabric);
+  std::vector<std::vector<int>> on_endpoint(fabric.endpoints());
+  for (const auto& [host, here] : processes) {
+    const std::vector<int>& adapters = endpoints.at(host);
+    for (std::size_t i = 0; i < here.size(); ++i) {
+      on_endpoint[adapters[i * adapters.size() / here.size()]].push_back(here[i]);
+    }
+  }
+  for (const int endpoint : order) {
+    for (const int process : on_endpoint[endpoint]) {
+      result.process.push_back(process);
+      result.endpoint.push_back(endpoint);
+      result.party.push_back(endpoint);
+    }
+  }
+}
+
+void stand_in(Arrangement& result, const Fabric& fabric, const Tiling& tiling,
+              std::span<const int> order, int ranks) {
+  const auto usable = static_cast<int>(order.size());
+  // Part of a tree is still a tree, but part of a torus is no torus.
+  if (ranks > usable || (ranks < usable && !fabric.grid().empty())) {
+    fail("{} has {}, which {} do not fit; use {}{} ranks, or a fabric of {}", fabric.spec(),
+         counted(usable, fabric.has_failures() ? "usable endpoint" : "endpoint"),
+         counted(ranks, "rank"), fabric.grid().empty() ? "at most " : "", usable,
+         counted(ranks, "endpoint"));
+  }
+  for (int rank = 0; rank < ranks; ++rank) {
+    result.process.push_back(rank);
+    result.endpoint.push_back(order[rank]);
+    result.party.push_back(tiling.unit_of_endpoint[tiling.order[rank]]);
+  }
+}
+
+std::optional<Grid> grid_of(const Fabric& fabric, Mapping mapping, std::span<const int> endpoints) {
+  if (fabric.grid().empty() || cells_in(fabric.grid()) != fabric.endpoints() ||
+      std::ssize(endpoints) != fabric.endpoints()) {
+    return std::nullopt;
+  }
+  std::vector<int> rank_in_cell(endpoints.size(), -1);
+  for (int rank = 0; rank < std::ssize(endpoints); ++rank) {
+    if (std::exchange(rank_in_cell[endpoints[rank]], rank) >= 0) return std::nullopt;
+  }
+  // A random mapping stands for a scheduler that does not say where it put the ranks.
+  if (mapping == Mapping::random) rank_in_cell.clear();
+  return Grid{fabric.grid(), rank_in_cell};
+}
+
+}  // namespace
+
+bool are_endpoints(const Fabric& fabric, std::span<const std::string> hosts) {
+  const ByHost known = endpoints_by_host(fabric);
+  return std::all_of(hosts.begin(), hosts.end(),
+                     [&](const std::string& host) { return known.contains(short_name(host)); });
+}
+
+Arrangement arrange(const Fabric& fabric, MappingChoice choice, std::span<const std::string> hosts,
+                    std::span<const int> domain_sizes) {
+  Arrangement result{.on_real_endpoints = are_endpoints(fabric, hosts)};
+  const Tiling tiling =
+      tile(fabric, result.on_real_endpoints ? std::span<const int>{} : domain_sizes);
+  const std::vector<int> order = endpoint_order(fabric, tiling, choice.mapping, choice.seed);
+  if (result.on_real_endpoints) {
+    follow_hosts(result, fabric, order, hosts);
+  } else {
+    stand_in(result, fabric, tiling, order, static_cast<int>(hosts.size()));
+  }
+
+  result.unit_noun = tiling.noun;
+  for (const int endpoint : result.endpoint)
+    result.unit.push_back(tiling.unit_of_endpoint[endpoint]);
+  const bool hosts_are_shared = std::adjacent_find(hosts.begin(), hosts.end()) != hosts.end();
+  const Groups units{result.unit};
+  if (units.largest() > 1 && !(result.on_real_endpoints && hosts_are_shared)) result.groups = units;
+  result.grid = grid_of(fabric, choice.mapping, result.endpoint);
+  return result;
+}
+
+}  // namespace gradex

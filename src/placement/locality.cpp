@@ -1,0 +1,71 @@
+#include "placement/locality.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+std::optional<std::string> domain_name(const Site& site, Level level) {
+  if (level == Level::host) return site.host;
+  if (level == Level::leaf_switch) {
+    return site.leaf_switch.empty() ? std::nullopt : std::optional{site.leaf_switch};
+  }
+  const int domain = site.domain[static_cast<std::size_t>(level)];
+  if (domain < 0) return std::nullopt;
+  return fmt::format("{} {}", site.host, domain);
+}
+
+}  // namespace
+
+Site Site::of(const Topology& topology, std::string host, const CpuList& cpus) {
+  Site site{std::move(host)};
+  for (const Level level : levels_in_host) {
+    site.domain[static_cast<std::size_t>(level)] = topology.domain_of(level, cpus).value_or(-1);
+  }
+  return site;
+}
+
+std::string Site::encode() const {
+  return fmt::format("{}\n{}\n{}", host, leaf_switch, fmt::join(domain, "\n"));
+}
+
+Site Site::decode(const std::string& text) {
+  const std::vector<std::string> fields = split(text, '\n');
+  Site site{fields.at(0), fields.at(1)};
+  for (std::size_t i = 0; i < site.domain.size(); ++i) site.domain[i] = std::stoi(fields.at(2 + i));
+  return site;
+}
+
+Locality locality_of(std::span<const Site> sites) {
+  Locality locality;
+  for (std::size_t index = 0; index < level_names.names.size(); ++index) {
+    const auto level = static_cast<Level>(index);
+    std::vector<std::string> names;
+    for (const Site& site : sites) {
+      if (const auto name = domain_name(site, level)) names.push_back(*name);
+    }
+    if (names.size() == sites.size()) locality.emplace(level, Groups::by_name(names));
+  }
+  return locality;
+}
+
+std::optional<Level> level_holding(const Locality& locality, const Groups& units) {
+  std::optional<Level> best;
+  for (const auto& [level, domains] : locality) {
+    if (units.nested_in(domains) && (!best || domains.count() > locality.at(*best).count()))
+      best = level;
+  }
+  return best;
+}
+
+std::string describe_fit(const Locality& locality, const Groups& units, std::string_view noun) {
+  if (units.largest() == 1) return "";
+  const auto level = level_holding(locality, units);
+  if (!level) return fmt::format("At least one {} spans hosts.", noun);
+  return fmt::format("Each {} lies within one {}.", noun, level_nouns[*level]);
+}
+
+}  // namespace gradex

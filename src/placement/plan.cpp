@@ -1,0 +1,76 @@
+#include "placement/plan.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/ranges.hpp"
+#include "machine/seating.hpp"
+
+namespace gradex {
+namespace {
+
+/// The host of each rank: as evenly as whole parties allow, and splitting those only if a host
+/// would otherwise go empty or run out of CPUs.
+std::vector<std::string> deal(const Cluster& cluster, const Groups& parties) {
+  const auto hosts = std::ssize(cluster.hosts);
+  const auto most_ranks = ceil_div<std::ptrdiff_t>(parties.count(), hosts) * parties.largest();
+  const bool whole = parties.count() >= hosts && most_ranks <= std::ssize(cluster.allowed);
+  std::vector<std::string> host_of;
+  for (int rank = 0; rank < parties.ranks(); ++rank) {
+    const auto share =
+        whole ? parties.group_of(rank) * hosts / parties.count()
+              : rank * std::min<std::ptrdiff_t>(hosts, parties.ranks()) / parties.ranks();
+    host_of.push_back(cluster.hosts[share]);
+  }
+  return host_of;
+}
+
+std::vector<int> domain_sizes(const Cluster& cluster, int ranks) {
+  const auto hosts = static_cast<int>(cluster.hosts.size());
+  if (ranks % hosts != 0) return {};
+  std::vector<int> sizes = ranks_per_domain(cluster.topology, cluster.allowed, ranks / hosts);
+  sizes.push_back(ranks / hosts);
+  return sizes;
+}
+
+}  // namespace
+
+PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fabric,
+                             MappingChoice choice) {
+  PlacementPlan plan;
+  std::vector<int> party(ranks);
+  std::iota(party.begin(), party.end(), 0);
+  std::vector<std::string> host_of = deal(cluster, Groups{party});
+  if (fabric) {
+    const Arrangement& arrangement =
+        plan.arrangement.emplace(arrange(*fabric, choice, host_of, domain_sizes(cluster, ranks)));
+    party = arrangement.party;
+    if (arrangement.on_real_endpoints) {
+      const std::vector<std::string> of_process = host_of;
+      for (int rank = 0; rank < ranks; ++rank)
+        host_of[rank] = of_process[arrangement.process[rank]];
+    } else {
+      host_of = deal(cluster, Groups{party});
+    }
+  }
+
+  // The fullest host sets the seats, and the others fill the first of them.
+  const Groups hosts = Groups::by_name(host_of);
+  int fullest = 0;
+  while (std::ssize(hosts.members(fullest)) < hosts.largest()) ++fullest;
+  std::vector<int> labels;
+  for (const int rank : hosts.members(fullest)) labels.push_back(party[rank]);
+  plan.cpu_map = seat(cluster.topology, cluster.allowed, labels);
+  plan.oversubscribed = plan.cpu_map.size() > cluster.allowed.size();
+
+  std::map<int, Site> site_of_cpu;
+  for (int rank = 0; rank < ranks; ++rank) {
+    const int cpu = plan.cpu_map[hosts.position_of(rank)];
+    if (!site_of_cpu.contains(cpu)) site_of_cpu[cpu] = Site::of(cluster.topology, "", {cpu});
+    plan.ranks.push_back({site_of_cpu[cpu], cpu});
+    plan.ranks.back().site.host = host_of[rank];
+  }
+  return plan;
+}
+
+}  // namespace gradex
