@@ -22,6 +22,11 @@ constexpr int most_nodes = 256;
 constexpr int most_cables = 1024;
 constexpr int frame_bytes = 1514;
 
+/// The kernel passes frames in bundles, which saves CPU but must be short beside a step.
+constexpr Seconds bundle_time{0.003};
+/// What an idle link may send at once: a bundle, and a little more to make up for late timers.
+constexpr Seconds burst_time{0.004};
+
 /// Every device has this address and knows it of its peer, so no ARP table can overflow.
 constexpr std::string_view hardware_address = "02:00:00:00:00:01";
 constexpr std::string_view launcher_address = "10.78.255.1";
@@ -59,9 +64,7 @@ void tune_namespace() {
 
 /// Packets under 128 bytes go first, so that acknowledgements do not queue behind the reverse flow.
 std::string shaping(int link, double rate) {
-  // Enough to make up for a late timer, and little enough that short messages hardly escape the
-  // limit.
-  const auto burst = static_cast<long long>(std::max(2.0 * frame_bytes, rate * 0.001));
+  const auto burst = static_cast<long long>(std::max(2.0 * frame_bytes, rate * burst_time.count()));
   const auto bits = std::llround(rate * 8);
   const auto share = [&](std::string_view name, long long own_bits) {
     return fmt::format("classid {} htb rate {}bit ceil {}bit burst {} cburst {} quantum {}", name,
@@ -214,8 +217,7 @@ void Network::shape() const {
     std::string limits;
     for (const FabricPort& port : fabric_.ports(node)) {
       const double rate = fabric_.cable_of(port.link).rate;
-      // The kernel passes frames in bundles, which must be short beside a step.
-      const double frames = std::clamp(rate * 0.001 / frame_bytes, 2.0, 40.0);
+      const double frames = std::clamp(rate * bundle_time.count() / frame_bytes, 2.0, 40.0);
       batching += fmt::format("link set {} gso_max_segs {}\n", device_of(port.link),
                               static_cast<int>(frames));
       // Replacing the root with another kind clears whatever an earlier shaping left.

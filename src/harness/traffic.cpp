@@ -15,6 +15,10 @@ namespace {
 /// Enough ticks to tell a share by, and the share past which links may have waited for a CPU.
 constexpr double fewest_ticks = 20;
 constexpr double saturated = 0.9;
+constexpr double tolerance = 0.1;
+/// An idle link lets a few milliseconds' worth through at once, which must be a small part of a
+/// time.
+constexpr double shortest_faithful_us = 40'000;
 
 /// For each of `groups`, the bytes that it sent to the others.
 std::vector<double> bytes_leaving(const World& world, const Groups& groups,
@@ -68,11 +72,15 @@ void add_arithmetic(Result& result, const Placing& placing, const PlannedExchang
   if (time) result.details["arithmetic_us"] = microseconds(*time);
 }
 
-void add_cpu_load(Result& result, CpuTicks ticks) {
-  if (ticks.total < fewest_ticks) return;
-  const double busy = ticks.busy / ticks.total;
-  result.details["cpu_busy"] = std::round(100 * busy) / 100;
-  if (busy > saturated) {
+/// Says so where something other than the links has set an emulated time.
+void judge_emulation(Result& result, CpuTicks ticks) {
+  const double bound = result.details.value("link_bound_us", 0.0);
+  const double of_links = result.details.value("arithmetic_us", bound);
+  const double busy = ticks.total >= fewest_ticks ? ticks.busy / ticks.total : 0;
+  if (busy > 0) result.details["cpu_busy"] = std::round(100 * busy) / 100;
+  if (of_links < shortest_faithful_us || result.time_us.median < (1 - tolerance) * bound) {
+    result.note = "too short for the links' rate limit to set this time; use a larger size";
+  } else if (busy > saturated && result.time_us.median > (1 + tolerance) * of_links) {
     result.note = fmt::format(
         "the CPUs were {:.0f}% busy, so they and not the links may have set this time", 100 * busy);
   }
@@ -98,7 +106,7 @@ void add_traffic(Result& result, const World& world, const Placing& placing, con
   if (placing.fabric) add_busiest_link(result, world, placing, sent);
   if (!placing.emulation) return;
   add_arithmetic(result, placing, planned);
-  add_cpu_load(result, trial.ticks);
+  judge_emulation(result, trial.ticks);
 }
 
 }  // namespace gradex
