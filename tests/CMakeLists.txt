@@ -36,9 +36,11 @@ gradex_test(verify SOURCES checker_test.cpp LINK gradex_collectives gradex_verif
 gradex_test(reduce SOURCES kernels_test.cpp LINK gradex_reduce)
 gradex_test(fabric SOURCES command_test.cpp files_test.cpp routing_test.cpp structure_test.cpp LINK gradex_fabric)
 gradex_test(machine SOURCES machine_test.cpp LINK gradex_machine)
+gradex_test(model SOURCES link_arithmetic_test.cpp LINK gradex_collectives gradex_model)
+gradex_test(placement SOURCES placement_test.cpp LINK gradex_placement)
 gradex_test(results SOURCES results_test.cpp)
 gradex_test(harness SOURCES check_values_test.cpp LINK gradex_harness)
-gradex_test(cli SOURCES faults_test.cpp run_test.cpp usage_test.cpp)
+gradex_test(cli SOURCES emulate_test.cpp faults_test.cpp place_test.cpp run_test.cpp usage_test.cpp)
 
 add_subdirectory(mpi)
 

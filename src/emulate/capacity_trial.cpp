@@ -54,8 +54,6 @@ void connect_across(const Network& network, const Fabric& fabric, int link,
     // Closing must drop what is queued, or it would still be draining during the run.
     const linger abruptly{1, 0};
     setsockopt(end->get(), SOL_SOCKET, SO_LINGER, &abruptly, sizeof abruptly);
-    const int buffer = static_cast<int>(std::clamp(fabric.cable_of(link).rate * 0.02, 32e3, 2e6));
-    setsockopt(end->get(), SOL_SOCKET, SO_SNDBUF, &buffer, sizeof buffer);
     flows.push_back({std::move(*end), fabric.cable_of(link).rate});
   }
 }

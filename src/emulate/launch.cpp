@@ -28,14 +28,8 @@ constexpr std::array usual_rates{200 * megabit, 100 * megabit, 50 * megabit, 20 
 /// Where the search for a rate starts: what a CPU can shape and still have time for the ranks.
 constexpr double shaped_per_cpu = 800 * megabit;
 
-double fastest_rate(const Fabric& fabric) {
-  double fastest = 0;
-  for (const Cable& cable : fabric.cables()) fastest = std::max(fastest, cable.rate);
-  return fastest;
-}
-
 std::vector<double> rates_to_try(const Fabric& fabric) {
-  if (fabric.rate_given()) return {fastest_rate(fabric)};
+  if (fabric.rate_given()) return {fabric.fastest_rate()};
   const double guess = shaped_per_cpu * static_cast<double>(allowed_cpus().size()) / fabric.links();
   const auto* first = std::find_if(usual_rates.begin(), usual_rates.end() - 1,
                                    [&](double rate) { return rate <= guess; });
@@ -46,7 +40,7 @@ std::vector<double> rates_to_try(const Fabric& fabric) {
 std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
                                 std::span<const SlowPart> slow_parts) {
   std::vector<double> rates;
-  const double scale = link_rate / fastest_rate(fabric);
+  const double scale = link_rate / fabric.fastest_rate();
   for (const Cable& cable : fabric.cables()) rates.push_back(cable.rate * scale);
   for (const SlowPart& part : slow_parts) {
     for (const int cable : part.cables) {

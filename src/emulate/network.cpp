@@ -11,6 +11,7 @@
 
 #include "core/errors.hpp"
 #include "emulate/sandbox.hpp"
+#include "fabric/measures.hpp"
 #include "fabric/routing.hpp"
 #include "machine/host.hpp"
 
@@ -60,6 +61,19 @@ void tune_namespace() {
         "cannot turn forwarding on, as /proc/sys is read-only. In Docker, add --security-opt "
         "systempaths=unconfined");
   }
+}
+
+int bundle_frames(double rate) {
+  return static_cast<int>(std::clamp(rate * bundle_time.count() / frame_bytes, 2.0, 40.0));
+}
+
+/// Enough to fill the longest path, and no more. Flows share a queue in proportion to what they
+/// have in flight, so equal buffers make the sharing fair; and a send cannot finish long before its
+/// data has left.
+long long socket_buffer_bytes(const Fabric& fabric) {
+  const double rate = fabric.fastest_rate();
+  const double bundle = std::max<double>(rate * bundle_time.count(), 2 * frame_bytes);
+  return std::llround(std::min((diameter_of(fabric).links + 2) * bundle, 4e6));
 }
 
 /// Packets under 128 bytes go first, so that acknowledgements do not queue behind the reverse flow.
@@ -212,20 +226,21 @@ void Network::route() const {
 }
 
 void Network::shape() const {
+  const std::string buffer = std::to_string(socket_buffer_bytes(fabric_));
   for (int node = 0; node < fabric_.nodes(); ++node) {
     std::string batching;
     std::string limits;
     for (const FabricPort& port : fabric_.ports(node)) {
       const double rate = fabric_.cable_of(port.link).rate;
-      const double frames = std::clamp(rate * bundle_time.count() / frame_bytes, 2.0, 40.0);
-      batching += fmt::format("link set {} gso_max_segs {}\n", device_of(port.link),
-                              static_cast<int>(frames));
+      batching +=
+          fmt::format("link set {} gso_max_segs {}\n", device_of(port.link), bundle_frames(rate));
       // Replacing the root with another kind clears whatever an earlier shaping left.
       limits += fmt::format("qdisc replace dev {0} root handle 2: pfifo\nqdisc del dev {0} root\n",
                             device_of(port.link));
       limits += shaping(port.link, rate);
     }
     inside(node, [&] {
+      write_file("/proc/sys/net/ipv4/tcp_wmem", fmt::format("4096 {0} {0}", buffer));
       batch("ip", batching);
       batch("tc", limits);
     });

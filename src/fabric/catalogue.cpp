@@ -49,7 +49,9 @@ Fabric finish(Wiring wiring, FabricSpec& spec, const std::string& kind, const st
                       .rate_given = spec.has("bw")};
   if (origin.rate_given) {
     const double rate = spec.value("bw", parse_link_rate, [](double bytes_per_second) {
-      return fmt::format("{:.12g}Gb/s", bytes_per_second * 8e-9);
+      const double bits = bytes_per_second * 8;
+      return bits < 1e9 ? fmt::format("{:.12g}Mb/s", bits / 1e6)
+                        : fmt::format("{:.12g}Gb/s", bits / 1e9);
     });
     for (Cable& cable : wiring.cables) cable.rate = rate;
   }

@@ -149,8 +149,10 @@ std::string Fabric::cable_name(int cable) const {
                      std::find(parallel.begin(), parallel.end(), cable) - parallel.begin() + 1);
 }
 
-void Fabric::set_all_rates(double rate) {
-  for (Cable& cable : wiring_.cables) cable.rate = rate;
+double Fabric::fastest_rate() const {
+  double fastest = 0;
+  for (const Cable& cable : cables()) fastest = std::max(fastest, cable.rate);
+  return fastest;
 }
 
 void Fabric::fail_cables(std::span<const int> cables) {

@@ -87,7 +87,7 @@ class Fabric {
   std::string cable_name(int cable) const;
 
   /// Bytes a second in each direction, over all planes.
-  void set_all_rates(double rate);
+  double fastest_rate() const;
   void set_rate(int cable, double rate) { wiring_.cables[cable].rate = rate; }
 
   /// Routers made earlier must not be used again. See also `check_connected`.

@@ -15,13 +15,6 @@ std::vector<Record> results_of(int ranks, const std::string& flags,
   return records_of(outcome.out, "result");
 }
 
-Record row_of(const std::vector<Record>& results, const std::string& algorithm) {
-  for (const Record& result : results) {
-    if (result.at("algorithm") == algorithm) return result;
-  }
-  throw std::runtime_error{"no result for " + algorithm};
-}
-
 void expect_all_verified(const std::vector<Record>& results) {
   int verified = 0;
   for (const Record& result : results) {

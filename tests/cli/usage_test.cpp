@@ -24,6 +24,25 @@ TEST(Usage, MistakesExitTwoAndNameTheRemedy) {
       {"run ring", "unexpected argument 'ring'"},
       {"run -b 2 -e 2", "is 4 bytes; raise -e"},
       {"run --collective broadcast --root 1", "--root must be below"},
+      {"run --mapping snake", "need --fabric"},
+      {"run --fabric torus:4x4", "use 16 ranks"},
+      {"run --fabric torus:4x", "is not a shape"},
+      {"run --grid 2x2", "the grid has 4 places"},
+      {"place --fabric torus:4x4 --mapping snak", "did you mean 'snake'"},
+      {"place --fabric torus:4x4 --ranks 12", "use 16 ranks, or a fabric of 12 endpoints"},
+      {"place --hwloc missing.xml", "missing.xml"},
+      {"place --hosts 'n[1-9999999]'", "limit"},
+      {"place --hosts 'a=b' --rankfile /dev/null", "no host name"},
+      {"emulate --fabric torus:4x4", "after --"},
+      {"emulate --fabric torus:4x4 run", "put -- before"},
+      {"emulate -- run", "name the fabric"},
+      {"emulate --fabric torus:4x4 -- algorithms", "measures nothing"},
+      {"emulate --fabric torus:4x4 -- run --algo rnig", "did you mean 'ring'"},
+      {"emulate --fabric torus:4x4 -- run --fabric torus:4x4", "only before --"},
+      {"emulate --fabric torus:32x32 -- run", "at most 128 endpoints"},
+      {"emulate --fabric torus:4x4 --slow-endpoint 3 -- run", "3=10Mb/s or 3=50%"},
+      {"emulate --fabric torus:4x4 --slow-endpoint 16=50% -- run", "--slow-endpoint"},
+      {"emulate --fabric torus:4x4 --slow-link e0-e5=50% -- run", "--slow-link"},
       {"algorithms auto", "no schedule of its own"},
       {"algorithms ring --rank 8", "from 0 to 7"},
       {"algorithms tree --collective allgather", "only allreduce and broadcast"},
@@ -37,7 +56,8 @@ TEST(Usage, MistakesExitTwoAndNameTheRemedy) {
 }
 
 TEST(Usage, HelpFitsThePage) {
-  for (const char* arguments : {"--help", "run --help", "help algorithms"}) {
+  for (const char* arguments :
+       {"--help", "run --help", "help algorithms", "place --help", "emulate --help"}) {
     const Outcome outcome = gradex(arguments);
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("gradex"));

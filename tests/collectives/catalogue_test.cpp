@@ -1,5 +1,9 @@
 #include "collectives/catalogue.hpp"
 
+#include <set>
+
+#include "collectives/phases/cycles.hpp"
+#include "core/random.hpp"
 #include "core/units.hpp"
 #include "support/checks.hpp"
 #include "support/property.hpp"
@@ -74,10 +78,56 @@ TEST(Catalogue, StepsAndBytesMatchTheFormulas) {
                          {"ring", 62, optimal},
                          {"tree", 10, 2},
                          {"ps-central", 32, 31},
-                         {"ps-sharded", 2, optimal}}) {
+                         {"ps-sharded", 2, optimal},
+                         {"torus", 2 * (7 + 3), optimal},
+                         {"hamiltonian", 62, optimal},
+                         {"swing", 10, optimal}}) {
     const Verdict verdict = verdict_of(find_algorithm(row.name), allreduce(32, 8));
     EXPECT_EQ(verdict.steps, row.steps) << row.name;
     EXPECT_DOUBLE_EQ(verdict.most_sent, row.buffers_sent) << row.name;
+  }
+}
+
+TEST(Catalogue, GridKernelsAreRightOnAnyGridInAnyRankOrder) {
+  check_property([] {
+    const Algorithm& algorithm =
+        find_algorithm(*rc::gen::element<std::string>("torus", "hamiltonian", "swing"));
+    Extents sides(draw(1, std::min(3, algorithm.most_dimensions)));
+    for (int& side : sides) side = draw(1, sides.size() == 3 ? 3 : 5);
+    std::vector<int> ranks(cells_in(sides));
+    std::iota(ranks.begin(), ranks.end(), 0);
+    Random{draw<std::uint64_t>(0, 99)}.shuffle(ranks);
+    Request request = allreduce(cells_in(sides), 1);
+    request.grid = Grid{sides, ranks};
+    RC_ASSERT(verdict_of(algorithm, request).flaw.value_or("") == std::string{});
+  });
+}
+
+TEST(Catalogue, SwingIsRightOnLongSides) {
+  for (const Extents& sides : {Extents{64}, {32, 2}, {16, 8}}) {
+    Request request = allreduce(cells_in(sides), 1);
+    request.grid = Grid{sides};
+    EXPECT_EQ(verdict_of(find_algorithm("swing"), request).flaw, std::nullopt);
+  }
+}
+
+TEST(Catalogue, HamiltonianCyclesUseEveryLinkOnce) {
+  for (int cells = 0; cells < 12 * 12; ++cells) {
+    const Grid grid{{3 + cells / 12, 3 + cells % 12}};
+    std::set<std::pair<int, int>> links;
+    for (int cell = 0; cell < grid.ranks(); ++cell) {
+      for (const int d : {0, 1}) {
+        const int next = grid.moved(cell, d, (grid.coordinate(cell, d) + 1) % grid.extent(d));
+        links.insert(std::minmax(cell, next));
+      }
+    }
+    for (const Cycle& cycle : disjoint_cycles(grid.extents())) {
+      ASSERT_EQ(std::ssize(std::set(cycle.cells.begin(), cycle.cells.end())), grid.ranks());
+      for (int i = 0; i < grid.ranks(); ++i) {
+        links.erase(std::minmax(cycle.cells[i], cycle.cells[(i + 1) % grid.ranks()]));
+      }
+    }
+    EXPECT_TRUE(links.empty()) << grid.extent(0) << "x" << grid.extent(1);
   }
 }
 
@@ -101,6 +151,9 @@ TEST(Catalogue, SaysWhyAnAlgorithmCannotApply) {
     return error_of<Unsupported>([&] { pose(find_algorithm(name), request); });
   };
   EXPECT_THAT(reason("shift", allreduce(4, 4)), HasSubstr("only alltoall"));
+  Request cube = allreduce(8, 1);
+  cube.grid = Grid{{2, 2, 2}};
+  EXPECT_THAT(reason("hamiltonian", cube), HasSubstr("at most 2 dimensions"));
   EXPECT_THAT(reason("ps-central", allreduce(1, 1)), HasSubstr("2 ranks"));
   EXPECT_THAT(reason("ps-sharded", allreduce(4, 4, 4)), HasSubstr("no worker"));
 }
@@ -111,6 +164,10 @@ TEST(Auto, FollowsTheMachineAndTheSize) {
   EXPECT_EQ(best_algorithm(allreduce(8, 4), 64, false, true).name, "butterfly");
   EXPECT_EQ(best_algorithm(allreduce(8, 4), MiB, false, true).name, "hierarchical");
   EXPECT_EQ(best_algorithm(allreduce(6, 1), MiB, false, true).name, "ring");
+  Request on_torus = allreduce(16, 1);
+  on_torus.grid = Grid{{4, 4}};
+  EXPECT_EQ(best_algorithm(on_torus, 64 * KiB, false, true).name, "swing");
+  EXPECT_EQ(best_algorithm(on_torus, 64 * MiB, false, true).name, "hamiltonian");
 }
 
 }  // namespace

@@ -181,7 +181,7 @@ TEST(Routing, ServesSixteenThousandEndpoints) {
 
 TEST(LinkLoads, TheBusiestLinkIsTheOneThatTakesLongest) {
   Fabric fabric = load_fabric("torus:8");
-  fabric.set_all_rates(100);
+  for (int cable = 0; cable < fabric.links() / 2; ++cable) fabric.set_rate(cable, 100);
   fabric.set_rate(fabric.find_cable("e4-e5"), 10);
   LinkLoads loads{fabric, Routing::single};
   loads.add(3, 3, 900);

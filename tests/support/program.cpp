@@ -25,6 +25,13 @@ std::vector<Record> records_of(const std::string& json_lines, std::string_view t
   return records;
 }
 
+Record row_of(const std::vector<Record>& results, const std::string& algorithm) {
+  for (const Record& result : results) {
+    if (result.at("algorithm") == algorithm) return result;
+  }
+  throw std::runtime_error{"no result for " + algorithm};
+}
+
 std::size_t widest_line(const std::string& text) {
   std::size_t widest = 0;
   std::istringstream lines{text};

@@ -25,6 +25,9 @@ std::string with_fault(const std::string& fault);
 /// The records of one type in JSON Lines text. Throws on a line that is not JSON.
 std::vector<Record> records_of(const std::string& json_lines, std::string_view type);
 
+/// The result of one algorithm; throws if there is none.
+Record row_of(const std::vector<Record>& results, const std::string& algorithm);
+
 std::size_t widest_line(const std::string& text);
 std::size_t occurrences(const std::string& text, std::string_view part);
 

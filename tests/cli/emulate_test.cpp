@@ -1,0 +1,120 @@
+// `gradex emulate`. A rate limit puts a floor under a time, which no load on the machine can break,
+// so only floors are asserted here; results/emulation.md has the rest.
+#include <csignal>
+
+#include "support/checks.hpp"
+#include "support/program.hpp"
+
+namespace gradex::test {
+namespace {
+
+class Emulate : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (shell("PATH=$PATH:/usr/sbin:/sbin; unshare -Urn sh -c 'ip link add a type veth peer name b "
+              "&& tc qdisc add dev a root htb'")
+            .status != 0) {
+      GTEST_SKIP() << "this system has no user namespaces with veth and htb";
+    }
+    if (shell("'" GRADEX_MPIEXEC "' --version").out.find("HYDRA") != std::string::npos) {
+      GTEST_SKIP() << "emulate needs Open MPI";
+    }
+    before_ = traces();
+  }
+
+  void TearDown() override {
+    if (!IsSkipped()) {
+      EXPECT_TRUE(eventually([this] { return traces() == before_; })) << traces();
+    }
+  }
+
+  /// The command's environment carries a mark, by which its processes can be found afterwards.
+  std::string command(const std::string& flags, const std::string& run_flags) const {
+    return "env MARK=" + file + " '" GRADEX_PROGRAM "' emulate --output " + file + " " + flags +
+           " -- run " + run_flags;
+  }
+  std::vector<Record> saved(std::string_view type) const {
+    return records_of(contents_of(file), type);
+  }
+
+  ScratchDir folder;
+  std::string file = folder.path("results.jsonl");
+
+ private:
+  std::string traces() const {
+    return shell("grep -lsz '^MARK=" + file +
+                 "' /proc/[0-9]*/environ; ls /sys/class/net; grep gradex-emulate /proc/mounts")
+        .out;
+  }
+
+  std::string before_;
+};
+
+TEST_F(Emulate, RunsCheckedKernelsOverLimitedLinks) {
+  const Outcome outcome =
+      shell(command("--fabric hxmesh:board=2x2,grid=1x2", "--algo ring,hamiltonian,auto,mpi -n 1"));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("chosen for this machine"));
+  EXPECT_LE(widest_line(outcome.out), 100U);
+  const Record run = saved("run").at(0);
+  EXPECT_EQ(run["nodes"], 8);
+  EXPECT_EQ(run["bindings"][2]["host"], "e4");
+  EXPECT_EQ(saved("result").size(), 4U);
+  for (const Record& result : saved("result")) {
+    EXPECT_EQ(result["kind"], "emulated");
+    EXPECT_EQ(result["verified"], true);
+  }
+  const Record ring = row_of(saved("result"), "ring");
+  const double floor_us =
+      ring["max_link_bytes"].get<double>() / run["emulation"]["link_gbs"].get<double>() / 1e3;
+  EXPECT_GT(ring["min_us"], floor_us - 8000);
+}
+
+TEST_F(Emulate, ASlowEndpointHoldsTheRingBack) {
+  shell(command("--fabric fattree:leaves=2,hosts=2,bw=40Mb/s --slow-endpoint 3=5Mb/s",
+                "--algo ring -n 1"));
+  const Record ring = saved("result").at(0);
+  EXPECT_THAT(ring["busiest_link"].get<std::string>(), HasSubstr("e3"));
+  EXPECT_GT(ring["min_us"], 1.5 * 262144 * 8 / 5 * 0.95);
+}
+
+TEST_F(Emulate, RoutesRoundAFailedLinkAndSlowsAnother) {
+  shell(command("--fabric torus:4,bw=40Mb/s,fail-link=e0-e1 --slow-link e2-e3=25%",
+                "--algo ring -n 1"));
+  const Record ring = saved("result").at(0);
+  EXPECT_EQ(ring["verified"], true);
+  EXPECT_GT(ring["min_us"], 1.5 * 262144 * 8 / 10 * 0.95);
+}
+
+TEST_F(Emulate, SaysWhenTheMachineCannotCarryTheRate) {
+  const Outcome outcome = shell(command("--fabric torus:3,bw=4Tb/s", "--algo ring -n 1"));
+  EXPECT_THAT(outcome.err, HasSubstr("cannot carry 4 Tb/s"));
+  EXPECT_EQ(saved("run").at(0)["emulation"]["rate_carried"], false);
+}
+
+TEST_F(Emulate, PassesAFailureOn) {
+  const Outcome outcome = shell(command("--fabric torus:3", "--algo shared"));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(occurrences(outcome.err, "all ranks on one node"), 1U);
+}
+
+TEST_F(Emulate, CtrlCKeepsFinishedRows) {
+  Process job{"exec " + command("--fabric torus:3,bw=20Mb/s", "--algo ring -b 1K -e 64M")};
+  ASSERT_TRUE(eventually([&] { return occurrences(contents_of(file), "\n") >= 2; }));
+  kill(job.id(), SIGINT);
+  EXPECT_EQ(job.wait().status, 1);
+  EXPECT_EQ(saved("result").at(0)["verified"], true);
+  EXPECT_THAT(contents_of(file), Not(HasSubstr("complete")));
+}
+
+TEST_F(Emulate, NamesTheRemedyWhereNamespacesAreForbidden) {
+  const Outcome outcome =
+      shell("unshare -Ur sh -c \"echo 0 > /proc/sys/user/max_user_namespaces; " +
+            command("--fabric torus:3", "") + "\"");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("needs user namespaces"), HasSubstr("user.max_user_namespaces")));
+}
+
+}  // namespace
+}  // namespace gradex::test
