@@ -86,6 +86,11 @@ CpuList Topology::cpus() const {
   return all;
 }
 
+int Topology::withheld_cpus() const {
+  return hwloc_bitmap_weight(hwloc_topology_get_complete_cpuset(handle_.get())) -
+         static_cast<int>(cpus_.size());
+}
+
 std::vector<CpuList> Topology::domains(Level level, const CpuList& allowed) const {
   std::vector<CpuList> found;
   std::map<int, std::size_t> place_of;

@@ -37,6 +37,8 @@ class Topology {
   std::string recorded_host_name() const;
 
   CpuList cpus() const;
+  /// Those that are offline, or outside the cgroup in which the machine was read.
+  int withheld_cpus() const;
 
   /// The CPUs of `allowed` by domain, in the machine's order. Empty where it lacks that level.
   std::vector<CpuList> domains(Level level, const CpuList& allowed) const;

@@ -11,8 +11,9 @@ namespace {
 class Emulate : public testing::Test {
  protected:
   void SetUp() override {
-    if (shell("PATH=$PATH:/usr/sbin:/sbin; unshare -Urn sh -c 'ip link add a type veth peer name b "
-              "&& tc qdisc add dev a root htb'")
+    if (shell(
+            "PATH=$PATH:/usr/sbin:/sbin; unshare -Urn sh -c 'ip link add v0 type veth peer name v1 "
+            "&& tc qdisc add dev v0 root htb'")
             .status != 0) {
       GTEST_SKIP() << "this system has no user namespaces with veth and htb";
     }

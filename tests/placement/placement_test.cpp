@@ -179,7 +179,7 @@ TEST(HwlocXml, RealMachinesLoad) {
   if (!std::filesystem::exists(folder))
     GTEST_SKIP() << "the sample files are not beside the checkout";
   const std::vector<std::pair<std::string, std::size_t>> cores{
-      {"v1-plafrim-sirocco-gpu-ib.xml", 24},
+      {"v1-plafrim-sirocco-gpu-ib.xml", 1},
       {"v2-lassen-power9-4gpu.xml", 40},
       {"v2-offline-cpus.xml", 6},
       {"v2-tioga-epyc-8gpu-slingshot.xml", 64},
@@ -188,6 +188,7 @@ TEST(HwlocXml, RealMachinesLoad) {
     const Cluster machine = cluster_of(folder + name);
     EXPECT_EQ(machine.topology.domains(Level::core, machine.allowed).size(), count) << name;
   }
+  EXPECT_EQ(Topology::described_by(folder + cores[0].first).withheld_cpus(), 23);
   EXPECT_EQ(fit_of(plan_for(hx2mesh, cluster_of(folder + cores[3].first))),
             "Each board lies within one L3 cache.");
 }
