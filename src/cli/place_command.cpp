@@ -150,10 +150,10 @@ int run(const Arguments& arguments) {
   if (plan.oversubscribed) summary += " Oversubscribed: ranks take turns on CPUs.";
   if (const int withheld = cluster.topology.withheld_cpus();
       withheld > 0 && arguments.given("--hwloc")) {
-    log_warning(
-        fmt::format("{} marks {} as offline or not allowed, so the plan leaves them out. If it was "
-                    "written inside a smaller job, write it again with 'lstopo --allow all'",
-                    arguments.text("--hwloc"), counted(withheld, "CPU")));
+    log_warning(fmt::format(
+        "{} marks {} as offline or not allowed, so the plan leaves them out. If it was "
+        "written inside a smaller job, write it again with 'lstopo --disallowed --allow all'",
+        arguments.text("--hwloc"), counted(withheld, "CPU")));
   }
   if (fabric) {
     const Groups units{plan.arrangement->unit};

@@ -40,8 +40,7 @@ std::string clean_xml(const TextFile& file) {
   const auto version = text.substr(0, text.find('>')).find("version=");
   const std::size_t major = version + std::string_view{"version=\""}.size();
   if (version != std::string::npos && text[major] > '3') {
-    fail("{}: hwloc XML versions 1 to 3 are read; export it with 'lstopo --export-xml-flags v2'",
-         file.name());
+    fail("{}: hwloc XML versions 1 to 3 are read; export it in one of those", file.name());
   }
   if (version != std::string::npos && text[major] == '3' && HWLOC_API_VERSION < 0x30000)
     text[major] = '2';

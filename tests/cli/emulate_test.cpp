@@ -55,9 +55,9 @@ TEST_F(Emulate, RunsCheckedKernelsOverLimitedLinks) {
   const Outcome outcome =
       shell(command("--fabric hxmesh:board=2x2,grid=1x2", "--algo ring,hamiltonian,auto,mpi -n 1"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_THAT(outcome.out, HasSubstr("chosen for this machine"));
   EXPECT_LE(widest_line(outcome.out), 100U);
   const Record run = saved("run").at(0);
+  EXPECT_EQ(run["emulation"]["rate_chosen"], true);
   EXPECT_EQ(run["nodes"], 8);
   EXPECT_EQ(run["bindings"][2]["host"], "e4");
   EXPECT_EQ(saved("result").size(), 4U);
