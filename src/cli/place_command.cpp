@@ -163,7 +163,9 @@ int run(const Arguments& arguments) {
                     {"unit_level", level ? Record(level_names[*level]) : Record{}}});
     summary +=
         fmt::format(" Fabric {}, {} mapping. {}", fabric->spec(), mapping_names[choice.mapping],
-                    describe_fit(locality, units, plan.arrangement->unit_noun));
+                    plan.arrangement->on_real_endpoints
+                        ? "The hosts are its endpoints."
+                        : describe_fit(locality, units, plan.arrangement->unit_noun));
     for (const auto& warning : fabric->warnings()) log_warning(warning);
   }
 

@@ -1,5 +1,6 @@
 #include "cli/sweep_flags.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "cli/fabric_flags.hpp"
@@ -14,16 +15,20 @@ constexpr std::size_t most_sizes = 10'000;
 constexpr int most_iterations = 10'000'000;
 constexpr std::size_t shortest_piece = 64;
 
-/// Emulated links are slow, so the usual sweep would take hours.
-constexpr std::size_t emulated_size = 256 * KiB;
 /// Below the size at which Open MPI's TCP sends wait for a reply that queues behind bulk data.
 constexpr std::size_t emulated_send_bytes = 32 * KiB;
 
-std::vector<std::size_t> sizes_from(const Arguments& arguments, bool emulated) {
+/// The usual sweep would take hours on emulated links, so they get one size: about 0.1 s of a link.
+std::size_t emulated_size(const Emulation& emulation) {
+  return std::bit_ceil(std::min(static_cast<std::size_t>(emulation.link_rate / 10), 64 * MiB));
+}
+
+std::vector<std::size_t> sizes_from(const Arguments& arguments,
+                                    const std::optional<Emulation>& emulated) {
   std::size_t smallest = arguments.value("--minbytes", parse_size);
   std::size_t largest = arguments.value("--maxbytes", parse_size);
-  if (emulated && !arguments.given("--minbytes")) smallest = emulated_size;
-  if (emulated && !arguments.given("--maxbytes")) largest = emulated_size;
+  if (emulated && !arguments.given("--minbytes")) smallest = emulated_size(*emulated);
+  if (emulated && !arguments.given("--maxbytes")) largest = emulated_size(*emulated);
   if (!arguments.given("--maxbytes")) largest = std::max(largest, smallest);
   if (!arguments.given("--minbytes")) smallest = std::min(largest, smallest);
   if (smallest > largest) {
@@ -113,7 +118,7 @@ std::vector<Flag> sweep_flags() {
 }
 
 SweepOptions sweep_options(const Arguments& arguments) {
-  const bool emulated = Emulation::from_environment().has_value();
+  const auto emulated = Emulation::from_environment();
   SweepOptions options{
       .collective = arguments.value("--collective", collective_names),
       .type = arguments.value("--datatype", parse_data_type),

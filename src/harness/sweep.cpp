@@ -32,6 +32,15 @@ std::vector<std::size_t> usable_sizes(const SweepOptions& options, int ranks) {
   return sizes;
 }
 
+template <class Check>
+void with_remedy(std::string_view remedy, const Check& check) {
+  try {
+    check();
+  } catch (const Unsupported& shortage) {
+    fail("{}; {}", shortage.what(), remedy);
+  }
+}
+
 class Sweep {
  public:
   Sweep(Job& job, const SweepOptions& options, const Placing& placing)
@@ -74,19 +83,27 @@ class Sweep {
 
   bool two_buffers() const { return options_.collective == Collective::alltoall; }
 
+  void require_room() const {
+    const std::string what = fmt::format("buffers of {}", format_size(sizes_.back()));
+    const std::size_t buffers = sizes_.back() * (two_buffers() ? 2 : 1);
+    if (options_.buffers == BufferKind::node_shared) {
+      with_remedy("lower -e, or use --buffers private",
+                  [&] { require_shared_memory(world_, buffers, what); });
+    }
+    with_remedy("lower -e", [&] { require_memory(world_, buffers, what); });
+    // The library allocates about a buffer of its own in each call, and is killed if it cannot.
+    if (std::count(options_.algorithms.begin(), options_.algorithms.end(), library_name) == 0)
+      return;
+    with_remedy("lower -e, or leave mpi out of --algo", [&] {
+      require_memory(world_, buffers + sizes_.back(), what + " and the MPI library's scratch");
+    });
+  }
+
   void refuse_what_cannot_run() {
     if (options_.root >= world_.size()) {
       fail("--root must be below the number of ranks, {}", world_.size());
     }
-    try {
-      const auto require =
-          options_.buffers == BufferKind::node_shared ? require_shared_memory : require_memory;
-      require(world_, sizes_.back() * (two_buffers() ? 2 : 1),
-              fmt::format("buffers of {}", format_size(sizes_.back())));
-    } catch (const Unsupported& shortage) {
-      fail("{}; lower -e{}", shortage.what(),
-           options_.buffers == BufferKind::node_shared ? ", or use --buffers private" : "");
-    }
+    require_room();
     if (options_.skip_unsupported) {
       plan(std::string{auto_name}, 0);
       return;

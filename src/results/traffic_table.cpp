@@ -20,6 +20,7 @@ std::vector<std::string> telling_levels(const std::vector<const Result*>& result
     for (const Result* result : results)
       bytes.push_back(result->details.at("level_bytes").at(level.key()));
     if (*std::max_element(bytes.begin(), bytes.end()) == 0) continue;
+    if (bytes == below && level.key() == "l2") continue;
     if (bytes == below) levels.pop_back();
     levels.push_back(level.key());
     below = bytes;

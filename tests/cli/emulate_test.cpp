@@ -73,7 +73,7 @@ TEST_F(Emulate, RunsCheckedKernelsOverLimitedLinks) {
 
 TEST_F(Emulate, ASlowEndpointHoldsTheRingBack) {
   shell(command("--fabric fattree:leaves=2,hosts=2,bw=40Mb/s --slow-endpoint 3=5Mb/s",
-                "--algo ring -n 1"));
+                "--algo ring -b 256K -e 256K -n 1"));
   const Record ring = saved("result").at(0);
   EXPECT_THAT(ring["busiest_link"].get<std::string>(), HasSubstr("e3"));
   EXPECT_GT(ring["min_us"], 1.5 * 262144 * 8 / 5 * 0.95);
@@ -81,14 +81,15 @@ TEST_F(Emulate, ASlowEndpointHoldsTheRingBack) {
 
 TEST_F(Emulate, RoutesRoundAFailedLinkAndSlowsAnother) {
   shell(command("--fabric torus:4,bw=40Mb/s,fail-link=e0-e1 --slow-link e2-e3=25%",
-                "--algo ring -n 1"));
+                "--algo ring -b 256K -e 256K -n 1"));
   const Record ring = saved("result").at(0);
   EXPECT_EQ(ring["verified"], true);
   EXPECT_GT(ring["min_us"], 1.5 * 262144 * 8 / 10 * 0.95);
 }
 
 TEST_F(Emulate, SaysWhenTheMachineCannotCarryTheRate) {
-  const Outcome outcome = shell(command("--fabric torus:3,bw=4Tb/s", "--algo ring -n 1"));
+  const Outcome outcome =
+      shell(command("--fabric torus:3,bw=4Tb/s", "--algo ring -b 256K -e 256K -n 1"));
   EXPECT_THAT(outcome.err, HasSubstr("cannot carry 4 Tb/s"));
   EXPECT_EQ(saved("run").at(0)["emulation"]["rate_carried"], false);
 }
