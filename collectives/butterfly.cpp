@@ -7,7 +7,7 @@
 namespace gradex {
 namespace {
 
-Schedule build(const Problem& problem, int rank) {
+Schedule butterfly_schedule(const Problem& problem, int rank) {
   Schedule schedule;
   const Team team = Team::everyone(problem.ranks(), rank);
   if (problem.collective == Collective::broadcast) {
@@ -26,7 +26,7 @@ Algorithm butterfly() {
           .steps = "log2 P",
           .bytes = "B log2 P",
           .collectives = {Collective::allreduce, Collective::broadcast},
-          .schedule = build};
+          .schedule = butterfly_schedule};
 }
 
 }  // namespace gradex

@@ -9,7 +9,7 @@
 namespace gradex {
 namespace {
 
-Schedule build(const Problem& problem, int rank) {
+Schedule halving_doubling_schedule(const Problem& problem, int rank) {
   Schedule schedule{.blocks = problem.ranks()};
   const Team team = Team::everyone(problem.ranks(), rank);
   if (problem.collective == Collective::reduce_scatter) {
@@ -31,7 +31,7 @@ Algorithm halving_doubling() {
           .steps = "2 log2 P",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather},
-          .schedule = build};
+          .schedule = halving_doubling_schedule};
 }
 
 }  // namespace gradex

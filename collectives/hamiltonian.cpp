@@ -9,7 +9,7 @@
 namespace gradex {
 namespace {
 
-Schedule build(const Problem& problem, int rank) {
+Schedule hamiltonian_schedule(const Problem& problem, int rank) {
   const Grid& grid = *problem.grid;
   const std::vector<Cycle>& cycles = disjoint_cycles(grid.extents());
   const int ports = 2 * static_cast<int>(cycles.size());
@@ -34,7 +34,7 @@ Algorithm hamiltonian() {
           .steps = "2 (P-1)",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
-          .schedule = build,
+          .schedule = hamiltonian_schedule,
           .most_dimensions = 2};
 }
 

@@ -52,7 +52,7 @@ Schedule between_groups(const Problem& problem, int rank) {
   return schedule;
 }
 
-Schedule build(const Problem& problem, int rank) {
+Schedule hierarchical_schedule(const Problem& problem, int rank) {
   const Groups& groups = problem.groups;
   const Team group = Team::of(groups.fellows(rank), rank);
   Schedule schedule{.blocks = groups.largest() * groups.count()};
@@ -70,7 +70,7 @@ Algorithm hierarchical() {
           .steps = "2 + 2 log2 M",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
-          .schedule = build,
+          .schedule = hierarchical_schedule,
           .in_group = InGroup::prefer_shared,
           .between_groups = between_groups,
           .held_between = held};

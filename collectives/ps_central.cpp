@@ -8,7 +8,7 @@
 namespace gradex {
 namespace {
 
-std::vector<int> pick(const Groups& groups, std::optional<int> wanted) {
+std::vector<int> ps_central_servers(const Groups& groups, std::optional<int> wanted) {
   if (groups.ranks() < 2) fail<Unsupported>("it needs 2 ranks or more: a server and a worker");
   std::vector<int> by_group;
   for (int group = 0; group < groups.count(); ++group) {
@@ -26,7 +26,7 @@ Algorithm ps_central() {
           .bytes = "B W/S",
           .collectives = {Collective::allreduce},
           .schedule = dedicated_server_schedule,
-          .pick_servers = pick};
+          .pick_servers = ps_central_servers};
 }
 
 }  // namespace gradex

@@ -10,7 +10,7 @@ namespace {
 
 /// Deals servers to the groups in rounds, each group giving its last free rank. The last round
 /// takes evenly spaced groups.
-std::vector<int> pick(const Groups& groups, std::optional<int> wanted) {
+std::vector<int> ps_sharded_servers(const Groups& groups, std::optional<int> wanted) {
   std::vector<int> servers;
   for (std::size_t round = 1, left = wanted.value_or(0); left > 0; ++round) {
     std::vector<int> offered;
@@ -27,7 +27,7 @@ std::vector<int> pick(const Groups& groups, std::optional<int> wanted) {
   return servers;
 }
 
-Schedule build(const Problem& problem, int rank) {
+Schedule ps_sharded_schedule(const Problem& problem, int rank) {
   if (!problem.servers.empty()) return dedicated_server_schedule(problem, rank);
   Schedule schedule{.blocks = problem.ranks()};
   const Team team = Team::everyone(problem.ranks(), rank);
@@ -44,8 +44,8 @@ Algorithm ps_sharded() {
           .steps = "2",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
-          .schedule = build,
-          .pick_servers = pick};
+          .schedule = ps_sharded_schedule,
+          .pick_servers = ps_sharded_servers};
 }
 
 }  // namespace gradex

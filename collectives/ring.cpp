@@ -14,7 +14,7 @@ Schedule chain(const Team& team) {
   return schedule;
 }
 
-Schedule build(const Problem& problem, int rank) {
+Schedule ring_schedule(const Problem& problem, int rank) {
   const Team team = Team::everyone(problem.ranks(), rank);
   if (problem.collective == Collective::broadcast) return chain(team.starting_at(problem.root));
   Schedule schedule{.blocks = team.size};
@@ -36,7 +36,7 @@ Algorithm ring() {
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather,
                           Collective::broadcast},
-          .schedule = build};
+          .schedule = ring_schedule};
 }
 
 }  // namespace gradex

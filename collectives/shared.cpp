@@ -7,7 +7,7 @@
 namespace gradex {
 namespace {
 
-Schedule build(const Problem& problem, int rank) {
+Schedule shared_schedule(const Problem& problem, int rank) {
   const Team team = Team::everyone(problem.ranks(), rank);
   if (problem.collective == Collective::broadcast) {
     Schedule schedule;
@@ -36,7 +36,7 @@ Algorithm shared() {
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather,
                           Collective::broadcast},
-          .schedule = build,
+          .schedule = shared_schedule,
           .in_group = InGroup::only_shared};
 }
 

@@ -5,7 +5,7 @@
 namespace gradex {
 namespace {
 
-Schedule build(const Problem& problem, int rank) {
+Schedule shift_schedule(const Problem& problem, int rank) {
   Schedule schedule{.blocks = problem.ranks()};
   const int ahead = wrap(rank + 1, problem.ranks());
   const int behind = wrap(rank - 1, problem.ranks());
@@ -24,7 +24,7 @@ Algorithm shift() {
           .steps = "P-1",
           .bytes = "B (P-1)/P",
           .collectives = {Collective::alltoall},
-          .schedule = build};
+          .schedule = shift_schedule};
 }
 
 }  // namespace gradex

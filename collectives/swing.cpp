@@ -53,7 +53,7 @@ void fold_and_swing(Lane& lane, const Grid& grid, int rank, int port, BlockRange
   });
 }
 
-Schedule build(const Problem& problem, int rank) {
+Schedule swing_schedule(const Problem& problem, int rank) {
   const Grid& grid = *problem.grid;
   const int ports = 2 * grid.dimensions();
   Schedule schedule{.blocks = ports, .lanes = std::vector<Lane>(ports)};
@@ -73,7 +73,7 @@ Algorithm swing() {
           .steps = "2 log2 P",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
-          .schedule = build};
+          .schedule = swing_schedule};
 }
 
 }  // namespace gradex

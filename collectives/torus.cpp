@@ -15,7 +15,7 @@ void sweep_dimensions(Lane& lane, std::span<const Team> lines, BlockRange window
   ring_allgather(lane, line, window);
 }
 
-Schedule build(const Problem& problem, int rank) {
+Schedule torus_schedule(const Problem& problem, int rank) {
   const Grid& grid = *problem.grid;
   const int dimensions = grid.dimensions();
   const int ports = 2 * dimensions;
@@ -39,7 +39,7 @@ Algorithm torus() {
           .steps = "2 sum(side - 1)",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
-          .schedule = build};
+          .schedule = torus_schedule};
 }
 
 }  // namespace gradex

@@ -52,7 +52,7 @@ void up_and_down(Lane& lane, const Relatives& relatives, BlockRange half, bool s
   with_children(Action::send);
 }
 
-Schedule build(const Problem& problem, int rank) {
+Schedule tree_schedule(const Problem& problem, int rank) {
   const Team team = Team::everyone(problem.ranks(), rank).starting_at(problem.root);
   const auto height = static_cast<int>(std::bit_width(static_cast<unsigned>(team.size)));
   Schedule schedule{.blocks = 2, .lanes = std::vector<Lane>(2), .pipeline_depth = 2 * height};
@@ -70,7 +70,7 @@ Algorithm tree() {
           .steps = "2 log2 P",
           .bytes = "2B",
           .collectives = {Collective::allreduce, Collective::broadcast},
-          .schedule = build};
+          .schedule = tree_schedule};
 }
 
 }  // namespace gradex

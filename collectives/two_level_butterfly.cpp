@@ -9,7 +9,7 @@
 namespace gradex {
 namespace {
 
-Schedule build(const Problem& problem, int rank) {
+Schedule two_level_butterfly_schedule(const Problem& problem, int rank) {
   const Groups& groups = problem.groups;
   const int root_group = groups.group_of(problem.root);
   const auto leader_of = [&](int group) {
@@ -40,7 +40,7 @@ Algorithm two_level_butterfly() {
           .steps = "2 log2 N + log2 M",
           .bytes = "B log2 P",
           .collectives = {Collective::allreduce, Collective::broadcast},
-          .schedule = build};
+          .schedule = two_level_butterfly_schedule};
 }
 
 }  // namespace gradex

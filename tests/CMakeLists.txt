@@ -22,25 +22,18 @@ set_target_properties(faults PROPERTIES CXX_VISIBILITY_PRESET default)
 # gradex_test(NAME SOURCES ... LINK ...) makes NAME_test, with a CTest entry for each case.
 function(gradex_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
-  list(TRANSFORM arg_SOURCES PREPEND ${name}/)
-  add_executable(${name}_test ${arg_SOURCES})
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main ${arg_LINK})
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
 
-gradex_test(core SOURCES core_test.cpp)
-gradex_test(schedule SOURCES schedule_test.cpp LINK gradex_schedule)
-gradex_test(collectives SOURCES catalogue_test.cpp LINK gradex_collectives gradex_verify)
-gradex_test(verify SOURCES checker_test.cpp LINK gradex_collectives gradex_verify)
-gradex_test(reduce SOURCES kernels_test.cpp LINK gradex_reduce)
-gradex_test(fabric SOURCES command_test.cpp files_test.cpp routing_test.cpp structure_test.cpp LINK gradex_fabric)
-gradex_test(machine SOURCES machine_test.cpp LINK gradex_machine)
-gradex_test(model SOURCES link_arithmetic_test.cpp LINK gradex_collectives gradex_model)
-gradex_test(placement SOURCES placement_test.cpp LINK gradex_placement)
-gradex_test(results SOURCES results_test.cpp)
-gradex_test(harness SOURCES check_values_test.cpp LINK gradex_harness)
-gradex_test(cli SOURCES emulate_test.cpp faults_test.cpp place_test.cpp run_test.cpp usage_test.cpp)
+set(modules collectives core fabric harness machine model placement reduce results schedule verify
+            workload)
+list(TRANSFORM modules APPEND /*_test.cpp)
+gradex_test(unit SOURCES ${modules} LINK gradex_harness gradex_verify)
+gradex_test(cli SOURCES cli/*_test.cpp)
 
 add_subdirectory(mpi)
 

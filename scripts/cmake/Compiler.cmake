@@ -5,6 +5,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Parsing headers is most of the time that compiling and linting take, so sources go in batches.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several sources at a time")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # No -march: Highway picks the instruction set at run time, so one binary serves a mixed cluster.

@@ -1,9 +1,10 @@
-# gradex_module(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes the library gradex_NAME.
+# gradex_module(NAME [COLD] SOURCES ... [PUBLIC ...] [PRIVATE ...]) makes the library gradex_NAME.
+# A COLD module has no hot loop, and is optimised lightly to build sooner.
 #
 # Its headers are included as "NAME/file.hpp" through a link that only its dependents have on their
 # include path, so a wrong dependency fails to compile.
 function(gradex_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COLD" "" "SOURCES;PUBLIC;PRIVATE")
   set(view ${PROJECT_BINARY_DIR}/modules/${name})
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${name} SYMBOLIC)
@@ -11,6 +12,10 @@ function(gradex_module name)
   add_library(gradex_${name} STATIC ${arg_SOURCES})
   target_include_directories(gradex_${name} PUBLIC ${view})
   target_link_libraries(gradex_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+
+  if(arg_COLD)
+    target_compile_options(gradex_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
 
   # A module's include/ folder holds its share of the installed headers.
   if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/include)

@@ -197,7 +197,7 @@ Inquiry inquiry_from(const Arguments& arguments) {
   return inquiry;
 }
 
-int run(const Arguments& arguments) {
+int describe_algorithms(const Arguments& arguments) {
   const Inquiry inquiry = inquiry_from(arguments);
   const auto only_rank = arguments.optional_integer("--rank", 0, inquiry.ranks - 1);
   CsvLayout csv{"algorithm",
@@ -243,7 +243,7 @@ Command algorithms_command() {
           "  gradex algorithms --ranks 64\n"
           "  gradex algorithms halving-doubling --ranks 6 --rank 1\n"
           "  gradex algorithms --check\n",
-      .run = run};
+      .run = describe_algorithms};
 }
 
 }  // namespace gradex

@@ -1,8 +1,17 @@
 #include "cli/command.hpp"
 
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
 #include "core/units.hpp"
 
 namespace gradex {
+
+std::vector<Flag> joined_flags(std::initializer_list<std::vector<Flag>> lists) {
+  std::vector<Flag> flags;
+  for (const auto& list : lists) flags.insert(flags.end(), list.begin(), list.end());
+  return flags;
+}
 
 const std::vector<std::string>& Arguments::all(const std::string& key) const {
   return entries_.at(key).values;
@@ -11,6 +20,19 @@ const std::vector<std::string>& Arguments::all(const std::string& key) const {
 const std::string& Arguments::text(const std::string& key) const {
   const Entry& entry = entries_.at(key);
   return entry.values.empty() ? entry.fallback : entry.values.back();
+}
+
+std::vector<std::string> Arguments::items(const std::string& key) const {
+  return split(given(key) ? fmt::format("{}", fmt::join(all(key), ",")) : text(key), ',');
+}
+
+double Arguments::number(const std::string& key, double least, double most) const {
+  return value(key, [&](std::string_view text) {
+    const double number = parse_number(text);
+    if (number < least || number > most)
+      fail("'{}' is not a number from {:g} to {:g}", text, least, most);
+    return number;
+  });
 }
 
 int Arguments::integer(const std::string& key, int least, int most) const {

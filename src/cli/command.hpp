@@ -24,6 +24,9 @@ struct Flag {
   std::string key() const { return names.substr(names.rfind(',') + 1); }
 };
 
+/// The lists, one after another.
+std::vector<Flag> joined_flags(std::initializer_list<std::vector<Flag>> lists);
+
 /// What the user gave one command, by flag key.
 class Arguments {
  public:
@@ -48,12 +51,21 @@ class Arguments {
   /// The last value given, or else the fallback.
   const std::string& text(const std::string& key) const;
 
+  /// The items of every comma-separated list that was given, or else of the fallback.
+  std::vector<std::string> items(const std::string& key) const;
+
   /// `parse(text(key))`, with the flag named in any complaint.
   template <class Parse>
   auto value(const std::string& key, const Parse& parse) const {
     return blame(entries_.at(key).label, [&] { return parse(text(key)); });
   }
 
+  template <class Parse>
+  auto optional_value(const std::string& key, const Parse& parse) const {
+    return given(key) ? std::optional{value(key, parse)} : std::nullopt;
+  }
+
+  double number(const std::string& key, double least, double most) const;
   int integer(const std::string& key, int least, int most) const;
   std::optional<int> optional_integer(const std::string& key, int least, int most) const;
 

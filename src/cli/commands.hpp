@@ -5,7 +5,10 @@
 namespace gradex {
 
 Command run_command();
+Command step_command();
+Command train_command();
 Command algorithms_command();
+Command model_command();
 Command fabric_command();
 Command place_command();
 Command emulate_command();

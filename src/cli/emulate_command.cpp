@@ -4,6 +4,7 @@
 #include "cli/fabric_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
+#include "cli/parallel.hpp"
 #include "cli/parser.hpp"
 #include "core/text.hpp"
 #include "emulate/launch.hpp"
@@ -67,7 +68,7 @@ std::vector<std::string> inner_command(const Arguments& arguments) {
   return words;
 }
 
-int run(const Arguments& arguments) {
+int run_emulated(const Arguments& arguments) {
   if (const auto launch = current_launch(); launch && launch->tasks > 1) {
     fail("emulate starts the ranks itself; run it without mpirun or srun");
   }
@@ -83,6 +84,7 @@ int run(const Arguments& arguments) {
   // The flags are read as the ranks will read them.
   setenv(Emulation::variable, Emulation{}.encode().c_str(), 1);
   inner.command->check_flags(inner.arguments);
+  job_options(inner.arguments);
 
   if (!arguments.given("--fabric")) fail("name the fabric to emulate, as in --fabric torus:4x4");
   const Fabric fabric = arguments.value("--fabric", load_fabric);
@@ -116,7 +118,7 @@ Command emulate_command() {
           "--algo ring\n"
           "  gradex emulate --fabric fattree:leaves=2,hosts=2 --slow-endpoint 3=50% -- run --algo "
           "ring\n",
-      .run = run,
+      .run = run_emulated,
       .wraps_a_command = true};
 }
 

@@ -1,5 +1,6 @@
 #include "cli/fabric_flags.hpp"
 
+#include "cli/exchange_flags.hpp"
 #include "fabric/spec.hpp"
 
 namespace gradex {
@@ -25,8 +26,7 @@ std::vector<Flag> with_fabric_flags(std::vector<Flag> flags) {
 }
 
 MappingChoice mapping_choice(const Arguments& arguments) {
-  return {arguments.value("--mapping", mapping_names),
-          static_cast<std::uint64_t>(arguments.integer("--seed", 0, INT32_MAX))};
+  return {arguments.value("--mapping", mapping_names), seed_of(arguments)};
 }
 
 std::optional<FabricOptions> fabric_options(const Arguments& arguments) {

@@ -121,7 +121,7 @@ std::string table_of(const std::vector<Record>& records, const PlacementPlan& pl
   return format_table("><" + std::string(rows[0].size() - 2, '>'), rows);
 }
 
-int run(const Arguments& arguments) {
+int plan_places(const Arguments& arguments) {
   const OutputOptions options = output_options(arguments);
   const MappingChoice choice = mapping_choice(arguments);
   if (arguments.given("--mapping") && !arguments.given("--fabric"))
@@ -206,7 +206,7 @@ Command place_command() {
           "  gradex place --fabric torus:8x8 --hwloc node.xml --hosts 'n[1-4]' --rankfile ranks\n"
           "  gradex place --fabric topology.conf --hwloc node.xml --slurm-hostfile hosts --cpu-map "
           "cpus\n",
-      .run = run};
+      .run = plan_places};
 }
 
 }  // namespace gradex

@@ -4,19 +4,6 @@
 #include "cli/sweep_flags.hpp"
 
 namespace gradex {
-namespace {
-
-int run(const Arguments& arguments) {
-  const SweepOptions options = sweep_options(arguments);
-  return run_parallel(arguments, [&](Job& job) { run_sweep(job, options); });
-}
-
-void check_flags(const Arguments& arguments) {
-  sweep_options(arguments);
-  job_options(arguments);
-}
-
-}  // namespace
 
 Command run_command() {
   return {.name = "run",
@@ -28,13 +15,17 @@ Command run_command() {
               "  mpirun --oversubscribe -n 16 gradex run --fabric hxmesh:board=2x2,grid=2x2 -b 1M "
               "-e 1M\n"
               "  srun --mpi=pmix gradex run --collective alltoall -b 1M -e 1G -f 4\n",
-          .run = run,
+          .run =
+              [](const Arguments& arguments) {
+                const SweepOptions options = sweep_options(arguments);
+                return run_parallel(arguments, [&](Job& job) { run_sweep(job, options); });
+              },
           .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"},
                     {"-i", "iterations are -n, and sizes grow by the factor -f"},
                     {"-x", "warm-ups are -w"},
                     {"-g", "gradex runs on CPUs; mpirun -n sets the number of ranks"},
                     {"-o", "the operation is always a sum; a result file is --output FILE"}},
-          .check_flags = check_flags};
+          .check_flags = [](const Arguments& arguments) { sweep_options(arguments); }};
 }
 
 }  // namespace gradex

@@ -9,7 +9,4 @@ namespace gradex {
 std::vector<Flag> sweep_flags();
 SweepOptions sweep_options(const Arguments& arguments);
 
-/// Also for commands that take only some of those flags.
-inline constexpr int most_ranks = 1 << 24;
-
 }  // namespace gradex

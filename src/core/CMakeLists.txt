@@ -1,4 +1,3 @@
 gradex_module(core
-  SOURCES grid.cpp groups.cpp names.cpp text.cpp units.cpp
-          text_file.cpp
+  SOURCES delimited.cpp grid.cpp groups.cpp names.cpp text.cpp text_file.cpp units.cpp
   PUBLIC fmt::fmt)

@@ -23,6 +23,16 @@ auto blame(std::string_view place, Action&& action) {
   }
 }
 
+/// Runs `check`, and makes what it finds unsupported an error that names the remedy.
+template <class Check>
+void with_remedy(std::string_view remedy, const Check& check) {
+  try {
+    check();
+  } catch (const Unsupported& shortage) {
+    fail("{}; {}", shortage.what(), remedy);
+  }
+}
+
 template <class To, class From>
 To narrow(From value) {
   if (!std::in_range<To>(value)) fail<Error>("{} is too large for this operation", value);

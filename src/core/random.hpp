@@ -22,6 +22,9 @@ class Random {
 
   std::uint64_t below(std::uint64_t limit) { return scramble(state_++) % limit; }
 
+  /// From 0 up to 1.
+  double fraction() { return static_cast<double>(scramble(state_++) >> 11) * 0x1p-53; }
+
   template <class T>
   void shuffle(std::vector<T>& items) {
     for (auto left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);

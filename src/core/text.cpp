@@ -42,6 +42,11 @@ std::string counted(long long count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string with_thousands(std::size_t number) {
+  if (number < 1000) return std::to_string(number);
+  return fmt::format("{},{:03}", with_thousands(number / 1000), number % 1000);
+}
+
 std::string compact_list(std::span<const int> numbers) {
   std::string result;
   for (std::size_t first = 0; first < numbers.size();) {

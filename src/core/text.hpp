@@ -7,6 +7,8 @@
 
 namespace gradex {
 
+inline constexpr auto npos = std::string_view::npos;
+
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 
@@ -18,6 +20,9 @@ std::string list_of(std::span<const std::string> items, std::string_view conjunc
 
 /// "1 rank", "8 ranks".
 std::string counted(long long count, std::string_view noun);
+
+/// "25,557,032".
+std::string with_thousands(std::size_t number);
 
 /// Ascending numbers as "0-3,8".
 std::string compact_list(std::span<const int> numbers);

@@ -14,8 +14,6 @@
 namespace gradex {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
 void append_utf8(std::string& text, char32_t code) {

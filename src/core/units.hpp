@@ -8,6 +8,7 @@
 namespace gradex {
 
 using Seconds = std::chrono::duration<double>;
+using Clock = std::chrono::steady_clock;
 
 inline constexpr std::size_t KiB = 1024;
 inline constexpr std::size_t MiB = KiB * KiB;

@@ -1,6 +1,5 @@
-gradex_module(emulate
+gradex_module(emulate COLD
   SOURCES capacity_trial.cpp emulation.cpp error_relay.cpp launch.cpp network.cpp sandbox.cpp
           system.cpp
   PUBLIC gradex_fabric gradex_machine gradex_results Threads::Threads)
-set_source_files_properties(launch.cpp PROPERTIES
-  COMPILE_DEFINITIONS GRADEX_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+target_compile_definitions(gradex_emulate PRIVATE GRADEX_MPIEXEC="${MPIEXEC_EXECUTABLE}")

@@ -13,8 +13,6 @@
 namespace gradex {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr Seconds settling_time{0.2};
 constexpr Seconds trial_time{0.4};
 

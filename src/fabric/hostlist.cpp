@@ -10,8 +10,6 @@
 namespace gradex {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 [[noreturn]] void refuse_size() {
   fail("it expands past the limit of {} names; check its ranges", max_hostlist_names);
 }

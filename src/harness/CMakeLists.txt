@@ -1,5 +1,9 @@
-gradex_module(harness
-  SOURCES check_values.cpp job.cpp placing.cpp progress.cpp setting.cpp sweep.cpp sweep_heading.cpp
-          timing.cpp traffic.cpp watchdog.cpp
-  PUBLIC gradex_emulate gradex_model gradex_placement gradex_results gradex_runtime
+gradex_module(harness COLD
+  SOURCES check_values.cpp device.cpp exchange_choice.cpp exchange_trial.cpp job.cpp placing.cpp
+          progress.cpp setting.cpp sweep.cpp sweep_heading.cpp timing.cpp traffic.cpp watchdog.cpp
+          step/buffers.cpp step/comparison.cpp step/description.cpp step/plan.cpp step/runner.cpp
+          step/steps.cpp step/teams.cpp
+          train/ledger.cpp train/on_servers.cpp train/server.cpp train/synchronous.cpp
+          train/training.cpp train/worker.cpp
+  PUBLIC gradex_emulate gradex_model gradex_placement gradex_results gradex_runtime gradex_workload
          Threads::Threads)

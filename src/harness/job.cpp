@@ -45,6 +45,11 @@ void Job::publish(const std::function<void(Output&)>& write) {
   });
 }
 
+void Job::stop_if_signalled() const {
+  const double signal = world_->max_over_ranks(Watchdog::signal_received());
+  if (signal > 0) throw Interrupted{static_cast<int>(signal)};
+}
+
 void Job::end(Ending ending, std::string_view reason) {
   try {
     if (output_is_open_) output_->end(ending, reason);

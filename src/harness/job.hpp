@@ -39,7 +39,7 @@ class Job {
   Progress& progress() { return progress_; }
 
   /// Collective. Renumbers the ranks. Output stays with the launcher's first process.
-  void reorder(int new_rank) { world_ = world_->reordered(new_rank, options_.communicator); }
+  void reorder(int new_rank) { world_ = world_->split(0, new_rank); }
   bool writes_output() const { return launch_rank_ == 0; }
 
   /// Collective. Call it once the request is known to be good, so that a bad one touches no file.
@@ -48,6 +48,9 @@ class Job {
   /// Collective. Runs `write` where the output is; if that fails, as on a full disk, all ranks
   /// throw.
   void publish(const std::function<void(Output&)>& write);
+
+  /// Collective. Throws Interrupted if any rank has had a signal.
+  void stop_if_signalled() const;
 
   /// Records an early end where the output is open. Any thread may call it.
   void end(Ending ending, std::string_view reason);

@@ -28,6 +28,8 @@ struct Placing {
   std::optional<Arrangement> arrangement;
   std::optional<Emulation> emulation;
 
+  std::string kind() const { return emulation ? "emulated" : "measured"; }
+
   /// The keys that name the fabric in each result.
   Record labels() const;
   /// Adds those and each rank's endpoint to the `run` record.

@@ -11,6 +11,7 @@ namespace gradex {
 // table row that overtakes the erasing then simply overwrites the text.
 
 void Progress::show(std::string_view text) {
+  if (!enabled_) return;
   last_output_ = Clock::now();
   const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(last_output_ - started_);
   fmt::print(stderr, "\033[K[{} s] {}\r", seconds.count(), text);

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <string_view>
 
+#include "core/units.hpp"
+
 namespace gradex {
 
 /// One self-erasing line on standard error, which appears once output has paused for a moment.
@@ -19,8 +21,6 @@ class Progress {
   void clear();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   bool enabled_;
   bool shown_ = false;
   Clock::time_point started_ = Clock::now();

@@ -36,8 +36,6 @@ std::string joined(const Record& list) {
   return list_of(list.get<std::vector<std::string>>(), "and");
 }
 
-}  // namespace
-
 Record describe_setting(Job& job, const Topology& topology) {
   const World& world = job.world();
   const std::vector<std::string> hosts = world.gather(host_name());
@@ -95,6 +93,19 @@ std::string setting_text(const Record& setting) {
     }
   }
   return text;
+}
+
+}  // namespace
+
+void publish_setting(Job& job, const Placing& placing, const Record& method,
+                     std::string_view method_text) {
+  Record setting = describe_setting(job, placing.topology);
+  job.publish([&](Output& output) {
+    setting.update(method);
+    placing.describe(setting);
+    output.record(setting);
+    output.text(setting_text(setting) + placing.text() + std::string{method_text});
+  });
 }
 
 }  // namespace gradex

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/job.hpp"
+#include "harness/placing.hpp"
 #include "machine/topology.hpp"
 
 namespace gradex {
@@ -8,10 +9,9 @@ namespace gradex {
 inline constexpr EnumNames<Waiting, 4> waiting_names{"way to wait",
                                                      {"auto", "spin", "yield", "sleep"}};
 
-/// Collective. The `run` record of a measuring command: where and on what its ranks run.
-Record describe_setting(Job& job, const Topology& topology);
-
-/// That record for people: the machine, and whatever limits the worth of the figures.
-std::string setting_text(const Record& setting);
+/// Collective. Writes the `run` record of a measuring command, and the same for people: where and
+/// on what its ranks run, whatever limits the worth of the figures, and the command's own method.
+void publish_setting(Job& job, const Placing& placing, const Record& method,
+                     std::string_view method_text);
 
 }  // namespace gradex

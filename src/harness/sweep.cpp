@@ -1,17 +1,17 @@
 #include "harness/sweep.hpp"
 
+#include <deque>
 #include <map>
 
 #include "collectives/catalogue.hpp"
 #include "core/errors.hpp"
+#include "harness/exchange_trial.hpp"
 #include "harness/setting.hpp"
 #include "harness/sweep_heading.hpp"
 #include "harness/traffic.hpp"
 #include "reduce/data_type.hpp"
 #include "results/sweep_table.hpp"
 #include "runtime/capacity.hpp"
-#include "runtime/private_memory.hpp"
-#include "runtime/shared_region.hpp"
 
 namespace gradex {
 namespace {
@@ -32,15 +32,6 @@ std::vector<std::size_t> usable_sizes(const SweepOptions& options, int ranks) {
   return sizes;
 }
 
-template <class Check>
-void with_remedy(std::string_view remedy, const Check& check) {
-  try {
-    check();
-  } catch (const Unsupported& shortage) {
-    fail("{}; {}", shortage.what(), remedy);
-  }
-}
-
 class Sweep {
  public:
   Sweep(Job& job, const SweepOptions& options, const Placing& placing)
@@ -57,14 +48,8 @@ class Sweep {
     job_.open_output(result_columns());
     allocate();
 
-    Record setting = describe_setting(job_, placing_.topology);
-    job_.publish([&](Output& output) {
-      setting.update(describe_method(options_));
-      placing_.describe(setting);
-      output.record(setting);
-      output.text(setting_text(setting) + placing_.text() + method_text(options_, kind()) + "\n" +
-                  table_.heading());
-    });
+    publish_setting(job_, placing_, describe_method(options_),
+                    method_text(options_, placing_.kind()) + "\n" + table_.heading());
     for (std::size_t i = 0; i < sizes_.size(); ++i) {
       report(measure(sizes_[i], fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]),
                                             i + 1, sizes_.size())));
@@ -73,8 +58,6 @@ class Sweep {
   }
 
  private:
-  std::string kind() const { return placing_.emulation ? "emulated" : "measured"; }
-
   TrafficColumn traffic_column() const {
     if (placing_.fabric) return TrafficColumn::link;
     if (groups_.count() == 1) return TrafficColumn::none;
@@ -112,15 +95,8 @@ class Sweep {
   }
 
   void allocate() {
-    const auto make = [&](std::shared_ptr<std::byte>& buffer) {
-      if (options_.buffers == BufferKind::node_shared) {
-        buffer = allocate_shared(world_, sizes_.back());
-      } else {
-        world_.together([&] { buffer = allocate_private(sizes_.back()); });
-      }
-    };
-    make(data_);
-    if (two_buffers()) make(input_);
+    data_ = allocate_buffer(world_, options_.buffers, sizes_.back());
+    if (two_buffers()) input_ = allocate_buffer(world_, options_.buffers, sizes_.back());
   }
 
   PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
@@ -144,42 +120,44 @@ class Sweep {
 
   std::vector<Result> measure(std::size_t bytes, std::string_view label) {
     std::vector<Result> results;
+    Workspace workspace{data_.get(), input_.get(), bytes / size_of(options_.type)};
+    std::deque<PlannedExchange> plans;
     std::vector<Trial> trials;
     for (const auto& algorithm : options_.algorithms) {
       Result& result =
-          results.emplace_back(Result{.kind = kind(),
+          results.emplace_back(Result{.kind = placing_.kind(),
                                       .collective = options_.collective,
                                       .algorithm = algorithm,
                                       .ranks = world_.size(),
                                       .bytes = bytes,
                                       .dtype = std::string{data_type_names[options_.type]}});
       try {
-        PlannedExchange planned = plan(algorithm, bytes);
-        const CheckValues& values = values_for(planned.info.servers);
-        trials.push_back({std::move(planned), &values});
+        const PlannedExchange& planned = plans.emplace_back(plan(algorithm, bytes));
+        trials.push_back(exchange_trial(job_, planned, values_for(planned.info.servers), workspace,
+                                        options_.timing.check));
       } catch (const Unsupported& reason) {
         result.status = Status::skipped;
         result.reason = reason.what();
       }
       if (placing_.fabric) result.details = placing_.labels();
     }
-    const Workspace workspace{data_.get(), input_.get(), bytes / size_of(options_.type)};
-    time_trials(job_, options_.timing, workspace, trials, label);
-
-    auto trial = trials.begin();
+    time_trials(job_, options_.timing, trials, label);
+    std::size_t timed = 0;
     for (Result& result : results) {
-      if (result.status == Status::ok) fill_in(result, *trial++);
+      if (result.status != Status::ok) continue;
+      fill_in(result, plans[timed], trials[timed]);
+      ++timed;
     }
     return results;
   }
 
-  void fill_in(Result& result, const Trial& trial) const {
+  void fill_in(Result& result, const PlannedExchange& planned, const Trial& trial) const {
     if (!trial.wrong.empty()) {
       result.status = Status::failed;
       result.reason = trial.wrong;
       return;
     }
-    const PlanInfo& info = trial.planned.info;
+    const PlanInfo& info = planned.info;
     result.verified = options_.timing.check;
     result.time_us = summarize(trial.slowest);
     result.skew_us = summarize(trial.skew).median;
@@ -199,7 +177,7 @@ class Sweep {
       result.details.update(
           {{"segments", info.segments}, {"scratch_bytes", std::llround(scratch)}});
     }
-    add_traffic(result, world_, placing_, trial);
+    add_traffic(result, world_, placing_, planned, trial.ticks);
   }
 
   void report(std::vector<Result> results) {

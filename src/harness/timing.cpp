@@ -9,11 +9,9 @@
 namespace gradex {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 /// Seven samples give the median a 95% interval.
 constexpr int fewest_iterations = 7;
-constexpr int most_iterations = 1000;
+constexpr int most_fitted_iterations = 1000;
 constexpr int most_rounds = 10;
 constexpr int most_warmups = 20;
 
@@ -22,8 +20,8 @@ constexpr Seconds longest_batch{0.1};
 
 class Timer {
  public:
-  Timer(Job& job, const TimingOptions& options, Workspace workspace, std::string_view label)
-      : job_{job}, world_{job.world()}, options_{options}, workspace_{workspace}, label_{label} {}
+  Timer(Job& job, const TimingOptions& options, std::string_view label)
+      : job_{job}, world_{job.world()}, options_{options}, label_{label} {}
 
   /// Returns the wall time of an iteration, with its rewriting and checking, as rank 0 saw it.
   Seconds warm_up(Trial& trial) {
@@ -48,7 +46,7 @@ class Timer {
     const CpuTicks ticks_before = ticks();
     const auto began = Clock::now();
     for (int i = 0; i < count; ++i) {
-      shared[i] = iterate(trial, wrong);
+      shared[i] = 1e6 * trial.iterate(wrong).count();
       shared[count + i] = -shared[i];
     }
     const std::span<double> flags = std::span{shared}.last(3);
@@ -81,45 +79,24 @@ class Timer {
                                                             : CpuTicks{};
   }
 
-  double iterate(Trial& trial, std::optional<std::string>& wrong) {
-    const auto [data, input, count] = workspace_;
-    trial.values->fill(input ? input : data, count, ++turn_);
-    std::optional<Watchdog::Guard> guard;
-    if (trial.planned.info.transport == "library") guard.emplace(job_.watchdog());
-
-    world_.barrier();
-    const auto start = Clock::now();
-    trial.planned.exchange->run({data, input}, world_.waiter());
-    const auto stop = Clock::now();
-    // Otherwise a rank that is done would take CPU and memory bandwidth from those that are not.
-    world_.barrier();
-
-    if (options_.check && !wrong) {
-      wrong = trial.values->mismatch(data, count, turn_, trial.planned.result_at_front);
-    }
-    return std::chrono::duration<double, std::micro>{stop - start}.count();
-  }
-
   Job& job_;
   World& world_;
   const TimingOptions& options_;
-  Workspace workspace_;
   std::string_view label_;
-  std::uint64_t turn_ = 0;
 };
 
 }  // namespace
 
-void time_trials(Job& job, const TimingOptions& options, Workspace workspace,
-                 std::span<Trial> trials, std::string_view label) {
+void time_trials(Job& job, const TimingOptions& options, std::span<Trial> trials,
+                 std::string_view label) {
   // Every count below follows from rank 0's clock alone, so all ranks stop together.
-  Timer timer{job, options, workspace, label};
+  Timer timer{job, options, label};
   std::vector<int> iterations;
   int rounds = 1;
   for (Trial& trial : trials) {
     const Seconds cost = timer.warm_up(trial);
     const int fit =
-        std::clamp(Timer::fitting(options.budget, cost), fewest_iterations, most_iterations);
+        std::clamp(Timer::fitting(options.budget, cost), fewest_iterations, most_fitted_iterations);
     const int count = iterations.emplace_back(options.iterations.value_or(fit));
     const int batches = ceil_div(count, std::max(1, Timer::fitting(longest_batch, cost)));
     rounds = std::max({rounds, std::min(count, most_rounds), batches});
@@ -127,7 +104,9 @@ void time_trials(Job& job, const TimingOptions& options, Workspace workspace,
 
   std::vector<std::size_t> order(trials.size());
   std::iota(order.begin(), order.end(), 0);
-  Random random{options.seed + workspace.count};
+  Random random{
+      std::accumulate(label.begin(), label.end(), options.seed,
+                      [](std::uint64_t seed, char letter) { return scramble(seed + letter); })};
   for (long long round = 0; round < rounds; ++round) {
     random.shuffle(order);
     for (const std::size_t i : order) {

@@ -1,44 +1,48 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <optional>
-#include <span>
 
-#include "harness/check_values.hpp"
 #include "harness/job.hpp"
 #include "machine/cpu_load.hpp"
-#include "runtime/planner.hpp"
 
 namespace gradex {
 
 struct TimingOptions {
   std::optional<int> iterations;  ///< By default, as many as fit in `budget`.
   std::optional<int> warmups;
-  Seconds budget{0.03};  ///< For one algorithm at one size.
+  Seconds budget{0.03};  ///< For one trial.
   bool check = true;
   std::uint64_t seed = 1;
 };
 
-/// The buffers that every algorithm works on. `input` is for an all-to-all.
-struct Workspace {
-  std::byte* data;
-  std::byte* input;
-  std::size_t count;
-};
-
-/// One algorithm at one size, and its samples in microseconds.
+/// Something that is timed again and again, and its samples in microseconds.
 struct Trial {
-  PlannedExchange planned;
-  const CheckValues* values;
+  /// Collective. Returns this rank's time, and describes the first wrong element that it finds.
+  std::function<Seconds(std::optional<std::string>& wrong)> iterate;
   std::vector<double> slowest;
   std::vector<double> skew;  ///< The slowest rank's time less the fastest's.
-  CpuTicks ticks;     ///< Of the whole machine while it was timed; kept only under emulation.
-  std::string wrong;  ///< The first wrong element, if any.
+  CpuTicks ticks;  ///< Of the whole machine while it was timed; kept only under emulation.
+  std::string wrong;
 };
 
 /// Collective. Warms the trials up, then times them in shuffled rounds so that drift hits all
 /// alike. Stops at a wrong result; throws Interrupted after a signal. `label` is for the progress
-/// line.
-void time_trials(Job& job, const TimingOptions& options, Workspace workspace,
-                 std::span<Trial> trials, std::string_view label);
+/// line, and varies the shuffle.
+void time_trials(Job& job, const TimingOptions& options, std::span<Trial> trials,
+                 std::string_view label);
+
+/// Collective. This rank's time for `action`. The second barrier keeps a rank that is done from
+/// taking CPU and memory bandwidth from those that are not.
+template <class Action>
+Seconds time_between_barriers(const World& world, const Action& action) {
+  world.barrier();
+  const auto start = Clock::now();
+  action();
+  const Seconds taken = Clock::now() - start;
+  world.barrier();
+  return taken;
+}
 
 }  // namespace gradex

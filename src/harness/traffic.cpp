@@ -40,6 +40,21 @@ double most(const std::vector<double>& values) {
 /// On emulated links, which carry frames and not only payload.
 double microseconds(Seconds time) { return std::round(time.count() / payload_share * 1e6); }
 
+void add_arithmetic(Result& result, const Placing& placing, const PlannedExchange& planned) {
+  if (planned.info.segments > 1) return;
+  const Algorithm& algorithm = find_algorithm(planned.info.algorithm);
+  std::vector<Schedule> schedules;
+  schedules.reserve(result.ranks);
+  for (int rank = 0; rank < result.ranks; ++rank)
+    schedules.push_back(algorithm.schedule(*planned.problem, rank));
+  const Binding whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
+  const auto time = stepwise_time(*placing.fabric, placing.options->routing,
+                                  placing.arrangement->endpoint, schedules, whole);
+  if (time) result.details["arithmetic_us"] = microseconds(*time);
+}
+
+}  // namespace
+
 void add_busiest_link(Result& result, const World& world, const Placing& placing,
                       std::span<const double> sent) {
   const Fabric& fabric = *placing.fabric;
@@ -59,20 +74,6 @@ void add_busiest_link(Result& result, const World& world, const Placing& placing
   if (placing.emulation) result.details["link_bound_us"] = microseconds(busiest->time);
 }
 
-void add_arithmetic(Result& result, const Placing& placing, const PlannedExchange& planned) {
-  if (planned.info.segments > 1) return;
-  const Algorithm& algorithm = find_algorithm(planned.info.algorithm);
-  std::vector<Schedule> schedules;
-  schedules.reserve(result.ranks);
-  for (int rank = 0; rank < result.ranks; ++rank)
-    schedules.push_back(algorithm.schedule(*planned.problem, rank));
-  const Binding whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
-  const auto time = stepwise_time(*placing.fabric, placing.options->routing,
-                                  placing.arrangement->endpoint, schedules, whole);
-  if (time) result.details["arithmetic_us"] = microseconds(*time);
-}
-
-/// Says so where something other than the links has set an emulated time.
 void judge_emulation(Result& result, CpuTicks ticks) {
   const double bound = result.details.value("link_bound_us", 0.0);
   const double of_links = result.details.value("arithmetic_us", bound);
@@ -86,10 +87,8 @@ void judge_emulation(Result& result, CpuTicks ticks) {
   }
 }
 
-}  // namespace
-
-void add_traffic(Result& result, const World& world, const Placing& placing, const Trial& trial) {
-  const PlannedExchange& planned = trial.planned;
+void add_traffic(Result& result, const World& world, const Placing& placing,
+                 const PlannedExchange& planned, CpuTicks ticks) {
   std::vector<double> sent(world.size());
   if (!planned.exchange->count_traffic(sent)) return;
 
@@ -106,7 +105,7 @@ void add_traffic(Result& result, const World& world, const Placing& placing, con
   if (placing.fabric) add_busiest_link(result, world, placing, sent);
   if (!placing.emulation) return;
   add_arithmetic(result, placing, planned);
-  judge_emulation(result, trial.ticks);
+  judge_emulation(result, ticks);
 }
 
 }  // namespace gradex

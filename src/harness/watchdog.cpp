@@ -47,7 +47,6 @@ Watchdog::~Watchdog() {
 int Watchdog::signal_received() { return received; }
 
 void Watchdog::watch() {
-  using Clock = std::chrono::steady_clock;
   unsigned call = 0;
   auto call_seen = Clock::now();
   while (!closing_ && received == 0) {

@@ -1,4 +1,4 @@
-gradex_module(machine
+gradex_module(machine COLD
   SOURCES affinity.cpp cpu_load.cpp described_topology.cpp host.cpp launcher.cpp memory.cpp
           seating.cpp topology.cpp
   PUBLIC gradex_core

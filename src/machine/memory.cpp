@@ -77,6 +77,8 @@ std::size_t available_address_space() {
   return remaining(limit.rlim_cur, number_in("/proc/self/status", "VmSize:").value_or(0) * KiB);
 }
 
+std::size_t resident_memory() { return number_in("/proc/self/status", "VmRSS:").value_or(0) * KiB; }
+
 std::size_t available_shared_memory() {
   struct statvfs status {};
   if (statvfs("/dev/shm", &status) != 0) return 0;

@@ -12,6 +12,9 @@ std::size_t available_memory(const std::string& root = "");
 /// Bytes that this process may still map under `ulimit -v`.
 std::size_t available_address_space();
 
+/// Bytes that this process has in memory now.
+std::size_t resident_memory();
+
 /// Free bytes in /dev/shm.
 std::size_t available_shared_memory();
 

@@ -1,10 +1,13 @@
 #include "reduce/data_type.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "reduce/kernels.hpp"
 
 namespace gradex {
 namespace {
@@ -67,6 +70,37 @@ double load_element(DataType type, const std::byte* element) {
       return load<std::int32_t>(element);
   }
   return 0;
+}
+
+void store_floats(DataType type, std::span<const float> values, std::byte* elements) {
+  if (size_of(type) == 2) {
+    narrow_floats(type, values.data(), reinterpret_cast<std::uint16_t*>(elements), values.size());
+  } else if (type == DataType::f64) {
+    std::copy(values.begin(), values.end(), reinterpret_cast<double*>(elements));
+  } else {
+    std::copy(values.begin(), values.end(), reinterpret_cast<float*>(elements));
+  }
+}
+
+void load_floats(DataType type, const std::byte* elements, std::span<float> values) {
+  if (size_of(type) == 2) {
+    widen_to_floats(type, reinterpret_cast<const std::uint16_t*>(elements), values.data(),
+                    values.size());
+  } else if (type == DataType::f64) {
+    std::copy_n(reinterpret_cast<const double*>(elements), values.size(), values.begin());
+  } else {
+    std::copy_n(reinterpret_cast<const float*>(elements), values.size(), values.begin());
+  }
+}
+
+void apply_update(std::span<float> parameters, DataType type, const std::byte* gradient,
+                  float factor) {
+  std::array<float, 2048> tile{};
+  for (std::size_t first = 0; first < parameters.size(); first += tile.size()) {
+    const std::size_t count = std::min(tile.size(), parameters.size() - first);
+    load_floats(type, gradient + first * size_of(type), std::span{tile}.first(count));
+    for (std::size_t i = 0; i < count; ++i) parameters[first + i] += factor * tile[i];
+  }
 }
 
 }  // namespace gradex

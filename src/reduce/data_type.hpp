@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "core/names.hpp"
 #include "gradex/element.hpp"
@@ -24,10 +25,22 @@ constexpr int exact_up_to(DataType type) {
   return type == DataType::f16 ? 1 << 11 : 1 << 24;
 }
 
+/// The largest relative error of rounding to a floating-point `type`, or to a float if that is
+/// more.
+constexpr double unit_roundoff(DataType type) { return 1.0 / exact_up_to(type); }
+
 /// The precision that sums are kept in, in words.
 std::string accumulation_of(DataType type);
 
 void store_element(DataType type, float value, std::byte* element);
 double load_element(DataType type, const std::byte* element);
+
+/// Whole vectors, to and from any floating-point `type`.
+void store_floats(DataType type, std::span<const float> values, std::byte* elements);
+void load_floats(DataType type, const std::byte* elements, std::span<float> values);
+
+/// Adds `factor` times the elements of `gradient` to `parameters`.
+void apply_update(std::span<float> parameters, DataType type, const std::byte* gradient,
+                  float factor);
 
 }  // namespace gradex

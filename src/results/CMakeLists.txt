@@ -1,6 +1,6 @@
-gradex_module(results
-  SOURCES csv.cpp output.cpp output_file.cpp record.cpp result.cpp statistics.cpp
-          sweep_table.cpp table.cpp traffic_table.cpp
+gradex_module(results COLD
+  SOURCES cells.cpp csv.cpp output.cpp output_file.cpp record.cpp result.cpp statistics.cpp
+          step_result.cpp step_table.cpp sweep_table.cpp table.cpp timeline.cpp traffic_table.cpp
+          training_result.cpp
   PUBLIC gradex_core gradex_schedule nlohmann_json::nlohmann_json)
-set_source_files_properties(record.cpp PROPERTIES
-  COMPILE_DEFINITIONS GRADEX_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gradex_results PRIVATE GRADEX_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,7 @@
 #include "results/record.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <ctime>
 
@@ -25,6 +27,8 @@ Record run_record(std::string_view command_line) {
           {"command", command_line},
           {"time", utc_now()}};
 }
+
+double rounded(double value) { return std::strtod(fmt::format("{:.7g}", value).c_str(), nullptr); }
 
 std::string to_json_line(const Record& record) {
   return record.dump(-1, ' ', false, Record::error_handler_t::replace) + '\n';

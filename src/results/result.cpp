@@ -8,9 +8,6 @@
 namespace gradex {
 namespace {
 
-/// Seven significant digits: finer than any clock, and short to read.
-double rounded(double value) { return std::stod(fmt::format("{:.7g}", value)); }
-
 void award(const std::vector<Result*>& contenders) {
   const auto has_interval = [](const Result* result) { return result->time_us.is_confident(); };
   if (contenders.size() < 2 || !std::all_of(contenders.begin(), contenders.end(), has_interval))

@@ -4,34 +4,11 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "results/cells.hpp"
 #include "results/table.hpp"
 #include "results/traffic_table.hpp"
 
 namespace gradex {
-namespace {
-
-/// At least three significant digits, down to thousandths.
-std::string figure(double value) {
-  int decimals = 3;
-  for (double limit = 1; decimals > 0 && value >= limit; limit *= 10) --decimals;
-  return fmt::format("{:.{}f}", value, decimals);
-}
-
-std::string ratio(double value) { return fmt::format("{:.{}f}x", value, value < 99.5 ? 2 : 0); }
-
-std::string margin(const Summary& time) {
-  if (!time.is_confident() || time.median <= 0) return "?";
-  const double wider = std::max(time.ci_high - time.median, time.median - time.ci_low);
-  return fmt::format("{:.0f}%", std::min(100 * wider / time.median, 999.0));
-}
-
-std::string label(const Result& result) {
-  if (!result.chosen.empty()) return fmt::format("{} ({})", result.algorithm, result.chosen);
-  if (result.dedicated_servers == 0) return result.algorithm;
-  return fmt::format("{} ({}+{})", result.algorithm, result.workers(), result.dedicated_servers);
-}
-
-}  // namespace
 
 SweepTable::SweepTable(std::span<const std::size_t> sizes, TrafficColumn traffic, bool slow_links)
     : traffic_{traffic}, in_megabytes_{slow_links} {
@@ -59,12 +36,12 @@ std::string SweepTable::heading() const {
 std::string SweepTable::row(const Result& result) const {
   const auto bytes = traffic_ == TrafficColumn::link ? result.link_bytes : result.group_bytes;
   const double scale = in_megabytes_ ? 1e3 : 1;
-  const bool leads = result.standing == Standing::winner || result.standing == Standing::tie;
-  return line({format_exact_size(result.bytes), label(result), figure(result.time_us.median),
-               margin(result.time_us), figure(result.skew_us), figure(scale * result.algbw_gbs()),
-               figure(scale * result.busbw_gbs()), bytes ? format_size(std::llround(*bytes)) : "-",
-               result.speedup ? ratio(*result.speedup) : "-",
-               std::string{leads ? standing_names[result.standing] : ""}});
+  return line({format_exact_size(result.bytes), row_label(result),
+               format_figure(result.time_us.median), format_margin(result.time_us),
+               format_figure(result.skew_us), format_figure(scale * result.algbw_gbs()),
+               format_figure(scale * result.busbw_gbs()),
+               bytes ? format_size(std::llround(*bytes)) : "-",
+               result.speedup ? format_ratio(*result.speedup) : "-", standing_mark(result)});
 }
 
 std::string SweepTable::remark(const Result& result, const std::string& text) {
@@ -88,7 +65,7 @@ std::string SweepTable::rows(std::span<const Result> results) {
     if (!result.note.empty()) text += remark(result, result.note);
     has_dedicated_servers_ = has_dedicated_servers_ || result.dedicated_servers > 0;
     lacks_intervals_ = lacks_intervals_ || !result.time_us.is_confident();
-    Tally& tally = tallies_[result.chosen.empty() ? label(result) : result.algorithm];
+    Tally& tally = tallies_[result.chosen.empty() ? row_label(result) : result.algorithm];
     ++tally.sizes;
     tally.wins += result.standing == Standing::winner ? 1 : 0;
     tally.ties += result.standing == Standing::tie ? 1 : 0;
@@ -106,7 +83,7 @@ std::string SweepTable::summary() const {
     if (!tally.speedups.empty()) {
       merit = geometric_mean(tally.speedups);
       const auto [worst, best] = std::minmax_element(tally.speedups.begin(), tally.speedups.end());
-      cells.insert(cells.end(), {ratio(merit), ratio(*worst), ratio(*best)});
+      cells.insert(cells.end(), {format_ratio(merit), format_ratio(*worst), format_ratio(*best)});
     }
     ranked.emplace_back(-merit, cells);
   }
@@ -121,12 +98,8 @@ std::string SweepTable::summary() const {
     text = "\n" + format_table("<>>>>>", table);
   }
   text += last_traffic_;
-  if (lacks_intervals_) text += "\nIntervals, winners and ties need -n 6 or more.\n";
-  if (has_dedicated_servers_) {
-    text +=
-        "\n(W+S) is W workers and S dedicated servers. Such a row sums fewer gradients, so it is\n"
-        "ranked only against rows with as many workers.\n";
-  }
+  if (lacks_intervals_) text += too_few_samples_note;
+  if (has_dedicated_servers_) text += dedicated_servers_note;
   return text;
 }
 

@@ -90,9 +90,7 @@ Poll Context::progress(const PlanState& wanted) {
       --started;
       plan->deliver();
     }
-    if (found != Poll::idle && overall != Poll::moved) {
-      overall = found == Poll::idle_in_library ? found : Poll::moved;
-    }
+    overall = either(overall, found);
   }
   return wanted.started ? overall : Poll::done;
 }

@@ -15,6 +15,12 @@ enum class Poll {
   idle_in_library,  ///< The MPI library ran its own progress, which may have yielded.
 };
 
+/// Sums up looks at several pieces of work, of which one that is done has moved.
+constexpr Poll either(Poll a, Poll b) {
+  if (a <= Poll::moved || b <= Poll::moved) return Poll::moved;
+  return a == Poll::idle ? b : a;
+}
+
 /// Waits in gradex's own loop, since MPI libraries spin through a time slice when ranks share a
 /// CPU, and never time out.
 class Waiter {

@@ -53,7 +53,8 @@ World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& optio
     : handle_{std::move(handle)},
       rank_{ask(MPI_Comm_rank, *handle_)},
       size_{ask(MPI_Comm_size, *handle_)},
-      waiter_{make_waiter(Waiting::yield, options)},
+      timeout_{options.timeout},
+      waiter_{make_waiter(Waiting::yield)},
       nodes_{Groups::by_name(gather(lowest_rank_on_node(*handle_, rank_)))},
       machines_{Groups::by_name(gather(kernel_identity()))},
       next_channel_{handle_, first_plan_tag} {
@@ -63,20 +64,23 @@ World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& optio
   const bool crowded = must_take_turns(here);
   oversubscribed_ = max_over_ranks(crowded ? 1 : 0) > 0;
   const Waiting fitting = crowded ? Waiting::yield : Waiting::spin;
-  waiter_ = make_waiter(options.waiting == Waiting::automatic ? fitting : options.waiting, options);
+  waiter_ = make_waiter(options.waiting == Waiting::automatic ? fitting : options.waiting);
 }
 
-Waiter World::make_waiter(Waiting mode, const CommunicatorOptions& options) const {
-  return {mode, options.timeout, rank_, [communicator = handle_->get()] {
+Waiter World::make_waiter(Waiting mode) const {
+  return {mode, timeout_, rank_, [communicator = handle_->get()] {
             int found = 0;
             MPI_Iprobe(MPI_ANY_SOURCE, nudge_tag, communicator, &found, MPI_STATUS_IGNORE);
           }};
 }
 
-std::unique_ptr<World> World::reordered(int new_rank, const CommunicatorOptions& options) const {
-  MPI_Comm split = MPI_COMM_NULL;
-  check_mpi(MPI_Comm_split(handle_->get(), 0, new_rank, &split));
-  return std::make_unique<World>(std::make_shared<MpiHandle>(split), options);
+std::unique_ptr<World> World::split(int part, int new_rank) const {
+  MPI_Comm made = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(handle_->get(), part, new_rank, &made));
+  auto world = std::make_unique<World>(std::make_shared<MpiHandle>(made),
+                                       CommunicatorOptions{timeout_, waiter_.mode()});
+  world->oversubscribed_ = oversubscribed_;
+  return world;
 }
 
 std::vector<CpuList> World::gather_cpus() const {

@@ -36,8 +36,9 @@ class World {
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
-  /// Collective. The same processes, each under the rank that it names.
-  std::unique_ptr<World> reordered(int new_rank, const CommunicatorOptions& options) const;
+  /// Collective. The ranks that name the same part, each under the rank that it names. They wait as
+  /// they do here, since they still share their CPUs with the rest.
+  std::unique_ptr<World> split(int part, int new_rank) const;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -86,11 +87,12 @@ class World {
 
  private:
   void broadcast_bytes(std::span<std::byte> bytes, int root) const;
-  Waiter make_waiter(Waiting mode, const CommunicatorOptions& options) const;
+  Waiter make_waiter(Waiting mode) const;
 
   std::shared_ptr<MpiHandle> handle_;
   int rank_;
   int size_;
+  std::chrono::duration<double> timeout_;
   Waiter waiter_;
   Groups nodes_;
   Groups machines_;

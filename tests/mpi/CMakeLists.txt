@@ -1,5 +1,6 @@
-add_executable(mpi_test main.cpp collectives_test.cpp executor_test.cpp library_test.cpp)
-target_link_libraries(mpi_test PRIVATE test_support gradex gradex_runtime)
+add_executable(mpi_test main.cpp collectives_test.cpp executor_test.cpp library_test.cpp
+                        training_test.cpp)
+target_link_libraries(mpi_test PRIVATE test_support gradex gradex_harness)
 
 # gradex_mpi_test(NAME RANKS [FAULT]) runs the whole program once; see support/faults.cpp.
 function(gradex_mpi_test name ranks)

@@ -10,7 +10,6 @@
 namespace gradex {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr int max_port = 255;
 
 std::string_view take_word(std::string_view& text) {

@@ -10,8 +10,6 @@
 namespace gradex {
 namespace {
 
-constexpr auto npos = std::string::npos;
-
 bool is_switch(const IbPort& port) { return port.role == IbRole::network_switch; }
 
 /// Routers lead out of the subnet, and aggregation nodes are the reduction engines of switches.

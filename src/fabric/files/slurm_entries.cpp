@@ -11,7 +11,6 @@
 namespace gradex {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_listed_names = 1 << 20;
 
 using Settings = std::map<std::string, std::string>;

@@ -1,0 +1,103 @@
+#include "cli/exchange_flags.hpp"
+
+#include "cli/fabric_flags.hpp"
+#include "collectives/catalogue.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t shortest_piece = 64;
+
+/// Below the size at which Open MPI's TCP sends wait for a reply that queues behind bulk data.
+constexpr std::size_t emulated_send_bytes = 32 * KiB;
+
+std::size_t parse_piece(std::string_view text) {
+  const std::size_t bytes = parse_size(text);
+  if (bytes < shortest_piece || bytes > GiB)
+    fail("'{}' is not from {} bytes to 1G", text, shortest_piece);
+  return bytes;
+}
+
+std::optional<std::size_t> parse_segment(std::string_view text) {
+  if (lower(text) == "auto") return std::nullopt;
+  if (lower(text) == "off") return 0;
+  return blame("it takes auto, off or a size", [&] { return parse_size(text); });
+}
+
+}  // namespace
+
+std::vector<Flag> exchange_flags(std::string algorithms) {
+  return {
+      {"--algo", "A,B|all", "Algorithms to time; 'gradex algorithms' lists them",
+       std::move(algorithms)},
+      {"--group-size", "N",
+       "Ranks in each group of the two-level algorithms (default: a node, or the fabric's board, "
+       "tile or leaf)"},
+      {"--grid", "SIDES",
+       "The grid of torus, hamiltonian and swing, like 4x8 (default: the fabric's, or the "
+       "squarest)"},
+      {"--servers", "N",
+       "Dedicated parameter servers (default: one for ps-central; one on every worker for "
+       "ps-sharded)"},
+      {"--segment", "SIZE|auto|off", "Pipeline exchanges so that no message is longer than this",
+       "auto"},
+      {"--send-size", "SIZE", "Post longer messages as several sends of this size", "1G"},
+      {"--no-shared-memory", "", "Keep auto and hierarchical to point-to-point messages"},
+      {"--seed", "N", "Seeds the order in which algorithms take turns, and all else that is random",
+       "1"},
+  };
+}
+
+ExchangeChoice exchange_choice(const Arguments& arguments) {
+  ExchangeChoice choice{
+      .plan = {.group_size = arguments.optional_integer("--group-size", 1, most_ranks),
+               .grid = arguments.optional_value("--grid", parse_grid).value_or(Extents{}),
+               .servers = arguments.optional_integer("--servers", 1, most_ranks),
+               .segment_bytes = arguments.value("--segment", parse_segment),
+               .send_bytes = arguments.value("--send-size", parse_piece),
+               .shared_memory = !arguments.given("--no-shared-memory")}};
+  if (Emulation::from_environment() && !arguments.given("--send-size"))
+    choice.plan.send_bytes = emulated_send_bytes;
+  const auto add = [&names = choice.algorithms](std::string_view name) {
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.emplace_back(name);
+  };
+  for (const std::string& name : arguments.items("--algo")) {
+    if (lower(name) != "all") {
+      add(blame("--algo", [&] { return find_algorithm(name).name; }));
+      continue;
+    }
+    choice.skip_unsupported = true;
+    for (const Algorithm& algorithm : catalogue()) add(algorithm.name);
+  }
+  return choice;
+}
+
+std::uint64_t seed_of(const Arguments& arguments) {
+  return arguments.integer("--seed", 0, INT32_MAX);
+}
+
+Flag buffers_flag() {
+  return {"--buffers", "KIND", "private, as a program's own, or shared within a node", "private"};
+}
+
+std::vector<Flag> timing_flags(std::string_view what, std::string budget) {
+  return {
+      {"-n,--iters", "N",
+       fmt::format("Timed {} for each row (default: as many as fit in --budget, 7 to 1000)", what)},
+      {"-w,--warmup_iters", "N",
+       fmt::format("Untimed {} before those; at least one always runs (default: up to 21)", what)},
+      {"--budget", "TIME", "Time to spend on each row", std::move(budget)},
+      {"-c,--check", "0|1", "Check results", "1"},
+  };
+}
+
+TimingOptions timing_options(const Arguments& arguments) {
+  return {.iterations = arguments.optional_integer("--iters", 1, most_iterations),
+          .warmups = arguments.optional_integer("--warmup_iters", 0, most_iterations),
+          .budget = arguments.value("--budget", parse_time),
+          .check = arguments.integer("--check", 0, most_iterations) > 0,
+          .seed = seed_of(arguments)};
+}
+
+}  // namespace gradex

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "harness/exchange_choice.hpp"
+#include "harness/timing.hpp"
+
+namespace gradex {
+
+inline constexpr int most_ranks = 1 << 24;
+inline constexpr int most_iterations = 10'000'000;
+
+/// --algo, with this default, the flags that shape plans, and --seed.
+std::vector<Flag> exchange_flags(std::string algorithms);
+ExchangeChoice exchange_choice(const Arguments& arguments);
+std::uint64_t seed_of(const Arguments& arguments);
+
+Flag buffers_flag();
+
+/// How often something is timed. `what` is a plural noun, and `budget` the default time for it.
+std::vector<Flag> timing_flags(std::string_view what, std::string budget);
+TimingOptions timing_options(const Arguments& arguments);
+
+}  // namespace gradex

@@ -1,0 +1,88 @@
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/exchange_flags.hpp"
+#include "cli/fabric_flags.hpp"
+#include "cli/parallel.hpp"
+#include "cli/workload_flags.hpp"
+#include "core/text.hpp"
+#include "workload/catalogue.hpp"
+
+namespace gradex {
+namespace {
+
+std::vector<std::size_t> bucket_sizes(const Arguments& arguments) {
+  if (!arguments.given("--bucket")) return {};
+  std::set<std::size_t> sizes;
+  for (const std::string& item : arguments.items("--bucket")) {
+    if (lower(item) == "sweep") {
+      sizes.insert({MiB, 5 * MiB, 25 * MiB, 100 * MiB, 400 * MiB});
+    } else {
+      sizes.insert(blame("--bucket", [&] { return parse_bucket(item); }));
+    }
+  }
+  return {sizes.begin(), sizes.end()};
+}
+
+StepOptions step_options(const Arguments& arguments) {
+  StepOptions options{training_setup(arguments), bucket_sizes(arguments),
+                      arguments.value("--buffers", buffer_names),
+                      arguments.optional_value("--pool", parse_size)};
+  options.timing = timing_options(arguments);
+  options.workload.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
+  if (arguments.given("--layout")) {
+    arguments.value("--layout", [](std::string_view text) { return ranks_for(text); });
+    options.workload.layout = arguments.text("--layout");
+  }
+  if (arguments.given("--timeline")) options.timeline_path = arguments.text("--timeline");
+  if (options.timeline_path == arguments.text("--output"))
+    fail("--timeline and --output need a file each");
+  if (options.pool_bytes && *options.pool_bytes < 64 * KiB) fail("--pool must be at least 64K");
+  arguments.value("--model", find_proxy);
+  return options;
+}
+
+}  // namespace
+
+Command step_command() {
+  const std::string for_train = "asynchronous parameter servers are timed by 'gradex train'";
+  return {
+      .name = "step",
+      .summary = "Time a model's training step, and how much of it is exposed communication",
+      .flags = with_job_flags(with_fabric_flags(joined_flags(
+          {training_flags(
+               "A name from 'gradex model', a Hugging Face config.json, or a CSV of tensors",
+               "resnet50"),
+           {layout_flag("How the model is spread"),
+            microbatches_flag(),
+            {"--bucket", "SIZE,..|sweep|off",
+             "Close a bucket at this size (default: 25M). Several sizes, or sweep, name the best; "
+             "off "
+             "sends each tensor alone"},
+            {"--pool", "SIZE",
+             "Most buffer memory for a rank (default: all that it needs, or 256M if that takes "
+             "half the machine's)"},
+            buffers_flag(),
+            {"--timeline", "FILE", "Write a step of each algorithm as JSON for ui.perfetto.dev"}},
+           timing_flags("steps", "500ms"),
+           exchange_flags("all")}))),
+      .examples =
+          "  mpirun --oversubscribe -n 8 gradex step --model resnet50\n"
+          "  mpirun -n 2 gradex step --model gpt2 --compute 300ms --algo auto,mpi --bucket sweep "
+          "-d bf16\n"
+          "  mpirun --oversubscribe -n 8 gradex step --model gpt2 --layout pipeline=2,operator=2 "
+          "--scale 0.1\n"
+          "  gradex emulate --fabric torus:4x4 -- step --model gpt3 --algo ring\n",
+      .run =
+          [](const Arguments& arguments) {
+            const StepOptions options = step_options(arguments);
+            return run_parallel(arguments, [&](Job& job) { run_steps(job, options); });
+          },
+      .hints = {{"--mode", for_train},
+                {"--staleness", for_train},
+                {"--steps", "the number of timed steps is -n"},
+                {"--trace", "a Perfetto trace is --timeline FILE"}},
+      .check_flags = [](const Arguments& arguments) { step_options(arguments); }};
+}
+
+}  // namespace gradex

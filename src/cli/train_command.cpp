@@ -1,0 +1,74 @@
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/exchange_flags.hpp"
+#include "cli/fabric_flags.hpp"
+#include "cli/parallel.hpp"
+#include "cli/workload_flags.hpp"
+#include "core/text.hpp"
+#include "harness/train/training.hpp"
+
+namespace gradex {
+namespace {
+
+std::vector<TrainingMode> training_modes(const Arguments& arguments) {
+  std::set<TrainingMode> modes;
+  for (const std::string& item : arguments.items("--mode")) {
+    if (lower(item) == "all") {
+      modes.insert({TrainingMode::sync, TrainingMode::bounded, TrainingMode::async});
+    } else {
+      modes.insert(blame("--mode", [&] { return training_mode_names(item); }));
+    }
+  }
+  return {modes.begin(), modes.end()};
+}
+
+TrainingOptions training_options(const Arguments& arguments) {
+  TrainingOptions options{training_setup(arguments),
+                          training_modes(arguments),
+                          arguments.integer("--staleness", 0, most_iterations),
+                          arguments.optional_integer("--steps", 1, most_iterations),
+                          arguments.number("--rate", 1e-9, 1000),
+                          arguments.integer("--features", 1, 1 << 16),
+                          seed_of(arguments)};
+  options.skip_unsupported = options.skip_unsupported || !arguments.given("--algo");
+  if (options.workload.model == "logistic") options.workload.model.clear();
+  for (const char* flag : {"--scale", "--sequence", "--text-only"}) {
+    if (options.workload.model.empty() && arguments.given(flag)) fail("{} needs --model", flag);
+  }
+  if (!options.workload.model.empty() && arguments.given("--features")) {
+    fail("--features is for logistic regression; leave it or --model out");
+  }
+  return options;
+}
+
+}  // namespace
+
+Command train_command() {
+  return {
+      .name = "train",
+      .summary = "Train through kernels, and through parameter servers with and without staleness",
+      .flags = with_job_flags(with_fabric_flags(joined_flags(
+          {{{"--mode", "A,B|all",
+             "sync, bounded or async; the last two need ps-central or ps-sharded", "all"},
+            {"--staleness", "N",
+             "In bounded mode, the steps that a worker may be ahead of the slowest", "4"},
+            {"-n,--steps", "N", "Updates for each worker (default: 100, or 10 with --model)"},
+            {"--rate", "NUMBER", "The learning rate, for the workers' mean gradient", "0.25"},
+            {"--features", "N", "Of the logistic regression", "256"}},
+           training_flags("Move gradients of this model's size, and learn nothing", "logistic"),
+           exchange_flags("auto,ps-central,ps-sharded")}))),
+      .examples =
+          "  mpirun --oversubscribe -n 8 gradex train --stragglers 1 --slowdown 4\n"
+          "  mpirun --oversubscribe -n 4 gradex train --algo all --mode sync -d bf16\n"
+          "  mpirun --oversubscribe -n 4 gradex train --model resnet50 --algo ps-sharded --servers "
+          "2\n",
+      .run =
+          [](const Arguments& arguments) {
+            const TrainingOptions options = training_options(arguments);
+            return run_parallel(arguments, [&](Job& job) { run_training(job, options); });
+          },
+      .check_flags = [](const Arguments& arguments) { training_options(arguments); }};
+}
+
+}  // namespace gradex

@@ -1,0 +1,93 @@
+#include "cli/workload_flags.hpp"
+
+#include "cli/exchange_flags.hpp"
+#include "cli/fabric_flags.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int most_samples = 1 << 24;
+constexpr Seconds longest_compute{3600};
+
+DataType parse_gradient_type(std::string_view text) {
+  const DataType type = parse_data_type(text);
+  if (type == DataType::i32) fail("gradients are not whole numbers; use f32, f64, f16 or bf16");
+  return type;
+}
+
+Seconds parse_compute(std::string_view text) {
+  const Seconds time = parse_time(text);
+  if (time > longest_compute) fail("'{}' is past the limit of an hour", text);
+  return time;
+}
+
+}  // namespace
+
+std::vector<Flag> model_flags() {
+  return {
+      {"-d,--wire,--datatype", "TYPE", "The gradients' type on the wire: f32, f64, f16 or bf16",
+       "f32"},
+      {"--batch", "N",
+       "Samples that a replica takes at a time (default: a usual number for the model)"},
+      {"--sequence", "N", "Tokens in a sample (default: 2048, or the most that the model takes)"},
+      {"--text-only", "", "Of a config with a text_config, count only that"},
+  };
+}
+
+WorkloadRequest workload_request(const Arguments& arguments, std::string model) {
+  return {.model = std::move(model),
+          .model_options = {arguments.optional_integer("--sequence", 1, most_samples).value_or(0),
+                            arguments.given("--text-only")},
+          .type = arguments.value("--datatype", parse_gradient_type),
+          .batch = arguments.optional_integer("--batch", 1, most_samples)};
+}
+
+Flag layout_flag(std::string purpose) {
+  return {"--layout", "AXES",
+          std::move(purpose) +
+              ": data, sharded, or sizes like data=2,pipeline=2,operator=2,expert=2. "
+              "The data axis, or one without a size, takes the ranks that are left"};
+}
+
+Flag microbatches_flag() {
+  return {"--microbatches", "N", "Batches in a step (default: 1, or twice a pipeline's stages)"};
+}
+
+std::size_t parse_bucket(std::string_view text) {
+  return lower(text) == "off" ? 0 : parse_size(text);
+}
+
+std::vector<Flag> training_flags(std::string model_help, std::string model_fallback) {
+  return joined_flags(
+      {{{"--model", "NAME|FILE", std::move(model_help), std::move(model_fallback)},
+        {"--compute", "TIME",
+         "A rank's forward plus backward time in a step (default: an estimate)"},
+        {"--compute-on", "WHERE",
+         "accelerator, a wait that leaves the CPU free, or cpu, calibrated work", "accelerator"},
+        {"--scale", "FACTOR", "Shrink the model's messages, and its estimated compute, like 0.01"}},
+       model_flags(),
+       {{"--stragglers", "N", "Workers, picked by --seed, whose compute is slow", "0"},
+        {"--slowdown", "FACTOR", "How many times longer a straggler takes", "4"},
+        {"--slow-share", "SHARE", "The share of a straggler's steps that are slow, from 0 to 1",
+         "1"}}});
+}
+
+TrainingSetup training_setup(const Arguments& arguments) {
+  TrainingSetup setup{exchange_choice(arguments),
+                      workload_request(arguments, arguments.text("--model"))};
+  setup.workload.compute = arguments.optional_value("--compute", parse_compute);
+  if (arguments.given("--scale")) setup.scale = arguments.number("--scale", 1e-9, 1);
+  setup.compute_kind = arguments.value("--compute-on", compute_kind_names);
+  setup.stragglers = {arguments.integer("--stragglers", 0, most_ranks),
+                      arguments.number("--slowdown", 1, 1000),
+                      arguments.number("--slow-share", 0, 1), seed_of(arguments)};
+  if (setup.stragglers.count == 0 &&
+      (arguments.given("--slowdown") || arguments.given("--slow-share"))) {
+    fail("--slowdown and --slow-share need --stragglers N");
+  }
+  setup.fabric = fabric_options(arguments);
+  return setup;
+}
+
+}  // namespace gradex

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "harness/step/steps.hpp"
+
+namespace gradex {
+
+/// The flags that shape a model and its batch.
+std::vector<Flag> model_flags();
+/// From those alone.
+WorkloadRequest workload_request(const Arguments& arguments, std::string model);
+
+Flag layout_flag(std::string purpose);
+Flag microbatches_flag();
+std::size_t parse_bucket(std::string_view text);
+
+/// The flags that `step` and `train` share: those of the model, its compute and its stragglers.
+std::vector<Flag> training_flags(std::string model_help, std::string model_fallback);
+TrainingSetup training_setup(const Arguments& arguments);
+
+}  // namespace gradex

@@ -1,0 +1,15 @@
+#include "harness/exchange_choice.hpp"
+
+#include "runtime/private_memory.hpp"
+#include "runtime/shared_region.hpp"
+
+namespace gradex {
+
+std::shared_ptr<std::byte> allocate_buffer(World& world, BufferKind kind, std::size_t bytes) {
+  if (kind == BufferKind::node_shared) return allocate_shared(world, bytes);
+  std::shared_ptr<std::byte> buffer;
+  world.together([&] { buffer = allocate_private(bytes); });
+  return buffer;
+}
+
+}  // namespace gradex

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/names.hpp"
+#include "gradex/options.hpp"
+
+namespace gradex {
+
+class World;
+
+/// The algorithms to compare, and how to plan them.
+struct ExchangeChoice {
+  std::vector<std::string> algorithms;
+  bool skip_unsupported = false;  ///< Under `all`; a named algorithm that cannot apply is an error.
+  PlanOptions plan;
+};
+
+enum class BufferKind { private_memory, node_shared };
+inline constexpr EnumNames<BufferKind, 2> buffer_names{"kind of buffer", {"private", "shared"}};
+
+/// Collective.
+std::shared_ptr<std::byte> allocate_buffer(World& world, BufferKind kind, std::size_t bytes);
+
+}  // namespace gradex

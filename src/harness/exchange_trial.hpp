@@ -1,0 +1,21 @@
+#pragma once
+
+#include "harness/check_values.hpp"
+#include "harness/timing.hpp"
+#include "runtime/planner.hpp"
+
+namespace gradex {
+
+/// The buffers that every algorithm works on. `input` is for an all-to-all.
+struct Workspace {
+  std::byte* data;
+  std::byte* input;
+  std::size_t count;
+  std::uint64_t turn = 0;  ///< Varies the values, so that an earlier exchange's result is wrong.
+};
+
+/// A trial that rewrites the buffer, times one exchange, and checks it. It refers to its arguments.
+Trial exchange_trial(Job& job, const PlannedExchange& planned, const CheckValues& values,
+                     Workspace& workspace, bool check);
+
+}  // namespace gradex

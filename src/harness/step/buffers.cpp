@@ -1,0 +1,111 @@
+#include "harness/step/buffers.hpp"
+
+#include "core/errors.hpp"
+#include "runtime/capacity.hpp"
+#include "runtime/private_memory.hpp"
+
+namespace gradex {
+namespace {
+
+/// Larger than caches, so that a pool is no faster than the buffers that it stands for.
+constexpr std::size_t usual_pool_bytes = 256 * MiB;
+constexpr std::size_t smallest_pool_bytes = MiB;
+constexpr std::size_t piece_alignment = 64;
+constexpr std::size_t most_pieces = 10'000'000;
+
+void require_room(const World& world, BufferKind kind, std::size_t bytes) {
+  (kind == BufferKind::node_shared ? require_shared_memory : require_memory)(world, bytes,
+                                                                             "the step's buffers");
+}
+
+bool leaves_half_free(const World& world, BufferKind kind, std::size_t bytes) {
+  try {
+    require_room(world, kind, 2 * bytes);
+    return true;
+  } catch (const Unsupported&) {
+    return false;
+  }
+}
+
+std::optional<std::size_t> pool_for(const World& world, BufferKind kind, std::size_t needed) {
+  if (leaves_half_free(world, kind, needed)) return std::nullopt;
+  std::size_t pool = usual_pool_bytes;
+  while (pool > smallest_pool_bytes && !leaves_half_free(world, kind, pool)) pool /= 2;
+  return pool;
+}
+
+/// Lays messages end to end in a buffer of `room` elements, starting again when it is full.
+void take_turns(StepBuffers::OfStream& stream, std::size_t room) {
+  std::size_t next = 0;
+  for (const MessagePiece& whole : std::exchange(stream.pieces, {})) {
+    for (std::size_t left = whole.range.count; left > 0; left -= stream.pieces.back().range.count) {
+      const std::size_t count = std::min(left, room);
+      if (next + count > room) next = 0;
+      stream.pieces.push_back({whole.message, {next, count}});
+      next += round_up(count, piece_alignment);
+    }
+    if (stream.pieces.size() > most_pieces) {
+      fail("the pool would cut a step into over {} pieces; raise --pool or lower --scale",
+           most_pieces);
+    }
+  }
+  stream.count = room;
+  stream.reused = true;
+}
+
+}  // namespace
+
+StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataType type,
+                         BufferKind kind, std::optional<std::size_t> pool_bytes) {
+  World& world = teams.everyone();
+  for (int index = 0; index < std::ssize(program.messages); ++index) {
+    const StepMessage& message = program.messages[index];
+    OfStream& stream = streams_[static_cast<std::size_t>(message.stream)];
+    stream.pieces.push_back({index, {message.offset, message.count}});
+    stream.reused = stream.reused || message.offset < stream.count;
+    stream.count = std::max(stream.count, message.offset + message.count);
+  }
+  const auto total = [&](const auto& measure) {
+    auto sum = measure(of(Stream::experts));
+    for (const OfStream& stream : streams_) sum += measure(stream);
+    return sum;
+  };
+  const auto bytes_in = [&](const OfStream& stream) { return stream.count * size_of(type); };
+  const auto most = [&](std::size_t own) {
+    return static_cast<std::size_t>(world.max_over_ranks(static_cast<double>(own)));
+  };
+  needed_bytes_ = most(total(bytes_in));
+  pool_bytes_ = pool_bytes ? pool_bytes : pool_for(world, kind, total(bytes_in));
+  if (pool_bytes_ >= needed_bytes_) pool_bytes_.reset();
+
+  if (pool_bytes_) {
+    // The same on all ranks, so that both ends cut a message alike, and in equal parts for experts.
+    const std::size_t buffers =
+        most(total([](const OfStream& stream) { return std::min<std::size_t>(stream.count, 1); }));
+    const std::size_t unit = teams.of(Stream::experts).members.size();
+    const std::size_t room =
+        std::max(*pool_bytes_ / size_of(type) / buffers / unit, piece_alignment) * unit;
+    world.together([&] {
+      for (OfStream& stream : streams_) {
+        if (stream.count > room) take_turns(stream, room);
+      }
+    });
+  }
+  with_remedy("lower --pool", [&] { require_room(world, kind, total(bytes_in)); });
+
+  world.together([&] {
+    for (std::size_t i = 0; i < stream_count; ++i) {
+      const auto stream = static_cast<Stream>(i);
+      const std::size_t bytes = bytes_in(streams_[i]);
+      if (bytes == 0) continue;
+      const auto allocate = [&] {
+        return is_pipeline(stream) ? allocate_private(bytes)
+                                   : allocate_buffer(*teams.of(stream).world, kind, bytes);
+      };
+      streams_[i].data = allocate();
+      if (stream == Stream::experts) streams_[i].input = allocate();
+    }
+  });
+}
+
+}  // namespace gradex

@@ -1,0 +1,171 @@
+#include "harness/step/comparison.hpp"
+
+#include <cmath>
+
+#include "collectives/catalogue.hpp"
+#include "core/errors.hpp"
+#include "harness/step/description.hpp"
+#include "harness/traffic.hpp"
+#include "machine/memory.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int most_traced_ranks = 64;
+
+Program program_for(const StepContext& context, std::size_t bucket_bytes) {
+  Program program;
+  context.teams.everyone().together(
+      [&] { program = step_program(context.workload, context.teams.stage(), bucket_bytes); });
+  return program;
+}
+
+}  // namespace
+
+StepComparison::StepComparison(const StepContext& context, std::size_t bucket_bytes)
+    : context_{context},
+      world_{context.job.world()},
+      bucket_bytes_{bucket_bytes},
+      program_{program_for(context, bucket_bytes)},
+      buffers_{context.teams, program_, context.workload.type, context.options.buffers,
+               context.options.pool_bytes},
+      runner_{context.teams, program_, buffers_, context.device} {
+  for (const std::string& algorithm : context.options.algorithms) enter(algorithm);
+}
+
+void StepComparison::enter(const std::string& algorithm) {
+  const StepOptions& options = context_.options;
+  const Layout& layout = context_.workload.layout;
+  Entrant& entrant = entrants_.emplace_back(Entrant{algorithm});
+  PlanOptions plan_options = options.plan;
+  plan_options.algorithm = algorithm;
+  const Watchdog::Guard guard{context_.job.watchdog()};
+  try {
+    // Asked even where the program has no such message, so that no row is another's under a new
+    // name.
+    const Problem problem =
+        pose(find_algorithm(algorithm),
+             {layout.sharded ? Collective::reduce_scatter : Collective::allreduce, world_.nodes(),
+              0, options.plan.servers});
+    if (!problem.servers.empty() && !layout.is_plain()) {
+      fail<Unsupported>("dedicated servers have a place only in the data layout");
+    }
+    options.stragglers.among(problem.workers());
+    entrant.plan.emplace(context_.teams, program_, buffers_, context_.workload.type, plan_options);
+  } catch (const Unsupported& reason) {
+    if (!options.skip_unsupported) fail("{} cannot run this step: {}", algorithm, reason.what());
+    entrant.reason = reason.what();
+    return;
+  }
+  entrant.step = add_trial(*entrant.plan, {});
+  entrant.exchange = add_trial(*entrant.plan, {.pace = 0});
+  const auto twin = std::find_if(entrants_.begin(), entrants_.end(), [&](const Entrant& other) {
+    return other.plan && other.plan->info().servers == entrant.plan->info().servers;
+  });
+  entrant.compute =
+      &*twin == &entrant ? add_trial(*entrant.plan, {.exchanges = false}) : twin->compute;
+}
+
+std::function<double(std::uint64_t)> StepComparison::pace_under(const StepPlan& plan) const {
+  const std::vector<int>& servers = plan.info().servers;
+  const auto later = std::lower_bound(servers.begin(), servers.end(), world_.rank());
+  if (later != servers.end() && *later == world_.rank()) return [](std::uint64_t) { return 0.0; };
+  const Pace pace{context_.options.stragglers,
+                  world_.rank() - static_cast<int>(later - servers.begin()),
+                  world_.size() - static_cast<int>(servers.size())};
+  return [pace](std::uint64_t step) { return pace.in_step(step); };
+}
+
+std::size_t StepComparison::add_trial(const StepPlan& plan, StepRun what) {
+  trials_.push_back({[this, &plan, what, pace = pace_under(plan),
+                      step = std::uint64_t{0}](std::optional<std::string>& wrong) mutable {
+    const bool check = context_.options.timing.check;
+    // The first run only warms up, so it can afford to check buffers that later ones reuse.
+    const StepRun run{what.pace * pace(step), what.exchanges,
+                      check && step == 0 && what.exchanges && what.pace > 0};
+    const Seconds taken = runner_.run(plan, run, check, wrong);
+    if (step++ == 0) resident_bytes_[0] = static_cast<double>(resident_memory());
+    return taken;
+  }});
+  return trials_.size() - 1;
+}
+
+std::vector<StepResult> StepComparison::measure(std::string_view label) {
+  time_trials(context_.job, context_.options.timing, trials_, label);
+  resident_bytes_[1] = static_cast<double>(resident_memory());
+  world_.max_over_ranks(resident_bytes_);
+  std::vector<StepResult> results;
+  results.reserve(entrants_.size());
+  for (const Entrant& entrant : entrants_) results.push_back(result_of(entrant));
+  rank_steps(results, library_name);
+  return results;
+}
+
+StepResult StepComparison::result_of(const Entrant& entrant) {
+  const Workload& workload = context_.workload;
+  const Placing& placing = context_.placing;
+  StepResult result{{.kind = placing.kind(),
+                     .algorithm = entrant.algorithm,
+                     .ranks = world_.size(),
+                     .dtype = std::string{data_type_names[workload.type]},
+                     .reason = entrant.reason,
+                     .details = workload_labels(workload)},
+                    bucket_bytes_};
+  if (placing.fabric) result.details.update(placing.labels());
+  if (entrant.plan) result.reason = trials_[entrant.step].wrong;
+  if (entrant.plan && result.reason.empty()) result.reason = trials_[entrant.exchange].wrong;
+  if (!result.reason.empty()) {
+    result.status = entrant.plan ? Status::failed : Status::skipped;
+    return result;
+  }
+
+  const PlanInfo& info = entrant.plan->info();
+  result.verified = context_.options.timing.check;
+  result.dedicated_servers = static_cast<int>(info.servers.size());
+  if (info.algorithm != entrant.algorithm) result.chosen = info.algorithm;
+  result.exchange_us = summarize(trials_[entrant.exchange].slowest);
+  std::vector<double> sent(world_.size());
+  const bool traffic_unknown = world_.max_over_ranks(entrant.plan->count_traffic(sent) ? 0 : 1) > 0;
+  result.note = info.note;
+  if (placing.fabric && !traffic_unknown) {
+    add_busiest_link(result, world_, placing, sent);
+    result.time_us = result.exchange_us;
+    if (placing.emulation) judge_emulation(result, trials_[entrant.exchange].ticks);
+  }
+
+  result.time_us = summarize(trials_[entrant.step].slowest);
+  result.skew_us = summarize(trials_[entrant.step].skew).median;
+  result.compute_us = summarize(trials_[entrant.compute].slowest);
+  result.work_us = 1e6 * workload.compute.count();
+  result.samples = static_cast<double>(workload.batch) * workload.microbatches *
+                   (workload.layout.replicas() - result.dedicated_servers);
+  result.wire_error = entrant.plan->wire_error();
+  result.details.update(context_.device.record());
+  result.details.update(straggler_labels(context_.options.stragglers));
+  result.details.update(
+      {{"buckets", std::llround(world_.max_over_ranks(static_cast<double>(program_.buckets)))},
+       {"transport", info.transport},
+       {"buffers", buffer_names[context_.options.buffers]},
+       {"pooled", buffers_.pool_bytes().has_value()},
+       {"oversubscribed", world_.oversubscribed()},
+       {"resident_first_bytes", std::llround(resident_bytes_[0])},
+       {"resident_last_bytes", std::llround(resident_bytes_[1])}});
+  if (buffers_.pool_bytes()) result.details["pool_bytes"] = *buffers_.pool_bytes();
+  return result;
+}
+
+void StepComparison::trace(Timeline* timeline, const std::string& title_suffix) {
+  for (const Entrant& entrant : entrants_) {
+    if (!entrant.plan) continue;
+    std::optional<std::string> unchecked;
+    runner_.run(*entrant.plan, {pace_under(*entrant.plan)(0)}, false, unchecked);
+    const bool traced = world_.rank() % ceil_div(world_.size(), most_traced_ranks) == 0;
+    const std::vector<std::string> ranks =
+        world_.gather(traced ? encode_spans(runner_.spans()) : "");
+    world_.together([&] {
+      if (timeline) timeline->add(entrant.algorithm + title_suffix, ranks);
+    });
+  }
+}
+
+}  // namespace gradex

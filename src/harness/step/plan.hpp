@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "harness/check_values.hpp"
+#include "harness/step/buffers.hpp"
+
+namespace gradex {
+
+/// One exchange of a step, ready to start.
+struct Leg {
+  int message;
+  bool ends_message;
+  Exchange* exchange;
+  std::byte* data;
+  std::byte* input;
+  std::size_t count;
+  const CheckValues* values;
+  bool result_at_front;
+};
+
+/// A program's messages, planned for one algorithm. Messages of the same size share a plan.
+class StepPlan {
+ public:
+  /// Collective. Throws Unsupported on every rank where the algorithm cannot serve the layout.
+  StepPlan(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
+           DataType type, PlanOptions options);
+
+  std::span<const Leg> legs(Stream stream) const { return legs_[static_cast<std::size_t>(stream)]; }
+
+  /// An empty message between stages, which keeps their order when nothing is exchanged.
+  Exchange& signal(Stream stream) const { return *handoffs_.at({stream, 0}); }
+
+  /// Of the plan for this rank's largest sum.
+  const PlanInfo& info() const { return info_; }
+
+  /// Adds the bytes that this rank sends to each other one in a step. False if they are unknown.
+  bool count_traffic(std::span<double> bytes_to_rank) const;
+
+  /// Collective. The relative error, in the 2-norm, of a sum of seeded bell-shaped gradients that
+  /// is exchanged as the step's are. Nothing where the step sums none.
+  std::optional<double> wire_error() const;
+
+ private:
+  Order order_for(Stream stream, Collective collective, std::size_t count) const;
+  Leg collective_leg(const StepMessage& message, std::size_t count);
+  Leg pipeline_leg(Stream stream, std::size_t count);
+
+  const StepTeams& teams_;
+  DataType type_;
+  PlanOptions options_;
+  std::map<std::tuple<Stream, Collective, std::size_t>, PlannedExchange> plans_;
+  std::map<std::pair<Stream, std::size_t>, std::unique_ptr<Exchange>> handoffs_;
+  std::map<std::pair<Stream, Collective>, CheckValues> values_;
+  std::array<std::vector<Leg>, stream_count> legs_;
+  PlanInfo info_;
+  StepMessage largest_sum_{};
+};
+
+}  // namespace gradex

@@ -1,0 +1,102 @@
+#include "harness/step/steps.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
+#include "harness/setting.hpp"
+#include "harness/step/comparison.hpp"
+#include "harness/step/description.hpp"
+#include "results/step_table.hpp"
+#include "results/table.hpp"
+
+namespace gradex {
+namespace {
+
+std::string axes_text(const Record& dimensions) {
+  std::vector<std::string> parts;
+  for (const auto& axis : dimensions.items()) {
+    parts.push_back(fmt::format("{} along {}", axis.key(),
+                                fmt::join(axis.value().get<std::vector<int>>(), "+")));
+  }
+  return parts.size() < 2 ? ""
+                          : fmt::format(" On the grid's dimensions: {}.", list_of(parts, "and"));
+}
+
+std::string pool_text(const StepBuffers& buffers) {
+  if (!buffers.pool_bytes()) return "";
+  return fmt::format(" A rank's {} of buffers go through a pool of {}, longer messages in pieces.",
+                     format_size(buffers.needed_bytes()), format_size(*buffers.pool_bytes()));
+}
+
+void publish_method(const StepContext& context, const StepBuffers& buffers,
+                    const std::string& heading) {
+  const auto& [job, options, placing, workload, teams, device] = context;
+  Record method = workload_labels(workload);
+  method.update(device.record());
+  method.update(straggler_labels(options.stragglers));
+  method.update({{"dtype", data_type_names[workload.type]},
+                 {"accumulation", accumulation_of(workload.type)},
+                 {"work_us", rounded(1e6 * workload.compute.count())},
+                 {"axis_dimensions", teams.axis_dimensions()},
+                 {"buffers", buffer_names[options.buffers]},
+                 {"buffer_policy", "rewritten by their rank before each step"},
+                 {"checked", options.timing.check},
+                 {"seed", options.timing.seed}});
+  const std::string text = fmt::format(
+      "{}{}{}{}{} Times are {}: medians of the slowest rank, +- the 95% interval. {}",
+      workload_text(workload, placing), device.text(), straggler_text(options.stragglers),
+      axes_text(teams.axis_dimensions()), pool_text(buffers), placing.kind(),
+      options.timing.check ? "Results are checked." : "Results are NOT checked.");
+  publish_setting(job, placing, method, wrap_text(text, page_width) + "\n" + heading);
+}
+
+}  // namespace
+
+void run_steps(Job& job, const StepOptions& options) {
+  const Placing placing = place_ranks(job, options.fabric);
+  World& world = job.world();
+  const Workload workload = scaled_workload(world, options, placing, world.size());
+  options.stragglers.among(world.size());
+  const StepTeams teams{world, workload.layout, placing.surroundings, options.plan.grid};
+  Device device{options.compute_kind, world.waiter().mode()};
+  const StepContext context{job, options, placing, workload, teams, device};
+
+  std::vector<std::size_t> sizes = options.bucket_sizes;
+  if (sizes.empty()) sizes.push_back(workload.bucket_bytes());
+  StepTable table{sizes.size() > 1};
+  std::optional<Timeline> timeline;
+  for (const std::size_t size : sizes) {
+    StepComparison comparison{context, size};
+    if (size == sizes.front()) {
+      const bool traces = options.timeline_path && job.writes_output();
+      const bool overwrite = job.options().output.overwrite;
+      world.together([&] {
+        if (traces) OutputFile::require_free(*options.timeline_path, overwrite);
+      });
+      job.open_output(step_columns());
+      world.together([&] {
+        if (traces) timeline.emplace(*options.timeline_path, overwrite);
+      });
+      publish_method(context, comparison.buffers(), table.heading());
+    }
+    const std::vector<StepResult> results = comparison.measure("buckets of " + bucket_text(size));
+    job.publish([&](Output& output) {
+      for (const StepResult& result : results) output.record(to_record(result));
+      output.text(table.rows(results));
+    });
+    for (const StepResult& result : results) {
+      if (result.status != Status::failed) continue;
+      fail<AgreedError>("wrong result from {}: {}", result.algorithm, result.reason);
+    }
+    if (options.timeline_path) {
+      comparison.trace(timeline ? &*timeline : nullptr,
+                       sizes.size() > 1 ? ", " + bucket_text(size) : "");
+    }
+  }
+  job.publish([&](Output& output) {
+    for (const Record& best : table.best_buckets()) output.record(best);
+    output.text(table.summary());
+  });
+}
+
+}  // namespace gradex

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "harness/device.hpp"
+#include "harness/exchange_choice.hpp"
+#include "harness/placing.hpp"
+#include "workload/stragglers.hpp"
+#include "workload/workload.hpp"
+
+namespace gradex {
+
+/// What `step` and `train` both take.
+struct TrainingSetup : ExchangeChoice {
+  WorkloadRequest workload;
+  std::optional<double> scale;
+  ComputeKind compute_kind = ComputeKind::accelerator;
+  Stragglers stragglers;
+  std::optional<FabricOptions> fabric;
+};
+
+struct StepOptions : TrainingSetup {
+  std::vector<std::size_t> bucket_sizes;  ///< Empty for the model's usual one.
+  BufferKind buffers = BufferKind::private_memory;
+  std::optional<std::size_t> pool_bytes;
+  std::optional<std::string> timeline_path;
+  TimingOptions timing;
+};
+
+/// Collective. Times a step with each algorithm at each bucket size, publishing a size as soon as
+/// it is done. Throws AgreedError after a wrong result.
+void run_steps(Job& job, const StepOptions& options);
+
+}  // namespace gradex

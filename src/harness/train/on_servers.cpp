@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include "harness/train/server.hpp"
+#include "harness/train/worker.hpp"
+
+namespace gradex {
+namespace {
+
+Roster roster_of(World& world, const Regime& regime, const std::vector<int>& dedicated) {
+  Roster roster{regime, world.open_channel(server_tags)};
+  for (int rank = 0; rank < world.size(); ++rank) {
+    if (!std::binary_search(dedicated.begin(), dedicated.end(), rank))
+      roster.workers.push_back(rank);
+  }
+  roster.servers = dedicated.empty() ? roster.workers : dedicated;
+  return roster;
+}
+
+Histogram over_all_ranks(const World& world, Histogram histogram) {
+  world.sum_over_ranks(histogram.counts);
+  histogram.largest = world.max_over_ranks(histogram.largest);
+  return histogram;
+}
+
+/// A snapshot is whole when its last shard has had that many updates.
+std::vector<Snapshot> whole_snapshots(const World& world, const Roster& roster,
+                                      std::vector<Snapshot> own) {
+  const Regime& regime = roster.regime;
+  own.resize(std::min(regime.snapshots, regime.steps),
+             {0, 0, std::vector<double>(regime.snapshots > 0 ? regime.learner.parameters() : 0)});
+  for (Snapshot& snapshot : own) {
+    snapshot.updates = std::llround(world.max_over_ranks(static_cast<double>(snapshot.updates)));
+    snapshot.seconds = world.max_over_ranks(snapshot.seconds);
+    world.sum_over_ranks(snapshot.parameters);
+  }
+  return own;
+}
+
+}  // namespace
+
+TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
+                             const std::vector<int>& dedicated) {
+  const Roster roster = roster_of(world, regime, dedicated);
+  const auto place_in = [&](const std::vector<int>& ranks) {
+    return static_cast<std::size_t>(std::find(ranks.begin(), ranks.end(), world.rank()) -
+                                    ranks.begin());
+  };
+  Ledger ledger{regime.learner.parameters(), roster.factor()};
+  std::optional<ParameterServer> server;
+  std::optional<ParameterWorker> worker;
+  world.together([&] {
+    if (place_in(roster.servers) < roster.servers.size())
+      server.emplace(roster, place_in(roster.servers));
+    if (place_in(roster.workers) < roster.workers.size()) {
+      worker.emplace(roster, static_cast<int>(place_in(roster.workers)), device, ledger);
+    }
+  });
+
+  world.barrier();
+  if (server) server->start();
+  if (worker) worker->start();
+  world.waiter().until_done(
+      [&] {
+        const Poll serving = server ? server->poll() : Poll::done;
+        const Poll working = worker ? worker->poll() : Poll::done;
+        if (working == Poll::done) return serving;
+        const Poll found = serving == Poll::done ? working : either(serving, working);
+        return device.use_lull(found, serving != Poll::done || !worker->is_computing());
+      },
+      [&] { return server ? server->awaited_rank() : worker->awaited_rank(); });
+
+  if (server) ledger.note_parameters(roster.shard(place_in(roster.servers)), server->parameters());
+  TrainingRun run{
+      static_cast<int>(roster.workers.size()),
+      Seconds{world.max_over_ranks(server ? server->time().count() : 0)},
+      over_all_ranks(world, worker ? worker->staleness() : Histogram{}),
+      over_all_ranks(world, worker ? worker->missed() : Histogram{}),
+      whole_snapshots(world, roster, server ? server->snapshots() : std::vector<Snapshot>{}),
+      world.first_message(server ? server->wrong() : "")};
+  if (run.wrong.empty()) run.wrong = ledger.audit(world, 0);
+  const int bound = regime.mode == TrainingMode::sync ? 0 : regime.staleness_bound;
+  if (run.wrong.empty() && regime.mode != TrainingMode::async && run.staleness.largest > bound) {
+    run.wrong = fmt::format("a worker got {} steps ahead, past the bound of {}",
+                            run.staleness.largest, bound);
+  }
+  return run;
+}
+
+}  // namespace gradex

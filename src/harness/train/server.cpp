@@ -1,0 +1,134 @@
+#include "harness/train/server.hpp"
+
+#include <fmt/format.h>
+
+namespace gradex {
+
+ParameterServer::ParameterServer(const Roster& roster, std::size_t shard)
+    : roster_{roster}, shard_{roster.shard(shard)}, parameters_(shard_.count) {
+  for (std::size_t i = 0; i < roster.workers.size(); ++i)
+    clients_.push_back({roster.courier(push_header_tag)});
+  // As many at a time as there are servers fills the links of both sides.
+  const std::size_t lanes =
+      std::min(std::max<std::size_t>(roster.servers.size(), 2), roster.workers.size());
+  for (std::size_t i = 0; i < lanes; ++i) {
+    intakes_.push_back({roster.courier(push_tag),
+                        std::vector<std::byte>(shard_.count * size_of(roster.regime.wire))});
+    outlets_.push_back({roster.courier(reply_header_tag), roster.courier(reply_tag), parameters_});
+  }
+}
+
+void ParameterServer::start() {
+  began_ = Clock::now();
+  for (int worker = 0; worker < std::ssize(clients_); ++worker) listen(worker);
+}
+
+void ParameterServer::listen(int worker) {
+  clients_[worker].courier.receive(roster_.workers[worker], bytes_of(clients_[worker].header));
+}
+
+Poll ParameterServer::poll() {
+  Poll found = Poll::idle;
+  for (int worker = 0; worker < std::ssize(clients_); ++worker) found = either(found, hear(worker));
+  for (Intake& intake : intakes_) found = either(found, take_in(intake));
+  bool answering = false;
+  for (Outlet& outlet : outlets_) {
+    found = either(found, answer(outlet));
+    answering = answering || outlet.courier.busy() || outlet.header_courier.busy();
+  }
+  return departures_ == clients_.size() && !answering ? Poll::done : found;
+}
+
+Poll ParameterServer::hear(int worker) {
+  Client& client = clients_[worker];
+  if (!client.courier.busy()) return Poll::idle;
+  if (const Poll found = client.courier.poll(); found != Poll::done) return found;
+  if (client.header.step != client.step && wrong_.empty()) {
+    wrong_ = fmt::format("worker {} has made {} pushes, and a server has applied {}", worker,
+                         client.header.step, client.step);
+  }
+  if (client.header.leaving == 0) {
+    announced_.push_back(worker);
+    return Poll::moved;
+  }
+  client.left = stop_ = true;
+  ++departures_;
+  release();
+  return Poll::moved;
+}
+
+Poll ParameterServer::take_in(Intake& intake) {
+  if (intake.worker >= 0) {
+    if (const Poll found = intake.courier.poll(); found != Poll::done) return found;
+    apply(std::exchange(intake.worker, -1), intake.gradient.data());
+    return Poll::moved;
+  }
+  // In step, all workers must be given the same parameters before the next push changes them.
+  const bool must_answer_first = roster_.regime.mode == TrainingMode::sync && !released_.empty();
+  if (announced_.empty() || must_answer_first) return Poll::idle;
+  intake.worker = announced_.front();
+  announced_.pop_front();
+  intake.courier.receive(roster_.workers[intake.worker], intake.gradient);
+  return Poll::moved;
+}
+
+void ParameterServer::apply(int worker, const std::byte* gradient) {
+  const Regime& regime = roster_.regime;
+  Client& client = clients_[worker];
+  apply_update(parameters_, regime.wire, gradient, roster_.factor());
+  client.missed = version_++ - client.header.version_pulled;
+  ++client.step;
+  listen(worker);
+  held_.push_back(worker);
+  release();
+
+  const auto step = static_cast<long long>(version_ / clients_.size());
+  if (version_ % clients_.size() != 0 || step > regime.steps) return;
+  time_ = Clock::now() - began_;
+  stop_ = stop_ || step == regime.steps;
+  if (!regime.snapshot_after(step)) return;
+  Snapshot& snapshot =
+      snapshots_.emplace_back(Snapshot{static_cast<long long>(version_), time_.count(),
+                                       std::vector<double>(regime.learner.parameters())});
+  std::copy(parameters_.begin(), parameters_.end(), snapshot.parameters.begin() + shard_.first);
+}
+
+void ParameterServer::release() {
+  slowest_step_ = UINT64_MAX;
+  for (const Client& client : clients_) {
+    if (!client.left) slowest_step_ = std::min(slowest_step_, client.step);
+  }
+  const Regime& regime = roster_.regime;
+  const std::uint64_t bound = regime.mode == TrainingMode::sync ? 0 : regime.staleness_bound;
+  std::erase_if(held_, [&](int worker) {
+    const bool may_go =
+        regime.mode == TrainingMode::async || clients_[worker].step - slowest_step_ <= bound;
+    if (may_go) released_.push_back(worker);
+    return may_go;
+  });
+}
+
+Poll ParameterServer::answer(Outlet& outlet) {
+  Poll found = Poll::idle;
+  for (Courier* courier : {&outlet.header_courier, &outlet.courier}) {
+    if (courier->busy()) found = either(found, courier->poll());
+  }
+  if (found != Poll::idle || released_.empty()) return found;
+  const int worker = released_.front();
+  released_.pop_front();
+  outlet.copy = parameters_;
+  outlet.header = {version_, slowest_step_, clients_[worker].missed, stop_ ? 1U : 0U};
+  outlet.header_courier.send(roster_.workers[worker], bytes_of(outlet.header));
+  outlet.courier.send(roster_.workers[worker], std::as_bytes(std::span{outlet.copy}));
+  return Poll::moved;
+}
+
+int ParameterServer::awaited_rank() const {
+  const auto slowest =
+      std::min_element(clients_.begin(), clients_.end(), [](const Client& a, const Client& b) {
+        return std::pair{a.left, a.step} < std::pair{b.left, b.step};
+      });
+  return roster_.workers[slowest - clients_.begin()];
+}
+
+}  // namespace gradex

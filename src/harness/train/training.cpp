@@ -1,0 +1,292 @@
+#include "harness/train/training.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "collectives/catalogue.hpp"
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "harness/setting.hpp"
+#include "harness/step/description.hpp"
+#include "harness/train/regime.hpp"
+#include "results/table.hpp"
+#include "runtime/capacity.hpp"
+#include "workload/logistic.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int logistic_batch = 32;
+constexpr int logistic_steps = 100;
+constexpr Seconds logistic_compute{5e-3};
+constexpr int stand_in_steps = 10;
+constexpr int curve_points = 50;
+/// A worker has parameters, a gradient and its wire form; a server its shard, and two of each in
+/// flight.
+constexpr std::size_t most_copies_on_a_rank = 7;
+
+/// Has a model's size, and the same gradient in every step.
+class StandIn final : public Learner {
+ public:
+  explicit StandIn(std::size_t parameters) : parameters_{parameters} {}
+  std::size_t parameters() const override { return parameters_; }
+  void differentiate(std::span<const float> /*at*/, int worker, std::uint64_t step,
+                     std::span<float> gradient) const override {
+    for (std::size_t i = 0; step == 0 && i < gradient.size(); ++i) {
+      gradient[i] = static_cast<float>((i + worker) % 4 + 1) / 1024;
+    }
+  }
+
+ private:
+  std::size_t parameters_;
+};
+
+/// The largest difference, over the largest of `wanted`.
+double distance_from(const std::vector<double>& wanted, const std::vector<double>& got) {
+  double off = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (!std::isfinite(got[i])) return 1;
+    off = std::max(off, std::abs(got[i] - wanted[i]));
+    size = std::max(size, std::abs(wanted[i]));
+  }
+  return off == 0 ? 0 : off / size;
+}
+
+class Training {
+ public:
+  Training(Job& job, const TrainingOptions& options, const Placing& placing)
+      : job_{job},
+        world_{job.world()},
+        options_{options},
+        placing_{placing},
+        device_{options.compute_kind, world_.waiter().mode()} {
+    options.workload.model.empty() ? use_logistic_regression() : use_stand_in();
+    labels_.update(device_.record());
+    labels_.update(straggler_labels(options.stragglers));
+    if (placing.fabric) labels_.update(placing.labels());
+    labels_["oversubscribed"] = world_.oversubscribed();
+  }
+
+  void run() {
+    std::vector<TrainingResult> results = line_up();
+    job_.open_output(training_columns());
+    Record method = labels_;
+    method.update({{"steps", steps_},
+                   {"rate", options_.rate},
+                   {"work_us", rounded(1e6 * compute_.count())},
+                   {"seed", options_.seed}});
+    const std::string text =
+        fmt::format("{}{}{} Each run makes {} for each worker, is {} once, and is checked.", text_,
+                    device_.text(), straggler_text(options_.stragglers), counted(steps_, "update"),
+                    placing_.kind());
+    publish_setting(job_, placing_, method,
+                    wrap_text(text, page_width) + "\n" + training_heading());
+    for (TrainingResult& result : results) {
+      if (result.status == Status::ok) train(result);
+      job_.publish([&](Output& output) {
+        output.record(to_record(result));
+        output.text(training_row(result));
+      });
+      if (result.status != Status::failed) continue;
+      fail<AgreedError>("wrong result from {} in {} mode: {}", result.algorithm,
+                        training_mode_names[result.mode], result.reason);
+    }
+    job_.publish([&](Output& output) { output.text(training_summary(results)); });
+  }
+
+ private:
+  void use_logistic_regression() {
+    const int batch = options_.workload.batch.value_or(logistic_batch);
+    auto learner = std::make_unique<LogisticRegression>(options_.features, batch, options_.seed);
+    compute_ = options_.workload.compute.value_or(logistic_compute);
+    steps_ = options_.steps.value_or(logistic_steps);
+    labels_ = {{"model", "logistic"},
+               {"parameters", options_.features},
+               {"batch", batch},
+               {"best_loss", rounded(learner->best_loss())}};
+    text_ = fmt::format(
+        "Logistic regression on {} generated features, in batches of {} at a rate of {:g}, with {} "
+        "gradients; the true model's loss is {:.4f}. Compute is {} a step. ",
+        options_.features, batch, options_.rate, data_type_names[options_.workload.type],
+        labels_["best_loss"].get<double>(), format_time(compute_));
+    learner_ = std::move(learner);
+  }
+
+  void use_stand_in() {
+    const Workload workload = scaled_workload(world_, options_, placing_, world_.size());
+    if (!workload.layout.is_plain())
+      fail("{} is no data-parallel model; time it with 'gradex step'", workload.model.name);
+    learner_ = std::make_unique<StandIn>(workload.scaled(workload.model.parameters()));
+    compute_ = workload.compute;
+    steps_ = options_.steps.value_or(stand_in_steps);
+    labels_ = workload_labels(workload);
+    text_ = workload_text(workload, placing_);
+  }
+
+  bool learns() const { return options_.workload.model.empty(); }
+
+  Request request() const {
+    return {Collective::allreduce, groups_for(world_, options_.plan, placing_.surroundings), 0,
+            options_.plan.servers};
+  }
+
+  PlannedExchange plan(const std::string& algorithm) const {
+    Order order{Collective::allreduce, options_.workload.type, learner_->parameters(), 0,
+                options_.plan,         placing_.surroundings};
+    order.options.algorithm = algorithm;
+    const Watchdog::Guard guard{job_.watchdog()};
+    return plan_exchange(world_, order);
+  }
+
+  std::vector<TrainingResult> line_up() const {
+    with_remedy("shrink the model with --scale", [&] {
+      require_memory(world_,
+                     most_copies_on_a_rank * learner_->parameters() *
+                         std::max(sizeof(float), size_of(options_.workload.type)),
+                     "parameters and gradients");
+    });
+    options_.stragglers.among(world_.size());
+    std::vector<TrainingResult> results;
+    for (const std::string& name : options_.algorithms) {
+      const bool serves = find_algorithm(name).pick_servers != nullptr;
+      TrainingResult result{{.kind = placing_.kind(),
+                             .algorithm = name,
+                             .ranks = world_.size(),
+                             .dtype = std::string{data_type_names[options_.workload.type]},
+                             .details = labels_}};
+      result.staleness_bound = options_.staleness_bound;
+      try {
+        if (!serves && options_.modes.front() != TrainingMode::sync) {
+          fail<Unsupported>("only ps-central and ps-sharded have other modes than sync");
+        }
+        options_.stragglers.among(serves ? pose(find_algorithm(name), request()).workers()
+                                         : plan(name).problem->workers());
+      } catch (const Unsupported& reason) {
+        if (!options_.skip_unsupported) fail("{} cannot train: {}", name, reason.what());
+        result.status = Status::skipped;
+        result.reason = reason.what();
+      }
+      for (const TrainingMode mode : options_.modes) {
+        result.mode = mode;
+        if (serves || mode == TrainingMode::sync) results.push_back(result);
+      }
+    }
+    return results;
+  }
+
+  void train(TrainingResult& result) {
+    job_.progress().show(
+        fmt::format("training: {}, {}", result.algorithm, training_mode_names[result.mode]));
+    const Regime regime{*learner_,
+                        result.mode,
+                        options_.staleness_bound,
+                        steps_,
+                        options_.rate,
+                        options_.workload.type,
+                        compute_,
+                        options_.stragglers,
+                        options_.plan.send_bytes,
+                        learns() ? curve_points : 0};
+    const TrainingRun run = train_with(result, regime);
+    job_.stop_if_signalled();
+    result.dedicated_servers = world_.size() - run.workers;
+    result.updates = static_cast<long long>(steps_) * run.workers;
+    result.time = run.time;
+    result.staleness = run.staleness;
+    result.missed = run.missed;
+    result.reason = run.wrong;
+    result.verified = true;
+    if (learns()) draw_curve(result, run);
+    if (learns() && result.mode == TrainingMode::sync && run.wrong.empty())
+      compare_with_one_process(result, regime, run);
+    if (!result.reason.empty()) {
+      result.status = Status::failed;
+      result.verified = false;
+    }
+    if (result.mode == TrainingMode::sync) {
+      sync_rates_[result.algorithm] = result.updates_per_s();
+    } else if (sync_rates_.contains(result.algorithm)) {
+      result.speedup = result.updates_per_s() / sync_rates_[result.algorithm];
+    }
+  }
+
+  TrainingRun train_with(TrainingResult& result, const Regime& regime) {
+    const Algorithm& algorithm = find_algorithm(result.algorithm);
+    if (algorithm.pick_servers) {
+      const std::vector<int> dedicated = pose(algorithm, request()).servers;
+      result.details["servers"] = dedicated.empty() ? world_.size() : std::ssize(dedicated);
+      return train_on_servers(world_, regime, device_, dedicated);
+    }
+    const PlannedExchange planned = plan(result.algorithm);
+    result.details["servers"] = 0;
+    if (planned.info.algorithm != result.algorithm) result.chosen = planned.info.algorithm;
+    return train_by_allreduce(world_, regime, device_, planned);
+  }
+
+  /// Ranks share out the evaluations.
+  void draw_curve(TrainingResult& result, const TrainingRun& run) const {
+    std::vector<double> losses(run.snapshots.size());
+    for (std::size_t i = world_.rank(); i < losses.size(); i += world_.size()) {
+      const std::vector<double>& parameters = run.snapshots[i].parameters;
+      losses[i] = *learner_->loss(std::vector<float>(parameters.begin(), parameters.end()));
+    }
+    world_.sum_over_ranks(losses);
+    result.curve = {{0, Seconds{0}, *learner_->loss(std::vector<float>(learner_->parameters()))}};
+    for (std::size_t i = 0; i < losses.size(); ++i) {
+      result.curve.push_back(
+          {run.snapshots[i].updates, Seconds{run.snapshots[i].seconds}, losses[i]});
+    }
+  }
+
+  void compare_with_one_process(TrainingResult& result, const Regime& regime,
+                                const TrainingRun& run) {
+    const auto alone = [&](double nudge) {
+      std::vector<double> parameters(learner_->parameters());
+      if (world_.rank() == 0) parameters = train_alone(regime, run.workers, nudge);
+      world_.broadcast(std::span{parameters});
+      return parameters;
+    };
+    std::vector<double>& wanted = trained_alone_[run.workers];
+    if (wanted.empty()) wanted = alone(0);
+    const double error = distance_from(wanted, run.snapshots.back().parameters);
+    result.single_process_error = error;
+    // Rounding errors add up as a random walk over updates, and over the terms of each sum.
+    const double rounding =
+        4 * (std::sqrt(static_cast<double>(result.updates)) * unit_roundoff(DataType::f32) +
+             std::sqrt(run.workers) * unit_roundoff(regime.wire));
+    if (error <= rounding) return;
+    if (distance_from(wanted, alone(unit_roundoff(regime.wire))) > rounding / 4) {
+      result.verified = false;
+      result.note =
+          "at this --rate training magnifies rounding, so it cannot be held to one process's";
+      return;
+    }
+    result.reason = fmt::format(
+        "the parameters are {:.1e} away from those that one process trains, and rounding explains "
+        "{:.1e}",
+        error, rounding);
+  }
+
+  Job& job_;
+  World& world_;
+  const TrainingOptions& options_;
+  const Placing& placing_;
+  Device device_;
+  std::unique_ptr<Learner> learner_;
+  Seconds compute_{};
+  int steps_ = 0;
+  Record labels_;
+  std::string text_;
+  std::map<std::string, double> sync_rates_;
+  std::map<int, std::vector<double>> trained_alone_;  ///< By the number of workers.
+};
+
+}  // namespace
+
+void run_training(Job& job, const TrainingOptions& options) {
+  const Placing placing = place_ranks(job, options.fabric);
+  Training{job, options, placing}.run();
+}
+
+}  // namespace gradex

@@ -1,0 +1,102 @@
+#include "harness/train/worker.hpp"
+
+namespace gradex {
+
+ParameterWorker::ParameterWorker(const Roster& roster, int worker, Device& device, Ledger& ledger)
+    : roster_{roster},
+      worker_{worker},
+      device_{device},
+      ledger_{ledger},
+      pace_{roster.regime.stragglers, worker, static_cast<int>(roster.workers.size())},
+      parameters_(roster.regime.learner.parameters()),
+      gradient_(parameters_.size()),
+      converted_(roster.regime.wire == DataType::f32
+                     ? 0
+                     : parameters_.size() * size_of(roster.regime.wire)),
+      links_(roster.servers.size()) {
+  for (Link& link : links_) {
+    for (int tag = 0; tag < server_tags; ++tag)
+      link.couriers.push_back(roster.courier(static_cast<ServerTag>(tag)));
+  }
+}
+
+void ParameterWorker::compute() {
+  const Regime& regime = roster_.regime;
+  stage_ = Stage::computing;
+  device_.not_before(Clock::now());
+  device_.begin(regime.compute * pace_.in_step(step_));
+  regime.learner.differentiate(parameters_, worker_, step_, gradient_);
+  if (!converted_.empty()) store_floats(regime.wire, gradient_, converted_.data());
+}
+
+void ParameterWorker::push() {
+  stage_ = Stage::pushing;
+  const DataType wire = roster_.regime.wire;
+  const auto gradient = converted_.empty() ? std::as_bytes(std::span{gradient_})
+                                           : std::as_bytes(std::span{converted_});
+  ledger_.note_gradient(wire, gradient.data());
+  std::uint64_t staleness = 0;
+  for (std::size_t offset = 0; offset < links_.size(); ++offset) {
+    const std::size_t index = (worker_ + offset) % links_.size();
+    const int server = roster_.servers[index];
+    const ElementRange shard = roster_.shard(index);
+    Link& link = links_[index];
+    staleness = std::max(staleness, step_ - link.reply.slowest_step);
+    link.push = {step_, link.reply.version, 0};
+    link.couriers[reply_header_tag].receive(server, bytes_of(link.reply));
+    link.couriers[reply_tag].receive(
+        server, std::as_writable_bytes(std::span{parameters_}.subspan(shard.first, shard.count)));
+    link.couriers[push_header_tag].send(server, bytes_of(link.push));
+    link.couriers[push_tag].send(
+        server, gradient.subspan(shard.first * size_of(wire), shard.count * size_of(wire)));
+  }
+  staleness_.add(staleness);
+  ++step_;
+}
+
+void ParameterWorker::take_replies() {
+  bool stop = Watchdog::signal_received() != 0;
+  std::uint64_t missed = 0;
+  for (const Link& link : links_) {
+    stop = stop || link.reply.stop != 0;
+    missed = std::max(missed, link.reply.missed);
+  }
+  // In step, the updates of a round are one update.
+  missed_.add(roster_.regime.mode == TrainingMode::sync ? 0 : missed);
+  if (!stop) return compute();
+  stage_ = Stage::leaving;
+  for (std::size_t index = 0; index < links_.size(); ++index) {
+    Link& link = links_[index];
+    link.push = {step_, link.reply.version, 1};
+    link.couriers[push_header_tag].send(roster_.servers[index], bytes_of(link.push));
+  }
+}
+
+Poll ParameterWorker::poll() {
+  if (stage_ == Stage::computing) {
+    if (device_.busy()) return Poll::idle;
+    push();
+    return Poll::moved;
+  }
+  Poll found = Poll::idle;
+  for (Link& link : links_) {
+    for (Courier& courier : link.couriers) {
+      if (courier.busy()) found = either(found, courier.poll());
+    }
+  }
+  if (found != Poll::idle) return found;
+  if (stage_ == Stage::leaving) return Poll::done;
+  take_replies();
+  return Poll::moved;
+}
+
+int ParameterWorker::awaited_rank() const {
+  for (const Link& link : links_) {
+    for (const Courier& courier : link.couriers) {
+      if (courier.busy()) return courier.peer();
+    }
+  }
+  return -1;
+}
+
+}  // namespace gradex

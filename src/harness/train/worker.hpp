@@ -1,0 +1,48 @@
+#pragma once
+
+#include "harness/train/protocol.hpp"
+
+namespace gradex {
+
+/// Computes a gradient, pushes it to every server, and takes their answers as its parameters, until
+/// a server or a signal says stop.
+class ParameterWorker {
+ public:
+  ParameterWorker(const Roster& roster, int worker, Device& device, Ledger& ledger);
+
+  void start() { compute(); }
+  Poll poll();
+  bool is_computing() const { return stage_ == Stage::computing; }
+  int awaited_rank() const;
+
+  const Histogram& staleness() const { return staleness_; }
+  const Histogram& missed() const { return missed_; }
+
+ private:
+  enum class Stage { computing, pushing, leaving };
+  struct Link {
+    std::vector<Courier> couriers;  ///< By tag.
+    PushHeader push{};
+    ReplyHeader reply{};
+  };
+
+  void compute();
+  void push();
+  void take_replies();
+
+  const Roster& roster_;
+  int worker_;
+  Device& device_;
+  Ledger& ledger_;
+  Pace pace_;
+  std::vector<float> parameters_;
+  std::vector<float> gradient_;
+  std::vector<std::byte> converted_;  ///< The gradient as the wire has it, unless that is floats.
+  std::vector<Link> links_;
+  Stage stage_ = Stage::computing;
+  std::uint64_t step_ = 0;
+  Histogram staleness_;
+  Histogram missed_;
+};
+
+}  // namespace gradex

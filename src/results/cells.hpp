@@ -1,0 +1,27 @@
+#pragma once
+
+#include "results/result.hpp"
+
+namespace gradex {
+
+/// At least three significant digits, down to thousandths.
+std::string format_figure(double value);
+std::string format_ratio(double value);
+std::string format_percent(double share);
+
+/// The wider side of the median's interval; "?" where there is none.
+std::string format_margin(const Summary& time);
+
+/// "ring", "auto (shared)" or "ps-central (7+1)".
+std::string row_label(const Result& result);
+
+/// "winner", "tie" or nothing.
+std::string standing_mark(const Result& result);
+
+inline constexpr std::string_view too_few_samples_note =
+    "\nIntervals, winners and ties need -n 6 or more.\n";
+inline constexpr std::string_view dedicated_servers_note =
+    "\n(W+S) is W workers and S dedicated servers. Such a row sums fewer gradients, so it is\n"
+    "ranked only against rows with as many workers.\n";
+
+}  // namespace gradex

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace gradex {
+
+/// Counts of small whole numbers, in bounded memory: the last bin also takes all larger ones.
+struct Histogram {
+  static constexpr std::size_t most_bins = 1024;
+
+  std::vector<double> counts = std::vector<double>(most_bins);
+  double largest = 0;
+
+  void add(std::uint64_t value) {
+    ++counts[std::min<std::uint64_t>(value, most_bins - 1)];
+    largest = std::max(largest, static_cast<double>(value));
+  }
+
+  /// Up to the last one in use.
+  std::vector<long long> bins() const {
+    return {counts.begin(),
+            counts.begin() + std::min(static_cast<std::size_t>(largest) + 1, most_bins)};
+  }
+};
+
+}  // namespace gradex

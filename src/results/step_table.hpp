@@ -1,0 +1,36 @@
+#pragma once
+
+#include <set>
+
+#include "results/step_result.hpp"
+
+namespace gradex {
+
+/// "25 MiB", or "a tensor" for no cap.
+std::string bucket_text(std::size_t cap_bytes);
+
+/// Training steps for people, a bucket size at a time as the run goes.
+class StepTable {
+ public:
+  explicit StepTable(bool several_sizes) : several_sizes_{several_sizes} {}
+
+  static std::string heading();
+
+  /// The ranked results of one bucket size. A skip or a note is shown the first time only.
+  std::string rows(std::span<const StepResult> results);
+
+  /// For each algorithm, its fastest bucket size and those that tie with it. Empty for one size.
+  std::vector<Record> best_buckets() const;
+
+  std::string summary() const;
+
+ private:
+  std::string bucket_summary() const;
+  std::string error_summary() const;
+
+  bool several_sizes_;
+  std::set<std::string> remarked_;
+  std::vector<StepResult> timed_;
+};
+
+}  // namespace gradex

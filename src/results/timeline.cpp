@@ -1,0 +1,71 @@
+#include "results/timeline.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "results/record.hpp"
+
+namespace gradex {
+namespace {
+
+/// Whole, since a span that rounding made overlap its neighbour would be dropped.
+long long whole_microseconds(Seconds time) { return std::llround(1e6 * time.count()); }
+
+}  // namespace
+
+std::string encode_spans(std::span<const Span> spans) {
+  Record list = Record::array();
+  for (const Span& span : spans) {
+    const long long start = whole_microseconds(span.start);
+    Record& event =
+        list.emplace_back(Record{{"name", span.name},
+                                 {"cat", span.track},
+                                 {"ph", "X"},
+                                 {"ts", start},
+                                 {"dur", whole_microseconds(span.start + span.length) - start}});
+    if (span.elements > 0) event["args"] = {{"elements", span.elements}};
+  }
+  return to_json_line(list);
+}
+
+Timeline::Timeline(const std::string& path, bool overwrite) : file_{path, overwrite} {
+  file_.write("[");
+}
+
+Timeline::~Timeline() {
+  try {
+    file_.write("\n]\n");
+  } catch (const Error&) {
+    return;  // The format lets the closing bracket go.
+  }
+}
+
+void Timeline::add(const std::string& title, std::span<const std::string> ranks) {
+  // Perfetto takes a thread whose number is its process's for the main one, so all differ.
+  const int group = ++tracks_;
+  std::string text = groups_++ > 0 ? "," : "";
+  const auto write = [&](Record event, int track) {
+    event.update({{"pid", group}, {"tid", track}});
+    text += fmt::format("\n{},", trim(to_json_line(event)));
+  };
+  write({{"name", "process_name"}, {"ph", "M"}, {"args", {{"name", title}}}}, group);
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    if (ranks[rank].empty()) continue;
+    std::map<std::string, int> tracks;
+    for (const Record& event : Record::parse(ranks[rank])) {
+      const auto [track, is_new] =
+          tracks.try_emplace(event.at("cat").get<std::string>(), tracks_ + 1);
+      if (is_new) {
+        const std::string name = fmt::format("rank {} {}", rank, track->first);
+        write({{"name", "thread_name"}, {"ph", "M"}, {"args", {{"name", name}}}}, ++tracks_);
+      }
+      write(event, track->second);
+    }
+  }
+  text.pop_back();
+  file_.write(text);
+}
+
+}  // namespace gradex

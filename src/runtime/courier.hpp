@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "runtime/world.hpp"
+
+namespace gradex {
+
+/// One nonblocking message at a time, for traffic that is no schedule. Both ends must give the same
+/// length and `send_bytes`, past which a message goes as several sends posted together.
+class Courier {
+ public:
+  Courier(const Channel& channel, int tag, std::size_t send_bytes);
+  Courier(Courier&&) noexcept;
+  Courier& operator=(Courier&&) noexcept;
+  ~Courier();
+
+  void send(int peer, std::span<const std::byte> bytes);
+  void receive(int peer, std::span<std::byte> bytes);
+
+  /// Done also when nothing was posted.
+  Poll poll();
+  bool busy() const;
+  int peer() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+template <class T>
+std::span<std::byte> bytes_of(T& value) {
+  return std::as_writable_bytes(std::span{&value, 1});
+}
+
+}  // namespace gradex

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "workload/architectures/layer_builder.hpp"
+
+namespace gradex {
+
+struct TransformerShape {
+  std::size_t vocabulary = 0;
+  std::size_t width = 0;
+  std::size_t inner = 0;  ///< Of the feed-forward part.
+  std::size_t heads = 0;
+  std::size_t layers = 0;
+  std::size_t positions = 0;  ///< Learned ones.
+  bool tied = false;          ///< Whether the head uses the embedding's weights.
+};
+
+/// As Hugging Face's transformers builds them. `sequence` 0 is the longest.
+Model bert(const std::string& name, const TransformerShape& shape, std::size_t segments,
+           int sequence);
+Model gpt2(const std::string& name, const TransformerShape& shape, int sequence);
+
+// Parts that every transformer has.
+
+LayerBuilder begin_transformer(const std::string& name, const TransformerShape& shape, int sequence,
+                               int batch);
+
+/// Fills in the current layer's attention work, activations and operator sums. `attended` is the
+/// width of all query heads, and `kept_inside` the elements a token keeps between the projections.
+void finish_block(LayerBuilder& net, std::size_t width, std::size_t attended,
+                  std::size_t kept_inside);
+
+/// Adds the language-model head to the current layer.
+void add_head(LayerBuilder& net, const TransformerShape& shape);
+
+}  // namespace gradex

@@ -1,0 +1,31 @@
+#include "workload/buckets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace gradex {
+
+std::vector<Bucket> form_buckets(std::span<const Layer> layers, std::size_t element_bytes,
+                                 std::size_t cap_bytes, bool experts_apart) {
+  std::vector<Bucket> buckets;
+  std::array<Bucket, 2> open;
+  for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
+    for (auto tensor = layer->tensors.rbegin(); tensor != layer->tensors.rend(); ++tensor) {
+      if (tensor->elements == 0) continue;
+      const bool of_experts = experts_apart && tensor->expert >= 0;
+      Bucket& bucket = open[of_experts ? 1 : 0];
+      bucket.of_experts = of_experts;
+      bucket.tensors.push_back(&*tensor);
+      bucket.elements += tensor->elements;
+      const std::size_t cap = buckets.empty() ? std::min(cap_bytes, MiB) : cap_bytes;
+      if (bucket.elements * element_bytes >= cap) buckets.push_back(std::exchange(bucket, {}));
+    }
+  }
+  for (Bucket& rest : open) {
+    if (rest.elements > 0) buckets.push_back(std::move(rest));
+  }
+  return buckets;
+}
+
+}  // namespace gradex

@@ -1,0 +1,100 @@
+#include "workload/catalogue.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "workload/architectures/convnets.hpp"
+#include "workload/architectures/decoder.hpp"
+#include "workload/files/readers.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t most_model_file_bytes = 128 * MiB;
+
+Model llama(const std::string& name, std::size_t vocabulary, std::size_t inner,
+            std::size_t key_heads, int sequence) {
+  return decoder(name, {{vocabulary, 4096, inner, 32, 32}, key_heads, 128}, sequence);
+}
+
+struct Architecture {
+  std::string_view name;
+  Model (*build)(const std::string& name, int sequence);
+};
+
+constexpr std::array<Architecture, 8> architectures{{
+    {"resnet50",
+     [](const std::string& name, int) {
+       return resnet(name, {3, 4, 6, 3});
+     }},
+    {"resnet152",
+     [](const std::string& name, int) {
+       return resnet(name, {3, 8, 36, 3});
+     }},
+    {"vgg16", [](const std::string&, int) { return vgg16(); }},
+    {"bert-large",
+     [](const std::string& name, int sequence) {
+       return bert(name, {30522, 1024, 4096, 16, 24, 512}, 2, sequence);
+     }},
+    {"gpt2",
+     [](const std::string& name, int sequence) {
+       return gpt2(name, {50257, 768, 3072, 12, 12, 1024, true}, sequence);
+     }},
+    {"gpt2-xl",
+     [](const std::string& name, int sequence) {
+       return gpt2(name, {50257, 1600, 6400, 25, 48, 1024, true}, sequence);
+     }},
+    {"llama2-7b",
+     [](const std::string& name, int sequence) { return llama(name, 32000, 11008, 32, sequence); }},
+    {"llama3-8b",
+     [](const std::string& name, int sequence) { return llama(name, 128256, 14336, 8, sequence); }},
+}};
+
+/// A built-in name wins over a file of that name, which "./" still reaches.
+bool names_a_file(const std::string& text) {
+  const std::vector<std::string> names = model_names();
+  if (std::find(names.begin(), names.end(), lower(text)) != names.end()) return false;
+  std::error_code unreadable;
+  return text.find('/') != std::string::npos || lower(text).ends_with(".json") ||
+         lower(text).ends_with(".csv") || std::filesystem::exists(text, unreadable);
+}
+
+Model read_model(std::filesystem::path path, const ModelOptions& options) {
+  std::error_code unreadable;
+  if (std::filesystem::is_directory(path, unreadable)) path /= "config.json";
+  const TextFile file = TextFile::read(path, most_model_file_bytes);
+  const std::vector<TextLine> lines = file.lines();
+  const bool json = lower(path.extension().string()) == ".json" ||
+                    (!lines.empty() && lines.front().text.starts_with('{'));
+  return json ? parse_hf_config(file, options) : parse_tensor_list(file);
+}
+
+}  // namespace
+
+std::vector<std::string> model_names() {
+  std::vector<std::string> names;
+  names.reserve(architectures.size() + proxies().size());
+  for (const Architecture& architecture : architectures) names.emplace_back(architecture.name);
+  for (const Proxy& proxy : proxies()) names.emplace_back(proxy.name);
+  return names;
+}
+
+const Proxy* find_proxy(const std::string& name) {
+  if (names_a_file(name)) return nullptr;
+  const std::size_t index = find_name(name, model_names(), "model");
+  return index < architectures.size() ? nullptr : &proxies()[index - architectures.size()];
+}
+
+Model load_model(const std::string& name_or_path, const ModelOptions& options) {
+  if (names_a_file(name_or_path)) return read_model(name_or_path, options);
+  if (const Proxy* proxy = find_proxy(name_or_path)) {
+    return proxy->model(proxy->layout(proxy->full_ranks));
+  }
+  const Architecture& architecture = architectures[find_name(name_or_path, model_names(), "model")];
+  return architecture.build(std::string{architecture.name}, options.sequence);
+}
+
+}  // namespace gradex

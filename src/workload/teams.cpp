@@ -1,0 +1,85 @@
+#include "workload/teams.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace gradex {
+
+LayoutMap::LayoutMap(const Layout& layout, Grid grid) : layout_{layout}, grid_{std::move(grid)} {
+  std::vector<int> taken(grid_.dimensions(), 1);
+  for (std::size_t axis = 0; axis < runs_.size(); ++axis) {
+    for (int left = layout.sizes[axis]; left > 1;) {
+      const auto fit = [&](int dimension) {
+        return std::gcd(left, grid_.extent(dimension) / taken[dimension]);
+      };
+      int best = 0;
+      for (int dimension = 1; dimension < grid_.dimensions(); ++dimension) {
+        if (std::pair{fit(dimension), -taken[dimension]} >= std::pair{fit(best), -taken[best]}) {
+          best = dimension;
+        }
+      }
+      const int length = fit(best);
+      runs_[axis].insert(runs_[axis].begin(),
+                         {best, length, taken[best] * stride_along(grid_.extents(), best)});
+      taken[best] *= length;
+      left /= length;
+    }
+  }
+}
+
+int LayoutMap::coordinate(int rank, Axis axis) const {
+  int position = 0;
+  for (const Run& run : runs(axis)) {
+    const int step = grid_.cell_of(rank) / run.stride % run.length;
+    position = position * run.length + (position % 2 == 0 ? step : run.length - 1 - step);
+  }
+  return position;
+}
+
+int LayoutMap::moved(int rank, Axis axis, int to) const {
+  const int from = grid_.cell_of(rank);
+  int cell = from;
+  for (auto run = runs(axis).rbegin(); run != runs(axis).rend(); ++run) {
+    const int along = to % run->length;
+    to /= run->length;
+    const int step = to % 2 == 0 ? along : run->length - 1 - along;
+    cell += (step - from / run->stride % run->length) * run->stride;
+  }
+  return grid_.rank_in(cell);
+}
+
+std::vector<int> LayoutMap::team(int rank, std::initializer_list<Axis> axes) const {
+  std::vector<int> members{rank};
+  for (const Axis axis : axes) {
+    std::vector<int> wider;
+    for (int position = 0; position < layout_[axis]; ++position) {
+      for (const int member : members) wider.push_back(moved(member, axis, position));
+    }
+    members = std::move(wider);
+  }
+  return members;
+}
+
+Grid LayoutMap::team_grid(const std::vector<int>& team) const {
+  Extents extents;
+  for (int dimension = 0; dimension < grid_.dimensions(); ++dimension) {
+    std::set<int> places;
+    for (const int rank : team) places.insert(grid_.coordinate(rank, dimension));
+    extents.push_back(static_cast<int>(places.size()));
+  }
+  std::vector<int> positions(team.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  std::sort(positions.begin(), positions.end(),
+            [&](int a, int b) { return grid_.cell_of(team[a]) < grid_.cell_of(team[b]); });
+  return Grid{extents, positions};
+}
+
+std::vector<int> LayoutMap::dimensions(Axis axis) const {
+  std::vector<int> used;
+  for (const Run& run : runs(axis)) used.push_back(run.dimension);
+  std::sort(used.begin(), used.end());
+  return used;
+}
+
+}  // namespace gradex

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "core/grid.hpp"
+#include "workload/layout.hpp"
+
+namespace gradex {
+
+/// A layout laid on the ranks' grid. Each axis takes a run of one dimension where it can, and one
+/// that no other axis has begun, so that its traffic has those links to itself. An axis that needs
+/// several dimensions winds through them, with neighbours still next to each other.
+class LayoutMap {
+ public:
+  LayoutMap(const Layout& layout, Grid grid);
+
+  int coordinate(int rank, Axis axis) const;
+
+  /// The rank that differs from `rank` only in having this coordinate.
+  int moved(int rank, Axis axis, int to) const;
+
+  /// The ranks that differ from `rank` only along `axes`, the first of which runs fastest.
+  std::vector<int> team(int rank, std::initializer_list<Axis> axes) const;
+
+  /// Such a team as a grid of its own positions.
+  Grid team_grid(const std::vector<int>& team) const;
+
+  /// The grid's dimensions that an axis runs along.
+  std::vector<int> dimensions(Axis axis) const;
+
+ private:
+  /// The part of one dimension that an axis takes.
+  struct Run {
+    int dimension;
+    int length;
+    int stride;  ///< In cells.
+  };
+
+  const std::vector<Run>& runs(Axis axis) const { return runs_[static_cast<std::size_t>(axis)]; }
+
+  Layout layout_;
+  Grid grid_;
+  std::array<std::vector<Run>, 4> runs_;  ///< The slowest first.
+};
+
+}  // namespace gradex

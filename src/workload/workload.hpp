@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/units.hpp"
+#include "reduce/data_type.hpp"
+#include "workload/layout.hpp"
+#include "workload/model.hpp"
+
+namespace gradex {
+
+/// What the user asks for; whatever is missing follows from the model.
+struct WorkloadRequest {
+  std::string model;
+  ModelOptions model_options;
+  std::optional<std::string> layout;
+  DataType type = DataType::f32;
+  std::optional<int> batch;
+  std::optional<int> microbatches;
+  std::optional<Seconds> compute;
+};
+
+/// A training step in full.
+struct Workload {
+  Model model;
+  Layout layout;
+  DataType type = DataType::f32;
+  int batch = 1;  ///< Samples in a microbatch.
+  int microbatches = 1;
+  Seconds compute{};  ///< A rank's forward and backward passes in a step; the mean over stages.
+  std::string compute_basis;
+  double scale = 1;  ///< Multiplies the length of every message.
+
+  /// The usual cap on a bucket.
+  std::size_t bucket_bytes() const;
+  std::size_t scaled(std::size_t elements) const;
+};
+
+Workload make_workload(const WorkloadRequest& request, int ranks);
+
+/// For a model that is loaded already.
+Workload laid_out(Model model, const Layout& layout, const WorkloadRequest& request);
+
+/// A backward pass takes this many times as long as a forward one.
+inline constexpr double backward_cost = 2;
+
+/// Of a microbatch's forward pass, on one rank of each stage together.
+double pipeline_work(const Workload& workload);
+
+}  // namespace gradex

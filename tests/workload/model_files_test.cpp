@@ -1,0 +1,182 @@
+#include "results/record.hpp"
+#include "support/checks.hpp"
+#include "workload/files/readers.hpp"
+
+namespace gradex::test {
+namespace {
+
+Record decoder_config(const std::string& type, int vocabulary, int width, int inner, int layers,
+                      int heads, int key_heads, const Record& more = Record::object()) {
+  Record config{{"model_type", type},
+                {"vocab_size", vocabulary},
+                {"hidden_size", width},
+                {"intermediate_size", inner},
+                {"num_hidden_layers", layers},
+                {"num_attention_heads", heads},
+                {"num_key_value_heads", key_heads}};
+  config.update(more);
+  return config;
+}
+
+Record llama3_config(const Record& more = Record::object()) {
+  return decoder_config("llama", 128256, 4096, 14336, 32, 32, 8, more);
+}
+
+Record qwen3_vl_config() {
+  return {{"model_type", "qwen3_vl"},
+          {"text_config",
+           decoder_config("qwen3_vl_text", 151936, 4096, 12288, 36, 32, 8, {{"head_dim", 128}})},
+          {"vision_config",
+           {{"deepstack_visual_indexes", {8, 16, 24}},
+            {"depth", 27},
+            {"hidden_size", 1152},
+            {"in_channels", 3},
+            {"intermediate_size", 4304},
+            {"num_position_embeddings", 2304},
+            {"out_hidden_size", 4096},
+            {"patch_size", 16},
+            {"spatial_merge_size", 2},
+            {"temporal_patch_size", 2}}}};
+}
+
+std::size_t configured(const std::string& text, ModelOptions options = {}) {
+  return parse_hf_config({"config.json", text}, options).parameters();
+}
+
+std::string config_error(const std::string& text) {
+  return error_of([&] { configured(text); });
+}
+
+TEST(HfConfig, GivesThePublishedParameterCounts) {
+  const Record latent{{"kv_lora_rank", 512},
+                      {"qk_nope_head_dim", 128},
+                      {"qk_rope_head_dim", 64},
+                      {"v_head_dim", 128}};
+  Record v3 = decoder_config("deepseek_v3", 129280, 7168, 18432, 61, 128, 128, latent);
+  v3.update({{"q_lora_rank", 1536},
+             {"n_routed_experts", 256},
+             {"n_shared_experts", 1},
+             {"num_experts_per_tok", 8},
+             {"moe_intermediate_size", 2048},
+             {"first_k_dense_replace", 3}});
+  Record v2_lite = decoder_config("deepseek_v2", 102400, 2048, 10944, 27, 16, 16, latent);
+  v2_lite.update({{"q_lora_rank", nullptr},
+                  {"n_routed_experts", 64},
+                  {"n_shared_experts", 2},
+                  {"num_experts_per_tok", 6},
+                  {"moe_intermediate_size", 1408},
+                  {"first_k_dense_replace", 1}});
+  const std::vector<std::pair<Record, std::size_t>> cases{
+      {llama3_config(), 8'030'261'248},
+      {decoder_config("mistral", 32000, 4096, 14336, 32, 32, 8), 7'241'732'096},
+      {decoder_config("mixtral", 32000, 4096, 14336, 32, 32, 8,
+                      {{"num_local_experts", 8}, {"num_experts_per_tok", 2}}),
+       46'702'792'704},
+      {decoder_config("qwen2", 152064, 3584, 18944, 28, 28, 4), 7'615'616'512},
+      {decoder_config("qwen3", 151936, 1024, 3072, 28, 16, 8,
+                      {{"head_dim", 128}, {"tie_word_embeddings", true}}),
+       596'049'920},
+      {decoder_config("qwen3_moe", 151936, 2048, 6144, 48, 32, 4,
+                      {{"head_dim", 128},
+                       {"num_experts", 128},
+                       {"num_experts_per_tok", 8},
+                       {"moe_intermediate_size", 768}}),
+       30'532'122'624},
+      {decoder_config("gemma", 256000, 2048, 16384, 18, 8, 1, {{"head_dim", 256}}), 2'506'172'416},
+      {decoder_config("gemma2", 256000, 2304, 9216, 26, 8, 4, {{"head_dim", 256}}), 2'614'341'888},
+      {decoder_config("phi3", 32064, 3072, 8192, 32, 32, 32), 3'821'079'552},
+      {decoder_config("bert", 30522, 768, 3072, 12, 12, 12, {{"max_position_embeddings", 512}}),
+       109'482'240},
+      {{{"model_type", "gpt2"},
+        {"vocab_size", 50257},
+        {"n_embd", 768},
+        {"n_head", 12},
+        {"n_layer", 12},
+        {"n_positions", 1024}},
+       124'439'808},
+      {v3, 671'026'404'352},
+      {v2_lite, 15'706'484'224},
+      {qwen3_vl_config(), 8'767'123'696}};
+  for (const auto& [config, parameters] : cases)
+    EXPECT_EQ(configured(config.dump()), parameters) << config["model_type"];
+}
+
+TEST(HfConfig, NamesAnUnknownArchitecture) {
+  EXPECT_THAT(config_error(llama3_config({{"model_type", "mamba"}}).dump()),
+              HasSubstr("'mamba' is unknown"));
+  const Record wrapper{{"model_type", "llava"}, {"text_config", llama3_config()}};
+  EXPECT_THAT(config_error(wrapper.dump()), AllOf(HasSubstr("'llava'"), HasSubstr("--text-only")));
+  EXPECT_EQ(configured(wrapper.dump(), {.text_only = true}), 8'030'261'248U);
+}
+
+TEST(HfConfig, NamesAMissingOrNonsensicalKey) {
+  for (const Record& value :
+       {Record(0), Record(-4), Record(1.5), Record("4096"), Record(true), Record(1e30), Record{}}) {
+    EXPECT_THAT(config_error(llama3_config({{"hidden_size", value}}).dump()),
+                HasSubstr("hidden_size'"))
+        << value;
+  }
+  EXPECT_THAT(config_error(llama3_config({{"num_key_value_heads", 5}}).dump()),
+              HasSubstr("a multiple of num_key_value_heads"));
+  EXPECT_THAT(config_error(llama3_config({{"tie_word_embeddings", "no"}}).dump()),
+              HasSubstr("true or false"));
+  EXPECT_THAT(config_error(llama3_config({{"Tie_Word_Embeddings", true}}).dump()),
+              HasSubstr("must be spelled"));
+  EXPECT_THAT(
+      config_error(llama3_config({{"hidden_size", 1 << 26}, {"vocab_size", 1 << 26}}).dump()),
+      HasSubstr("past the limit"));
+  Record nested = qwen3_vl_config();
+  nested["text_config"].erase("vocab_size");
+  EXPECT_THAT(config_error(nested.dump()), HasSubstr("'text_config.vocab_size' is missing"));
+  EXPECT_THAT(config_error(std::string(100'000, '[')), HasSubstr("64 levels"));
+  EXPECT_THAT(config_error("{\n\n\"a\" 1}"), HasSubstr("line 3"));
+}
+
+TEST(HfConfig, ReadsWhatPythonAndEditorsWrite) {
+  std::string text = llama3_config().dump(1);
+  text.replace(text.size() - 2, 2, ",\r\n // a comment\r\n \"limit\": [0.0, Infinity],\r\n}");
+  EXPECT_EQ(configured("\xef\xbb\xbf" + text), 8'030'261'248U);
+}
+
+std::vector<std::size_t> listed(const std::string& text) {
+  std::vector<std::size_t> sizes;
+  for (const Layer& layer : parse_tensor_list({"list.csv", text}).layers)
+    sizes.push_back(layer.tensors.at(0).elements);
+  return sizes;
+}
+
+TEST(TensorList, ReadsAsSpreadsheetsSaveIt) {
+  for (const char* text :
+       {"name,elements\na,9408\nb,64\n", "a,9408\nb,64",
+        "\xef\xbb\xbfName;Size\r\na;9408\r\n;\r\nb;64\r\n", "sep=;\nname;numel\na;9.408\nb;64,0\n",
+        "My model,,\n\nTensor,Params,\na,\"9,408\",\nb,64.00,\nTotal,\"9,472\",\n",
+        "\tname\tnumel\n0\ta\t9 408\n1\tb\t64\n",
+        "elements,name\n9.408E+03,\"a,\"\"x\"\"\"\n=\"64\",b\n",
+        "name,shape\na,\"(64, 3, 7, 7)\"\nb,torch.Size([64])\n", "name,shape\na,\"64,147\"\nb,64\n",
+        "# note\na  64x3x7x7\nb  64\n", "| name | size |\n|---|---|\n| a | 9408 |\n| b | 64 |\n",
+        "0: name,elements\n0: a,9408\nsrun: done\n0: b,64\n"}) {
+    EXPECT_THAT(listed(text), ElementsAre(9408, 64)) << text;
+  }
+}
+
+TEST(TensorList, NamesWhatItCannotBeSureOf) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"name,elements\na,2.36E+06\n", "list.csv:2: '2.36E+06' has lost digits"},
+      {"name;elements\na;64,000\n", "could be 64 or 64000"},
+      {"name,elements\na,9,408\n", "has 3 cells"},
+      {"name,elements\na,-5\n", "'-5' is not a whole number"},
+      {"name,elements\na,1.5\n", "'1.5' is not a whole number"},
+      {"name,elements\na\n", "lacks a name or a size"},
+      {"name,bytes\na,4\n", "not bytes"},
+      {"name,size (MB)\na,4\n", "not bytes"},
+      {"a,1\na,2\n", "listed twice"},
+      {"a,1\nb,2\ntotal,4\n", "add up to 3"},
+      {"a,99999999x99999999x99999999\n", "past the limit"},
+      {"name,elements\n", "no parameters"},
+      {"", "no parameters"}};
+  for (const auto& bad : cases)
+    EXPECT_THAT(error_of([&] { listed(bad.first); }), HasSubstr(bad.second));
+}
+
+}  // namespace
+}  // namespace gradex::test

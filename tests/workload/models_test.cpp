@@ -1,0 +1,91 @@
+#include <numeric>
+
+#include "support/checks.hpp"
+#include "workload/buckets.hpp"
+#include "workload/catalogue.hpp"
+#include "workload/footprint.hpp"
+
+namespace gradex::test {
+namespace {
+
+std::vector<std::size_t> bucket_sizes(const Model& model, std::size_t cap = default_bucket_bytes) {
+  std::vector<std::size_t> bytes;
+  for (const Bucket& bucket : form_buckets(model.layers, 4, cap))
+    bytes.push_back(4 * bucket.elements);
+  return bytes;
+}
+
+double multiply_adds(const Model& model) {
+  return std::accumulate(model.layers.begin(), model.layers.end(), 0.0,
+                         [](double sum, const Layer& layer) { return sum + layer.work(); });
+}
+
+TEST(Models, HaveTheCountsOfTheirArchitectures) {
+  using Counts = std::tuple<std::string, std::size_t, std::size_t, std::size_t>;
+  for (const auto& [name, parameters, tensors, buckets] :
+       {Counts{"resnet50", 25'557'032, 161, 5},
+        {"resnet152", 60'192'808, 467, 10},
+        {"vgg16", 138'357'544, 32, 6},
+        {"bert-large", 335'141'888, 391, 38},
+        {"gpt2", 124'439'808, 148, 13},
+        {"gpt2-xl", 1'557'611'200, 580, 145},
+        {"llama2-7b", 6'738'415'616, 291, 226},
+        {"llama3-8b", 8'030'261'248, 291, 194}}) {
+    const Model model = load_model(name);
+    EXPECT_EQ(model.parameters(), parameters) << name;
+    EXPECT_EQ(model.tensors(), tensors) << name;
+    EXPECT_EQ(bucket_sizes(model).size(), buckets) << name;
+  }
+}
+
+TEST(Models, ResNet50HasTheBucketsOfDdp) {
+  EXPECT_THAT(bucket_sizes(load_model("ResNet50")),
+              ElementsAre(8196000, 31502336, 26255360, 26550272, 9724160));
+  EXPECT_EQ(bucket_sizes(load_model("resnet50"), 0).size(), 161U);
+}
+
+TEST(Models, DoTheWorkThatTorchvisionStates) {
+  EXPECT_NEAR(multiply_adds(load_model("resnet50")) / 1e9, 4.09, 0.005);
+  EXPECT_NEAR(multiply_adds(load_model("resnet152")) / 1e9, 11.51, 0.005);
+  EXPECT_NEAR(multiply_adds(load_model("vgg16")) / 1e9, 15.47, 0.005);
+}
+
+TEST(Models, AnUnknownNameGetsTheNearest) {
+  EXPECT_THAT(error_of([] { load_model("resnet-50"); }), HasSubstr("did you mean 'resnet50'"));
+  EXPECT_THAT(error_of([] { load_model("missing.json"); }),
+              HasSubstr("cannot read 'missing.json'"));
+}
+
+Footprint llama_footprint(const std::string& layout, int ranks, MemoryOptions options,
+                          int batch = 1) {
+  options.bucket_bytes = default_bucket_bytes;
+  return footprint_of(
+      make_workload(
+          {.model = "llama2-7b", .layout = layout, .type = DataType::bf16, .batch = batch}, ranks),
+      options);
+}
+
+TEST(Footprint, MixedPrecisionAdamTakesSixteenBytesAParameter) {
+  const Footprint whole = llama_footprint("data", 8, {.accelerator_bytes = 80 * GiB});
+  EXPECT_EQ(whole.weights + whole.gradients + whole.optimizer, 16 * 6'738'415'616.0);
+  EXPECT_EQ(whole.largest_batch, 0);
+  EXPECT_EQ(llama_footprint("sharded", 8, {}).optimizer, whole.optimizer / 8);
+  EXPECT_NEAR(llama_footprint("operator", 8, {}).weights / whole.weights, 0.125, 0.001);
+  EXPECT_EQ(llama_footprint("data", 8, {Optimizer::sgd}).optimizer, whole.optimizer / 3);
+}
+
+TEST(Footprint, TheLargestBatchFitsAndOneMoreDoesNot) {
+  for (const char* layout : {"sharded", "pipeline", "operator=4,pipeline=2"}) {
+    for (const bool recompute : {false, true}) {
+      const MemoryOptions options{.recompute = recompute, .accelerator_bytes = 80 * GiB};
+      const auto batch =
+          static_cast<int>(llama_footprint(layout, 8, options).largest_batch.value_or(0));
+      ASSERT_GT(batch, 0) << layout;
+      EXPECT_LE(llama_footprint(layout, 8, options, batch).total(), 80 * GiB) << layout;
+      EXPECT_GT(llama_footprint(layout, 8, options, batch + 1).total(), 80 * GiB) << layout;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gradex::test
