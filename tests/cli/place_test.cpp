@@ -5,7 +5,7 @@
 namespace gradex::test {
 namespace {
 
-constexpr int size = 1 << 16;
+constexpr int placed_bytes = 1 << 16;
 
 /// A prefix that sets shell variables from `rank`, the launcher's number for the process.
 std::string with_setup(const std::string& commands) {
@@ -62,8 +62,8 @@ TEST(RunOnFabric, TakesGroupsAndGridFromThePlacement) {
   const auto results = records_of(out, "result");
   for (const Record& result : results) EXPECT_EQ(result["mapping"], "aware");
   EXPECT_EQ(row_of(results, "hierarchical")["groups"], 4);
-  EXPECT_EQ(row_of(results, "ring")["max_link_bytes"], 2 * size * 15 / 16);
-  EXPECT_EQ(row_of(results, "hamiltonian")["max_link_bytes"], 2 * size * 15 / 16 / 4);
+  EXPECT_EQ(row_of(results, "ring")["max_link_bytes"], 2 * placed_bytes * 15 / 16);
+  EXPECT_EQ(row_of(results, "hamiltonian")["max_link_bytes"], 2 * placed_bytes * 15 / 16 / 4);
   EXPECT_FALSE(row_of(results, "mpi").contains("max_link_bytes"));
 }
 
@@ -87,7 +87,7 @@ TEST(RunOnFabric, RenumbersRanksThatAlternateBetweenSwitches) {
     return records_of(run_on(4, "--algo ring " + flags, alternating), "result")
         .at(0)["level_bytes"]["switch"];
   };
-  constexpr int per_neighbour = 2 * size * 3 / 4;
+  constexpr int per_neighbour = 2 * placed_bytes * 3 / 4;
   EXPECT_EQ(across_switches(""), 4 * per_neighbour);
   EXPECT_EQ(across_switches("--fabric fattree:leaves=2,hosts=2"), 2 * per_neighbour);
 }
