@@ -87,6 +87,16 @@ TEST_F(Emulate, RoutesRoundAFailedLinkAndSlowsAnother) {
   EXPECT_GT(ring["min_us"], 1.5 * 262144 * 8 / 10 * 0.95);
 }
 
+TEST_F(Emulate, AStepIsScaledToTheLinksAndBoundByThem) {
+  const Outcome outcome = gradex("emulate --fabric torus:3,bw=40Mb/s --output " + file +
+                                 " -- step --algo ring --compute 10ms -n 1");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Record step = saved("step").at(0);
+  EXPECT_EQ(step["kind"], "emulated");
+  EXPECT_EQ(step["scale"], 0.002);
+  EXPECT_GT(step["exchange_us"], step["max_link_bytes"].get<double>() * 8 / 40 - 8000);
+}
+
 TEST_F(Emulate, SaysWhenTheMachineCannotCarryTheRate) {
   const Outcome outcome =
       shell(command("--fabric torus:3,bw=4Tb/s", "--algo ring -b 256K -e 256K -n 1"));

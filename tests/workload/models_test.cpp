@@ -66,12 +66,12 @@ Footprint llama_footprint(const std::string& layout, int ranks, MemoryOptions op
 }
 
 TEST(Footprint, MixedPrecisionAdamTakesSixteenBytesAParameter) {
-  const Footprint whole = llama_footprint("data", 8, {.accelerator_bytes = 80 * GiB});
-  EXPECT_EQ(whole.weights + whole.gradients + whole.optimizer, 16 * 6'738'415'616.0);
-  EXPECT_EQ(whole.largest_batch, 0);
-  EXPECT_EQ(llama_footprint("sharded", 8, {}).optimizer, whole.optimizer / 8);
-  EXPECT_NEAR(llama_footprint("operator", 8, {}).weights / whole.weights, 0.125, 0.001);
-  EXPECT_EQ(llama_footprint("data", 8, {Optimizer::sgd}).optimizer, whole.optimizer / 3);
+  const Footprint unsharded = llama_footprint("data", 8, {.accelerator_bytes = 80 * GiB});
+  EXPECT_EQ(unsharded.weights + unsharded.gradients + unsharded.optimizer, 16 * 6'738'415'616.0);
+  EXPECT_EQ(unsharded.largest_batch, 0);
+  EXPECT_EQ(llama_footprint("sharded", 8, {}).optimizer, unsharded.optimizer / 8);
+  EXPECT_NEAR(llama_footprint("operator", 8, {}).weights / unsharded.weights, 0.125, 0.001);
+  EXPECT_EQ(llama_footprint("data", 8, {Optimizer::sgd}).optimizer, unsharded.optimizer / 3);
 }
 
 TEST(Footprint, TheLargestBatchFitsAndOneMoreDoesNot) {
