@@ -10,6 +10,9 @@ endforeach()
 target_link_libraries(executor_bench PRIVATE gradex)
 target_link_libraries(planning_bench PRIVATE gradex)
 
+add_executable(pmpi_bench pmpi_bench.cpp)
+target_link_libraries(pmpi_bench PRIVATE MPI::MPI_CXX)
+
 find_library(GLOO_LIBRARY gloo)
 find_path(GLOO_INCLUDE_DIR gloo/allreduce.h)
 if(GLOO_LIBRARY AND GLOO_INCLUDE_DIR)

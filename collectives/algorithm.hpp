@@ -40,6 +40,8 @@ struct Algorithm {
   ScheduleFunction between_groups = nullptr;
   BlockRange (*held_between)(const Problem&, int rank) = nullptr;
 
+  int forced_id = 0;  ///< For one of Open MPI's own allreduce algorithms, its number there.
+
   bool serves(Collective collective) const {
     return std::find(collectives.begin(), collectives.end(), collective) != collectives.end();
   }

@@ -32,10 +32,26 @@ std::span<const Algorithm> catalogue() {
   return rows;
 }
 
+std::span<const Algorithm> library_algorithms() {
+  static const std::vector<Algorithm> rows = [] {
+    std::vector<Algorithm> forced;
+    for (const char* name : {"mpi:linear", "mpi:nonoverlapping", "mpi:recursive-doubling",
+                             "mpi:ring", "mpi:segmented-ring", "mpi:rabenseifner"}) {
+      forced.push_back({.name = name,
+                        .summary = "Open MPI's allreduce, held to this algorithm",
+                        .collectives = {Collective::allreduce},
+                        .forced_id = static_cast<int>(forced.size()) + 1});
+    }
+    return forced;
+  }();
+  return rows;
+}
+
 const Algorithm& find_algorithm(std::string_view name) {
+  const auto rows = lower(name).starts_with("mpi:") ? library_algorithms() : catalogue();
   std::vector<std::string> names;
-  for (const Algorithm& algorithm : catalogue()) names.emplace_back(algorithm.name);
-  return catalogue()[find_name(name, names, "algorithm")];
+  for (const Algorithm& algorithm : rows) names.emplace_back(algorithm.name);
+  return rows[find_name(name, names, "algorithm")];
 }
 
 Problem pose(const Algorithm& algorithm, const Request& request) {

@@ -10,6 +10,8 @@ inline constexpr std::string_view auto_name = "auto";
 inline constexpr std::string_view library_name = "mpi";
 
 std::span<const Algorithm> catalogue();
+/// "mpi:ring" and the like, which `all` leaves out.
+std::span<const Algorithm> library_algorithms();
 
 /// Refuses an unknown name with the nearest one.
 const Algorithm& find_algorithm(std::string_view name);

@@ -29,13 +29,14 @@ function(gradex_test name)
                        DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
 
-set(modules collectives core fabric harness machine model placement reduce results schedule verify
-            workload)
+set(modules acceptance collectives core fabric harness machine model placement reduce results
+            schedule survey tuning verify workload)
 list(TRANSFORM modules APPEND /*_test.cpp)
-gradex_test(unit SOURCES ${modules} LINK gradex_harness gradex_verify)
+gradex_test(unit SOURCES ${modules} LINK gradex_harness gradex_tuning gradex_verify)
 gradex_test(cli SOURCES cli/*_test.cpp)
 
 add_subdirectory(mpi)
+add_subdirectory(pmpi)
 
 # Built here too, so that it is linted and held to the warnings.
 add_executable(consumer package/consumer/main.cpp)
@@ -45,7 +46,9 @@ add_library(keep_plugins OBJECT support/keep_plugins.cpp)
 if(GRADEX_SANITIZE)
   target_link_libraries(gradex_program PRIVATE keep_plugins)
   target_link_libraries(mpi_test PRIVATE keep_plugins)
+  target_link_libraries(pmpi_test PRIVATE keep_plugins)
 else()
+  add_subdirectory(cluster)
   add_test(NAME package.InstalledCopyRuns
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR}
                    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DMPI_CXX_COMPILER=${MPI_CXX_COMPILER})

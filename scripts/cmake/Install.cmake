@@ -1,8 +1,9 @@
 include(CMakePackageConfigHelpers)
 
 # Libraries from a module or a conda environment stay findable after installing.
-set_target_properties(gradex gradex_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS gradex_program)
+set_target_properties(gradex gradex_pmpi gradex_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS gradex_pmpi gradex_program)
+install(DIRECTORY slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/gradex USE_SOURCE_PERMISSIONS)
 install(TARGETS gradex EXPORT gradex INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -3,7 +3,8 @@ gradex_module(cli COLD
           exchange_flags.cpp fabric_flags.cpp output_flags.cpp sweep_flags.cpp workload_flags.cpp
           algorithms_command.cpp emulate_command.cpp fabric_command.cpp fabric_jobs.cpp
           model_command.cpp place_command.cpp run_command.cpp step_command.cpp train_command.cpp
-  PUBLIC gradex_fabric gradex_harness gradex_results gradex_verify
+          accept_command.cpp criteria_flags.cpp probe_command.cpp tune_command.cpp
+  PUBLIC gradex_fabric gradex_harness gradex_results gradex_tuning gradex_verify
   PRIVATE CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(gradex_cli PRIVATE GRADEX_VERSION="${PROJECT_VERSION}")
 

@@ -13,6 +13,17 @@ std::vector<Flag> joined_flags(std::initializer_list<std::vector<Flag>> lists) {
   return flags;
 }
 
+std::string Arguments::command_name() const { return lower(split(command_line_, ' ').at(1)); }
+
+std::map<std::string, std::string> Arguments::in_effect() const {
+  std::map<std::string, std::string> flags;
+  for (const auto& [key, entry] : entries_) {
+    if (given(key) || !entry.fallback.empty())
+      flags[key] = fmt::format("{}", fmt::join(items(key), ","));
+  }
+  return flags;
+}
+
 const std::vector<std::string>& Arguments::all(const std::string& key) const {
   return entries_.at(key).values;
 }

@@ -43,6 +43,9 @@ class Arguments {
         rest_{std::move(rest)} {}
 
   const std::string& command_line() const { return command_line_; }
+  std::string command_name() const;
+  /// Each flag that was given or has a default, with its values.
+  std::map<std::string, std::string> in_effect() const;
   /// The words after "--", for a command that wraps another.
   const std::vector<std::string>& rest() const { return rest_; }
   bool given(const std::string& key) const { return !all(key).empty(); }

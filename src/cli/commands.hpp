@@ -7,6 +7,9 @@ namespace gradex {
 Command run_command();
 Command step_command();
 Command train_command();
+Command probe_command();
+Command accept_command();
+Command tune_command();
 Command algorithms_command();
 Command model_command();
 Command fabric_command();

@@ -9,9 +9,6 @@ namespace {
 
 constexpr std::size_t shortest_piece = 64;
 
-/// Below the size at which Open MPI's TCP sends wait for a reply that queues behind bulk data.
-constexpr std::size_t emulated_send_bytes = 32 * KiB;
-
 std::size_t parse_piece(std::string_view text) {
   const std::size_t bytes = parse_size(text);
   if (bytes < shortest_piece || bytes > GiB)
@@ -63,12 +60,14 @@ ExchangeChoice exchange_choice(const Arguments& arguments) {
     if (std::find(names.begin(), names.end(), name) == names.end()) names.emplace_back(name);
   };
   for (const std::string& name : arguments.items("--algo")) {
-    if (lower(name) != "all") {
+    if (lower(name) != "all" && lower(name) != "mpi:all") {
       add(blame("--algo", [&] { return find_algorithm(name).name; }));
       continue;
     }
     choice.skip_unsupported = true;
-    for (const Algorithm& algorithm : catalogue()) add(algorithm.name);
+    for (const Algorithm& algorithm : lower(name) == "all" ? catalogue() : library_algorithms())
+      add(algorithm.name);
+    add(library_name);
   }
   return choice;
 }

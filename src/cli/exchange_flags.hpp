@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "core/units.hpp"
 #include "harness/exchange_choice.hpp"
 #include "harness/timing.hpp"
 
@@ -8,6 +9,8 @@ namespace gradex {
 
 inline constexpr int most_ranks = 1 << 24;
 inline constexpr int most_iterations = 10'000'000;
+/// Below the size at which Open MPI's TCP sends wait for a reply that queues behind bulk data.
+inline constexpr std::size_t emulated_send_bytes = 32 * KiB;
 
 /// --algo, with this default, the flags that shape plans, and --seed.
 std::vector<Flag> exchange_flags(std::string algorithms);

@@ -16,4 +16,13 @@ OutputOptions output_options(const Arguments& arguments) {
   return options;
 }
 
+Flag results_flag() { return {"results", "FILE...", "Result files, as JSON Lines", "", true}; }
+
+std::vector<ResultFile> read_results(const Arguments& arguments) {
+  std::vector<ResultFile> files;
+  for (const std::string& path : arguments.all("results")) files.push_back(ResultFile::read(path));
+  if (files.empty()) fail("name a result file, as written by --output FILE.jsonl");
+  return files;
+}
+
 }  // namespace gradex

@@ -2,8 +2,10 @@
 
 #include <thread>
 
+#include "cli/criteria_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
+#include "core/text.hpp"
 #include "harness/setting.hpp"
 #include "machine/launcher.hpp"
 #include "runtime/session.hpp"
@@ -22,6 +24,25 @@ int conclude(Job& job, Ending ending, const std::exception& error, int status) {
   return status;
 }
 
+Record measuring_flags(const Arguments& arguments) {
+  auto flags = arguments.in_effect();
+  for (const char* harmless :
+       {"--format", "--output", "--force", "--resume", "--progress", "--timeout", "--timeline"})
+    flags.erase(harmless);
+  for (const Flag& flag : criteria_flags()) flags.erase(flag.key());
+  return flags;
+}
+
+OutputOptions resumable_output(const Arguments& arguments) {
+  OutputOptions output = output_options(arguments);
+  output.resume = arguments.given("--resume");
+  if (!output.resume) return output;
+  if (!output.path || lower(*output.path).ends_with(".csv"))
+    fail("--resume needs --output FILE.jsonl; CSV does not hold the set-up");
+  if (output.overwrite) fail("--resume continues the file and --force replaces it; give one");
+  return output;
+}
+
 }  // namespace
 
 std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
@@ -31,9 +52,16 @@ std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
        {"--wait", "HOW", "spin, yield or sleep while waiting; auto yields where ranks share CPUs",
         "auto"},
        {"--no-bind", "", "Leave ranks on the CPUs that the launcher allowed"},
+       {"--group-by", "WHAT",
+        "Groups are nodes, or Slurm's leaf switches: node, switch, or auto for switches where each "
+        "node has one rank",
+        "auto"},
+       {"--tuning", "FILE",
+        "A table from 'gradex tune' for auto to follow (default: $GRADEX_TUNING)"},
+       {"--resume", "", "Continue the --output file if it exists, unless the set-up differs"},
        {"--progress", "WHEN", "Progress line on standard error: on, off, or auto for a terminal",
         "auto"}});
-  return with_output_flags(std::move(flags));
+  return with_output_flags(joined_flags({flags, criteria_flags()}));
 }
 
 JobOptions job_options(const Arguments& arguments) {
@@ -44,9 +72,13 @@ JobOptions job_options(const Arguments& arguments) {
   // Emulated links need the CPUs that waiting ranks would burn.
   if (emulation && waiting == Waiting::automatic) waiting = Waiting::sleep;
   return {.command_line = arguments.command_line(),
-          .output = output_options(arguments),
-          .communicator = {arguments.value("--timeout", parse_time), waiting},
+          .flags = measuring_flags(arguments),
+          .criteria = criteria_files(arguments),
+          .output = resumable_output(arguments),
+          .communicator = {arguments.value("--timeout", parse_time), waiting,
+                           arguments.text("--tuning")},
           .emulation = emulation,
+          .grouping = arguments.value("--group-by", grouping_names),
           .bind = !arguments.given("--no-bind") && !emulation,
           .progress = progress == Switch::automatic ? on_terminal : progress == Switch::on,
           .log_error = log_error};
@@ -58,8 +90,10 @@ int run_parallel(const Arguments& arguments, const std::function<void(Job&)>& me
   Job job{options};
   try {
     job.world().require_same(options.command_line, "arguments");
+    job.world().load_tuning(options.communicator.tuning);
+    job.load_criteria(arguments.command_name());
     measure(job);
-    job.publish([](Output& output) { output.end(Ending::complete); });
+    job.finish();
     return exit_success;
   } catch (const Timeout& timeout) {
     job.abandon(timeout);

@@ -12,16 +12,6 @@ namespace {
 
 constexpr std::size_t help_indent = 30;
 
-std::string shell_quoted(const std::string& word) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view{"-_./:=,+@%"}.find(c) != std::string_view::npos;
-  };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string{"'\\''"} : std::string{c};
-  return quoted + "'";
-}
-
 std::string command_line(std::span<const std::string> words) {
   std::string line = "gradex";
   for (const auto& word : words) line += " " + shell_quoted(word);

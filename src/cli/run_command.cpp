@@ -1,7 +1,11 @@
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/fabric_flags.hpp"
 #include "cli/parallel.hpp"
 #include "cli/sweep_flags.hpp"
+#include "collectives/catalogue.hpp"
+#include "runtime/forced_algorithm.hpp"
 
 namespace gradex {
 
@@ -18,6 +22,11 @@ Command run_command() {
           .run =
               [](const Arguments& arguments) {
                 const SweepOptions options = sweep_options(arguments);
+                const auto is_forced = [](const std::string& name) {
+                  return find_algorithm(name).forced_id != 0;
+                };
+                if (std::any_of(options.algorithms.begin(), options.algorithms.end(), is_forced))
+                  allow_forced_algorithms();
                 return run_parallel(arguments, [&](Job& job) { run_sweep(job, options); });
               },
           .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"},

@@ -25,14 +25,17 @@ std::vector<std::size_t> sizes_from(const Arguments& arguments,
   if (emulated && !arguments.given("--maxbytes")) largest = emulated_size(*emulated);
   if (!arguments.given("--maxbytes")) largest = std::max(largest, smallest);
   if (!arguments.given("--minbytes")) smallest = std::min(largest, smallest);
-  if (smallest > largest) {
-    fail("-b {} is above -e {}; swap them", arguments.text("--minbytes"),
-         arguments.text("--maxbytes"));
-  }
-  const double factor = arguments.value("--stepfactor", parse_number);
+  return sizes_between(smallest, largest, arguments.value("--stepfactor", parse_number));
+}
+
+}  // namespace
+
+std::vector<std::size_t> sizes_between(std::size_t smallest, std::size_t largest, double factor) {
+  if (smallest > largest)
+    fail("-b {} is above -e {}; swap them", format_exact_size(smallest),
+         format_exact_size(largest));
   if (factor <= 1 && smallest < largest)
     fail("-f must be above 1; for one size, give it to -b and -e");
-
   std::vector<std::size_t> sizes{smallest};
   while (true) {
     const auto last = static_cast<double>(sizes.back());
@@ -42,8 +45,6 @@ std::vector<std::size_t> sizes_from(const Arguments& arguments,
     sizes.push_back(static_cast<std::size_t>(next));
   }
 }
-
-}  // namespace
 
 std::vector<Flag> sweep_flags() {
   return joined_flags(

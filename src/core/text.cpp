@@ -59,6 +59,16 @@ std::string compact_list(std::span<const int> numbers) {
   return result;
 }
 
+std::string shell_quoted(const std::string& word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view{"-_./:=,+@%"}.find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string{"'\\''"} : std::string{c};
+  return quoted + "'";
+}
+
 std::string wrap_text(std::string_view text, std::size_t width, std::size_t indent) {
   std::string result;
   for (std::size_t room = width; text.size() > room; room = width - indent) {

@@ -27,6 +27,9 @@ std::string with_thousands(std::size_t number);
 /// Ascending numbers as "0-3,8".
 std::string compact_list(std::span<const int> numbers);
 
+/// As one word of a shell command.
+std::string shell_quoted(const std::string& word);
+
 /// Lines of at most `width` columns where spaces allow, each ended, all but the first indented.
 std::string wrap_text(std::string_view text, std::size_t width, std::size_t indent = 0);
 

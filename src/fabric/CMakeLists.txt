@@ -5,5 +5,4 @@ gradex_module(fabric
           files/ib_links.cpp files/ibnetdiscover.cpp
           files/slurm_entries.cpp files/slurm_topology.cpp
           svg/canvas.cpp svg/grid_picture.cpp svg/switch_picture.cpp ${kinds}
-  PUBLIC gradex_core
-  PRIVATE tomlplusplus::tomlplusplus)
+  PUBLIC gradex_core)

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/units.hpp"
 #include "core/extents.hpp"
+#include "core/units.hpp"
 
 namespace gradex {
 

@@ -5,5 +5,7 @@ gradex_module(harness COLD
           step/steps.cpp step/teams.cpp
           train/ledger.cpp train/on_servers.cpp train/server.cpp train/synchronous.cpp
           train/training.cpp train/worker.cpp
-  PUBLIC gradex_emulate gradex_model gradex_placement gradex_results gradex_runtime gradex_workload
-         Threads::Threads)
+          probe/bisection.cpp probe/curves.cpp probe/interference.cpp probe/pairs.cpp
+          probe/probe.cpp probe/site.cpp probe/wire.cpp
+  PUBLIC gradex_acceptance gradex_emulate gradex_model gradex_placement gradex_results gradex_runtime
+         gradex_survey gradex_workload Threads::Threads)

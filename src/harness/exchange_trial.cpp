@@ -2,15 +2,14 @@
 
 namespace gradex {
 
-Trial exchange_trial(Job& job, const PlannedExchange& planned, const CheckValues& values,
-                     Workspace& workspace, bool check) {
-  return {[&job, &planned, &values, &workspace, check](std::optional<std::string>& wrong) {
+Trial exchange_trial(Job& job, const World& world, const PlannedExchange& planned,
+                     const CheckValues& values, Workspace& workspace, bool check) {
+  return {[&job, &world, &planned, &values, &workspace, check](std::optional<std::string>& wrong) {
     const Buffers buffers{workspace.data, workspace.input};
     values.fill(workspace.input ? workspace.input : workspace.data, workspace.count,
                 ++workspace.turn);
     std::optional<Watchdog::Guard> guard;
     if (planned.info.transport == "library") guard.emplace(job.watchdog());
-    const World& world = job.world();
     const Seconds taken =
         time_between_barriers(world, [&] { planned.exchange->run(buffers, world.waiter()); });
     if (check && !wrong) {

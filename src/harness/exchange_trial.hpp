@@ -15,7 +15,7 @@ struct Workspace {
 };
 
 /// A trial that rewrites the buffer, times one exchange, and checks it. It refers to its arguments.
-Trial exchange_trial(Job& job, const PlannedExchange& planned, const CheckValues& values,
-                     Workspace& workspace, bool check);
+Trial exchange_trial(Job& job, const World& world, const PlannedExchange& planned,
+                     const CheckValues& values, Workspace& workspace, bool check);
 
 }  // namespace gradex

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/text.hpp"
+#include "machine/memory.hpp"
 #include "runtime/roll_call.hpp"
 #include "runtime/session.hpp"
 
@@ -30,10 +31,10 @@ Job::Job(JobOptions options)
                 {[this](int signal) { end(Ending::interrupted, Interrupted{signal}.what()); },
                  [this] { give_up_on_library(); }}} {}
 
-void Job::open_output(CsvLayout csv) {
+void Job::open_output(CsvLayout csv, const RowUnits& units) {
   world_->together([&] {
     if (!writes_output()) return;
-    output_ = std::make_unique<Output>(options_.output, std::move(csv));
+    output_ = std::make_unique<Output>(options_.output, std::move(csv), units);
     output_is_open_ = true;
   });
 }
@@ -42,6 +43,38 @@ void Job::publish(const std::function<void(Output&)>& write) {
   progress_.clear();
   world_->together([&] {
     if (output_) write(*output_);
+  });
+}
+
+void Job::measure_unit(const std::string& unit, const std::function<std::vector<Record>()>& measure,
+                       const std::function<std::string(std::span<const Record>)>& text) {
+  std::vector<Record> rows;
+  if (options_.output.resume) publish([&](Output& output) { rows = output.recall(unit); });
+  const bool is_new = world_->max_over_ranks(static_cast<double>(rows.size())) == 0;
+  if (is_new) rows = measure();
+  publish([&](Output& output) {
+    if (is_new) output.rows(rows);
+    output.text(text(rows));
+    if (criteria_) rows_.insert(rows_.end(), rows.begin(), rows.end());
+  });
+  for (const Record& row : rows) {
+    if (row.value("status", "") != "failed") continue;
+    fail<AgreedError>("wrong result from {}: {}", row_text(row), row.value("reason", ""));
+  }
+}
+
+void Job::load_criteria(const std::string& command) {
+  if (options_.criteria.empty()) return;
+  world_->together([&] {
+    if (writes_output()) criteria_.emplace(options_.criteria).require_for(command);
+  });
+}
+
+void Job::finish() {
+  publish([&](Output& output) {
+    const std::string misses = criteria_ ? report_verdict(criteria_->judge_run(rows_), output) : "";
+    output.end(Ending::complete, {}, {{"peak_resident_bytes", peak_resident_memory()}});
+    if (!misses.empty()) throw Error{misses};
   });
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "acceptance/criteria.hpp"
 #include "emulate/emulation.hpp"
 #include "harness/progress.hpp"
 #include "harness/watchdog.hpp"
@@ -17,11 +18,19 @@ class Interrupted : public AgreedError {
   explicit Interrupted(int signal) : AgreedError{"interrupted by " + signal_name(signal)} {}
 };
 
+/// What the two-level algorithms take as a group. By itself, a leaf switch where each node has one
+/// rank.
+enum class Grouping { automatic, node, leaf_switch };
+inline constexpr EnumNames<Grouping, 3> grouping_names{"grouping", {"auto", "node", "switch"}};
+
 struct JobOptions {
   std::string command_line;
+  Record flags;  ///< Those that shape the measurement, by name.
+  CriteriaFiles criteria;
   OutputOptions output;
   CommunicatorOptions communicator;
   std::optional<Emulation> emulation;
+  Grouping grouping = Grouping::automatic;
   bool bind = true;
   bool progress = false;
   /// Prints a fatal error. The watchdog's thread may call it.
@@ -43,12 +52,20 @@ class Job {
   bool writes_output() const { return launch_rank_ == 0; }
 
   /// Collective. Call it once the request is known to be good, so that a bad one touches no file.
-  void open_output(CsvLayout csv);
+  void open_output(CsvLayout csv, const RowUnits& units);
 
   /// Collective. Runs `write` where the output is; if that fails, as on a full disk, all ranks
   /// throw.
   void publish(const std::function<void(Output&)>& write);
 
+  /// Collective. Publishes the rows that `measure` returns, unless the file being resumed has that
+  /// unit already. `text` shows either to people.
+  void measure_unit(const std::string& unit, const std::function<std::vector<Record>()>& measure,
+                    const std::function<std::string(std::span<const Record>)>& text);
+  /// Collective. Reads the thresholds and the baseline, before anything is measured.
+  void load_criteria(const std::string& command);
+  /// Collective. Judges the rows and ends the output. Throws AgreedError naming each miss.
+  void finish();
   /// Collective. Throws Interrupted if any rank has had a signal.
   void stop_if_signalled() const;
 
@@ -66,6 +83,8 @@ class Job {
   const int launch_rank_;
   Progress progress_;
   std::unique_ptr<Output> output_;
+  std::optional<Criteria> criteria_;
+  std::vector<Record> rows_;  ///< Kept only to be judged.
   std::atomic<bool> output_is_open_ = false;
   Watchdog watchdog_;
 };

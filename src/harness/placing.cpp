@@ -76,6 +76,39 @@ Arrangement arrange_job(Job& job, const Topology& topology, const Fabric& fabric
   return arrangement;
 }
 
+/// Without a fabric: the ranks under each of Slurm's leaf switches become neighbours.
+void follow_switches(Job& job) {
+  const World& world = job.world();
+  const Groups switches = Groups::by_name(world.gather(slurm_leaf_switch()));
+  if (switches.count() == 1) return;
+  std::vector<int> order(world.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto key = [&](int rank) {
+    return std::pair{switches.group_of(rank), world.nodes().group_of(rank)};
+  };
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return key(a) < key(b); });
+  const Watchdog::Guard guard{job.watchdog()};
+  job.reorder(
+      static_cast<int>(std::find(order.begin(), order.end(), world.rank()) - order.begin()));
+}
+
+void choose_groups(Placing& placing, const World& world, Grouping grouping) {
+  const auto switches = placing.locality.find(Level::leaf_switch);
+  const bool known = switches != placing.locality.end();
+  if (grouping == Grouping::leaf_switch && !known) {
+    fail(
+        "--group-by switch needs SLURM_TOPOLOGY_ADDR on every rank; without it use --fabric or "
+        "--group-size");
+  }
+  const bool nodes_are_no_groups =
+      !placing.fabric && world.nodes().largest() == 1 && known && switches->second.count() > 1;
+  if (grouping == Grouping::node) {
+    placing.surroundings.groups.reset();
+  } else if (grouping == Grouping::leaf_switch || nodes_are_no_groups) {
+    placing.surroundings.groups = switches->second;
+  }
+}
+
 }  // namespace
 
 Record Placing::labels() const {
@@ -127,9 +160,12 @@ Placing place_ranks(Job& job, const std::optional<FabricOptions>& options) {
         arrange_job(job, placing.topology, *placing.fabric, options->choice));
     party = arrangement.party;
     placing.surroundings = {arrangement.groups, arrangement.grid, placing.emulation.has_value()};
+  } else {
+    follow_switches(job);
   }
   if (job.options().bind) bind_ranks(job.world(), placing.topology, party);
   placing.locality = locality_of(gather_sites(job.world(), placing.topology, allowed_cpus()));
+  choose_groups(placing, job.world(), job.options().grouping);
   return placing;
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "machine/host.hpp"
+#include "machine/launcher.hpp"
 #include "reduce/kernels.hpp"
 #include "results/table.hpp"
 #include "runtime/session.hpp"
@@ -16,8 +17,9 @@ namespace {
 /// The settings that choose the library's algorithms and transports. Others may hold job keys.
 Record library_settings() {
   Record settings = Record::object();
-  for (const char* prefix : {"OMPI_MCA_coll", "OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_mtl",
-                             "OMPI_MCA_mpi_yield", "MPIR_CVAR_ALL", "UCX_TLS", "FI_PROVIDER"}) {
+  for (const char* prefix :
+       {"OMPI_MCA_coll", "OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_mtl", "OMPI_MCA_mpi_yield",
+        "MPIR_CVAR_ALL", "UCX_TLS", "FI_PROVIDER", "LD_PRELOAD"}) {
     for (const auto& [name, value] : environment_with(prefix)) settings[name] = value;
   }
   return settings;
@@ -36,10 +38,22 @@ std::string joined(const Record& list) {
   return list_of(list.get<std::vector<std::string>>(), "and");
 }
 
+Record slurm_job() {
+  Record job = Record::object();
+  for (const auto& [key, variable] : {std::pair{"job_id", "SLURM_JOB_ID"},
+                                      {"cluster", "SLURM_CLUSTER_NAME"},
+                                      {"partition", "SLURM_JOB_PARTITION"},
+                                      {"nodes", "SLURM_JOB_NODELIST"}}) {
+    if (const auto value = environment(variable)) job[key] = *value;
+  }
+  return job;
+}
+
 Record describe_setting(Job& job, const Topology& topology) {
   const World& world = job.world();
   const std::vector<std::string> hosts = world.gather(host_name());
   const std::vector<CpuList> cpus = world.gather_cpus();
+  const std::vector<std::string> switches = world.gather(slurm_leaf_switch());
   const Record cpu_models = distinct(world.gather(topology.cpu_model()));
   const Record instruction_sets = distinct(world.gather(instruction_set()));
   if (!job.writes_output()) return {};
@@ -48,6 +62,7 @@ Record describe_setting(Job& job, const Topology& topology) {
   std::set<std::pair<int, int>> cpus_in_use;
   for (int rank = 0; rank < world.size(); ++rank) {
     bindings.push_back({{"rank", rank}, {"host", hosts[rank]}, {"cpus", cpus[rank]}});
+    if (!switches[rank].empty()) bindings.back()["switch"] = switches[rank];
     for (const int cpu : cpus[rank]) cpus_in_use.emplace(world.machines().group_of(rank), cpu);
   }
   Record setting = run_record(job.options().command_line);
@@ -63,7 +78,14 @@ Record describe_setting(Job& job, const Topology& topology) {
                   {"cache_bytes", topology.largest_cache_bytes()},
                   {"bindings", bindings},
                   {"oversubscribed", world.oversubscribed()},
-                  {"waiting", waiting_names[world.waiter().mode()]}});
+                  {"waiting", waiting_names[world.waiter().mode()]},
+                  {"flags", job.options().flags}});
+  if (!switches.front().empty()) setting["switches"] = distinct(switches);
+  if (const Record slurm = slurm_job(); !slurm.empty()) setting["slurm"] = slurm;
+  if (const SelectionTable* table = world.tuning()) {
+    setting["tuning"] = {{"file", table->name()},
+                         {"rules", table->rules_for(world.size(), world.nodes().count())}};
+  }
   if (const auto& emulation = job.options().emulation) {
     setting.update({{"command", emulation->command_line}, {"emulation", emulation->record()}});
   }
@@ -80,6 +102,21 @@ std::string setting_text(const Record& setting) {
                   count("nodes", "node"), count("cpus", "CPU"), joined(setting.at("cpu_models")),
                   joined(setting.at("instruction_sets")), library),
       page_width);
+  if (setting.contains("slurm")) {
+    const Record& slurm = setting.at("slurm");
+    text += wrap_text(
+        fmt::format(
+            "Slurm job {} on {}{}.", slurm.value("job_id", "?"), slurm.value("nodes", "?"),
+            setting.contains("switches") ? ", under " + joined(setting.at("switches")) : ""),
+        page_width);
+  }
+  if (setting.contains("tuning")) {
+    const Record& tuning = setting.at("tuning");
+    text += wrap_text(fmt::format("auto has {} for these ranks and nodes from {}.",
+                                  counted(std::ssize(tuning.at("rules")), "rule"),
+                                  tuning.at("file").get<std::string>()),
+                      page_width);
+  }
   if (setting.at("ranks") == 1) {
     text += "One rank exchanges nothing. Start several, as in 'mpirun -n 4 gradex ...'.\n";
   }
@@ -103,7 +140,7 @@ void publish_setting(Job& job, const Placing& placing, const Record& method,
   job.publish([&](Output& output) {
     setting.update(method);
     placing.describe(setting);
-    output.record(setting);
+    output.begin(setting);
     output.text(setting_text(setting) + placing.text() + std::string{method_text});
   });
 }

@@ -45,14 +45,22 @@ class Sweep {
 
   void run() {
     refuse_what_cannot_run();
-    job_.open_output(result_columns());
+    const auto size_of_row = [](const Record& row) {
+      return row.at("record") == "result" ? row.at("bytes").dump() : "";
+    };
+    job_.open_output(result_columns(), {size_of_row, options_.algorithms.size()});
     allocate();
 
     publish_setting(job_, placing_, describe_method(options_),
                     method_text(options_, placing_.kind()) + "\n" + table_.heading());
     for (std::size_t i = 0; i < sizes_.size(); ++i) {
-      report(measure(sizes_[i], fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]),
-                                            i + 1, sizes_.size())));
+      const std::string label =
+          fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]), i + 1, sizes_.size());
+      job_.measure_unit(
+          std::to_string(sizes_[i]), [&] { return to_records(measure(sizes_[i], label)); },
+          [&](std::span<const Record> rows) {
+            return table_.rows(from_records(rows, result_from));
+          });
     }
     job_.publish([&](Output& output) { output.text(table_.summary()); });
   }
@@ -61,7 +69,8 @@ class Sweep {
   TrafficColumn traffic_column() const {
     if (placing_.fabric) return TrafficColumn::link;
     if (groups_.count() == 1) return TrafficColumn::none;
-    return options_.plan.group_size ? TrafficColumn::group : TrafficColumn::node;
+    return options_.plan.group_size || placing_.surroundings.groups ? TrafficColumn::group
+                                                                    : TrafficColumn::node;
   }
 
   bool two_buffers() const { return options_.collective == Collective::alltoall; }
@@ -75,8 +84,8 @@ class Sweep {
     }
     with_remedy("lower -e", [&] { require_memory(world_, buffers, what); });
     // The library allocates about a buffer of its own in each call, and is killed if it cannot.
-    if (std::count(options_.algorithms.begin(), options_.algorithms.end(), library_name) == 0)
-      return;
+    const auto of_library = [](const std::string& name) { return name.starts_with(library_name); };
+    if (std::none_of(options_.algorithms.begin(), options_.algorithms.end(), of_library)) return;
     with_remedy("lower -e, or leave mpi out of --algo", [&] {
       require_memory(world_, buffers + sizes_.back(), what + " and the MPI library's scratch");
     });
@@ -103,11 +112,14 @@ class Sweep {
     Order order{options_.collective, options_.type, bytes / size_of(options_.type),
                 options_.root,       options_.plan, placing_.surroundings};
     order.options.algorithm = algorithm;
+    order.only_blocking = true;
     const Watchdog::Guard guard{job_.watchdog()};
     try {
       return plan_exchange(world_, order);
     } catch (const Unsupported& reason) {
-      if (options_.skip_unsupported) throw;
+      // The library's algorithms stand down at small sizes, which must not end a sweep.
+      const bool stands_down = find_algorithm(algorithm).forced_id != 0 && bytes < sizes_.back();
+      if (options_.skip_unsupported || stands_down) throw;
       fail("{} cannot run this {}: {}", algorithm, collective_names[options_.collective],
            reason.what());
     }
@@ -133,13 +145,14 @@ class Sweep {
                                       .dtype = std::string{data_type_names[options_.type]}});
       try {
         const PlannedExchange& planned = plans.emplace_back(plan(algorithm, bytes));
-        trials.push_back(exchange_trial(job_, planned, values_for(planned.info.servers), workspace,
-                                        options_.timing.check));
+        trials.push_back(exchange_trial(job_, world_, planned, values_for(planned.info.servers),
+                                        workspace, options_.timing.check));
       } catch (const Unsupported& reason) {
         result.status = Status::skipped;
         result.reason = reason.what();
       }
-      if (placing_.fabric) result.details = placing_.labels();
+      result.details["buffers"] = buffer_names[options_.buffers];
+      if (placing_.fabric) result.details.update(placing_.labels());
     }
     time_trials(job_, options_.timing, trials, label);
     std::size_t timed = 0;
@@ -148,6 +161,7 @@ class Sweep {
       fill_in(result, plans[timed], trials[timed]);
       ++timed;
     }
+    rank_results(results, library_name);
     return results;
   }
 
@@ -170,7 +184,6 @@ class Sweep {
     result.details.update({{"servers", all_serve ? result.ranks : result.dedicated_servers},
                            {"groups", groups_.count()},
                            {"transport", info.transport},
-                           {"buffers", buffer_names[options_.buffers]},
                            {"oversubscribed", world_.oversubscribed()}});
     if (info.transport != "library") {
       const double scratch = world_.max_over_ranks(static_cast<double>(info.scratch_bytes));
@@ -178,19 +191,6 @@ class Sweep {
           {{"segments", info.segments}, {"scratch_bytes", std::llround(scratch)}});
     }
     add_traffic(result, world_, placing_, planned, trial.ticks);
-  }
-
-  void report(std::vector<Result> results) {
-    rank_results(results, library_name);
-    job_.publish([&](Output& output) {
-      for (const Result& result : results) output.record(to_record(result));
-      output.text(table_.rows(results));
-    });
-    for (const Result& result : results) {
-      if (result.status != Status::failed) continue;
-      fail<AgreedError>("wrong result from {} at {}: {}", result.algorithm,
-                        format_exact_size(result.bytes), result.reason);
-    }
   }
 
   Job& job_;

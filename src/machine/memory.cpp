@@ -79,6 +79,12 @@ std::size_t available_address_space() {
 
 std::size_t resident_memory() { return number_in("/proc/self/status", "VmRSS:").value_or(0) * KiB; }
 
+std::size_t peak_resident_memory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+}
+
 std::size_t available_shared_memory() {
   struct statvfs status {};
   if (statvfs("/dev/shm", &status) != 0) return 0;

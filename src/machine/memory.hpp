@@ -14,6 +14,8 @@ std::size_t available_address_space();
 
 /// Bytes that this process has in memory now.
 std::size_t resident_memory();
+/// The most that it has had.
+std::size_t peak_resident_memory();
 
 /// Free bytes in /dev/shm.
 std::size_t available_shared_memory();

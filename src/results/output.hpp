@@ -8,6 +8,7 @@
 #include "results/csv.hpp"
 #include "results/output_file.hpp"
 #include "results/record.hpp"
+#include "results/resumption.hpp"
 
 namespace gradex {
 
@@ -21,12 +22,21 @@ struct OutputOptions {
   Format format = Format::table;    ///< Of standard output.
   std::optional<std::string> path;  ///< JSON Lines, or CSV when it ends in .csv.
   bool overwrite = false;
+  bool resume = false;  ///< Continues the file if it exists.
 };
 
 /// Where a command's findings go: standard output and the result file. Any thread may call it.
 class Output {
  public:
-  Output(const OutputOptions& options, CsvLayout csv);
+  /// Resuming needs `units`. The file then stays as it is until begin() has accepted it.
+  Output(const OutputOptions& options, CsvLayout csv, const RowUnits& units = {});
+
+  /// Writes the `run` record, or checks it against that of the file being resumed.
+  void begin(const Record& run);
+  /// The rows of a unit that the resumed file holds, which now go to standard output; else none.
+  std::vector<Record> recall(const std::string& unit);
+  /// A unit's rows, all or none of them.
+  void rows(std::span<const Record> records);
 
   void record(const Record& record);
 
@@ -34,16 +44,19 @@ class Output {
   void text(std::string_view text);
 
   /// Writes the `end` record. Everything after the first ending is dropped.
-  void end(Ending ending, std::string_view reason = {});
+  void end(Ending ending, std::string_view reason = {}, const Record& facts = Record::object());
 
  private:
-  void write(const Record& record);
+  void write(std::span<const Record> records, bool to_file = true);
 
   std::mutex mutex_;
   Format screen_format_;
   Format file_format_ = Format::json;
   CsvLayout csv_;
   std::optional<OutputFile> file_;
+  std::optional<Resumption> resumption_;
+  bool file_held_ = false;
+  std::optional<Record> resume_mark_;  ///< Goes before the first new row.
   bool ended_ = false;
 };
 

@@ -1,11 +1,13 @@
 #include "results/output_file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <vector>
 
 #include "core/errors.hpp"
 
@@ -39,12 +41,41 @@ void OutputFile::require_free(const std::string& path, bool overwrite) {
   if (!overwrite && ::access(path.c_str(), F_OK) == 0 && !is_special(path)) refuse_existing(path);
 }
 
-OutputFile::OutputFile(std::string path, bool overwrite) : path_{std::move(path)} {
-  const int mode = overwrite || is_special(path_) ? O_TRUNC : O_EXCL;
-  descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666);
-  if (descriptor_ >= 0) return;
-  if (errno == EEXIST) refuse_existing(path_);
-  fail("cannot write '{}': {}; choose another path", path_, std::strerror(errno));
+OutputFile::OutputFile(std::string path, Existing existing) : path_{std::move(path)} {
+  const bool special = is_special(path_);
+  const int access = existing == Existing::keep ? O_RDWR : O_WRONLY;
+  const int fresh = existing == Existing::refuse && !special ? O_EXCL : 0;
+  if (special && existing == Existing::keep)
+    fail("'{}' is no regular file, so it cannot be resumed", path_);
+  descriptor_ = ::open(path_.c_str(), access | fresh | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor_ < 0 && errno == EEXIST) refuse_existing(path_);
+  if (descriptor_ < 0)
+    fail("cannot write '{}': {}; choose another path", path_, std::strerror(errno));
+  if (special) return;
+  // Some cluster file systems have no locks, which is no reason to stop.
+  if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    ::close(descriptor_);
+    fail("another run is writing '{}'; wait for it, or choose another name", path_);
+  }
+  if (existing == Existing::replace) keep_lines(0);
+}
+
+void OutputFile::keep_lines(int count) {
+  off_t length = 0;
+  std::vector<char> block(1 << 16);
+  while (count > 0) {
+    const auto got = ::pread(descriptor_, block.data(), block.size(), length);
+    if (got < 0) fail<Error>("cannot read '{}': {}", path_, std::strerror(errno));
+    if (got == 0) break;
+    for (ssize_t i = 0; i < got && count > 0; ++i, ++length) {
+      if (block[i] == '\0')
+        fail("'{}' was saved in another encoding; save it as UTF-8 to resume it", path_);
+      count -= block[i] == '\n' ? 1 : 0;
+    }
+  }
+  if (::ftruncate(descriptor_, length) != 0 || ::lseek(descriptor_, length, SEEK_SET) < 0)
+    fail<Error>("cannot write '{}': {}", path_, std::strerror(errno));
+  if (count > 0) write("\n");
 }
 
 OutputFile::~OutputFile() { ::close(descriptor_); }

@@ -8,8 +8,12 @@ namespace gradex {
 /// A file that is written without buffering, so that what was written survives a kill.
 class OutputFile {
  public:
-  /// Refuses an unwritable path, and an existing file unless `overwrite`.
-  OutputFile(std::string path, bool overwrite);
+  enum class Existing { refuse, replace, keep };
+
+  /// Refuses an unwritable path, and a file that another run is writing.
+  OutputFile(std::string path, Existing existing);
+  OutputFile(std::string path, bool overwrite)
+      : OutputFile{std::move(path), overwrite ? Existing::replace : Existing::refuse} {}
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -18,6 +22,8 @@ class OutputFile {
   static void require_free(const std::string& path, bool overwrite);
 
   void write(std::string_view text);
+  /// Drops all but the first lines of a file that was kept, and goes on after them.
+  void keep_lines(int count);
 
  private:
   std::string path_;

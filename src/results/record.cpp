@@ -8,8 +8,6 @@
 namespace gradex {
 namespace {
 
-constexpr int format_version = 1;
-
 std::string utc_now() {
   const std::time_t now = std::time(nullptr);
   std::tm parts{};
@@ -29,6 +27,34 @@ Record run_record(std::string_view command_line) {
 }
 
 double rounded(double value) { return std::strtod(fmt::format("{:.7g}", value).c_str(), nullptr); }
+
+std::optional<double> number_in(const Record& record, const char* key) {
+  return record.contains(key) ? std::optional{record.at(key).get<double>()} : std::nullopt;
+}
+
+Record spread_keys(const Summary& time_us) {
+  return {{"min_us", rounded(time_us.min)},         {"p99_us", rounded(time_us.p99)},
+          {"p99_low_us", rounded(time_us.p99_low)}, {"ci_low_us", rounded(time_us.ci_low)},
+          {"ci_high_us", rounded(time_us.ci_high)}, {"ci_level", rounded(time_us.ci_level)},
+          {"iterations", time_us.samples}};
+}
+
+const char* time_key(const Record& record) {
+  return record.at("record") == "step" ? "step_us" : "time_us";
+}
+
+Summary summary_from(const Record& record) {
+  const double median = record.at(time_key(record));
+  const double p99 = record.value("p99_us", median);
+  return {.samples = record.value("iterations", std::size_t{1}),
+          .median = median,
+          .min = record.value("min_us", median),
+          .p99 = p99,
+          .p99_low = record.value("p99_low_us", p99),
+          .ci_low = record.value("ci_low_us", median),
+          .ci_high = record.value("ci_high_us", median),
+          .ci_level = record.value("ci_level", 0.0)};
+}
 
 std::string to_json_line(const Record& record) {
   return record.dump(-1, ' ', false, Record::error_handler_t::replace) + '\n';

@@ -70,18 +70,12 @@ Record to_record(const Result& result) {
     if (result.status == Status::failed) record["verified"] = false;
     return record;
   }
-  const Summary& time = result.time_us;
-  record.update({{"time_us", rounded(time.median)},
+  record.update({{"time_us", rounded(result.time_us.median)},
                  {"algbw_gbs", rounded(result.algbw_gbs())},
                  {"busbw_gbs", rounded(result.busbw_gbs())},
-                 {"verified", result.verified},
-                 {"min_us", rounded(time.min)},
-                 {"p99_us", rounded(time.p99)},
-                 {"ci_low_us", rounded(time.ci_low)},
-                 {"ci_high_us", rounded(time.ci_high)},
-                 {"ci_level", rounded(time.ci_level)},
-                 {"skew_us", rounded(result.skew_us)},
-                 {"iterations", time.samples},
+                 {"verified", result.verified}});
+  record.update(spread_keys(result.time_us));
+  record.update({{"skew_us", rounded(result.skew_us)},
                  {"standing", standing_names[result.standing]},
                  {"workers", result.workers()},
                  {"dedicated_servers", result.dedicated_servers}});
@@ -92,6 +86,29 @@ Record to_record(const Result& result) {
   record.update(result.details);
   if (!result.note.empty()) record["note"] = result.note;
   return record;
+}
+
+Result result_from(const Record& record) {
+  Result result{.kind = record.at("kind"),
+                .collective = collective_names(record.value("collective", "allreduce")),
+                .algorithm = record.at("algorithm"),
+                .ranks = record.at("ranks"),
+                .bytes = record.value("bytes", std::size_t{0}),
+                .dtype = record.at("dtype"),
+                .status = status_names(record.at("status").get<std::string>()),
+                .reason = record.value("reason", ""),
+                .chosen = record.value("chosen", ""),
+                .note = record.value("note", ""),
+                .dedicated_servers = record.value("dedicated_servers", 0),
+                .verified = record.value("verified", false),
+                .skew_us = record.value("skew_us", 0.0),
+                .details = record,
+                .standing = standing_names(record.value("standing", "unranked"))};
+  if (result.status == Status::ok) result.time_us = summary_from(record);
+  result.group_bytes = number_in(record, "group_bytes");
+  result.link_bytes = number_in(record, "max_link_bytes");
+  result.speedup = number_in(record, "speedup");
+  return result;
 }
 
 CsvLayout result_columns() {

@@ -55,6 +55,8 @@ struct Result {
 void rank_results(std::vector<Result>& results, std::string_view baseline);
 
 Record to_record(const Result& result);
+/// The reverse, with the whole record as its `details`.
+Result result_from(const Record& record);
 CsvLayout result_columns();
 
 }  // namespace gradex

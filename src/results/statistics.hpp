@@ -12,6 +12,7 @@ struct Summary {
   double median = 0;
   double min = 0;
   double p99 = 0;
+  double p99_low = 0;  ///< The lower end of its 95% interval. The upper one needs 368 samples.
   /// Order statistics around the median, which assume no distribution.
   double ci_low = 0;
   double ci_high = 0;

@@ -53,6 +53,16 @@ Record to_record(const StepResult& result) {
   return record;
 }
 
+StepResult step_result_from(const Record& record) {
+  StepResult result{result_from(record), record.at("bucket_cap_bytes")};
+  result.compute_us.median = record.value("compute_us", 0.0);
+  result.exchange_us.median = record.value("exchange_us", 0.0);
+  result.work_us = record.value("work_us", 0.0);
+  result.samples = record.value("samples_per_s", 0.0) * result.time_us.median / 1e6;
+  result.wire_error = number_in(record, "wire_error");
+  return result;
+}
+
 CsvLayout step_columns() {
   return {"step",
           {"kind",

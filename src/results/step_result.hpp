@@ -24,6 +24,7 @@ struct StepResult : Result {
 void rank_steps(std::vector<StepResult>& results, std::string_view baseline);
 
 Record to_record(const StepResult& result);
+StepResult step_result_from(const Record& record);
 CsvLayout step_columns();
 
 }  // namespace gradex

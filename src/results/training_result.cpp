@@ -119,6 +119,29 @@ Record to_record(const TrainingResult& result) {
   return record;
 }
 
+TrainingResult training_result_from(const Record& record) {
+  TrainingResult result{result_from(record),
+                        training_mode_names(record.at("mode").get<std::string>()),
+                        record.value("staleness_bound", 0)};
+  if (result.status != Status::ok) return result;
+  const auto histogram = [&](const std::string& name) {
+    Histogram read{record.at(name + "_histogram"), record.at(name + "_max")};
+    read.counts.resize(Histogram::most_bins);
+    return read;
+  };
+  result.updates = record.at("updates");
+  result.time = Seconds{result.time_us.median / 1e6};
+  result.staleness = histogram("staleness");
+  result.missed = histogram("missed_updates");
+  result.speedup = number_in(record, "speedup_over_sync");
+  result.single_process_error = number_in(record, "single_process_error");
+  for (const Record& point : record.value("curve", Record::array())) {
+    result.curve.push_back(
+        {point.at("updates"), Seconds{point.at("time_us").get<double>() / 1e6}, point.at("loss")});
+  }
+  return result;
+}
+
 CsvLayout training_columns() {
   return {"training",
           {"kind",

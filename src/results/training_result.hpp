@@ -31,6 +31,7 @@ struct TrainingResult : Result {
 };
 
 Record to_record(const TrainingResult& result);
+TrainingResult training_result_from(const Record& record);
 CsvLayout training_columns();
 
 /// For people: a heading, a row as each run ends, and then histograms and losses.

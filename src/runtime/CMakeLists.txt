@@ -1,5 +1,6 @@
 gradex_module(runtime
-  SOURCES binding.cpp capacity.cpp courier.cpp library_exchange.cpp message_exchange.cpp
+  SOURCES binding.cpp capacity.cpp courier.cpp forced_algorithm.cpp
+          any_allreduce.cpp library_exchange.cpp message_exchange.cpp
           message_layout.cpp planner.cpp private_memory.cpp
           roll_call.cpp session.cpp shared_region.cpp waiter.cpp world.cpp
           node/direct.cpp node/small.cpp node/staged.cpp node/task.cpp

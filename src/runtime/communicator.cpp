@@ -13,7 +13,9 @@ namespace detail {
 
 struct Context {
   Context(MPI_Comm communicator, const CommunicatorOptions& options)
-      : world{duplicate(communicator), options} {}
+      : world{duplicate(communicator), options} {
+    world.load_tuning(options.tuning);
+  }
 
   /// Polls every started plan, since another rank may be waiting on any of them.
   Poll progress(const PlanState& wanted);

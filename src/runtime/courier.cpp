@@ -52,6 +52,10 @@ Poll Courier::poll() {
   return Poll::done;
 }
 
+void Courier::finish(const Waiter& waiter) {
+  waiter.until_done([this] { return poll(); }, [this] { return peer(); });
+}
+
 bool Courier::busy() const { return state_->finished < state_->requests.size(); }
 
 int Courier::peer() const { return state_->peer; }

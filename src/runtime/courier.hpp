@@ -21,6 +21,7 @@ class Courier {
 
   /// Done also when nothing was posted.
   Poll poll();
+  void finish(const Waiter& waiter);
   bool busy() const;
   int peer() const;
 

@@ -10,7 +10,7 @@ namespace gradex {
 
 struct Buffers {
   std::byte* data = nullptr;
-  const std::byte* input = nullptr;  ///< Only an all-to-all has one.
+  const std::byte* input = nullptr;  ///< For an all-to-all, or a NodeExchange out of place.
 };
 
 /// One rank's part in a planned collective. It can run again and again, and never allocates.

@@ -5,6 +5,7 @@
 #include "core/ranges.hpp"
 #include "reduce/data_type.hpp"
 #include "reduce/kernels.hpp"
+#include "runtime/forced_algorithm.hpp"
 #include "runtime/mpi_handle.hpp"
 
 namespace gradex {
@@ -26,9 +27,9 @@ void add_into(void* operand, void* total, int* count, MPI_Datatype* /*type*/) {
 
 class LibraryExchange final : public Exchange {
  public:
-  // A communicator of its own lets plans be started in any order.
-  LibraryExchange(const World& world, const Problem& problem, DataType type, int count)
-      : handle_{duplicate(world.handle().get())},
+  LibraryExchange(const World& world, const Problem& problem, DataType type, int count,
+                  std::shared_ptr<MpiHandle> handle)
+      : handle_{std::move(handle)},
         collective_{problem.collective},
         root_{problem.root},
         type_{mpi_type(type)},
@@ -113,9 +114,13 @@ class LibraryExchange final : public Exchange {
 }  // namespace
 
 std::unique_ptr<Exchange> plan_library(const World& world, const Problem& problem, DataType type,
-                                       std::size_t count) {
+                                       std::size_t count, int forced_id) {
   if (count > INT_MAX) fail<Unsupported>("MPI's calls take at most {} elements", INT_MAX);
-  return std::make_unique<LibraryExchange>(world, problem, type, static_cast<int>(count));
+  // A communicator of its own lets plans be started in any order.
+  auto handle = forced_id == 0 ? duplicate(world.handle().get())
+                               : with_forced_allreduce(world, forced_id, count, size_of(type));
+  return std::make_unique<LibraryExchange>(world, problem, type, static_cast<int>(count),
+                                           std::move(handle));
 }
 
 }  // namespace gradex

@@ -12,6 +12,6 @@ namespace gradex {
 /// The MPI library's own collective, in place: the blocking call for run(), else the nonblocking
 /// one. As MPI defines it, a reduce-scatter leaves its result at the front of the buffer.
 std::unique_ptr<Exchange> plan_library(const World& world, const Problem& problem, DataType type,
-                                       std::size_t count);
+                                       std::size_t count, int forced_id);
 
 }  // namespace gradex

@@ -65,6 +65,22 @@ class Planner {
 
  private:
   PlannedExchange plan_best() const {
+    const Algorithm* tuned = tuned_algorithm(world_, request_.collective, request_.groups,
+                                             order_.count * size_of(order_.type));
+    if (!tuned) return plan_by_rule();
+    try {
+      if (!pose(*tuned, request_).servers.empty())
+        fail<Unsupported>("--servers would leave gradients out");
+      return plan(*tuned);
+    } catch (const Unsupported& reason) {
+      PlannedExchange planned = plan_by_rule();
+      planned.info.note =
+          fmt::format("the tuning table's {} cannot run: {}", tuned->name, reason.what());
+      return planned;
+    }
+  }
+
+  PlannedExchange plan_by_rule() const {
     const auto best = [&](bool shared_memory) -> const Algorithm& {
       return best_algorithm(request_, order_.count * size_of(order_.type),
                             world_.nodes().count() == 1, shared_memory);
@@ -87,8 +103,12 @@ class Planner {
   }
 
   PlannedExchange by_best_transport(const Algorithm& algorithm, const Problem& problem) const {
-    if (algorithm.name == library_name) {
-      return {plan_library(world_, problem, order_.type, order_.count),
+    if (algorithm.forced_id != 0 && !order_.only_blocking) {
+      fail<Unsupported>(
+          "Open MPI's nonblocking allreduce has other algorithms; 'gradex run' times this one");
+    }
+    if (algorithm.name == library_name || algorithm.forced_id != 0) {
+      return {plan_library(world_, problem, order_.type, order_.count, algorithm.forced_id),
               {.transport = "library"},
               order_.collective == Collective::reduce_scatter};
     }
@@ -134,10 +154,7 @@ class Planner {
     const ElementRange whole{0, order_.count};
     if (order_.collective == Collective::broadcast)
       return rank == order_.root ? whole : ElementRange{};
-    if (order_.collective != Collective::allreduce) return whole.part(rank, world_.size());
-    // Any cut will do, so no cache line is left with two writers.
-    const std::size_t ranks = world_.size();
-    return whole.piece(rank, round_up(ceil_div(order_.count, ranks), 64 / size_of(order_.type)));
+    return whole.part(rank, world_.size());
   }
 
   PlannedExchange on_one_node(const Groups& nodes) const {
@@ -148,6 +165,8 @@ class Planner {
     }
     if (!order_.options.shared_memory) fail<Unsupported>("shared memory is turned off");
     NodeTask task = node_task(nodes, [this](int rank) { return share_on_one_node(rank); });
+    if (order_.collective == Collective::allreduce)
+      task.cut_for_allreduce(order_.type, order_.count);
     task.gathers = order_.collective != Collective::reduce_scatter;
     task.sums = !task.gathers || order_.collective == Collective::allreduce;
     return {plan_node(world_, task), {.transport = "shared-memory"}};
@@ -186,6 +205,13 @@ Groups groups_for(const World& world, const PlanOptions& options,
   if (!options.group_size) return surroundings.groups.value_or(world.nodes());
   if (*options.group_size < 1) fail("a group needs at least 1 rank, not {}", *options.group_size);
   return Groups::consecutive(world.size(), *options.group_size);
+}
+
+const Algorithm* tuned_algorithm(const World& world, Collective collective, const Groups& groups,
+                                 std::size_t bytes) {
+  if (!world.tuning()) return nullptr;
+  return world.tuning()->find({collective, world.size(), world.nodes().count(), groups.count()},
+                              bytes);
 }
 
 PlannedExchange plan_exchange(World& world, const Order& order) {

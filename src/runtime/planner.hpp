@@ -27,6 +27,7 @@ struct Order {
   int root = 0;
   PlanOptions options;
   Surroundings surroundings;
+  bool only_blocking = false;  ///< The plan will be run, and never started.
 };
 
 struct PlannedExchange {
@@ -39,6 +40,10 @@ struct PlannedExchange {
 
 /// The groups that `options` ask for.
 Groups groups_for(const World& world, const PlanOptions& options, const Surroundings& surroundings);
+
+/// What the world's tuning table has for `auto`, if anything.
+const Algorithm* tuned_algorithm(const World& world, Collective collective, const Groups& groups,
+                                 std::size_t bytes);
 
 /// Collective. Throws the same error on every rank, Unsupported where the algorithm cannot apply.
 PlannedExchange plan_exchange(World& world, const Order& order);

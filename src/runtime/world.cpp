@@ -80,6 +80,7 @@ std::unique_ptr<World> World::split(int part, int new_rank) const {
   auto world = std::make_unique<World>(std::make_shared<MpiHandle>(made),
                                        CommunicatorOptions{timeout_, waiter_.mode()});
   world->oversubscribed_ = oversubscribed_;
+  world->tuning_ = tuning_;
   return world;
 }
 
@@ -177,6 +178,17 @@ void World::require_same(const std::string& text, std::string_view what) const {
     fail("ranks must be given the same {}, but rank 0 has '{}' and rank {} has '{}'", what, first,
          rank_, text);
   });
+}
+
+void World::load_tuning(std::string path) {
+  if (path.empty()) path = environment("GRADEX_TUNING").value_or("");
+  path = first_message(rank_ == 0 ? path : "");
+  if (path.empty()) return;
+  std::string text;
+  together([&] {
+    if (rank_ == 0) text = TextFile::read(path, SelectionTable::most_file_bytes).text();
+  });
+  tuning_ = std::make_shared<SelectionTable>(TextFile{path, first_message(text)});
 }
 
 Channel World::open_channel(int tags) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "collectives/selection.hpp"
 #include "core/groups.hpp"
 #include "gradex/error.hpp"
 #include "machine/affinity.hpp"
@@ -75,6 +76,10 @@ class World {
   /// Throws InputError on every rank unless all give the same text.
   void require_same(const std::string& text, std::string_view what) const;
 
+  /// Rank 0 reads the table at `path`, or else at $GRADEX_TUNING if that is set.
+  void load_tuning(std::string path);
+  const SelectionTable* tuning() const { return tuning_.get(); }
+
   Channel open_channel(int tags);
 
   /// Buffers that other ranks of the node can reach, under a number that is the same on all ranks.
@@ -97,6 +102,7 @@ class World {
   Groups nodes_;
   Groups machines_;
   bool oversubscribed_ = false;
+  std::shared_ptr<const SelectionTable> tuning_;
   Channel next_channel_;
   std::vector<SharedEntry> shared_buffers_;
   std::uint64_t buffers_made_ = 0;

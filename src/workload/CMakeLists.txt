@@ -1,5 +1,5 @@
 gradex_module(workload COLD
-  SOURCES buckets.cpp catalogue.cpp footprint.cpp layout.cpp logistic.cpp model.cpp program.cpp
+  SOURCES buckets.cpp call_log.cpp catalogue.cpp footprint.cpp layout.cpp logistic.cpp model.cpp program.cpp
           stages.cpp stragglers.cpp teams.cpp workload.cpp
           architectures/convnets.cpp architectures/decoder.cpp architectures/layer_builder.cpp
           architectures/proxies.cpp architectures/transformers.cpp

@@ -17,9 +17,7 @@ class Emulate : public testing::Test {
             .status != 0) {
       GTEST_SKIP() << "this system has no user namespaces with veth and htb";
     }
-    if (shell("'" GRADEX_MPIEXEC "' --version").out.find("HYDRA") != std::string::npos) {
-      GTEST_SKIP() << "emulate needs Open MPI";
-    }
+    if (!has_open_mpi()) GTEST_SKIP() << "emulate needs Open MPI";
     before_ = traces();
   }
 
@@ -95,6 +93,21 @@ TEST_F(Emulate, AStepIsScaledToTheLinksAndBoundByThem) {
   EXPECT_EQ(step["kind"], "emulated");
   EXPECT_EQ(step["scale"], 0.002);
   EXPECT_GT(step["exchange_us"], step["max_link_bytes"].get<double>() * 8 / 40 - 8000);
+}
+
+TEST_F(Emulate, AProbeTellsASlowHostFromASlowUplinkFromNeither) {
+  const auto findings = [](const std::string& slow_part) {
+    const Outcome outcome = gradex("emulate --fabric fattree:leaves=3,hosts=2,uplinks=1,bw=10Mb/s " + slow_part + " -- probe --tests pairs --format json");
+    EXPECT_EQ(records_of(outcome.out, "diagnosis").at(0)["status"], "ok") << outcome.err;
+    return records_of(outcome.out, "finding");
+  };
+  EXPECT_THAT(findings(""), testing::IsEmpty());
+  const Record host = findings("--slow-endpoint 3=50%").at(0);
+  EXPECT_EQ(host["subject"], "host");
+  EXPECT_EQ(host["hosts"], Record::array({"e3"}));
+  const Record link = findings("--slow-link leaf2-spine0=50%").at(0);
+  EXPECT_EQ(link["subject"], "link");
+  EXPECT_EQ(link["part"], "leaf2-spine0");
 }
 
 TEST_F(Emulate, SaysWhenTheMachineCannotCarryTheRate) {

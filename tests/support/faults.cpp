@@ -8,11 +8,13 @@
 //   clock R        rank R's clock is 5 s ahead
 //   stall R        rank R hangs before its first long message
 //   die R          rank R is killed there
+//   operands R     rank R prints the length of each sum that the library asks a user operation for
 #include <dlfcn.h>
 #include <mpi.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <string_view>
@@ -34,6 +36,13 @@ bool strikes(std::string_view name) { return world_rank >= 0 && setting(name) ==
 void before_long_message() {
   if (strikes("die")) std::raise(SIGKILL);
   while (strikes("stall")) pause();
+}
+
+MPI_User_function* user_operation = nullptr;
+
+void print_length(void* operand, void* total, int* count, MPI_Datatype* type) {
+  if (strikes("operands")) std::fprintf(stderr, "sum of %d\n", *count);
+  user_operation(operand, total, count, type);
 }
 
 }  // namespace
@@ -65,9 +74,16 @@ int MPI_Allreduce(const void* input, void* output, int count, MPI_Datatype type,
   return status;
 }
 
+int MPI_Op_create(MPI_User_function* function, int commutes, MPI_Op* operation) {
+  user_operation = function;
+  return PMPI_Op_create(setting("operands") >= 0 ? print_length : function, commutes, operation);
+}
+
 int MPI_Comm_split_type(MPI_Comm world, int kind, int key, MPI_Info info, MPI_Comm* part) {
   const int node_size = setting("nodes");
-  if (node_size > 0) return PMPI_Comm_split(world, world_rank / node_size, key, part);
+  int rank = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (node_size > 0) return PMPI_Comm_split(world, rank / node_size, key, part);
   return PMPI_Comm_split_type(world, kind, key, info, part);
 }
 

@@ -19,6 +19,9 @@ inline Outcome launch(int ranks, const std::string& arguments, const std::string
   return shell(launch_command(ranks, arguments, prefix));
 }
 
+/// Whether the program was built with Open MPI.
+bool has_open_mpi();
+
 /// A prefix that injects one of the faults in faults.cpp.
 std::string with_fault(const std::string& fault);
 

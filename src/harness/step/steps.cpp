@@ -1,5 +1,7 @@
 #include "harness/step/steps.hpp"
 
+#include <filesystem>
+
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"
@@ -69,25 +71,29 @@ void run_steps(Job& job, const StepOptions& options) {
     StepComparison comparison{context, size};
     if (size == sizes.front()) {
       const bool traces = options.timeline_path && job.writes_output();
-      const bool overwrite = job.options().output.overwrite;
+      // A resumed run draws every size again.
+      const OutputOptions& output = job.options().output;
+      std::error_code missing;
+      const bool overwrite =
+          output.overwrite || (output.resume && std::filesystem::exists(*output.path, missing));
       world.together([&] {
         if (traces) OutputFile::require_free(*options.timeline_path, overwrite);
       });
-      job.open_output(step_columns());
+      const auto cap_of_row = [](const Record& row) {
+        return row.at("record") == "step" ? row.at("bucket_cap_bytes").dump() : "";
+      };
+      job.open_output(step_columns(), {cap_of_row, options.algorithms.size()});
       world.together([&] {
         if (traces) timeline.emplace(*options.timeline_path, overwrite);
       });
       publish_method(context, comparison.buffers(), table.heading());
     }
-    const std::vector<StepResult> results = comparison.measure("buckets of " + bucket_text(size));
-    job.publish([&](Output& output) {
-      for (const StepResult& result : results) output.record(to_record(result));
-      output.text(table.rows(results));
-    });
-    for (const StepResult& result : results) {
-      if (result.status != Status::failed) continue;
-      fail<AgreedError>("wrong result from {}: {}", result.algorithm, result.reason);
-    }
+    job.measure_unit(
+        std::to_string(size),
+        [&] { return to_records(comparison.measure("buckets of " + bucket_text(size))); },
+        [&](std::span<const Record> rows) {
+          return table.rows(from_records(rows, step_result_from));
+        });
     if (options.timeline_path) {
       comparison.trace(timeline ? &*timeline : nullptr,
                        sizes.size() > 1 ? ", " + bucket_text(size) : "");

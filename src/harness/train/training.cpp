@@ -53,6 +53,10 @@ double distance_from(const std::vector<double>& wanted, const std::vector<double
   return off == 0 ? 0 : off / size;
 }
 
+std::string training_unit(const Record& row) {
+  return row.at("record") == "training" ? row.at("algorithm").dump() + row.at("mode").dump() : "";
+}
+
 class Training {
  public:
   Training(Job& job, const TrainingOptions& options, const Placing& placing)
@@ -70,7 +74,7 @@ class Training {
 
   void run() {
     std::vector<TrainingResult> results = line_up();
-    job_.open_output(training_columns());
+    job_.open_output(training_columns(), {training_unit, 1});
     Record method = labels_;
     method.update({{"steps", steps_},
                    {"rate", options_.rate},
@@ -83,14 +87,17 @@ class Training {
     publish_setting(job_, placing_, method,
                     wrap_text(text, page_width) + "\n" + training_heading());
     for (TrainingResult& result : results) {
-      if (result.status == Status::ok) train(result);
-      job_.publish([&](Output& output) {
-        output.record(to_record(result));
-        output.text(training_row(result));
-      });
-      if (result.status != Status::failed) continue;
-      fail<AgreedError>("wrong result from {} in {} mode: {}", result.algorithm,
-                        training_mode_names[result.mode], result.reason);
+      const auto measure = [&] {
+        if (result.status == Status::ok) train(result);
+        return std::vector<Record>(1, to_record(result));
+      };
+      job_.measure_unit(training_unit(to_record(result)), measure,
+                        [&](std::span<const Record> rows) {
+                          result = training_result_from(rows.front());
+                          if (result.status == Status::ok && result.mode == TrainingMode::sync)
+                            sync_rates_[result.algorithm] = result.updates_per_s();
+                          return training_row(result);
+                        });
     }
     job_.publish([&](Output& output) { output.text(training_summary(results)); });
   }
@@ -204,9 +211,7 @@ class Training {
       result.status = Status::failed;
       result.verified = false;
     }
-    if (result.mode == TrainingMode::sync) {
-      sync_rates_[result.algorithm] = result.updates_per_s();
-    } else if (sync_rates_.contains(result.algorithm)) {
+    if (sync_rates_.contains(result.algorithm)) {
       result.speedup = result.updates_per_s() / sync_rates_[result.algorithm];
     }
   }
@@ -278,7 +283,7 @@ class Training {
   int steps_ = 0;
   Record labels_;
   std::string text_;
-  std::map<std::string, double> sync_rates_;
+  std::map<std::string, double> sync_rates_;          ///< Known only where the output is.
   std::map<int, std::vector<double>> trained_alone_;  ///< By the number of workers.
 };
 

@@ -11,13 +11,12 @@
 namespace gradex {
 namespace {
 
-class SmallExchange final : public Exchange {
+class SmallExchange final : public NodeExchange {
  public:
   SmallExchange(const World& world, NodeTask task)
       : task_{std::move(task)},
         element_bytes_{size_of(task_.type)},
-        // The shortest vectors travel in their flag's cache line.
-        header_bytes_{task_.count * element_bytes_ <= 56 ? 8 : flag_spacing},
+        header_bytes_{task_.count * element_bytes_ <= bytes_beside_flag ? 8 : flag_spacing},
         slot_bytes_{round_up(header_bytes_ + task_.count * element_bytes_, flag_spacing)},
         region_{world, task_.groups, 2 * slot_bytes_, "staging areas"},
         published_{Flags{region_, 0, task_.size(), task_.me()},
@@ -26,12 +25,19 @@ class SmallExchange final : public Exchange {
         me_{task_.me()},
         sources_(task_.size()) {}
 
+  void refit(DataType type, std::size_t count) override {
+    task_.type = type;
+    task_.count = count;
+    element_bytes_ = size_of(type);
+  }
+
   // Runs alternate between two slots: a rank can be one run ahead of another, but not two.
   void start(Buffers buffers) override {
     data_ = buffers.data;
+    input_ = buffers.input ? buffers.input : data_;
     ++run_;
     const ElementRange given = task_.sums ? ElementRange{0, task_.count} : own_share_;
-    if (!given.empty()) std::memcpy(slot(me_, given), own(given), given.count * element_bytes_);
+    if (!given.empty()) std::memcpy(slot(me_, given), input(given), given.count * element_bytes_);
     published_[run_ % 2].raise(run_);
   }
 
@@ -40,7 +46,8 @@ class SmallExchange final : public Exchange {
     if (task_.sums) {
       const ElementRange wanted = task_.gathers ? ElementRange{0, task_.count} : own_share_;
       std::byte* const target = own(wanted);
-      for (int i = 0; i < task_.size(); ++i) sources_[i] = i == me_ ? target : slot(i, wanted);
+      for (int i = 0; i < task_.size(); ++i)
+        sources_[i] = i == me_ ? input(wanted) : slot(i, wanted);
       sum(task_.type, sources_, {&target, 1}, wanted.count);
       return Poll::done;
     }
@@ -70,6 +77,8 @@ class SmallExchange final : public Exchange {
 
  private:
   std::byte* own(ElementRange range) const { return data_ + range.first * element_bytes_; }
+  const std::byte* input(ElementRange range) const { return input_ + range.first * element_bytes_; }
+
   std::byte* slot(int position, ElementRange range) const {
     return region_.part(position) + run_ % 2 * slot_bytes_ + header_bytes_ +
            range.first * element_bytes_;
@@ -85,12 +94,13 @@ class SmallExchange final : public Exchange {
   int me_;
   std::vector<const std::byte*> sources_;
   std::byte* data_ = nullptr;
+  const std::byte* input_ = nullptr;
   std::uint64_t run_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Exchange> plan_small(const World& world, const NodeTask& task) {
+std::unique_ptr<NodeExchange> plan_small(const World& world, const NodeTask& task) {
   return std::make_unique<SmallExchange>(world, task);
 }
 

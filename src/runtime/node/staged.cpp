@@ -23,7 +23,7 @@ std::size_t piece_elements(const NodeTask& task) {
   return std::min(piece_bytes / size_of(task.type), task.longest_share);
 }
 
-class StagedExchange final : public Exchange {
+class StagedExchange final : public NodeExchange {
  public:
   StagedExchange(const World& world, NodeTask task)
       : task_{std::move(task)},
@@ -44,8 +44,17 @@ class StagedExchange final : public Exchange {
     targets_.reserve(task_.size() + 1);
   }
 
+  void refit(DataType type, std::size_t count) override {
+    if (type == task_.type && count == task_.count) return;
+    task_.cut_for_allreduce(type, count);
+    element_bytes_ = size_of(type);
+    piece_ = box_bytes_ / element_bytes_;
+    rounds_ = ceil_div(task_.longest_share, piece_);
+  }
+
   void start(Buffers buffers) override {
     data_ = buffers.data;
+    input_ = buffers.input ? buffers.input : data_;
     first_round_ = collected_;
   }
 
@@ -83,6 +92,10 @@ class StagedExchange final : public Exchange {
     return {data_ + range.first * element_bytes_, range.count * element_bytes_};
   }
 
+  const std::byte* input_for(std::span<std::byte> piece) const {
+    return input_ + (piece.data() - data_);
+  }
+
   /// Where `writer` puts its piece of `owner`'s share. An owner's own box takes its sum.
   std::byte* box(int writer, int owner, std::uint64_t round) const {
     const std::size_t index = round % depth_ * boxes_ + owner % boxes_;
@@ -92,7 +105,7 @@ class StagedExchange final : public Exchange {
   void stage(std::uint64_t round) const {
     for (int owner = 0; owner < task_.size(); ++owner) {
       const auto mine = piece(owner, round);
-      if (owner != me_) std::memcpy(box(me_, owner, round), mine.data(), mine.size());
+      if (owner != me_) std::memcpy(box(me_, owner, round), input_for(mine), mine.size());
     }
   }
 
@@ -105,7 +118,7 @@ class StagedExchange final : public Exchange {
     targets_.assign(1, mine.data());
     for (int writer = 0; writer < task_.size(); ++writer) {
       std::byte* const staged = box(writer, me_, round);
-      sources_[writer] = writer == me_ ? mine.data() : staged;
+      sources_[writer] = writer == me_ ? input_for(mine) : staged;
       if (task_.gathers && (writer == me_) != replies_in_place_) targets_.push_back(staged);
     }
     sum(task_.type, sources_, targets_, mine.size() / element_bytes_);
@@ -135,6 +148,7 @@ class StagedExchange final : public Exchange {
   std::vector<std::byte*> targets_;
 
   std::byte* data_ = nullptr;
+  const std::byte* input_ = nullptr;
   // Rounds, counted over all runs.
   std::uint64_t first_round_ = 0;
   std::uint64_t staged_ = 0;
@@ -144,7 +158,7 @@ class StagedExchange final : public Exchange {
 
 }  // namespace
 
-std::unique_ptr<Exchange> plan_staged(const World& world, const NodeTask& task) {
+std::unique_ptr<NodeExchange> plan_staged(const World& world, const NodeTask& task) {
   return std::make_unique<StagedExchange>(world, task);
 }
 

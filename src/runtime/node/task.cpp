@@ -14,11 +14,24 @@ void NodeTask::count_traffic(std::span<double> bytes_to_rank) const {
   }
 }
 
-std::unique_ptr<Exchange> plan_node(const World& world, const NodeTask& task) {
+void NodeTask::cut_for_allreduce(DataType new_type, std::size_t new_count) {
+  type = new_type;
+  count = new_count;
+  const std::size_t share = round_up(ceil_div(count, shares.size()), 64 / size_of(type));
+  for (std::size_t i = 0; i < shares.size(); ++i)
+    shares[i] = ElementRange{0, count}.piece(i, share);
+  longest_share = shares.front().count;
+}
+
+std::size_t small_limit_bytes(const World& world, const Groups& groups) {
   // A rank reads this much in the time of a synchronisation, which is long when ranks take turns.
   const std::size_t most_read = world.oversubscribed() ? 128 * KiB : 8 * KiB;
-  const std::size_t peers = std::max(1, task.groups.largest() - 1);
-  if (task.count * size_of(task.type) * peers <= most_read) return plan_small(world, task);
+  return most_read / std::max(1, groups.largest() - 1);
+}
+
+std::unique_ptr<Exchange> plan_node(const World& world, const NodeTask& task) {
+  if (task.count * size_of(task.type) <= small_limit_bytes(world, task.groups))
+    return plan_small(world, task);
   return plan_direct(world, task, plan_staged(world, task));
 }
 

@@ -16,6 +16,7 @@ struct TensorColumns {
   std::size_t size = 1;
   std::size_t count = 2;
   bool shapes = false;  ///< Where "64,128" is two sides, and no number.
+  bool calls = false;   ///< The rows are a program's own messages, and not to be put in buckets.
 };
 
 std::string letters_of(const std::string& cell) {
@@ -36,12 +37,13 @@ std::optional<std::size_t> column_titled(const DelimitedRow& row,
 
 std::optional<TensorColumns> as_heading(const DelimitedRow& row) {
   const auto name =
-      column_titled(row, {"name", "tensor", "tensorname", "parameter", "param", "layer"});
+      column_titled(row, {"name", "tensor", "tensorname", "parameter", "param", "layer", "call"});
   const auto size =
       column_titled(row, {"elements", "numel", "parameters", "params", "count", "size"});
   const auto shape = column_titled(row, {"shape"});
   if (!name || !(size || shape)) return std::nullopt;
-  return TensorColumns{*name, size ? *size : *shape, row.cells.size(), !size};
+  return TensorColumns{*name, size ? *size : *shape, row.cells.size(), !size,
+                       name == column_titled(row, {"call"})};
 }
 
 /// "9408", "64x3x7x7", or a shape as Python prints it.
@@ -124,6 +126,7 @@ Model parse_tensor_list(const TextFile& file) {
   }
 
   Model model{.name = file.name()};
+  model.bucket_per_tensor = columns.calls;
   TensorListReader reader{columns, table.delimiter};
   for (; row != table.rows.end(); ++row) {
     if (!as_heading(*row)) blame(file.place(row->line), [&] { reader.read(*row, model); });

@@ -20,6 +20,9 @@ struct CommunicatorOptions {
   /// A wait in which nothing moves for this long throws Timeout. Zero waits for ever.
   std::chrono::duration<double> timeout{600};
   Waiting waiting = Waiting::automatic;
+  /// A table from `gradex tune` for `auto` to follow, which rank 0 reads. By default
+  /// $GRADEX_TUNING.
+  std::string tuning;
 };
 
 /// The same on every rank.

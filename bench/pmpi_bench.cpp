@@ -1,0 +1,59 @@
+// A plain MPI timing loop, with nothing of gradex in it. Under LD_PRELOAD of libgradex_pmpi.so,
+// MPI_Allreduce is ours and PMPI_Allreduce still the library's, so the two take turns in one run.
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <vector>
+
+namespace {
+
+constexpr int rounds = 9;
+constexpr std::size_t largest_bytes = 64 << 20;
+
+/// Microseconds a call on the slowest rank, of calls back to back.
+double time_calls(decltype(&MPI_Allreduce) allreduce, const void* input, float* output, int count) {
+  const int calls = std::clamp((1 << 21) / count, 1, 300);
+  PMPI_Barrier(MPI_COMM_WORLD);
+  const double start = MPI_Wtime();
+  for (int i = 0; i < calls; ++i)
+    allreduce(input, output, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+  double taken = 1e6 * (MPI_Wtime() - start) / calls;
+  PMPI_Allreduce(MPI_IN_PLACE, &taken, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  return taken;
+}
+
+double median(std::vector<double> times) {
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  // Zeros, which sums in place cannot make overflow.
+  const std::vector<float> input(largest_bytes / sizeof(float));
+  std::vector<float> output(input.size());
+  if (rank == 0) std::puts("place,bytes,library_us,preloaded_us");
+  for (const bool in_place : {false, true}) {
+    for (std::size_t bytes = 8; bytes <= largest_bytes; bytes *= 2) {
+      const void* const source = in_place ? MPI_IN_PLACE : input.data();
+      const auto count = static_cast<int>(bytes / sizeof(float));
+      std::array<std::vector<double>, 2> times;
+      for (int turn = -2; turn < 2 * rounds; ++turn) {
+        const bool preloaded = turn % 2 != 0;
+        const double taken =
+            time_calls(preloaded ? MPI_Allreduce : PMPI_Allreduce, source, output.data(), count);
+        if (turn >= 0) times[preloaded ? 1 : 0].push_back(taken);
+      }
+      if (rank == 0)
+        std::printf("%s,%zu,%.3f,%.3f\n", in_place ? "in" : "out", bytes, median(times[0]),
+                    median(times[1]));
+    }
+  }
+  MPI_Finalize();
+}

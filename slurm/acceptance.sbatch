@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# All that a decision needs: slow parts, collectives, training steps, tuning files and a verdict.
+#   GRADEX_THRESHOLDS=contract.toml sbatch --nodes=16 slurm/acceptance.sbatch
+#SBATCH --job-name=gradex-acceptance
+#SBATCH --nodes=4
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=120
+#SBATCH --signal=B:USR1@60
+
+# Slurm runs a copy of this script, and remembers where it came from.
+here=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's|^ *Command=\(.*\)/[^/]*\.sbatch.*|\1|p')
+# shellcheck source=slurm/common.sh
+source "${GRADEX_SCRIPTS:-$here}/common.sh" || exit 2
+
+(($# == 0)) || die "this script takes settings from GRADEX_ variables, and no arguments"
+largest=${GRADEX_LARGEST:-256M}
+read -ra step_flags <<<"${GRADEX_STEP_FLAGS:---model resnet50}"
+criteria=(--thresholds "${GRADEX_THRESHOLDS:-$scripts/thresholds.toml}")
+if [[ -n ${GRADEX_BASELINE:-} ]]; then
+  criteria+=(--tolerance "${GRADEX_TOLERANCE:-10%}")
+  for file in "$GRADEX_BASELINE"/*.jsonl; do criteria+=(--baseline "$file"); done
+fi
+# A slip in those files should not cost the afternoon.
+"$gradex" accept --dry-run "${criteria[@]}"
+
+# One part's failure leaves the others worth having, and the verdict names it.
+failed=0
+measure probe probe || failed=1
+measure allreduce run --algo all,mpi:all -e "$largest" || failed=1
+measure alltoall run --collective alltoall --algo auto,mpi -b 1K -e "$largest" -f 4 || failed=1
+measure step step "${step_flags[@]}" || failed=1
+tune "$out"/all{reduce,toall}.jsonl || failed=1
+
+printf '\n== verdict ==\n'
+"$gradex" accept "$out"/*.jsonl "${criteria[@]}" --output "$out/verdict.json" --force
+exit "$failed"

@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Sourced by the job scripts. docs/cluster.md lists the GRADEX_ settings.
+
+# A site's file may load modules, which rarely bear strict mode.
+# shellcheck source=/dev/null
+[[ -z ${GRADEX_SITE:-} ]] || source "$GRADEX_SITE" || exit 2
+set -euo pipefail
+
+die() {
+  echo "gradex: error: $1" >&2
+  exit 2
+}
+
+scripts=$(dirname "${BASH_SOURCE[0]}")
+gradex=$(PATH=$PATH:$scripts/../../../bin:$scripts/../build/release/bin command -v "${GRADEX:-gradex}") ||
+  die "cannot find ${GRADEX:-gradex}; put it on PATH, or name it in GRADEX"
+out=${GRADEX_OUT:-$SLURM_JOB_NAME-$SLURM_JOB_ID}
+mkdir -p "$out"
+nodes=$SLURM_JOB_NUM_NODES
+ranks_per_node=${SLURM_NTASKS_PER_NODE:-$((${SLURM_NTASKS:-$nodes} / nodes))}
+read -ra launcher_flags <<<"${GRADEX_LAUNCHER_FLAGS:-}"
+
+# Slurm warns this shell alone of the time limit, so it passes that on and starts nothing more.
+launched='' stopping=''
+trap 'stopping=yes; [[ -z $launched ]] || kill -USR1 "$launched" 2>/dev/null || true' USR1 TERM
+
+# measure NAME COMMAND [FLAG...] runs gradex on $nodes nodes, and continues $out/NAME.jsonl.
+measure() {
+  local launcher ranks=$((nodes * ranks_per_node)) status=0
+  case ${GRADEX_LAUNCHER:-srun} in
+    *srun) launcher=(--mpi="${GRADEX_MPI:-pmix}" --nodes="$nodes" --ntasks="$ranks"
+      --nodelist="$(scontrol show hostnames | sed -n "1,${nodes}p" | paste -sd ,)") ;;
+    *mpirun* | *mpiexec*) launcher=(-n "$ranks") ;;
+    *) die "GRADEX_LAUNCHER is '$GRADEX_LAUNCHER'; use srun, mpirun or mpiexec" ;;
+  esac
+  if [[ -z $stopping ]]; then
+    printf '\n== %s ==\n' "$1"
+    "${GRADEX_LAUNCHER:-srun}" "${launcher[@]}" "${launcher_flags[@]}" \
+      "$gradex" "${@:2}" --output "$out/$1.jsonl" --resume &
+    launched=$!
+    # A signal ends the wait, and not yet the launcher.
+    while kill -0 "$launched" 2>/dev/null; do wait "$launched" || true; done
+    wait "$launched" || status=$?
+    launched=''
+  fi
+  if [[ -n $stopping ]]; then
+    echo "Stopped early. To go on, submit the same with GRADEX_OUT=$out and --nodelist=$SLURM_JOB_NODELIST" >&2
+    exit 1
+  fi
+  return "$status"
+}
+
+# tune FILE... writes the selection table, and Open MPI's rules if its algorithms were timed.
+tune() {
+  local files=(--table "$out/tuning.csv" --force)
+  if grep -qE '"algorithm":"mpi:[^}]*"status":"ok"' "$@"; then files+=(--rules "$out/openmpi.rules"); fi
+  printf '\n== tuning ==\n'
+  "$gradex" tune "$@" "${files[@]}"
+}

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Every algorithm over all sizes. Arguments go to `gradex run`.
+#   sbatch --nodes=16 slurm/sweep.sbatch -e 1G
+#SBATCH --job-name=gradex-sweep
+#SBATCH --nodes=4
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=30
+#SBATCH --signal=B:USR1@60
+
+# Slurm runs a copy of this script, and remembers where it came from.
+here=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's|^ *Command=\(.*\)/[^/]*\.sbatch.*|\1|p')
+# shellcheck source=slurm/common.sh
+source "${GRADEX_SCRIPTS:-$here}/common.sh" || exit 2
+
+measure sweep run -e 256M "$@"

@@ -1,0 +1,3 @@
+gradex_module(acceptance COLD
+  SOURCES baseline.cpp criteria.cpp figures.cpp thresholds.cpp
+  PUBLIC gradex_results)

@@ -1,0 +1,108 @@
+#include "acceptance/criteria.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "core/text.hpp"
+#include "core/units.hpp"
+
+namespace gradex {
+namespace {
+
+void add_rows(std::vector<JudgedRow>& rows, std::span<const Record> run) {
+  for (const Record& record : run) {
+    if (!command_of(record).empty()) rows.push_back({record, run});
+  }
+}
+
+/// Reads every key that judging will, so that a bad one is blamed on its line.
+void require_readable(const Record& record) {
+  row_text(record);
+  record.value("reason", "");
+  for (const std::string& key : figure_keys(command_of(record))) figure_of({record, {}}, key);
+}
+
+}  // namespace
+
+Criteria::Criteria(CriteriaFiles files) : files_{std::move(files)} {
+  if (files_.thresholds) thresholds_ = parse_thresholds(TextFile::read(*files_.thresholds, MiB));
+  for (const std::string& path : files_.baselines) baseline_.add(ResultFile::read(path));
+}
+
+void Criteria::require_for(const std::string& command) const {
+  const auto is_for_it = [&](const Threshold& threshold) { return threshold.command == command; };
+  if (files_.thresholds && std::none_of(thresholds_.begin(), thresholds_.end(), is_for_it)) {
+    fail("{} has no [[{}]] table; add one, or leave --thresholds out", *files_.thresholds, command);
+  }
+  if (!files_.baselines.empty() && !baseline_.covers(command)) {
+    fail("{} holds no times of 'gradex {}'; give a result file of that command",
+         list_of(files_.baselines, "and"), command);
+  }
+}
+
+Judgement Criteria::judge(std::span<const JudgedRow> rows, bool every_table) const {
+  Judgement verdict;
+  for (const Threshold& threshold : thresholds_) {
+    const auto concerned = [&](const JudgedRow& row) { return threshold.concerns(row.record); };
+    if (every_table || std::any_of(rows.begin(), rows.end(), concerned))
+      threshold.judge(rows, verdict);
+  }
+  if (files_.thresholds && verdict.checks == 0) {
+    ++verdict.checks;
+    verdict.miss(*files_.thresholds,
+                 "no table is for this run's ranks, collective, dtype and model");
+  }
+  if (!files_.baselines.empty()) baseline_.judge(rows, files_.tolerance, verdict);
+  return verdict;
+}
+
+Judgement Criteria::judge_run(std::span<const Record> records) const {
+  std::vector<JudgedRow> rows;
+  add_rows(rows, records);
+  return judge(rows, false);
+}
+
+Judgement Criteria::judge_files(std::span<const ResultFile> files) const {
+  std::deque<std::vector<Record>> runs;
+  for (const ResultFile& file : files) {
+    file.for_each([&](const Record& record, const Record& run) {
+      if (&record == &run) runs.emplace_back();
+      if (command_of(record).empty()) return;
+      require_readable(record);
+      runs.back().push_back(record);
+    });
+  }
+  std::vector<JudgedRow> rows;
+  for (const auto& run : runs) add_rows(rows, run);
+  Judgement verdict = judge(rows, true);
+  for (const ResultFile& file : files) {
+    ++verdict.checks;
+    if (!file.is_complete()) verdict.miss(file.name(), "the run did not complete");
+  }
+  return verdict;
+}
+
+std::string report_verdict(const Judgement& verdict, Output& output) {
+  const auto misses = std::ssize(verdict.misses);
+  const std::string count =
+      fmt::format("{} of {} missed", misses, counted(verdict.checks, "check"));
+  std::string message = count + ":";
+  for (const Record& miss : verdict.misses) {
+    output.record(miss);
+    message += fmt::format("\n  {} ({})", miss.at("reason").get<std::string>(),
+                           miss.at("source").get<std::string>());
+  }
+  output.record({{"record", "acceptance"},
+                 {"accepted", misses == 0},
+                 {"checks", verdict.checks},
+                 {"misses", misses},
+                 {"rows_without_baseline", verdict.without_baseline}});
+  output.text(fmt::format(
+      "\n{}: {}{}.\n", misses == 0 ? "Accepted" : "NOT accepted", count,
+      verdict.without_baseline == 0
+          ? ""
+          : fmt::format("; {} had no baseline", counted(verdict.without_baseline, "row"))));
+  return misses == 0 ? "" : message;
+}
+
+}  // namespace gradex

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "acceptance/baseline.hpp"
+#include "acceptance/thresholds.hpp"
+#include "results/output.hpp"
+
+namespace gradex {
+
+struct CriteriaFiles {
+  std::optional<std::string> thresholds;
+  std::vector<std::string> baselines;
+  double tolerance = 0;  ///< A share of the baseline's time.
+
+  bool empty() const { return !thresholds && baselines.empty(); }
+};
+
+/// What results must meet to be accepted.
+class Criteria {
+ public:
+  explicit Criteria(CriteriaFiles files);
+
+  /// Refuses files that say nothing about this command.
+  void require_for(const std::string& command) const;
+  /// For one run, which tables for other runs leave alone.
+  Judgement judge_run(std::span<const Record> records) const;
+  /// For all there is: an unfinished file and a table for no run are misses too.
+  Judgement judge_files(std::span<const ResultFile> files) const;
+
+ private:
+  Judgement judge(std::span<const JudgedRow> rows, bool every_table) const;
+
+  CriteriaFiles files_;
+  std::vector<Threshold> thresholds_;
+  Baseline baseline_;
+};
+
+/// Writes the `miss` and `acceptance` records. Returns a message naming each miss; empty if none.
+std::string report_verdict(const Judgement& verdict, Output& output);
+
+}  // namespace gradex

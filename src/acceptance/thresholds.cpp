@@ -1,0 +1,166 @@
+#include "acceptance/thresholds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/errors.hpp"
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "core/toml_file.hpp"
+#include "core/units.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::string_view threshold_example =
+    "[[run]] and then lines like bytes = \"64M\" and min_busbw_gbs = 20";
+
+std::string plain_name(std::string_view text) {
+  std::string name = lower(trim(text));
+  std::replace(name.begin(), name.end(), '_', '-');
+  return name;
+}
+
+std::vector<std::string> keys_for(const std::string& command) {
+  std::vector<std::string> keys{"ranks", "algorithm"};
+  if (command == "run") keys.insert(keys.end(), {"collective", "dtype"});
+  if (command == "probe") keys.insert(keys.end(), {"test", "path", "background"});
+  if (command == "run" || command == "probe") {
+    keys.insert(keys.end(), {"bytes", "min-bytes", "max-bytes"});
+  } else {
+    keys.insert(keys.end(), {"model", "dtype", command == "step" ? "bucket-cap-bytes" : "mode"});
+  }
+  for (const std::string& figure : figure_keys(command)) {
+    for (const char* side : {"min-", "max-"}) keys.push_back(side + plain_name(figure));
+  }
+  return keys;
+}
+
+double plain_number(const TomlValue& entry) {
+  if (!entry.number && !entry.text) fail("{} takes one number", entry.key);
+  const double number = entry.number ? *entry.number : parse_number(*entry.text);
+  if (!std::isfinite(number) || number < 0) fail("{} must be a number from 0 up", entry.key);
+  return number;
+}
+
+std::size_t whole_number(const TomlValue& entry) {
+  return parse_size(entry.text ? *entry.text : fmt::format("{}", plain_number(entry)));
+}
+
+/// A number in the key's own unit, or text that names another.
+double limit_in(const TomlValue& entry, std::string_view key) {
+  const bool has_unit = entry.text && entry.text->find_first_not_of("0123456789. ") != npos;
+  if (has_unit && key.ends_with("_us")) return 1e6 * parse_time(*entry.text).count();
+  if (has_unit && key.ends_with("_gbs")) return parse_rate(*entry.text) / 1e9;
+  return plain_number(entry);
+}
+
+void set_key(Threshold& threshold, const std::string& key, const TomlValue& entry) {
+  if (key == "bytes" || key == "min_bytes" || key == "max_bytes") {
+    if (key != "max_bytes") threshold.least_bytes = whole_number(entry);
+    if (key != "min_bytes") threshold.most_bytes = whole_number(entry);
+  } else if (key.starts_with("min_") || key.starts_with("max_")) {
+    threshold.limits.push_back({key.substr(4), key.starts_with("min_"), limit_in(entry, key)});
+  } else if (key == "ranks" || key == "bucket_cap_bytes") {
+    (key == "ranks" ? threshold.of_run : threshold.of_row)[key] = whole_number(entry);
+  } else {
+    if (!entry.text) fail("{} takes one name in quotes; write a table for each", key);
+    const bool of_run = key == "collective" || key == "dtype" || key == "model";
+    (of_run ? threshold.of_run : threshold.of_row)[key] = plain_name(*entry.text);
+  }
+}
+
+Threshold read_threshold(const TextFile& file, const TomlValue& table) {
+  Threshold threshold{file.place(table.line)};
+  blame(threshold.place, [&] {
+    if (!table.is_table)
+      fail("{} stands outside any table; write {}", excerpt(table.key), threshold_example);
+    const std::vector<std::string> commands{"run", "step", "train", "probe"};
+    threshold.command = commands[find_name(excerpt(table.key), commands, "table")];
+  });
+  const std::vector<std::string> keys = keys_for(threshold.command);
+  std::set<std::string> seen;
+  for (const TomlValue& entry : table.items) {
+    blame(file.place(entry.line), [&] {
+      std::string key = keys[find_name(excerpt(entry.key), keys, "key")];
+      std::replace(key.begin(), key.end(), '-', '_');
+      if (!seen.insert(key).second) fail("{} is given twice; keep one", key);
+      set_key(threshold, key, entry);
+    });
+  }
+  if (threshold.limits.empty()) {
+    fail("{}: the table sets no limit; add min_ or max_ of {}", threshold.place,
+         list_of(figure_keys(threshold.command), "or"));
+  }
+  return threshold;
+}
+
+bool has_all(const Record& record, const Record& wanted) {
+  const auto entries = wanted.items();
+  return std::all_of(entries.begin(), entries.end(), [&](const auto& entry) {
+    const Record found = record.value(entry.key(), Record{});
+    return (found.is_string() ? Record(plain_name(found.get<std::string>())) : found) ==
+           entry.value();
+  });
+}
+
+/// False where the row has no such figure.
+bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std::string& place,
+                 Judgement& verdict) {
+  const auto figure = figure_of(row, limit.key);
+  if (!figure) return false;
+  ++verdict.checks;
+  if (limit.is_least ? figure->high >= limit.value : figure->low <= limit.value) return true;
+  verdict.miss(place,
+               fmt::format("{}: {} is {}, and must be at {} {}", row_text(row.record), limit.key,
+                           figure_text(limit.key, figure->value), limit.is_least ? "least" : "most",
+                           figure_text(limit.key, limit.value)),
+               {{"row", identity_of(row.record)},
+                {"key", limit.key},
+                {"value", figure->value},
+                {"limit", limit.value}});
+  return true;
+}
+
+}  // namespace
+
+bool Threshold::concerns(const Record& record) const {
+  return command_of(record) == command && has_all(record, of_run);
+}
+
+void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const {
+  for (const Limit& limit : limits) {
+    bool judged = false;
+    std::string skipped;
+    for (const JudgedRow& row : rows) {
+      const auto bytes = row.record.value("bytes", std::size_t{0});
+      const bool of_the_search = row.record.at("record") == "diagnosis";
+      if (!concerns(row.record) || of_the_search != (limit.key == "findings")) continue;
+      if (!of_the_search &&
+          (!has_all(row.record, of_row) || bytes < least_bytes || bytes > most_bytes))
+        continue;
+      judged = judge_limit(row, limit, place, verdict) || judged;
+      if (row.record.contains("reason")) skipped = row.record.at("reason");
+    }
+    if (judged) continue;
+    ++verdict.checks;
+    verdict.miss(place,
+                 fmt::format("no row that the table picks has {}{}", limit.key,
+                             skipped.empty() ? "" : ": " + skipped),
+                 {{"key", limit.key}});
+  }
+}
+
+std::vector<Threshold> parse_thresholds(const TextFile& file) {
+  std::vector<Threshold> thresholds;
+  const TomlValue root = parse_toml(file, fmt::format("write {}", threshold_example));
+  for (const TomlValue& entry : root.items) {
+    for (const TomlValue& table : entry.is_array ? std::span{entry.items} : std::span{&entry, 1})
+      thresholds.push_back(read_threshold(file, table));
+  }
+  if (thresholds.empty()) fail("{} sets no thresholds; write {}", file.name(), threshold_example);
+  return thresholds;
+}
+
+}  // namespace gradex

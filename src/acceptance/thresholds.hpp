@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "acceptance/figures.hpp"
+#include "core/text_file.hpp"
+
+namespace gradex {
+
+/// One table of a thresholds file: limits, and the rows that they are for.
+struct Threshold {
+  struct Limit {
+    std::string key;
+    bool is_least;
+    double value;
+  };
+
+  std::string place;
+  std::string command;
+  Record of_run = Record::object();  ///< Keys that all rows of a run share.
+  Record of_row = Record::object();
+  std::size_t least_bytes = 0;
+  std::size_t most_bytes = SIZE_MAX;
+  std::vector<Limit> limits;
+
+  /// Whether the record is from a run that this is for.
+  bool concerns(const Record& record) const;
+  /// A limit that no row has a figure for is a miss.
+  void judge(std::span<const JudgedRow> rows, Judgement& verdict) const;
+};
+
+std::vector<Threshold> parse_thresholds(const TextFile& file);
+
+}  // namespace gradex

@@ -1,0 +1,39 @@
+#include "cli/commands.hpp"
+#include "cli/criteria_flags.hpp"
+#include "cli/log.hpp"
+#include "cli/output_flags.hpp"
+
+namespace gradex {
+namespace {
+
+int accept_files(const Arguments& arguments) {
+  const CriteriaFiles wanted = criteria_files(arguments);
+  if (wanted.empty()) fail("give --thresholds FILE or --baseline FILE to judge by");
+  const Criteria criteria{wanted};
+  if (arguments.given("--dry-run")) return exit_success;
+  const Judgement verdict = criteria.judge_files(read_results(arguments));
+  Output output{output_options(arguments), {"miss", {"source", "key", "value", "limit", "reason"}}};
+  output.record(run_record(arguments.command_line()));
+  const std::string misses = report_verdict(verdict, output);
+  output.end(Ending::complete);
+  if (misses.empty()) return exit_success;
+  log_error(misses);
+  return exit_failure;
+}
+
+}  // namespace
+
+Command accept_command() {
+  return {.name = "accept",
+          .summary = "Judge result files by thresholds or a baseline",
+          .flags = with_output_flags(joined_flags(
+              {{results_flag(),
+                {"--dry-run", "", "Only check that the thresholds and baseline can be read"}},
+               criteria_flags()})),
+          .examples =
+              "  gradex accept delivered/*.jsonl --thresholds contract.toml\n"
+              "  gradex accept today.jsonl --baseline loan.jsonl --tolerance 5%\n",
+          .run = accept_files};
+}
+
+}  // namespace gradex

@@ -1,0 +1,34 @@
+#include "cli/criteria_flags.hpp"
+
+#include "core/units.hpp"
+
+namespace gradex {
+namespace {
+
+double parse_tolerance(std::string_view text) {
+  const bool percent = text.ends_with('%');
+  const double number = parse_number(text.substr(0, text.size() - (percent ? 1 : 0)));
+  if (number < 0) fail("'{}' is below zero", text);
+  if (!percent && number >= 1)
+    fail("'{0}' could be a share or a percentage; write it like {0}%", text);
+  return percent ? number / 100 : number;
+}
+
+}  // namespace
+
+std::vector<Flag> criteria_flags() {
+  return {{"--thresholds", "FILE", "Exit 1 if a figure misses a limit in this TOML file"},
+          {"--baseline", "FILE", "Exit 1 if a time is slower than in this result file", "", true},
+          {"--tolerance", "SHARE", "How much slower than the baseline is no miss", "10%"}};
+}
+
+CriteriaFiles criteria_files(const Arguments& arguments) {
+  CriteriaFiles files{.baselines = arguments.all("--baseline"),
+                      .tolerance = arguments.value("--tolerance", parse_tolerance)};
+  if (arguments.given("--thresholds")) files.thresholds = arguments.text("--thresholds");
+  if (arguments.given("--tolerance") && files.baselines.empty())
+    fail("--tolerance needs --baseline FILE");
+  return files;
+}
+
+}  // namespace gradex

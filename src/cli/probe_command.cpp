@@ -1,0 +1,99 @@
+#include <bit>
+#include <set>
+
+#include "cli/commands.hpp"
+#include "cli/exchange_flags.hpp"
+#include "cli/fabric_flags.hpp"
+#include "cli/parallel.hpp"
+#include "cli/sweep_flags.hpp"
+#include "collectives/catalogue.hpp"
+#include "core/ranges.hpp"
+#include "core/text.hpp"
+#include "harness/probe/probe.hpp"
+
+namespace gradex {
+namespace {
+
+/// Ten times the burst that an idle emulated link lets through.
+constexpr Seconds emulated_flow_time{0.04};
+
+std::vector<ProbePart> probe_parts(const Arguments& arguments) {
+  std::set<ProbePart> parts;
+  for (const std::string& item : arguments.items("--tests")) {
+    if (lower(item) == "all") {
+      parts.insert(
+          {ProbePart::curves, ProbePart::pairs, ProbePart::bisection, ProbePart::interference});
+    } else {
+      parts.insert(blame("--tests", [&] { return probe_part_names(item); }));
+    }
+  }
+  return {parts.begin(), parts.end()};
+}
+
+ProbeOptions probe_options(const Arguments& arguments) {
+  ProbeOptions options{
+      .parts = probe_parts(arguments),
+      .flow_bytes = arguments.value("--maxbytes", parse_size),
+      .iterations = arguments.optional_integer("--iters", 1, 100'000),
+      .all_pairs_up_to = arguments.integer("--all-pairs-up-to", 4, 1024),
+      .least_slowdown = arguments.number("--slowdown", 1.01, 1000),
+      .permutations = arguments.integer("--permutations", 1, 100'000),
+      .algorithm = arguments.value(
+          "--algo", [](std::string_view name) { return std::string{find_algorithm(name).name}; }),
+      .collective_bytes =
+          arguments.value("--collective-size", parse_size) / sizeof(float) * sizeof(float),
+      .seed = seed_of(arguments),
+      .fabric = fabric_options(arguments)};
+  std::size_t smallest = arguments.value("--minbytes", parse_size);
+  double factor = arguments.value("--stepfactor", parse_number);
+  if (const auto emulation = Emulation::from_environment()) {
+    options.send_bytes = emulated_send_bytes;
+    const auto of_a_link =
+        static_cast<std::size_t>(emulation->link_rate * emulated_flow_time.count());
+    if (!arguments.given("--maxbytes"))
+      options.flow_bytes = std::min(round_up(of_a_link + 1, 4 * KiB), options.flow_bytes);
+    if (!arguments.given("--minbytes")) smallest = std::bit_ceil(options.flow_bytes / longest_window);
+    if (!arguments.given("--stepfactor")) factor = 4;
+    if (!arguments.given("--collective-size")) options.collective_bytes = KiB;
+  }
+  if (options.flow_bytes == 0) fail("-e must be above 0");
+  options.sizes = sizes_between(smallest, options.flow_bytes, factor);
+  return options;
+}
+
+}  // namespace
+
+Command probe_command() {
+  return {.name = "probe",
+          .summary = "Map latency, bandwidth and congestion between hosts, and name slow parts",
+          .flags = with_job_flags(with_fabric_flags({
+              {"--tests", "A,B|all", "curves, pairs, bisection or interference", "all"},
+              {"-b,--minbytes", "SIZE", "The curves' smallest size", "8"},
+              {"-e,--maxbytes", "SIZE",
+               "Their largest, and what a rank sends at a time in the other tests", "4M"},
+              {"-f,--stepfactor", "NUMBER", "Factor from one size to the next", "2"},
+              {"-n,--iters", "N",
+               "Samples of each figure (default: 9 for a pair, 400 for interference)"},
+              {"--all-pairs-up-to", "N",
+               "With more hosts, each has about this many partners, at random", "64"},
+              {"--slowdown", "FACTOR", "How much slower than its peers a part must be to be named",
+               "1.3"},
+              {"--permutations", "N", "Random pairings for the bisection", "16"},
+              {"--algo", "NAME", "The allreduce that runs beside other traffic", "auto"},
+              {"--collective-size", "SIZE", "Its size", "64K"},
+              {"--seed", "N", "Seeds the sample of pairs, the pairings and the halves", "1"},
+          })),
+          .examples =
+              "  srun --mpi=pmix --ntasks-per-node=1 gradex probe --output probe.jsonl\n"
+              "  mpirun gradex probe --tests pairs --fabric ibnetdiscover.txt\n"
+              "  gradex emulate --fabric fattree:leaves=3,hosts=2 --slow-endpoint 3=50% -- probe\n",
+          .run =
+              [](const Arguments& arguments) {
+                const ProbeOptions options = probe_options(arguments);
+                return run_parallel(arguments, [&](Job& job) { run_probe(job, options); });
+              },
+          .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"}},
+          .check_flags = [](const Arguments& arguments) { probe_options(arguments); }};
+}
+
+}  // namespace gradex

@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "harness/probe/site.hpp"
+
+namespace gradex {
+namespace {
+
+/// Short round trips are timed several at a time, or the clock's own cost would show.
+constexpr std::size_t short_message_bytes = 4 * KiB;
+constexpr int short_trips = 16;
+
+struct CurvePath {
+  std::string name;
+  int peer;  ///< Of rank 0.
+};
+
+std::vector<CurvePath> curve_paths(const ProbeSite& site) {
+  const Terrain& terrain = site.terrain;
+  std::vector<CurvePath> paths;
+  if (site.ends.members(0).size() > 1) paths.push_back({"node", site.ends.members(0)[1]});
+  int nearest = 1;
+  int farthest = 1;
+  for (int end = 2; end < terrain.ends(); ++end) {
+    if (terrain.distance({0, end}) < terrain.distance({0, nearest})) nearest = end;
+    if (terrain.distance({0, end}) > terrain.distance({0, farthest})) farthest = end;
+  }
+  paths.push_back({terrain.is_of_ranks() ? "node" : "near", site.ends.members(nearest).front()});
+  if (farthest != nearest)
+    paths.push_back(
+        {terrain.is_of_ranks() ? "node-far" : "far", site.ends.members(farthest).front()});
+  return paths;
+}
+
+/// Rank 0 times it, and ranks off the path do nothing.
+Trial curve_trial(ProbeSite& site, int peer,
+                  const std::function<Seconds(int other, bool leads)>& exchange) {
+  return {[&site, peer, exchange](std::optional<std::string>& /*wrong*/) {
+    const int rank = site.world.rank();
+    return rank == 0 || rank == peer ? exchange(peer - rank, rank == 0) : Seconds{};
+  }};
+}
+
+}  // namespace
+
+std::vector<Record> probe_curves(ProbeSite& site) {
+  const ProbeOptions& options = site.options;
+  const std::vector<CurvePath> paths = curve_paths(site);
+  const TimingOptions timing{.iterations = options.iterations, .seed = options.seed};
+  std::vector<Record> records;
+  for (const std::size_t bytes : options.sizes) {
+    const std::size_t window =
+        std::min(options.flow_bytes / std::max<std::size_t>(bytes, 1), longest_window);
+    const int trips = bytes <= short_message_bytes && !site.placing.emulation ? short_trips : 1;
+    const auto ping_pong = [&](int other, bool leads) {
+      return site.wire.ping_pong(other, leads, bytes, trips);
+    };
+    const auto stream = [&](int other, bool leads) {
+      return site.wire.stream(leads ? -1 : other, leads ? other : -1, window * bytes, bytes) /
+             window;
+    };
+    std::vector<Trial> trials;
+    for (const CurvePath& path : paths) {
+      trials.push_back(curve_trial(site, path.peer, ping_pong));
+      trials.push_back(curve_trial(site, path.peer, stream));
+    }
+    site.wire.forget();
+    time_trials(site.job, timing, trials, "curves at " + format_exact_size(bytes));
+    site.wire.require_intact();
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      const CurvePath& path = paths[i / 2];
+      const bool streams = i % 2 == 1;
+      const auto name = [&](int rank) {
+        return path.name.starts_with("node") ? fmt::format("rank {}", rank)
+                                             : site.terrain.name(site.ends.group_of(rank));
+      };
+      Record& record = records.emplace_back(
+          probe_record(site.placing.kind(), streams ? "bandwidth" : "latency", bytes,
+                       summarize(trials[i].slowest), streams ? static_cast<double>(bytes) : 0));
+      record.update({{"path", path.name}, {"ends", Record::array({name(path.peer), name(0)})}});
+      if (streams) record["window"] = window;
+    }
+  }
+  return records;
+}
+
+}  // namespace gradex

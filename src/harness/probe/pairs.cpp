@@ -1,0 +1,167 @@
+#include <map>
+#include <set>
+
+#include "harness/probe/site.hpp"
+#include "survey/diagnosis.hpp"
+#include "survey/rounds.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int pair_samples = 9;
+/// Emulated links are slow and steady.
+constexpr int emulated_pair_samples = 2;
+
+class PairSurvey {
+ public:
+  explicit PairSurvey(ProbeSite& site)
+      : site_{site},
+        options_{site.options},
+        samples_{static_cast<std::size_t>(options_.iterations.value_or(
+            site.placing.emulation ? emulated_pair_samples : pair_samples))} {}
+
+  std::vector<Record> run() {
+    const int ends = site_.terrain.ends();
+    const std::vector<Flow> pairs = choose_pairs(ends, options_.all_pairs_up_to, options_.seed);
+    const auto rounds = conflict_free_rounds(site_.terrain, pairs);
+    time_rounds(rounds, "pairs, round");
+    const std::string obstacle = obstacle_to_diagnosis();
+    if (obstacle.empty()) time_suspects_again();
+    if (!site_.job.writes_output()) return {};
+
+    const std::vector<FlowTime> times = flow_times();
+    std::vector<Record> records =
+        pair_records(obstacle.empty() ? slowdowns(site_.terrain, times, options_.least_slowdown)
+                                      : std::vector<double>(times.size()));
+    Record search{{"record", "diagnosis"},
+                  {"kind", site_.placing.kind()},
+                  {"status", obstacle.empty() ? "ok" : "skipped"},
+                  {"rounds", rounds.size()},
+                  {"sampled", 2 * pairs.size() < static_cast<std::size_t>(ends) * (ends - 1)}};
+    if (obstacle.empty()) {
+      const std::vector<Finding> findings = diagnose(site_.terrain, times, options_.least_slowdown);
+      for (const Finding& finding : findings) records.push_back(finding_record(finding));
+      search.update({{"least_slowdown", options_.least_slowdown}, {"findings", findings.size()}});
+    } else {
+      search["reason"] = obstacle;
+    }
+    records.push_back(search);
+    return records;
+  }
+
+ private:
+  std::string obstacle_to_diagnosis() const {
+    if (site_.terrain.ends() < 3) return "one pair has none to be compared with";
+    const auto& emulation = site_.placing.emulation;
+    if (emulation)
+      return emulation->carried_in_full() ? "" : "this machine cannot carry the links' rate";
+    return site_.world.oversubscribed()
+               ? "ranks take turns on CPUs, which would be blamed on the network"
+               : "";
+  }
+
+  void time_rounds(const std::vector<std::vector<Flow>>& rounds, std::string_view what) {
+    for (std::size_t i = 0; i < rounds.size(); ++i) {
+      site_.show_progress(what, i, rounds.size());
+      std::vector<Flow> flows = rounds[i];
+      time_together(flows);
+      for (Flow& flow : flows) flow = flow.reversed();
+      time_together(flows);
+    }
+  }
+
+  /// Of two timings of a flow the faster is kept: a fault slows both, and a disturbance one.
+  void time_together(std::span<const Flow> flows) {
+    std::vector<double> times(flows.size() * samples_);
+    site_.wire.forget();
+    for (std::size_t i = 0; i < flows.size(); ++i) {
+      const int to = site_.peer_at(flows[i].from == site_.own_end() ? flows[i].to : -1);
+      const int from = site_.peer_at(flows[i].to == site_.own_end() ? flows[i].from : -1);
+      if (to < 0 && from < 0) continue;
+      site_.wire.stream(to, from, options_.flow_bytes);
+      for (std::size_t sample = 0; sample < samples_; ++sample)
+        times[i * samples_ + sample] =
+            1e6 * site_.wire.stream(to, from, options_.flow_bytes).count();
+    }
+    site_.world.max_over_ranks(times);
+    site_.wire.require_intact();
+    for (std::size_t i = 0; i < flows.size(); ++i) {
+      const auto own = std::span{times}.subspan(i * samples_, samples_);
+      const Summary time = summarize({own.begin(), own.end()});
+      Summary& kept = times_.try_emplace({flows[i].from, flows[i].to}, time).first->second;
+      if (time.median < kept.median) kept = time;
+    }
+  }
+
+  /// On a real network a round may hide a conflict, so each suspect then has it to itself.
+  void time_suspects_again() {
+    const std::vector<FlowTime> times = flow_times();
+    const std::vector<double> factors = slowdowns(site_.terrain, times, options_.least_slowdown);
+    std::set<std::pair<int, int>> seen;
+    std::vector<Flow> suspects;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (factors[i] > 0 && seen.insert(std::minmax(times[i].flow.from, times[i].flow.to)).second)
+        suspects.push_back(times[i].flow);
+    }
+    std::vector<std::vector<Flow>> rounds;
+    if (site_.placing.emulation) {
+      rounds = conflict_free_rounds(site_.terrain, suspects);
+    } else {
+      for (const Flow pair : suspects) rounds.push_back({pair});
+    }
+    time_rounds(rounds, "slow pairs again, round");
+  }
+
+  std::vector<FlowTime> flow_times() const {
+    std::vector<FlowTime> times;
+    times.reserve(times_.size());
+    for (const auto& [ends, time] : times_)
+      times.push_back({{ends.first, ends.second}, time.median, time.ci_low});
+    return times;
+  }
+
+  std::vector<Record> pair_records(const std::vector<double>& factors) const {
+    std::vector<Record> records;
+    for (const auto& [ends, time] : times_) {
+      const double factor = factors[records.size()];
+      Record& record = records.emplace_back(probe_record(
+          site_.placing.kind(), "pair", options_.flow_bytes, time, site_.flow_bytes()));
+      record["ends"] =
+          Record::array({site_.terrain.name(ends.first), site_.terrain.name(ends.second)});
+      if (factor > 0) record["slowdown"] = rounded(factor);
+    }
+    return records;
+  }
+
+  Record finding_record(const Finding& finding) const {
+    static const std::map<std::string, std::string> advice{
+        {"host", "Check its adapter, PCIe slot, own cable and load, or leave it out."},
+        {"link", "Check the negotiated speed and the error counters of the ports."},
+        {"rank", "Check its core's clock and what else runs there."}};
+    Record record{{"record", "finding"},
+                  {"kind", site_.placing.kind()},
+                  {"subject", finding.subject},
+                  {"part", finding.part},
+                  {"hosts", Record::array()},
+                  {"slowdown", rounded(finding.slowdown)},
+                  {"direction", finding.direction.empty() ? "both" : finding.direction},
+                  {"flows", finding.flows},
+                  {"alternatives", finding.alternatives},
+                  {"advice", advice.at(finding.subject)}};
+    for (const int end : finding.ends)
+      record["hosts"].push_back(site_.hosts[site_.ends.members(end).front()]);
+    if (site_.terrain.is_of_ranks()) record["rank"] = finding.ends.front();
+    return record;
+  }
+
+  ProbeSite& site_;
+  const ProbeOptions& options_;
+  std::size_t samples_;
+  std::map<std::pair<int, int>, Summary> times_;  ///< By sending and receiving end.
+};
+
+}  // namespace
+
+std::vector<Record> probe_pairs(ProbeSite& site) { return PairSurvey{site}.run(); }
+
+}  // namespace gradex

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/job.hpp"
+#include "harness/placing.hpp"
+#include "harness/timing.hpp"
+#include "results/probe_result.hpp"
+
+namespace gradex {
+
+/// The most messages that a bandwidth curve has in flight.
+inline constexpr std::size_t longest_window = 64;
+
+struct ProbeOptions {
+  std::vector<ProbePart> parts;
+  std::vector<std::size_t> sizes;  ///< Of the curves.
+  std::size_t flow_bytes = 0;      ///< What a rank sends at a time in the other parts.
+  std::size_t send_bytes = GiB;
+  std::optional<int> iterations;
+  int all_pairs_up_to = 0;
+  double least_slowdown = 0;
+  int permutations = 0;
+  std::string algorithm;
+  std::size_t collective_bytes = 0;
+  std::uint64_t seed = 1;
+  std::optional<FabricOptions> fabric;
+};
+
+/// Collective. Publishes each part as soon as it is done.
+void run_probe(Job& job, const ProbeOptions& options);
+
+}  // namespace gradex

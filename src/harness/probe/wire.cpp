@@ -1,0 +1,85 @@
+#include "harness/probe/wire.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/errors.hpp"
+#include "core/random.hpp"
+#include "harness/exchange_choice.hpp"
+#include "runtime/capacity.hpp"
+
+namespace gradex {
+namespace {
+
+enum WireTag { request_tag, payload_tag, wire_tags };
+
+}  // namespace
+
+Wire::Wire(World& world, std::size_t bytes, std::size_t send_bytes)
+    : world_{world}, channel_{world.open_channel(wire_tags)}, send_bytes_{send_bytes} {
+  // As much again is for background traffic.
+  with_remedy("lower -e", [&] { require_memory(world, 4 * bytes, "the probe's buffers"); });
+  out_ = allocate_buffer(world, BufferKind::private_memory, bytes);
+  in_ = allocate_buffer(world, BufferKind::private_memory, bytes);
+  for (std::size_t i = 0; i < bytes; ++i) out_.get()[i] = static_cast<std::byte>(scramble(i) | 1);
+}
+
+Seconds Wire::stream(int to, int from, std::size_t bytes, std::size_t message_bytes) {
+  const std::size_t piece = std::clamp<std::size_t>(message_bytes, 1, send_bytes_);
+  Courier asking{channel_, request_tag, 1};
+  Courier asked{channel_, request_tag, 1};
+  Courier arriving{channel_, payload_tag, piece};
+  Courier leaving{channel_, payload_tag, piece};
+  if (to >= 0) asked.receive(to, {});
+  const auto start = Clock::now();
+  if (from >= 0) {
+    arriving.receive(from, {in_.get(), bytes});
+    asking.send(from, {});
+    arrived_bytes_ = bytes;
+    sender_ = from;
+  }
+  asked.finish(world_.waiter());
+  if (to >= 0) leaving.send(to, {out_.get(), bytes});
+  arriving.finish(world_.waiter());
+  const Seconds taken = Clock::now() - start;
+  asking.finish(world_.waiter());
+  leaving.finish(world_.waiter());
+  return from >= 0 ? taken : Seconds{};
+}
+
+Seconds Wire::ping_pong(int peer, bool leads, std::size_t bytes, int trips) {
+  Courier arriving{channel_, payload_tag, send_bytes_};
+  Courier leaving{channel_, payload_tag, send_bytes_};
+  // An empty trip first, so that the time does not include waiting for the other rank to come.
+  auto start = Clock::now();
+  for (int trip = -1; trip < trips; ++trip) {
+    if (trip == 0) start = Clock::now();
+    const std::size_t length = trip < 0 ? 0 : bytes;
+    if (leads) leaving.send(peer, {out_.get(), length});
+    arriving.receive(peer, {in_.get(), length});
+    arriving.finish(world_.waiter());
+    if (!leads) leaving.send(peer, {out_.get(), length});
+    leaving.finish(world_.waiter());
+  }
+  const Seconds taken = Clock::now() - start;
+  arrived_bytes_ = bytes;
+  sender_ = peer;
+  return leads ? taken / (2 * trips) : Seconds{};
+}
+
+void Wire::forget() { std::memset(in_.get(), 0, std::exchange(arrived_bytes_, 0)); }
+
+std::optional<std::string> Wire::damage() const {
+  if (std::memcmp(in_.get(), out_.get(), arrived_bytes_) == 0) return std::nullopt;
+  const auto offset =
+      std::mismatch(in_.get(), in_.get() + arrived_bytes_, out_.get()).first - in_.get();
+  return fmt::format("byte {} of a message from rank {} to rank {} arrived damaged", offset,
+                     sender_, world_.rank());
+}
+
+void Wire::require_intact() const {
+  if (const std::string wrong = world_.first_message(damage().value_or("")); !wrong.empty())
+    throw AgreedError{wrong};
+}
+
+}  // namespace gradex

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/result_file.hpp"
+
+namespace gradex {
+
+/// How a measuring command's rows form the units that it measures, writes and resumes whole.
+struct RowUnits {
+  /// Empty for a record that is no row.
+  std::function<std::string(const Record&)> unit_of;
+  std::size_t rows = 0;  ///< In each unit; 0 where that varies.
+};
+
+/// What an earlier run left in its file.
+struct Resumption {
+  /// Refuses a file that cannot be continued.
+  Resumption(const ResultFile& file, const RowUnits& units);
+
+  /// Refuses a `run` record that describes another set-up.
+  void require_same_setting(const Record& run) const;
+
+  std::string name;
+  Record earlier_run;
+  std::map<std::string, std::vector<Record>> finished;  ///< By unit.
+  int kept_lines;  ///< What follows them is part of a unit, or was worked out from the rows.
+};
+
+}  // namespace gradex

@@ -1,0 +1,99 @@
+#include "runtime/any_allreduce.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "collectives/catalogue.hpp"
+#include "core/errors.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t most_kept_plans = 96;
+constexpr std::size_t most_kept_scratch = 128 * MiB;
+/// Planning costs as much as hundreds of short calls, so a plan is slow to lose its place.
+constexpr std::uint64_t calls_until_stale = 1 << 16;
+/// Up to here, a vector is padded to a power of two so that sizes share plans.
+constexpr std::size_t most_padded_bytes = 2 * KiB;
+
+}  // namespace
+
+AnyAllreduce::AnyAllreduce(World& world)
+    : world_{world},
+      small_bytes_{std::max(small_limit_bytes(world, world.nodes()), bytes_beside_flag)} {
+  if (world.nodes().count() > 1) return;
+  const auto task_of = [&](std::size_t bytes) {
+    NodeTask task{.groups = world.nodes(),
+                  .rank = world.rank(),
+                  .shares = std::vector<ElementRange>(world.size()),
+                  .sums = true,
+                  .gathers = true};
+    task.cut_for_allreduce(DataType::f32, ceil_div(bytes, sizeof(float)));
+    return task;
+  };
+  try {
+    on_node_ = {plan_small(world, task_of(bytes_beside_flag)),
+                plan_small(world, task_of(small_bytes_)), plan_staged(world, task_of(GiB * KiB))};
+  } catch (const Unsupported&) {
+    on_node_ = {};  // Messages do without /dev/shm.
+  }
+}
+
+bool AnyAllreduce::run(const std::byte* input, std::byte* output, DataType type,
+                       std::size_t count) {
+  const std::size_t bytes = count * size_of(type);
+  const Algorithm* tuned = tuned_algorithm(world_, Collective::allreduce, world_.nodes(), bytes);
+  if (tuned && tuned->name == library_name) return false;
+  if (on_node_.front() && (!tuned || tuned->in_group != InGroup::messages)) {
+    NodeExchange& exchange =
+        *on_node_[(bytes > bytes_beside_flag ? 1 : 0) + (bytes > small_bytes_ ? 1 : 0)];
+    exchange.refit(type, count);
+    exchange.run({output, input}, world_.waiter());
+    return true;
+  }
+  const std::size_t planned_count = bytes <= most_padded_bytes ? std::bit_ceil(count) : count;
+  Exchange* const exchange = plan_for(type, planned_count);
+  if (!exchange) return false;
+  if (planned_count == count) {
+    if (input) std::memcpy(output, input, bytes);
+    exchange->run({output}, world_.waiter());
+    return true;
+  }
+  padded_.assign(planned_count * size_of(type), std::byte{});
+  std::memcpy(padded_.data(), input ? input : output, bytes);
+  exchange->run({padded_.data()}, world_.waiter());
+  std::memcpy(output, padded_.data(), bytes);
+  return true;
+}
+
+Exchange* AnyAllreduce::plan_for(DataType type, std::size_t count) {
+  ++calls_;
+  auto kept = plans_.find({type, count});
+  if (kept == plans_.end()) {
+    if (!make_room()) return nullptr;
+    kept = plans_.try_emplace({type, count}).first;
+    try {
+      PlannedExchange planned = plan_exchange(world_, {Collective::allreduce, type, count});
+      kept->second.scratch_bytes = static_cast<std::size_t>(
+          world_.max_over_ranks(static_cast<double>(planned.info.scratch_bytes)));
+      // The library's allreduce would come back to our caller.
+      if (planned.info.transport != "library") kept->second.planned = std::move(planned);
+    } catch (const Unsupported&) {
+      kept->second.planned = {};
+    }
+  }
+  kept->second.last_call = calls_;
+  return kept->second.planned.exchange.get();
+}
+
+bool AnyAllreduce::make_room() {
+  std::erase_if(plans_, [&](const auto& entry) {
+    return entry.second.last_call + calls_until_stale < calls_;
+  });
+  std::size_t scratch = 0;
+  for (const auto& entry : plans_) scratch += entry.second.scratch_bytes;
+  return plans_.size() < most_kept_plans && scratch < most_kept_scratch;
+}
+
+}  // namespace gradex

@@ -1,0 +1,3 @@
+gradex_module(survey COLD
+  SOURCES diagnosis.cpp rounds.cpp terrain.cpp
+  PUBLIC gradex_fabric)

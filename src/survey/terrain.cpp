@@ -1,0 +1,83 @@
+#include "survey/terrain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gradex {
+
+Terrain Terrain::of_hosts(std::vector<std::string> names, std::vector<std::string> leaves) {
+  Terrain terrain;
+  terrain.names_ = std::move(names);
+  terrain.set_leaves(std::move(leaves));
+  return terrain;
+}
+
+Terrain Terrain::on_fabric(std::vector<std::string> names, const Fabric& fabric,
+                           std::vector<int> endpoints, bool exact_routes) {
+  std::vector<std::string> leaves;
+  for (const int endpoint : endpoints) {
+    const auto ports = fabric.ports(endpoint);
+    const bool has_leaf = ports.size() == 1 && !fabric.is_endpoint(ports.front().peer);
+    leaves.push_back(has_leaf ? fabric.name(ports.front().peer) : "");
+  }
+  Terrain terrain = of_hosts(std::move(names), std::move(leaves));
+  terrain.router_.emplace(fabric);
+  terrain.endpoints_ = std::move(endpoints);
+  terrain.exact_routes_ = exact_routes;
+  return terrain;
+}
+
+Terrain Terrain::of_ranks(int ranks, std::vector<Groups> domains) {
+  Terrain terrain;
+  for (int rank = 0; rank < ranks; ++rank) terrain.names_.push_back(fmt::format("rank {}", rank));
+  terrain.of_ranks_ = true;
+  terrain.domains_ = std::move(domains);
+  return terrain;
+}
+
+void Terrain::set_leaves(std::vector<std::string> names) {
+  if (names.empty() || std::find(names.begin(), names.end(), "") != names.end()) return;
+  leaves_ = Groups::by_name(names);
+  leaf_names_ = std::move(names);
+}
+
+bool Terrain::crosses_leaves(Flow flow) const {
+  return leaves_ && leaves_->group_of(flow.from) != leaves_->group_of(flow.to);
+}
+
+int Terrain::distance(Flow flow) const {
+  if (router_) return router_->hops(endpoints_[flow.from], endpoints_[flow.to]);
+  const auto parts_them = [&](const Groups& level) {
+    return level.group_of(flow.from) != level.group_of(flow.to);
+  };
+  return crosses_leaves(flow)
+             ? 1
+             : static_cast<int>(std::count_if(domains_.begin(), domains_.end(), parts_them));
+}
+
+std::vector<int> Terrain::certain_links(Flow flow) const {
+  std::vector<int> links;
+  if (!router_) return links;
+  const Routing routing = exact_routes_ ? Routing::single : Routing::spread;
+  for (const LinkShare& used :
+       router_->route(endpoints_[flow.from], endpoints_[flow.to], routing)) {
+    if (used.share > 0.999) links.push_back(used.link);
+  }
+  return links;
+}
+
+std::vector<int> Terrain::resources(Flow flow) const {
+  if (exact_routes_) return certain_links(flow);
+  // Which uplink a flow takes is the switch's secret, so a leaf sends one flow and takes one in.
+  if (crosses_leaves(flow))
+    return {2 * leaves_->group_of(flow.from), 2 * leaves_->group_of(flow.to) + 1};
+  std::vector<int> links;
+  if (!router_ || leaves_) return links;
+  for (const LinkShare& used :
+       router_->route(endpoints_[flow.from], endpoints_[flow.to], Routing::single))
+    links.push_back(used.link);
+  return links;
+}
+
+}  // namespace gradex

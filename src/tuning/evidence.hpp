@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+
+#include "collectives/selection.hpp"
+#include "results/result.hpp"
+#include "results/result_file.hpp"
+
+namespace gradex {
+
+/// The timings of one size, by algorithm.
+using Contest = std::map<std::string, Result>;
+using ContestsBySize = std::map<std::size_t, Contest>;
+
+/// The timings that choices can rest on. Of the same thing timed twice, the later counts.
+struct Evidence {
+  explicit Evidence(std::span<const ResultFile> files);
+
+  std::map<JobShape, ContestsBySize> by_shape;
+  std::string kind;
+  std::set<std::string> warnings;
+};
+
+}  // namespace gradex

@@ -1,0 +1,30 @@
+# Plain MPI, so that the library gets in by LD_PRELOAD alone.
+add_executable(pmpi_test pmpi_test.cpp)
+target_link_libraries(pmpi_test PRIVATE GTest::gtest MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
+# The test counts the calls that reach the MPI library by standing in for PMPI_Allreduce.
+set_target_properties(pmpi_test PROPERTIES ENABLE_EXPORTS ON)
+add_dependencies(pmpi_test gradex_pmpi faults)
+
+# gradex_pmpi_test(NAME RANKS [FAULT])
+function(gradex_pmpi_test name ranks)
+  add_test(NAME pmpi.${name}
+           COMMAND ${PROJECT_SOURCE_DIR}/scripts/launch -n ${ranks}
+                   env LD_PRELOAD=$<TARGET_FILE:gradex_pmpi>:$<TARGET_FILE:faults> GRADEX_FAULT=${ARGV2}
+                   $<TARGET_FILE:pmpi_test> --gtest_brief=1)
+  set_tests_properties(pmpi.${name} PROPERTIES
+    TIMEOUT 600 PROCESSORS ${ranks} ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
+endfunction()
+
+gradex_pmpi_test(Ranks2 2 "")
+gradex_pmpi_test(Ranks5 5 "")
+gradex_pmpi_test(UnequalNodes 3 "nodes 2")
+
+if(NOT GRADEX_SANITIZE)
+  foreach(program mpi4py hpcc)
+    add_test(NAME pmpi.SameAnswersFrom.${program}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare ${program} $<TARGET_FILE:gradex_pmpi>
+                     $<TARGET_FILE:gradex_program>)
+    set_tests_properties(pmpi.SameAnswersFrom.${program} PROPERTIES
+      TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
+  endforeach()
+endif()
