@@ -92,11 +92,11 @@ TEST_F(Slurm, ScancelAndTheTimeLimitKeepRowsThatResumeContinues) {
   EXPECT_EQ(finish(submit(settings, "--nodes=3", script)), 2);
   EXPECT_THAT(log(), HasSubstr("set-up differs"));
 
-  const std::string second = submit(settings, "--time=1", script);
+  const std::string second = submit(settings, "--time=1 --signal=B:USR1@25", script);
   EXPECT_EQ(finish(second), 1);
   EXPECT_THAT(log(), HasSubstr("Stopped early"));
   const std::vector<Record> all = steps();
-  ASSERT_GE(all.size(), kept.size());
+  ASSERT_GT(all.size(), kept.size());
   EXPECT_TRUE(std::equal(kept.begin(), kept.end(), all.begin()));
   for (std::size_t i = 0; i < all.size(); ++i) EXPECT_EQ(all[i]["bucket_cap_bytes"], (i + 1) << 20);
   EXPECT_EQ(saved("step-resnet50.jsonl", "end").at(0)["status"], "interrupted");

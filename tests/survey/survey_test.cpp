@@ -119,10 +119,10 @@ TEST(Diagnosis, NamesEveryHostAndEveryCableAndNothingElse) {
 TEST(Diagnosis, TellsTwoFaultsApartInASample) {
   const Surveyed surveyed{"fattree:leaves=16,hosts=16,uplinks=2"};
   std::set<int> slow = surveyed.links_at(200);
-  slow.merge(surveyed.links_of("leaf3-spine1"));
+  slow.merge(surveyed.links_of("leaf3-spine0#2"));
   const auto found = surveyed.findings(slow, 32);
   ASSERT_EQ(found.size(), 2U);
-  EXPECT_EQ(found[0].part, "leaf3-spine1");
+  EXPECT_EQ(found[0].part, "leaf3-spine0#2");
   EXPECT_EQ(found[1].part, "e200");
 }
 
@@ -133,7 +133,7 @@ TEST(Diagnosis, SaysWhatItCannotTell) {
   EXPECT_THAT(either.alternatives, ElementsAre("leaf1-spine0"));
 
   const Surveyed real{"fattree:leaves=4,hosts=4,uplinks=2", false};
-  const auto found = real.findings(real.links_of("leaf2-spine1"));
+  const auto found = real.findings(real.links_of("leaf2-spine0#2"));
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].part, "one of the uplinks of leaf2");
   EXPECT_THAT(found[0].ends, ElementsAre(8, 9, 10, 11));
