@@ -14,12 +14,20 @@ namespace {
 
 constexpr std::size_t header_bytes = 2 * flag_spacing;
 
-/// What a rank stages at a time. Two rounds of it fit a core's L2 cache.
-constexpr std::size_t round_bytes = 256 * KiB;
 constexpr std::size_t rounds_in_flight = 2;
 
-std::size_t piece_elements(const NodeTask& task) {
-  const std::size_t piece_bytes = round_up(round_bytes / task.groups.largest(), 4 * KiB);
+/// The most that a rank stages at a time.
+constexpr std::size_t round_bytes = 256 * KiB;
+/// Shorter pieces are summed and collected while still in a core's L2 cache. That does not pay for
+/// vectors that stream from memory, nor where each synchronisation is a change of turns.
+constexpr std::size_t cached_piece_bytes = 32 * KiB;
+constexpr std::size_t streaming_bytes = 4 * MiB;
+
+std::size_t piece_elements(const NodeTask& task, bool oversubscribed) {
+  const std::size_t ranks = task.groups.largest();
+  const bool cached = !oversubscribed && task.count * size_of(task.type) < streaming_bytes;
+  const std::size_t piece_bytes =
+      std::min(cached ? cached_piece_bytes : SIZE_MAX, round_up(round_bytes / ranks, 4 * KiB));
   return std::min(piece_bytes / size_of(task.type), task.longest_share);
 }
 
@@ -29,7 +37,8 @@ class StagedExchange final : public NodeExchange {
       : task_{std::move(task)},
         me_{task_.me()},
         element_bytes_{size_of(task_.type)},
-        piece_{piece_elements(task_)},
+        oversubscribed_{world.oversubscribed()},
+        piece_{piece_elements(task_, oversubscribed_)},
         rounds_{ceil_div(task_.longest_share, piece_)},
         depth_{std::min(rounds_, rounds_in_flight)},
         box_bytes_{round_up(piece_ * element_bytes_, flag_spacing)},
@@ -48,7 +57,7 @@ class StagedExchange final : public NodeExchange {
     if (type == task_.type && count == task_.count) return;
     task_.cut_for_allreduce(type, count);
     element_bytes_ = size_of(type);
-    piece_ = box_bytes_ / element_bytes_;
+    piece_ = std::min(piece_elements(task_, oversubscribed_), box_bytes_ / element_bytes_);
     rounds_ = ceil_div(task_.longest_share, piece_);
   }
 
@@ -135,6 +144,7 @@ class StagedExchange final : public NodeExchange {
   NodeTask task_;
   int me_;
   std::size_t element_bytes_;
+  bool oversubscribed_;
   std::size_t piece_;
   std::size_t rounds_;
   std::size_t depth_;
