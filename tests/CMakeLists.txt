@@ -20,13 +20,15 @@ target_link_libraries(faults PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 set_target_properties(faults PROPERTIES CXX_VISIBILITY_PRESET default)
 
 # gradex_test(NAME SOURCES ... LINK ...) makes NAME_test, with a CTest entry for each case.
+# Emulated links need the CPUs to themselves.
 function(gradex_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
   file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
   add_executable(${name}_test ${sources})
   target_link_libraries(${name}_test PRIVATE test_support GTest::gtest_main ${arg_LINK})
-  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-                       DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  set(discovery ${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${discovery} TEST_FILTER -Emulate.* PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${discovery} TEST_FILTER Emulate.* PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
 endfunction()
 
 set(modules acceptance collectives core fabric harness machine model placement reduce results

@@ -8,10 +8,13 @@ namespace {
 class Slurm : public testing::Test {
  protected:
   /// Returns the job's id.
-  std::string submit(const std::string& settings, const std::string& options, const std::string& script) const {
+  std::string submit(const std::string& settings, const std::string& options,
+                     const std::string& script) const {
     const std::string mpi = has_open_mpi() ? "pmix" : "pmi2";
-    const Outcome outcome = shell("cd " + folder.path("") + " && GRADEX='" GRADEX_PROGRAM "' GRADEX_OUT='out dir' GRADEX_MPI=" + mpi + " " + settings +
-                                  " sbatch --parsable --output log " + options + " '" GRADEX_SOURCE_DIR "/slurm/'" + script);
+    const Outcome outcome = shell(
+        "cd " + folder.path("") +
+        " && GRADEX='" GRADEX_PROGRAM "' GRADEX_OUT='out dir' GRADEX_MPI=" + mpi + " " + settings +
+        " sbatch --parsable --output log " + options + " '" GRADEX_SOURCE_DIR "/slurm/'" + script);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return outcome.out.substr(0, outcome.out.find('\n'));
   }
@@ -48,26 +51,36 @@ TEST_F(Slurm, ASweepRecordsItsJobAndFollowsTheSwitchesUnderBothLaunchers) {
 }
 
 TEST_F(Slurm, AScalingSeriesDoublesTheNodes) {
-  const std::string site = folder.write("site.sh", by_mpirun);
-  ASSERT_EQ(finish(submit("GRADEX_SITE=" + site, "--ntasks-per-node=2", "scaling.sbatch -e 64 -n 2")), 0) << log();
-  for (const int nodes : {2, 4}) {
-    const Record run = saved("nodes-" + std::to_string(nodes) + ".jsonl", "run").at(0);
-    EXPECT_EQ(run["nodes"], nodes);
-    EXPECT_EQ(run["ranks"], 2 * nodes);
+  for (const std::string& site : {std::string{"true"}, by_mpirun}) {
+    shell("rm -r '" + folder.path("out dir") + "'");
+    const std::string settings = "GRADEX_SITE=" + folder.write("site.sh", site);
+    ASSERT_EQ(finish(submit(settings, "--ntasks-per-node=2", "scaling.sbatch -e 64 -n 2")), 0)
+        << log();
+    for (const int nodes : {2, 4}) {
+      const Record run = saved("nodes-" + std::to_string(nodes) + ".jsonl", "run").at(0);
+      EXPECT_EQ(run["nodes"], nodes);
+      EXPECT_EQ(run["ranks"], 2 * nodes);
+    }
   }
 }
 
 TEST_F(Slurm, StepsRunForEachModel) {
-  ASSERT_EQ(finish(submit("GRADEX_MODELS='gpt2 vgg16'", "--nodes=3", "steps.sbatch --scale 0.001 --algo auto -n 2")), 0) << log();
+  ASSERT_EQ(finish(submit("GRADEX_MODELS='gpt2 vgg16'", "--nodes=3",
+                          "steps.sbatch --scale 0.001 --algo auto -n 2")),
+            0)
+      << log();
   EXPECT_EQ(saved("step-gpt2.jsonl", "step").at(0)["ranks"], 3);
   EXPECT_EQ(saved("step-vgg16.jsonl", "step").at(0)["verified"], true);
 }
 
 TEST_F(Slurm, AcceptanceBringsBackAVerdictAndTuning) {
   const auto accept = [&](const std::string& limit) {
-    return finish(submit("GRADEX_LARGEST=1K GRADEX_STEP_FLAGS='--scale 0.001 --algo auto -n 2' GRADEX_THRESHOLDS=" +
-                             folder.write("limits.toml", "[[probe]]\ntest = 'pair'\nmax_time_us = '1h'\n[[step]]\nmax_step_us = " + limit),
-                         "", "acceptance.sbatch"));
+    return finish(submit(
+        "GRADEX_LARGEST=1K GRADEX_STEP_FLAGS='--scale 0.001 --algo auto -n 2' GRADEX_THRESHOLDS=" +
+            folder.write(
+                "limits.toml",
+                "[[probe]]\ntest = 'pair'\nmax_time_us = '1h'\n[[step]]\nmax_step_us = " + limit),
+        "", "acceptance.sbatch"));
   };
   ASSERT_EQ(accept("'1h'"), 0) << log();
   EXPECT_EQ(saved("verdict.json", "acceptance").at(0)["checks"], 12 + 1 + 4);
@@ -79,7 +92,8 @@ TEST_F(Slurm, AcceptanceBringsBackAVerdictAndTuning) {
 
 TEST_F(Slurm, ScancelAndTheTimeLimitKeepRowsThatResumeContinues) {
   // Each size takes over 0.2 s and there are 190, so that neither stop can come too late.
-  const std::string script = "steps.sbatch --scale 0.0001 --algo ring --compute 100ms -n 1 --bucket $(seq -s M, 190)M";
+  const std::string script =
+      "steps.sbatch --scale 0.0001 --algo ring --compute 100ms -n 1 --bucket $(seq -s M, 190)M";
   const auto steps = [&] { return saved("step-resnet50.jsonl", "step"); };
   const std::string settings = "GRADEX_MODELS=resnet50";
   const std::string first = submit(settings, "", script);
