@@ -97,7 +97,9 @@ TEST_F(Emulate, AStepIsScaledToTheLinksAndBoundByThem) {
 
 TEST_F(Emulate, AProbeTellsASlowHostFromASlowUplinkFromNeither) {
   const auto findings = [](const std::string& slow_part) {
-    const Outcome outcome = gradex("emulate --fabric fattree:leaves=3,hosts=2,uplinks=1,bw=10Mb/s " + slow_part + " -- probe --tests pairs --format json");
+    const Outcome outcome =
+        gradex("emulate --fabric fattree:leaves=3,hosts=2,uplinks=1,bw=10Mb/s " + slow_part +
+               " -- probe --tests pairs --format json");
     EXPECT_EQ(records_of(outcome.out, "diagnosis").at(0)["status"], "ok") << outcome.err;
     return records_of(outcome.out, "finding");
   };

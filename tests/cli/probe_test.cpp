@@ -7,7 +7,8 @@ namespace {
 TEST(Probe, MeasuresEveryPartBetweenHostsOfSeveralRanks) {
   const ScratchDir folder;
   const std::string file = folder.path("probe.jsonl");
-  const Outcome outcome = launch(9, "probe -b 8K -e 32K -n 8 --output " + file, "taskset -c 0 " + with_fault("nodes 2"));
+  const Outcome outcome = launch(9, "probe -b 8K -e 32K -n 8 --output " + file,
+                                 "taskset -c 0 " + with_fault("nodes 2"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_LE(widest_line(outcome.out), 100U) << outcome.out;
   std::map<std::string, int> counts;
@@ -18,13 +19,16 @@ TEST(Probe, MeasuresEveryPartBetweenHostsOfSeveralRanks) {
       EXPECT_EQ(record["background_gbs"] > 0, record["background"] != "idle");
     }
   }
-  const std::map<std::string, int> wanted{{"latency", 6}, {"bandwidth", 6}, {"pair", 20}, {"bisection", 1}, {"interference", 3}};
+  const std::map<std::string, int> wanted{
+      {"latency", 6}, {"bandwidth", 6}, {"pair", 20}, {"bisection", 1}, {"interference", 3}};
   EXPECT_EQ(counts, wanted);
-  EXPECT_THAT(records_of(contents_of(file), "diagnosis").at(0)["reason"].get<std::string>(), HasSubstr("take turns"));
+  EXPECT_THAT(records_of(contents_of(file), "diagnosis").at(0)["reason"].get<std::string>(),
+              HasSubstr("take turns"));
 }
 
 TEST(Probe, SamplesPairsAndSurvivesSynchronousSends) {
-  const Outcome outcome = launch(7, "probe -b 1K -e 1K -n 4 --all-pairs-up-to 4 --format json", with_fault("synchronous"));
+  const Outcome outcome = launch(7, "probe -b 1K -e 1K -n 4 --all-pairs-up-to 4 --format json",
+                                 with_fault("synchronous"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(records_of(outcome.out, "diagnosis").at(0)["sampled"], true);
   EXPECT_EQ(occurrences(outcome.out, R"("test":"pair")"), 28U);

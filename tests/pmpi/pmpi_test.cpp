@@ -31,7 +31,8 @@ MPI_Comm copy_of_world() {
 
 /// Checks one sum, and says whether gradex did it.
 template <class T>
-bool sums_right(MPI_Datatype type, int count, bool in_place, MPI_Comm communicator = MPI_COMM_WORLD) {
+bool sums_right(MPI_Datatype type, int count, bool in_place,
+                MPI_Comm communicator = MPI_COMM_WORLD) {
   const int rank = rank_in(communicator);
   const int ranks = size_of(communicator);
   // One element more at each end, which leaves the vectors unaligned and shows an overrun.
@@ -45,7 +46,9 @@ bool sums_right(MPI_Datatype type, int count, bool in_place, MPI_Comm communicat
   const std::vector<T> given = input;
   std::vector<T> output = in_place ? input : std::vector<T>(count + 2, -7);
   library_output = nullptr;
-  EXPECT_EQ(MPI_Allreduce(in_place ? MPI_IN_PLACE : &input[1], &output[1], count, type, MPI_SUM, communicator), MPI_SUCCESS);
+  EXPECT_EQ(MPI_Allreduce(in_place ? MPI_IN_PLACE : &input[1], &output[1], count, type, MPI_SUM,
+                          communicator),
+            MPI_SUCCESS);
   EXPECT_TRUE(output == wanted && input == given) << count << (in_place ? " in place" : "");
   return library_output != &output[1];
 }
@@ -117,7 +120,8 @@ TEST(Preloaded, EverChangingSizesTakeBoundedMemory) {
   };
   const double settled = sum_sizes_from(90'000);
   EXPECT_LT(sum_sizes_from(91'000) - settled, 20);
-  for (int count = 1; count < 30'000; count += 997) sums_right<float>(MPI_FLOAT, count, count % 2 == 0, communicator);
+  for (int count = 1; count < 30'000; count += 997)
+    sums_right<float>(MPI_FLOAT, count, count % 2 == 0, communicator);
   MPI_Comm_free(&communicator);
 }
 
@@ -127,7 +131,8 @@ TEST(Preloaded, ThreadsSumOnCommunicatorsOfTheirOwn) {
   threads.reserve(communicators.size());
   for (MPI_Comm communicator : communicators) {
     threads.emplace_back([communicator] {
-      for (int count = 1; count < 100'000; count *= 3) EXPECT_TRUE(sums_right<double>(MPI_DOUBLE, count, false, communicator));
+      for (int count = 1; count < 100'000; count *= 3)
+        EXPECT_TRUE(sums_right<double>(MPI_DOUBLE, count, false, communicator));
     });
   }
   for (std::thread& thread : threads) thread.join();
@@ -139,7 +144,8 @@ TEST(Preloaded, OtherMessagesMoveWhileItWaits) {
   std::vector<char> message(8 << 20);
   const auto length = static_cast<int>(message.size());
   MPI_Request request = MPI_REQUEST_NULL;
-  if (rank_in(MPI_COMM_WORLD) == 0) MPI_Irecv(message.data(), length, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &request);
+  if (rank_in(MPI_COMM_WORLD) == 0)
+    MPI_Irecv(message.data(), length, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &request);
   if (rank_in(MPI_COMM_WORLD) == 1) {
     std::this_thread::sleep_for(std::chrono::milliseconds{50});
     MPI_Ssend(message.data(), length, MPI_CHAR, 0, 0, MPI_COMM_WORLD);
@@ -151,8 +157,13 @@ TEST(Preloaded, OtherMessagesMoveWhileItWaits) {
 }  // namespace
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): each library has its own.
-extern "C" __attribute__((visibility("default"))) int PMPI_Allreduce(const void* input, void* output, int count, MPI_Datatype type, MPI_Op operation, MPI_Comm communicator) {
-  static const auto real = reinterpret_cast<decltype(&PMPI_Allreduce)>(dlsym(RTLD_NEXT, "PMPI_Allreduce"));
+extern "C" __attribute__((visibility("default"))) int PMPI_Allreduce(const void* input,
+                                                                     void* output, int count,
+                                                                     MPI_Datatype type,
+                                                                     MPI_Op operation,
+                                                                     MPI_Comm communicator) {
+  static const auto real =
+      reinterpret_cast<decltype(&PMPI_Allreduce)>(dlsym(RTLD_NEXT, "PMPI_Allreduce"));
   const int status = real(input, output, count, type, operation, communicator);
   library_output = output;
   return status;

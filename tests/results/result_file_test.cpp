@@ -10,14 +10,18 @@ namespace gradex::test {
 namespace {
 
 std::string two_sizes() {
-  return made_run({made_row("ring", 8, 1), made_row("mpi", 8, 2), made_row("ring", 16, 1), made_row("mpi", 16, 2)});
+  return made_run({made_row("ring", 8, 1), made_row("mpi", 8, 2), made_row("ring", 16, 1),
+                   made_row("mpi", 16, 2)});
 }
 
-std::size_t records_in(const std::string& text) { return ResultFile{TextFile{"f", text}}.lines().size(); }
+std::size_t records_in(const std::string& text) {
+  return ResultFile{TextFile{"f", text}}.lines().size();
+}
 
 TEST(ResultFiles, OpenThroughNoiseAndWhenCutShort) {
   const std::string run = two_sizes();
-  EXPECT_EQ(records_in("\xEF\xBB\xBFLoading module openmpi\r\n\r\n" + run + "srun: job 7 done\n"), 6U);
+  EXPECT_EQ(records_in("\xEF\xBB\xBFLoading module openmpi\r\n\r\n" + run + "srun: job 7 done\n"),
+            6U);
   EXPECT_EQ(records_in(run + run), 12U);
   EXPECT_EQ(records_in(run.substr(0, run.size() - 4)), 5U);
 }
@@ -39,7 +43,8 @@ TEST(ResultFiles, ARowReadsBackAsItWasWritten) {
 
 TEST(Resumption, KeepsWholeUnitsWhereverTheFileIsCut) {
   const std::string run = two_sizes();
-  const RowUnits sizes{[](const Record& row) { return row.contains("bytes") ? row.at("bytes").dump() : ""; }, 2};
+  const RowUnits sizes{
+      [](const Record& row) { return row.contains("bytes") ? row.at("bytes").dump() : ""; }, 2};
   for (std::size_t length = run.find('\n'); length <= run.size(); length += 37) {
     const std::string kept = run.substr(0, length);
     const auto rows = std::min<std::size_t>(std::count(kept.begin(), kept.end(), '}') - 1, 4);

@@ -8,9 +8,16 @@
 namespace gradex::test {
 
 /// A checked f32 allreduce on 4 ranks, whose interval is 5% to each side.
-inline Record made_row(const std::string& algorithm, std::size_t bytes, double time_us, const std::string& chosen = "") {
-  return to_record(Result{.algorithm = algorithm, .ranks = 4, .bytes = bytes, .dtype = "f32", .chosen = chosen, .verified = true,
-                          .time_us = {100, time_us, 0.9 * time_us, 3 * time_us, 2 * time_us, 0.95 * time_us, 1.05 * time_us, 0.96},
+inline Record made_row(const std::string& algorithm, std::size_t bytes, double time_us,
+                       const std::string& chosen = "") {
+  return to_record(Result{.algorithm = algorithm,
+                          .ranks = 4,
+                          .bytes = bytes,
+                          .dtype = "f32",
+                          .chosen = chosen,
+                          .verified = true,
+                          .time_us = {100, time_us, 0.9 * time_us, 3 * time_us, 2 * time_us,
+                                      0.95 * time_us, 1.05 * time_us, 0.96},
                           .details = {{"groups", 1}}});
 }
 

@@ -11,7 +11,9 @@ std::string launch_command(int ranks, const std::string& arguments, const std::s
          std::to_string(ranks) + " " + prefix + " '" GRADEX_PROGRAM "' " + arguments;
 }
 
-bool has_open_mpi() { return shell("'" GRADEX_MPIEXEC "' --version").out.find("HYDRA") == std::string::npos; }
+bool has_open_mpi() {
+  return shell("'" GRADEX_MPIEXEC "' --version").out.find("HYDRA") == std::string::npos;
+}
 
 std::string with_fault(const std::string& fault) {
   return "env LD_PRELOAD='" GRADEX_FAULTS "' GRADEX_FAULT='" + fault + "'";

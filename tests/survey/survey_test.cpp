@@ -48,7 +48,8 @@ class Surveyed {
   std::optional<Terrain> terrain;
 };
 
-constexpr std::array surveyed_specs{"torus:4x4", "hxmesh:board=2x2,grid=2x2", "fattree:leaves=4,hosts=4,uplinks=2"};
+constexpr std::array surveyed_specs{"torus:4x4", "hxmesh:board=2x2,grid=2x2",
+                                    "fattree:leaves=4,hosts=4,uplinks=2"};
 
 TEST(Rounds, HoldEveryPairOnceInTheFewestRounds) {
   for (int ends = 2; ends < 20; ++ends) {
@@ -57,7 +58,8 @@ TEST(Rounds, HoldEveryPairOnceInTheFewestRounds) {
     for (const Flow pair : pairs) distinct.insert(std::minmax(pair.from, pair.to));
     EXPECT_EQ(std::ssize(pairs), ends * (ends - 1) / 2);
     EXPECT_EQ(distinct.size(), pairs.size());
-    EXPECT_EQ(std::ssize(conflict_free_rounds(Terrain::of_ranks(ends, {}), pairs)), ends - 1 + ends % 2);
+    EXPECT_EQ(std::ssize(conflict_free_rounds(Terrain::of_ranks(ends, {}), pairs)),
+              ends - 1 + ends % 2);
   }
 }
 
@@ -69,8 +71,10 @@ TEST(Rounds, ShareNoHostAndNoLink) {
       std::set<std::pair<char, int>> used;
       for (const Flow pair : round) {
         EXPECT_TRUE(used.emplace('h', pair.from).second && used.emplace('h', pair.to).second);
-        for (const auto& link : router.route(pair.from, pair.to, Routing::single)) EXPECT_TRUE(used.emplace('f', link.link).second);
-        for (const auto& link : router.route(pair.to, pair.from, Routing::single)) EXPECT_TRUE(used.emplace('b', link.link).second);
+        for (const auto& link : router.route(pair.from, pair.to, Routing::single))
+          EXPECT_TRUE(used.emplace('f', link.link).second);
+        for (const auto& link : router.route(pair.to, pair.from, Routing::single))
+          EXPECT_TRUE(used.emplace('b', link.link).second);
       }
     }
   }
@@ -89,7 +93,8 @@ TEST(Rounds, ASampleGivesEveryHostAsManyPartners) {
 TEST(Rounds, PairingsAreMutualAndSeeded) {
   const std::vector<int> partners = random_partners(9, 3);
   EXPECT_EQ(std::count(partners.begin(), partners.end(), -1), 1);
-  for (int end = 0; end < 9; ++end) EXPECT_TRUE(partners[end] < 0 || partners[partners[end]] == end);
+  for (int end = 0; end < 9; ++end)
+    EXPECT_TRUE(partners[end] < 0 || partners[partners[end]] == end);
   EXPECT_EQ(partners, random_partners(9, 3));
   EXPECT_NE(partners, random_partners(9, 4));
 }

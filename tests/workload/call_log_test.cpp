@@ -9,7 +9,8 @@ namespace {
 
 TEST(CallLog, OneStepReadsBackInTheProgramsOrder) {
   std::vector<LoggedCall> calls{{4, 2}, {12, 2}};
-  for (int step = 0; step < 10; ++step) calls.insert(calls.end(), {{400, 2}, {80, 2}, {80, 2}, {8, 2}});
+  for (int step = 0; step < 10; ++step)
+    calls.insert(calls.end(), {{400, 2}, {80, 2}, {80, 2}, {8, 2}});
   calls.push_back({16, 2});
   const Model model = parse_tensor_list(TextFile{"log.csv", call_log_text(calls)});
   EXPECT_TRUE(model.bucket_per_tensor);
