@@ -29,6 +29,19 @@ double median(std::vector<double> times) {
   return times[times.size() / 2];
 }
 
+/// The library's time and the preloaded one's, after a round that warms up.
+std::array<double, 2> compare(const void* input, float* output, int count) {
+  std::array<std::vector<double>, 2> times;
+  for (int round = -1; round < rounds; ++round) {
+    const double library = time_calls(PMPI_Allreduce, input, output, count);
+    const double preloaded = time_calls(MPI_Allreduce, input, output, count);
+    if (round < 0) continue;
+    times[0].push_back(library);
+    times[1].push_back(preloaded);
+  }
+  return {median(times[0]), median(times[1])};
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -41,18 +54,10 @@ int main(int argc, char** argv) {
   if (rank == 0) std::puts("place,bytes,library_us,preloaded_us");
   for (const bool in_place : {false, true}) {
     for (std::size_t bytes = 8; bytes <= largest_bytes; bytes *= 2) {
-      const void* const source = in_place ? MPI_IN_PLACE : input.data();
-      const auto count = static_cast<int>(bytes / sizeof(float));
-      std::array<std::vector<double>, 2> times;
-      for (int turn = -2; turn < 2 * rounds; ++turn) {
-        const bool preloaded = turn % 2 != 0;
-        const double taken =
-            time_calls(preloaded ? MPI_Allreduce : PMPI_Allreduce, source, output.data(), count);
-        if (turn >= 0) times[preloaded ? 1 : 0].push_back(taken);
-      }
+      const auto times = compare(in_place ? MPI_IN_PLACE : input.data(), output.data(),
+                                 static_cast<int>(bytes / sizeof(float)));
       if (rank == 0)
-        std::printf("%s,%zu,%.3f,%.3f\n", in_place ? "in" : "out", bytes, median(times[0]),
-                    median(times[1]));
+        std::printf("%s,%zu,%.3f,%.3f\n", in_place ? "in" : "out", bytes, times[0], times[1]);
     }
   }
   MPI_Finalize();

@@ -18,7 +18,7 @@ struct JobShape {
   int nodes;
   int groups;
 
-  auto operator<=>(const JobShape&) const = default;
+  auto operator<=>(const JobShape&) const = default;  // NOLINT(modernize-use-nullptr): it has none.
 };
 
 struct SelectionRule {

@@ -116,7 +116,8 @@ std::vector<Workload> workloads_to_show(const Arguments& arguments) {
   workloads.push_back(make_workload(request, ranks.value_or(usual)));
   for (const char* axis : {"sharded", "pipeline", "operator", "expert"}) {
     const Layout layout = parse_layout(axis, ranks.value_or(usual));
-    if (proxy || layout.ranks() == 1 || !misfit(workloads.front().model, layout).empty()) continue;
+    if (proxy != nullptr || layout.ranks() == 1 || !misfit(workloads.front().model, layout).empty())
+      continue;
     workloads.push_back(laid_out(workloads.front().model, layout, request));
   }
   return workloads;

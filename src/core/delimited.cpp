@@ -121,7 +121,8 @@ DelimitedTable parse_delimited(const TextFile& file) {
   DelimitedTable table{delimiter_of(lines), {}};
   for (auto [number, text] : lines) {
     // Trimming took the tabs of empty first cells.
-    while (table.delimiter == '\t' && text.data() > file.text().data() && text.data()[-1] == '\t') {
+    while (table.delimiter == '\t' && text.data() > file.text().data() &&
+           *(text.data() - 1) == '\t') {
       text = {text.data() - 1, text.size() + 1};
     }
     if (table.delimiter == '|' && text.starts_with('|')) text.remove_prefix(1);

@@ -31,6 +31,13 @@ Summary summary_from(const Record& record);
 /// The key of a record's median time.
 const char* time_key(const Record& record);
 
+/// Braces would make the record itself a list.
+inline std::vector<Record> only(Record record) {
+  std::vector<Record> records;
+  records.push_back(std::move(record));
+  return records;
+}
+
 template <class Row>
 std::vector<Record> to_records(const std::vector<Row>& rows) {
   std::vector<Record> records;

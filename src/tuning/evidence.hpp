@@ -22,6 +22,11 @@ struct Evidence {
   std::map<JobShape, ContestsBySize> by_shape;
   std::string kind;
   std::set<std::string> warnings;
+
+ private:
+  void add(const Record& record, const Record& run);
+
+  std::map<JobShape, std::string> methods_;  ///< The type and buffers of each shape's first run.
 };
 
 }  // namespace gradex

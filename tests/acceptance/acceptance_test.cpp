@@ -21,10 +21,10 @@ class Acceptance : public testing::Test {
     return misses({folder.write("limits.toml", "[[run]]\nalgorithm = 'ring'\n" + lines)});
   }
   std::string against(double earlier_us, double tolerance, std::size_t bytes = 1'000'000) const {
-    return misses({{},
-                   {folder.write("before.jsonl",
-                                 made_run(std::vector(1, made_row("ring", bytes, earlier_us))))},
-                   tolerance});
+    return misses(
+        {{},
+         {folder.write("before.jsonl", made_run(only(made_row("ring", bytes, earlier_us))))},
+         tolerance});
   }
 
   ScratchDir folder;

@@ -39,7 +39,8 @@ bool sums_right(MPI_Datatype type, int count, bool in_place,
   std::vector<T> input(count + 2, -7);
   std::vector<T> wanted = input;
   for (int i = 1; i <= count; ++i) {
-    input[i] = static_cast<T>((i + count) % 251 * (rank + 1));
+    const int own = (i + count) % 251 * (rank + 1);
+    input[i] = static_cast<T>(own);
     const int total = (i + count) % 251 * ranks * (ranks + 1) / 2;
     wanted[i] = static_cast<T>(total);
   }

@@ -36,7 +36,7 @@ std::vector<Record> probe_bisection(ProbeSite& site) {
       probe_record(site.placing.kind(), "bisection", options.flow_bytes, time, site.flow_bytes());
   record.update({{"bisection_gbs", rounded(site.flow_bytes() / time.median / 1e3 * flows / 2)},
                  {"slowest_gbs", rounded(site.flow_bytes() / slowest_us / 1e3)}});
-  return std::vector<Record>(1, record);
+  return only(record);
 }
 
 }  // namespace gradex

@@ -34,6 +34,12 @@ std::optional<std::size_t> pool_for(const World& world, BufferKind kind, std::si
   return pool;
 }
 
+std::shared_ptr<std::byte> allocate_for(const StepTeams& teams, Stream stream, BufferKind kind,
+                                        std::size_t bytes) {
+  return is_pipeline(stream) ? allocate_private(bytes)
+                             : allocate_buffer(*teams.of(stream).world, kind, bytes);
+}
+
 /// Lays messages end to end in a buffer of `room` elements, starting again when it is full.
 void take_turns(StepBuffers::OfStream& stream, std::size_t room) {
   std::size_t next = 0;
@@ -98,12 +104,8 @@ StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataTyp
       const auto stream = static_cast<Stream>(i);
       const std::size_t bytes = bytes_in(streams_[i]);
       if (bytes == 0) continue;
-      const auto allocate = [&] {
-        return is_pipeline(stream) ? allocate_private(bytes)
-                                   : allocate_buffer(*teams.of(stream).world, kind, bytes);
-      };
-      streams_[i].data = allocate();
-      if (stream == Stream::experts) streams_[i].input = allocate();
+      streams_[i].data = allocate_for(teams, stream, kind, bytes);
+      if (stream == Stream::experts) streams_[i].input = allocate_for(teams, stream, kind, bytes);
     }
   });
 }

@@ -14,8 +14,7 @@ void for_each_stream(const Visit& visit) {
 
 std::string name_of(const StepMessage& message) {
   const bool of_bucket = message.stream <= Stream::expert_gradients;
-  const std::string subject =
-      fmt::format("{} {}", of_bucket ? "bucket" : "microbatch", message.number);
+  std::string subject = fmt::format("{} {}", of_bucket ? "bucket" : "microbatch", message.number);
   if (is_pipeline(message.stream)) return subject;
   return fmt::format("{} of {}", collective_names[message.collective], subject);
 }

@@ -40,8 +40,8 @@ class StepRunner {
   };
 
   void rewrite_buffers() const;
-  void fill(Stream stream, std::size_t leg) const;
-  void check(Stream stream, std::size_t leg);
+  void fill(Stream stream, std::size_t index) const;
+  void check(Stream stream, std::size_t index);
   Poll poll();
   bool advance_program();
   bool is_skipped(int message) const;

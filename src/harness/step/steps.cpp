@@ -52,6 +52,26 @@ void publish_method(const StepContext& context, const StepBuffers& buffers,
   publish_setting(job, placing, method, wrap_text(text, page_width) + "\n" + heading);
 }
 
+void open_files(Job& job, const StepOptions& options, std::optional<Timeline>& timeline) {
+  const World& world = job.world();
+  const bool traces = options.timeline_path && job.writes_output();
+  // A resumed run draws every size again.
+  const OutputOptions& output = job.options().output;
+  std::error_code missing;
+  const bool overwrite =
+      output.overwrite || (output.resume && std::filesystem::exists(*output.path, missing));
+  world.together([&] {
+    if (traces) OutputFile::require_free(*options.timeline_path, overwrite);
+  });
+  const auto cap_of_row = [](const Record& row) {
+    return row.at("record") == "step" ? row.at("bucket_cap_bytes").dump() : "";
+  };
+  job.open_output(step_columns(), {cap_of_row, options.algorithms.size()});
+  world.together([&] {
+    if (traces) timeline.emplace(*options.timeline_path, overwrite);
+  });
+}
+
 }  // namespace
 
 void run_steps(Job& job, const StepOptions& options) {
@@ -70,23 +90,8 @@ void run_steps(Job& job, const StepOptions& options) {
   for (const std::size_t size : sizes) {
     StepComparison comparison{context, size};
     if (size == sizes.front()) {
-      const bool traces = options.timeline_path && job.writes_output();
-      // A resumed run draws every size again.
-      const OutputOptions& output = job.options().output;
-      std::error_code missing;
-      const bool overwrite =
-          output.overwrite || (output.resume && std::filesystem::exists(*output.path, missing));
-      world.together([&] {
-        if (traces) OutputFile::require_free(*options.timeline_path, overwrite);
-      });
-      const auto cap_of_row = [](const Record& row) {
-        return row.at("record") == "step" ? row.at("bucket_cap_bytes").dump() : "";
-      };
-      job.open_output(step_columns(), {cap_of_row, options.algorithms.size()});
-      world.together([&] {
-        if (traces) timeline.emplace(*options.timeline_path, overwrite);
-      });
-      publish_method(context, comparison.buffers(), table.heading());
+      open_files(job, options, timeline);
+      publish_method(context, comparison.buffers(), StepTable::heading());
     }
     job.measure_unit(
         std::to_string(size),

@@ -36,6 +36,12 @@ std::vector<Snapshot> whole_snapshots(const World& world, const Roster& roster,
   return own;
 }
 
+std::string broken_bound(const Regime& regime, const Histogram& staleness) {
+  const int bound = regime.mode == TrainingMode::sync ? 0 : regime.staleness_bound;
+  if (regime.mode == TrainingMode::async || staleness.largest <= bound) return "";
+  return fmt::format("a worker got {} steps ahead, past the bound of {}", staleness.largest, bound);
+}
+
 }  // namespace
 
 TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
@@ -78,11 +84,7 @@ TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
       whole_snapshots(world, roster, server ? server->snapshots() : std::vector<Snapshot>{}),
       world.first_message(server ? server->wrong() : "")};
   if (run.wrong.empty()) run.wrong = ledger.audit(world, 0);
-  const int bound = regime.mode == TrainingMode::sync ? 0 : regime.staleness_bound;
-  if (run.wrong.empty() && regime.mode != TrainingMode::async && run.staleness.largest > bound) {
-    run.wrong = fmt::format("a worker got {} steps ahead, past the bound of {}",
-                            run.staleness.largest, bound);
-  }
+  if (run.wrong.empty()) run.wrong = broken_bound(regime, run.staleness);
   return run;
 }
 

@@ -89,7 +89,7 @@ class Training {
     for (TrainingResult& result : results) {
       const auto measure = [&] {
         if (result.status == Status::ok) train(result);
-        return std::vector<Record>(1, to_record(result));
+        return only(to_record(result));
       };
       job_.measure_unit(training_unit(to_record(result)), measure,
                         [&](std::span<const Record> rows) {
