@@ -29,6 +29,7 @@ struct Algorithm {
   ScheduleFunction schedule =
       nullptr;  ///< Null for `auto` and `mpi`, which have none of their own.
 
+  bool uses_groups = false;
   int most_dimensions = INT_MAX;  ///< Of the grid.
 
   /// For parameter servers: picks the dedicated ranks, given --servers.

@@ -71,6 +71,7 @@ Algorithm hierarchical() {
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
           .schedule = hierarchical_schedule,
+          .uses_groups = true,
           .in_group = InGroup::prefer_shared,
           .between_groups = between_groups,
           .held_between = held};

@@ -26,6 +26,7 @@ Algorithm ps_central() {
           .bytes = "B W/S",
           .collectives = {Collective::allreduce},
           .schedule = dedicated_server_schedule,
+          .uses_groups = true,
           .pick_servers = ps_central_servers};
 }
 

@@ -97,10 +97,14 @@ std::string SelectionTable::text_of(std::span<const SelectionRule> rules) {
 }
 
 const Algorithm* SelectionTable::find(const JobShape& shape, std::size_t bytes) const {
-  const auto found = std::find_if(rules_.begin(), rules_.end(), [&](const SelectionRule& rule) {
-    return rule.shape == shape && rule.from_bytes <= bytes && bytes <= rule.to_bytes;
-  });
-  return found == rules_.end() ? nullptr : found->algorithm;
+  const Algorithm* under_other_groups = nullptr;
+  for (const SelectionRule& rule : rules_) {
+    const JobShape regrouped{shape.collective, shape.ranks, shape.nodes, rule.shape.groups};
+    if (rule.shape != regrouped || bytes < rule.from_bytes || bytes > rule.to_bytes) continue;
+    if (rule.shape == shape) return rule.algorithm;
+    if (!rule.algorithm->uses_groups) under_other_groups = rule.algorithm;
+  }
+  return under_other_groups;
 }
 
 std::vector<std::string> SelectionTable::rules_for(int ranks, int nodes) const {

@@ -38,7 +38,8 @@ class SelectionTable {
   static std::string text_of(std::span<const SelectionRule> rules);
 
   const std::string& name() const { return name_; }
-  /// Null where the table does not say.
+  /// Null where the table does not say. A rule for other groups holds if its algorithm ignores
+  /// them.
   const Algorithm* find(const JobShape& shape, std::size_t bytes) const;
   /// As rows of the CSV.
   std::vector<std::string> rules_for(int ranks, int nodes) const;

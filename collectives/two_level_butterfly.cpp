@@ -40,7 +40,8 @@ Algorithm two_level_butterfly() {
           .steps = "2 log2 N + log2 M",
           .bytes = "B log2 P",
           .collectives = {Collective::allreduce, Collective::broadcast},
-          .schedule = two_level_butterfly_schedule};
+          .schedule = two_level_butterfly_schedule,
+          .uses_groups = true};
 }
 
 }  // namespace gradex

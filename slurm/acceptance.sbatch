@@ -10,8 +10,9 @@
 
 # Slurm runs a copy of this script, and remembers where it came from.
 here=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's|^ *Command=\(.*\)/[^/]*\.sbatch.*|\1|p')
+[[ $here == /* ]] || here=$SLURM_SUBMIT_DIR/$here
 # shellcheck source=slurm/common.sh
-source "${GRADEX_SCRIPTS:-$here}/common.sh" || exit 2
+source "${GRADEX_SCRIPTS:-$here}/common.sh" || { echo "Name its folder in GRADEX_SCRIPTS." >&2 && exit 2; }
 
 (($# == 0)) || die "this script takes settings from GRADEX_ variables, and no arguments"
 largest=${GRADEX_LARGEST:-256M}
@@ -24,14 +25,12 @@ fi
 # A slip in those files should not cost the afternoon.
 "$gradex" accept --dry-run "${criteria[@]}"
 
-# One part's failure leaves the others worth having, and the verdict names it.
-failed=0
-measure probe probe || failed=1
-measure allreduce run --algo all,mpi:all -e "$largest" || failed=1
-measure alltoall run --collective alltoall --algo auto,mpi -b 1K -e "$largest" -f 4 || failed=1
-measure step step "${step_flags[@]}" || failed=1
-tune "$out"/all{reduce,toall}.jsonl || failed=1
+measure probe probe
+((worst != 2)) || conclude # Other nodes than the folder was begun on.
+measure step step "${step_flags[@]}"
+measure alltoall run --collective alltoall --algo auto,mpi -b 1K -e "$largest" -f 4
+measure allreduce run --algo all,mpi:all -e "$largest"
+tune "$out"/all{reduce,toall}.jsonl || failed+=(tune)
 
 printf '\n== verdict ==\n'
-"$gradex" accept "$out"/*.jsonl "${criteria[@]}" --output "$out/verdict.json" --force
-exit "$failed"
+"$gradex" accept "$out"/*.jsonl "${criteria[@]}" "${failed[@]/#/--failed=}" --output "$out/verdict.json" --force

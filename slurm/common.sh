@@ -24,7 +24,11 @@ read -ra launcher_flags <<<"${GRADEX_LAUNCHER_FLAGS:-}"
 launched='' stopping=''
 trap 'stopping=yes; [[ -z $launched ]] || kill -USR1 "$launched" 2>/dev/null || true' USR1 TERM
 
+[[ " $* " != *" --output"* ]] || die "the scripts name their own files; set GRADEX_OUT to choose the folder"
+
 # measure NAME COMMAND [FLAG...] runs gradex on $nodes nodes, and continues $out/NAME.jsonl.
+# A failure leaves the other parts worth having, so it is only noted.
+failed=() worst=0
 measure() {
   local launcher ranks=$((nodes * ranks_per_node)) status=0
   case ${GRADEX_LAUNCHER:-srun} in
@@ -47,7 +51,14 @@ measure() {
     echo "Stopped early. To go on, submit the same with GRADEX_OUT=$out and --nodelist=$SLURM_JOB_NODELIST" >&2
     exit 1
   fi
-  return "$status"
+  ((status == 0)) || failed+=("$1")
+  worst=$((status > worst ? status : worst))
+}
+
+# Ends the job with the highest exit status of its parts.
+conclude() {
+  ((${#failed[@]} == 0)) || echo "gradex: error: these parts failed: ${failed[*]}" >&2
+  exit "$worst"
 }
 
 # tune FILE... writes the selection table, and Open MPI's rules if its algorithms were timed.

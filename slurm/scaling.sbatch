@@ -10,11 +10,13 @@
 
 # Slurm runs a copy of this script, and remembers where it came from.
 here=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's|^ *Command=\(.*\)/[^/]*\.sbatch.*|\1|p')
+[[ $here == /* ]] || here=$SLURM_SUBMIT_DIR/$here
 # shellcheck source=slurm/common.sh
-source "${GRADEX_SCRIPTS:-$here}/common.sh" || exit 2
+source "${GRADEX_SCRIPTS:-$here}/common.sh" || { echo "Name its folder in GRADEX_SCRIPTS." >&2 && exit 2; }
 
 all=$nodes
 for ((wanted = 2; wanted < 2 * all || wanted == 2; wanted *= 2)); do
   nodes=$((wanted < all ? wanted : all))
   measure "nodes-$nodes" run --algo auto,mpi -e 256M -f 8 "$@"
 done
+conclude

@@ -10,10 +10,12 @@
 
 # Slurm runs a copy of this script, and remembers where it came from.
 here=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's|^ *Command=\(.*\)/[^/]*\.sbatch.*|\1|p')
+[[ $here == /* ]] || here=$SLURM_SUBMIT_DIR/$here
 # shellcheck source=slurm/common.sh
-source "${GRADEX_SCRIPTS:-$here}/common.sh" || exit 2
+source "${GRADEX_SCRIPTS:-$here}/common.sh" || { echo "Name its folder in GRADEX_SCRIPTS." >&2 && exit 2; }
 
 read -ra models <<<"${GRADEX_MODELS:-resnet50 bert-large}"
 for model in "${models[@]}"; do
   measure "step-${model//[^[:alnum:]._-]/_}" step --model "$model" "$@"
 done
+conclude

@@ -22,7 +22,7 @@ void Baseline::add(const ResultFile& file) {
 }
 
 void Baseline::judge(std::span<const JudgedRow> rows, double tolerance, Judgement& verdict) const {
-  const int checks_before = verdict.checks;
+  std::set<std::string> matched;
   for (const JudgedRow& row : rows) {
     const Record& record = row.record;
     const auto found = by_identity_.find(baseline_key(record));
@@ -31,6 +31,7 @@ void Baseline::judge(std::span<const JudgedRow> rows, double tolerance, Judgemen
       continue;
     }
     ++verdict.checks;
+    matched.insert(found->first);
     const auto& [file, before] = found->second;
     const char* key = time_key(record);
     Record facts{{"row", identity_of(record)}, {"key", key}};
@@ -51,9 +52,11 @@ void Baseline::judge(std::span<const JudgedRow> rows, double tolerance, Judgemen
                              figure_text(key, before.median), 100 * tolerance),
                  facts);
   }
-  if (verdict.checks > checks_before) return;
+  verdict.only_in_baseline = static_cast<int>(by_identity_.size() - matched.size());
+  if (!matched.empty()) return;
   ++verdict.checks;
-  verdict.miss("baseline", "it has none of these rows; use its ranks, sizes, type and algorithms");
+  verdict.miss("baseline",
+               "it has none of these rows; repeat its command on as many ranks and nodes");
 }
 
 }  // namespace gradex

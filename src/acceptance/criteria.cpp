@@ -19,6 +19,8 @@ void add_rows(std::vector<JudgedRow>& rows, std::span<const Record> run) {
 void require_readable(const Record& record) {
   row_text(record);
   record.value("reason", "");
+  record.value("scale", 1.0);
+  identity_of(record);
   for (const std::string& key : figure_keys(command_of(record))) figure_of({record, {}}, key);
 }
 
@@ -44,13 +46,16 @@ Judgement Criteria::judge(std::span<const JudgedRow> rows, bool every_table) con
   Judgement verdict;
   for (const Threshold& threshold : thresholds_) {
     const auto concerned = [&](const JudgedRow& row) { return threshold.concerns(row.record); };
-    if (every_table || std::any_of(rows.begin(), rows.end(), concerned))
+    if (every_table || std::any_of(rows.begin(), rows.end(), concerned)) {
       threshold.judge(rows, verdict);
+    } else {
+      ++verdict.tables_for_other_runs;
+    }
   }
   if (files_.thresholds && verdict.checks == 0) {
     ++verdict.checks;
     verdict.miss(*files_.thresholds,
-                 "no table is for this run's ranks, collective, dtype and model");
+                 "no table is for this run's ranks, nodes, collective, dtype, model and scale");
   }
   if (!files_.baselines.empty()) baseline_.judge(rows, files_.tolerance, verdict);
   return verdict;
@@ -96,12 +101,18 @@ std::string report_verdict(const Judgement& verdict, Output& output) {
                  {"accepted", misses == 0},
                  {"checks", verdict.checks},
                  {"misses", misses},
-                 {"rows_without_baseline", verdict.without_baseline}});
-  output.text(fmt::format(
-      "\n{}: {}{}.\n", misses == 0 ? "Accepted" : "NOT accepted", count,
-      verdict.without_baseline == 0
-          ? ""
-          : fmt::format("; {} had no baseline", counted(verdict.without_baseline, "row"))));
+                 {"tables_for_other_runs", verdict.tables_for_other_runs},
+                 {"rows_without_baseline", verdict.without_baseline},
+                 {"rows_only_in_baseline", verdict.only_in_baseline}});
+  std::vector<std::string> unjudged;
+  const auto note = [&](int number, std::string_view noun, std::string_view why) {
+    if (number > 0) unjudged.push_back(fmt::format("{} {}", counted(number, noun), why));
+  };
+  note(verdict.tables_for_other_runs, "table", "for other runs");
+  note(verdict.without_baseline, "row", "without a baseline");
+  note(verdict.only_in_baseline, "row", "only in the baseline");
+  output.text(fmt::format("\n{}: {}.\n", misses == 0 ? "Accepted" : "NOT accepted", count));
+  if (!unjudged.empty()) output.text(fmt::format("Not judged: {}.\n", list_of(unjudged, "and")));
   return misses == 0 ? "" : message;
 }
 

@@ -53,6 +53,10 @@ std::optional<Figure> figure_of(const JudgedRow& row, const std::string& key) {
   if (key.ends_with("_us")) {
     return Figure{*value, *value + time.ci_low - time.median, *value + time.ci_high - time.median};
   }
+  if (key == "samples_per_s" || key == "scaling_efficiency") {
+    return Figure{*value, *value * time.mean / (time.mean + time.mean_margin),
+                  *value * time.mean / std::max(time.mean - time.mean_margin, time.min)};
+  }
   // The rest are inverse to the time.
   const Figure other = key == "speedup" ? library_noise(row) : Figure{1, 1, 1};
   return Figure{*value, *value * other.low * time.median / time.ci_high,
@@ -60,12 +64,16 @@ std::optional<Figure> figure_of(const JudgedRow& row, const std::string& key) {
 }
 
 Record identity_of(const Record& record) {
+  static const std::vector<std::string> keys = split(
+      "record kind test collective algorithm mode ranks nodes bytes dtype buffers model layout "
+      "bucket_cap_bytes scale work_us compute_kind stragglers batch microbatches steps parameters "
+      "path background",
+      ' ');
   Record identity = Record::object();
-  for (const char* key : {"record", "kind", "test", "collective", "algorithm", "mode", "ranks",
-                          "bytes", "dtype", "buffers", "model", "layout", "bucket_cap_bytes",
-                          "scale", "work_us", "compute_kind", "stragglers", "path", "background"}) {
+  for (const std::string& key : keys) {
     if (record.contains(key)) identity[key] = record.at(key);
   }
+  if (record.value("dedicated_servers", 0) > 0) identity["workers"] = record.at("workers");
   if (record.value("test", "") == "pair") identity["ends"] = record.value("ends", Record{});
   return identity;
 }

@@ -39,7 +39,9 @@ std::string figure_text(const std::string& key, double value);
 /// What judging found.
 struct Judgement {
   int checks = 0;
+  int tables_for_other_runs = 0;
   int without_baseline = 0;
+  int only_in_baseline = 0;
   std::vector<Record> misses;  ///< `miss` records, each with a `reason`.
 
   /// `facts` are further keys.

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
+#include "collectives/catalogue.hpp"
 #include "core/errors.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "core/toml_file.hpp"
 #include "core/units.hpp"
+#include "reduce/data_type.hpp"
 
 namespace gradex {
 namespace {
@@ -23,13 +26,14 @@ std::string plain_name(std::string_view text) {
 }
 
 std::vector<std::string> keys_for(const std::string& command) {
-  std::vector<std::string> keys{"ranks", "algorithm"};
+  std::vector<std::string> keys{"ranks", "nodes", "algorithm"};
   if (command == "run") keys.insert(keys.end(), {"collective", "dtype"});
   if (command == "probe") keys.insert(keys.end(), {"test", "path", "background"});
   if (command == "run" || command == "probe") {
     keys.insert(keys.end(), {"bytes", "min-bytes", "max-bytes"});
   } else {
-    keys.insert(keys.end(), {"model", "dtype", command == "step" ? "bucket-cap-bytes" : "mode"});
+    keys.insert(keys.end(),
+                {"model", "dtype", "scale", command == "step" ? "bucket-cap-bytes" : "mode"});
   }
   for (const std::string& figure : figure_keys(command)) {
     for (const char* side : {"min-", "max-"}) keys.push_back(side + plain_name(figure));
@@ -56,18 +60,35 @@ double limit_in(const TomlValue& entry, std::string_view key) {
   return plain_number(entry);
 }
 
+/// A name as records spell it. An unknown one would leave its table idle, and is refused.
+std::string as_recorded(const std::string& key, std::string_view name) {
+  if (key == "dtype") return std::string{data_type_names[parse_data_type(name)]};
+  if (key == "collective") return std::string{collective_names[collective_names(name)]};
+  if (key == "algorithm") return std::string{find_algorithm(name).name};
+  static const std::map<std::string, std::vector<std::string>> choices{
+      {"mode", {"sync", "bounded", "async"}},
+      {"test", {"latency", "bandwidth", "pair", "bisection", "interference"}},
+      {"path", {"node", "node-far", "near", "far"}},
+      {"background", {"idle", "incast", "alltoall"}}};
+  return choices.contains(key) ? choices.at(key)[find_name(name, choices.at(key), key)]
+                               : std::string{name};
+}
+
 void set_key(Threshold& threshold, const std::string& key, const TomlValue& entry) {
   if (key == "bytes" || key == "min_bytes" || key == "max_bytes") {
     if (key != "max_bytes") threshold.least_bytes = whole_number(entry);
     if (key != "min_bytes") threshold.most_bytes = whole_number(entry);
   } else if (key.starts_with("min_") || key.starts_with("max_")) {
     threshold.limits.push_back({key.substr(4), key.starts_with("min_"), limit_in(entry, key)});
-  } else if (key == "ranks" || key == "bucket_cap_bytes") {
-    (key == "ranks" ? threshold.of_run : threshold.of_row)[key] = whole_number(entry);
+  } else if (key == "ranks" || key == "nodes" || key == "bucket_cap_bytes") {
+    (key == "bucket_cap_bytes" ? threshold.of_row : threshold.of_run)[key] = whole_number(entry);
+  } else if (key == "scale") {
+    threshold.scale = plain_number(entry);
   } else {
     if (!entry.text) fail("{} takes one name in quotes; write a table for each", key);
     const bool of_run = key == "collective" || key == "dtype" || key == "model";
-    (of_run ? threshold.of_run : threshold.of_row)[key] = plain_name(*entry.text);
+    (of_run ? threshold.of_run : threshold.of_row)[key] =
+        plain_name(as_recorded(key, trim(*entry.text)));
   }
 }
 
@@ -126,7 +147,8 @@ bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std:
 }  // namespace
 
 bool Threshold::concerns(const Record& record) const {
-  return command_of(record) == command && has_all(record, of_run);
+  return command_of(record) == command && record.value("scale", 1.0) == scale &&
+         has_all(record, of_run);
 }
 
 void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const {
@@ -146,8 +168,9 @@ void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const
     if (judged) continue;
     ++verdict.checks;
     verdict.miss(place,
-                 fmt::format("no row that the table picks has {}{}", limit.key,
-                             skipped.empty() ? "" : ": " + skipped),
+                 fmt::format("no row that the table picks{} has {}{}",
+                             command == "step" ? fmt::format(", at scale {:g},", scale) : "",
+                             limit.key, skipped.empty() ? "" : ": " + skipped),
                  {{"key", limit.key}});
   }
 }

@@ -21,6 +21,7 @@ struct Threshold {
   std::string command;
   Record of_run = Record::object();  ///< Keys that all rows of a run share.
   Record of_row = Record::object();
+  double scale = 1;  ///< A shrunken step answers only a table that asks for one.
   std::size_t least_bytes = 0;
   std::size_t most_bytes = SIZE_MAX;
   std::vector<Limit> limits;

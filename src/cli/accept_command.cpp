@@ -11,7 +11,11 @@ int accept_files(const Arguments& arguments) {
   if (wanted.empty()) fail("give --thresholds FILE or --baseline FILE to judge by");
   const Criteria criteria{wanted};
   if (arguments.given("--dry-run")) return exit_success;
-  const Judgement verdict = criteria.judge_files(read_results(arguments));
+  Judgement verdict = criteria.judge_files(read_results(arguments));
+  for (const std::string& part : arguments.all("--failed")) {
+    ++verdict.checks;
+    verdict.miss(part, "this part failed to run");
+  }
   Output output{output_options(arguments), {"miss", {"source", "key", "value", "limit", "reason"}}};
   output.record(run_record(arguments.command_line()));
   const std::string misses = report_verdict(verdict, output);
@@ -28,7 +32,8 @@ Command accept_command() {
           .summary = "Judge result files by thresholds or a baseline",
           .flags = with_output_flags(joined_flags(
               {{results_flag(),
-                {"--dry-run", "", "Only check that the thresholds and baseline can be read"}},
+                {"--dry-run", "", "Only check that the thresholds and baseline can be read"},
+                {"--failed", "NAME", "Count a part that did not run as a miss", "", true}},
                criteria_flags()})),
           .examples =
               "  gradex accept delivered/*.jsonl --thresholds contract.toml\n"

@@ -1,5 +1,7 @@
 #include "cli/output_flags.hpp"
 
+#include <filesystem>
+
 namespace gradex {
 
 std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
@@ -21,6 +23,11 @@ Flag results_flag() { return {"results", "FILE...", "Result files, as JSON Lines
 std::vector<ResultFile> read_results(const Arguments& arguments) {
   std::vector<ResultFile> files;
   for (const std::string& path : arguments.all("results")) files.push_back(ResultFile::read(path));
+  for (const ResultFile& file : files) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(file.name(), arguments.text("--output"), missing))
+      fail("--output would replace the results in {}; choose another name", file.name());
+  }
   if (files.empty()) fail("name a result file, as written by --output FILE.jsonl");
   return files;
 }

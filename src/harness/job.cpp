@@ -52,6 +52,8 @@ void Job::measure_unit(const std::string& unit, const std::function<std::vector<
   if (options_.output.resume) publish([&](Output& output) { rows = output.recall(unit); });
   const bool is_new = world_->max_over_ranks(static_cast<double>(rows.size())) == 0;
   if (is_new) rows = measure();
+  for (Record& row : rows)
+    row.update({{"ranks", world_->size()}, {"nodes", world_->nodes().count()}});
   publish([&](Output& output) {
     if (is_new) output.rows(rows);
     output.text(text(rows));

@@ -75,6 +75,13 @@ bool survives(const std::function<bool()>& load) {
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
+/// hwloc wants the last level to be hardware threads, which people leave out when there is one.
+std::string with_threads(const std::string& notation) {
+  const std::string last =
+      lower(notation.substr(notation.find_last_of(" \t\n", notation.rfind(':')) + 1));
+  return last.find(':') == npos || last.starts_with("pu") ? notation : notation + " pu:1";
+}
+
 }  // namespace
 
 Topology Topology::described_by(const std::string& source) {
@@ -101,7 +108,7 @@ Topology Topology::described_by(const std::string& source) {
     hwloc_topology_t handle = topology.handle_.get();
     const int refused =
         is_xml ? hwloc_topology_set_xmlbuffer(handle, text.c_str(), narrow<int>(text.size() + 1))
-               : hwloc_topology_set_synthetic(handle, text.c_str());
+               : hwloc_topology_set_synthetic(handle, with_threads(text).c_str());
     return refused == 0 && topology.load();
   };
   if (survives(load) && load()) return topology;

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "core/text.hpp"
 #include "machine/host.hpp"
 #include "runtime/mpi_handle.hpp"
 
@@ -60,6 +61,9 @@ void Tally::conclude() {
     say(fmt::format("rank 0's MPI_Allreduce: {} through gradex, {} to the library", ours_.load(),
                     theirs_.load()));
   if (!log_file_) return;
+  say(fmt::format("logged {} of {} as one step",
+                  counted(static_cast<long long>(one_period(calls_).count), "call"),
+                  calls_.size()));
   const bool written = std::fputs(call_log_text(calls_).c_str(), log_file_) >= 0;
   if (std::fclose(std::exchange(log_file_, nullptr)) != 0 || !written)
     say(fmt::format("warning: cannot write GRADEX_PMPI_LOG: {}", std::strerror(errno)));
@@ -70,6 +74,13 @@ void Tally::warn_of_gpu() {
   std::call_once(warned_, say,
                  "warning: a GPU driver is loaded, so sums stay with the library; set "
                  "GRADEX_PMPI_HOST_BUFFERS=1 if all are in host memory");
+}
+
+void Tally::warn_if_untuned(const World& world) const {
+  const SelectionTable* table = world.tuning();
+  if (!speaks_ || !table || !table->rules_for(world.size(), world.nodes().count()).empty()) return;
+  say(fmt::format("warning: {} has no rule for {} on {}", table->name(),
+                  counted(world.size(), "rank"), counted(world.nodes().count(), "node")));
 }
 
 void Tally::complain(const std::exception& error) {

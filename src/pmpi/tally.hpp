@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/world.hpp"
 #include "workload/call_log.hpp"
 
 namespace gradex {
@@ -25,6 +26,7 @@ class Tally {
   void conclude();
 
   void warn_of_gpu();
+  void warn_if_untuned(const World& world) const;
   static void complain(const std::exception& error);
 
  private:

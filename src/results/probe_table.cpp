@@ -66,7 +66,7 @@ class ProbePage {
           "Slow parts were not looked for: " + search.at("reason").get<std::string>() + ".",
           page_width);
     } else if (found == 0) {
-      findings = fmt::format("No part is {:g} times slower than its peers.\n",
+      findings = fmt::format("No part is {:g} times slower than the fastest tenth of the flows.\n",
                              search.at("least_slowdown").get<double>());
     }
     std::stable_sort(flows.begin(), flows.end(), [](const Record* a, const Record* b) {

@@ -53,7 +53,9 @@ Summary summary_from(const Record& record) {
           .p99_low = record.value("p99_low_us", p99),
           .ci_low = record.value("ci_low_us", median),
           .ci_high = record.value("ci_high_us", median),
-          .ci_level = record.value("ci_level", 0.0)};
+          .ci_level = record.value("ci_level", 0.0),
+          .mean = record.value("mean_us", median),
+          .mean_margin = record.value("mean_margin_us", 0.0)};
 }
 
 std::string to_json_line(const Record& record) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/ranges.hpp"
 
@@ -37,6 +38,13 @@ Summary summarize(std::vector<double> samples) {
   while (2 * (skipped + 1) < n && level - 2 * binomial(n, skipped + 1) >= Summary::wanted_level) {
     level -= 2 * binomial(n, ++skipped);
   }
+  const auto count = static_cast<double>(n);
+  const double mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
+  double squares = 0;
+  for (const double sample : samples) squares += (sample - mean) * (sample - mean);
+  // Student's t, to within 2% from 5 samples up.
+  const double freedom = std::max(count - 1, 1.0);
+  const double quantile = 1.96 + 2.37 / freedom + 2.82 / (freedom * freedom);
   return {.samples = n,
           .median = (samples[(n - 1) / 2] + samples[n / 2]) / 2,
           .min = samples.front(),
@@ -44,7 +52,9 @@ Summary summarize(std::vector<double> samples) {
           .p99_low = samples[n - 1 - most_in_tail(n)],
           .ci_low = samples[skipped],
           .ci_high = samples[n - 1 - skipped],
-          .ci_level = std::max(level, 0.0)};
+          .ci_level = std::max(level, 0.0),
+          .mean = mean,
+          .mean_margin = quantile * std::sqrt(squares / freedom / count)};
 }
 
 double geometric_mean(std::span<const double> values) {

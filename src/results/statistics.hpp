@@ -18,6 +18,9 @@ struct Summary {
   double ci_high = 0;
   /// The chance that the interval holds the true median: 0.95 or more from 6 samples up.
   double ci_level = 0;
+  /// For throughput, in which rare long times count. The margin is about its 95% interval.
+  double mean = 0;
+  double mean_margin = 0;
 
   bool is_confident() const { return ci_level >= wanted_level; }
 };

@@ -11,7 +11,7 @@ double StepResult::hidden() const {
 }
 
 double StepResult::efficiency() const {
-  return time_us.median > 0 ? work_us / time_us.median * workers() / ranks : 0;
+  return time_us.mean > 0 ? work_us / time_us.mean * workers() / ranks : 0;
 }
 
 void rank_steps(std::vector<StepResult>& results, std::string_view baseline) {
@@ -38,15 +38,17 @@ Record to_record(const StepResult& result) {
                 {"ranks", result.ranks},
                 {"bucket_cap_bytes", result.bucket_cap}};
   if (result.status == Status::ok) {
-    record.update(
-        {{"step_us", rounded(result.time_us.median)},
-         {"compute_us", rounded(result.compute_us.median)},
-         {"exchange_us", rounded(result.exchange_us.median)},
-         {"exposed_us", rounded(result.exposed_us())},
-         {"hidden", rounded(result.hidden())},
-         {"work_us", rounded(result.work_us)},
-         {"scaling_efficiency", rounded(result.efficiency())},
-         {"samples_per_s", rounded(1e6 * result.samples / std::max(result.time_us.median, 1e-3))}});
+    record.update({{"step_us", rounded(result.time_us.median)},
+                   {"compute_us", rounded(result.compute_us.median)},
+                   {"exchange_us", rounded(result.exchange_us.median)},
+                   {"exposed_us", rounded(result.exposed_us())},
+                   {"hidden", rounded(result.hidden())},
+                   {"work_us", rounded(result.work_us)},
+                   {"scaling_efficiency", rounded(result.efficiency())},
+                   {"mean_us", rounded(result.time_us.mean)},
+                   {"mean_margin_us", rounded(result.time_us.mean_margin)}});
+    if (result.samples > 0)
+      record["samples_per_s"] = rounded(1e6 * result.samples / result.time_us.mean);
     if (result.wire_error) record["wire_error"] = rounded(*result.wire_error);
   }
   record.update(rest);
@@ -58,7 +60,7 @@ StepResult step_result_from(const Record& record) {
   result.compute_us.median = record.value("compute_us", 0.0);
   result.exchange_us.median = record.value("exchange_us", 0.0);
   result.work_us = record.value("work_us", 0.0);
-  result.samples = record.value("samples_per_s", 0.0) * result.time_us.median / 1e6;
+  result.samples = record.value("samples_per_s", 0.0) * result.time_us.mean / 1e6;
   result.wire_error = number_in(record, "wire_error");
   return result;
 }

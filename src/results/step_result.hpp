@@ -10,7 +10,7 @@ struct StepResult : Result {
   Summary compute_us;   ///< With nothing exchanged, but with a pipeline's bubble and stragglers.
   Summary exchange_us;  ///< With nothing computed.
   double work_us = 0;   ///< What a worker computes.
-  double samples = 0;
+  double samples = 0;   ///< In a step; none where it has been shrunk.
   std::optional<double> wire_error;
 
   double exposed_us() const;

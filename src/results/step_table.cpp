@@ -125,7 +125,7 @@ std::string StepTable::summary() const {
       fmt::format(
           "At best, exposed communication is {} of the step ({}{}). Compute and exchange are "
           "each timed alone. Exposed is the step less compute; hidden is the rest of the "
-          "exchange; scaling is the share of the step that ranks spend computing.",
+          "exchange; scaling is the share of the mean step that ranks spend computing.",
           format_percent(best.exposed_us() / std::max(best.time_us.median, 1e-3)), best.algorithm,
           several_sizes_ ? ", buckets of " + bucket_text(best.bucket_cap) : ""),
       page_width);

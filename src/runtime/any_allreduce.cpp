@@ -11,16 +11,20 @@ namespace gradex {
 namespace {
 
 constexpr std::size_t most_kept_plans = 96;
+constexpr std::size_t most_watched_sizes = 4096;
+/// Planning takes about as long as summing so much.
+constexpr std::size_t work_of_a_plan = 512 * KiB;
 constexpr std::size_t most_kept_scratch = 128 * MiB;
-/// Planning costs as much as hundreds of short calls, so a plan is slow to lose its place.
+/// A plan is slow to lose its place, or many sizes in turn would be planned again and again.
 constexpr std::uint64_t calls_until_stale = 1 << 16;
 /// Up to here, a vector is padded to a power of two so that sizes share plans.
 constexpr std::size_t most_padded_bytes = 2 * KiB;
 
 }  // namespace
 
-AnyAllreduce::AnyAllreduce(World& world)
+AnyAllreduce::AnyAllreduce(World& world, bool eager)
     : world_{world},
+      eager_{eager},
       small_bytes_{std::max(small_limit_bytes(world, world.nodes()), bytes_beside_flag)} {
   if (world.nodes().count() > 1) return;
   const auto task_of = [&](std::size_t bytes) {
@@ -71,7 +75,7 @@ Exchange* AnyAllreduce::plan_for(DataType type, std::size_t count) {
   ++calls_;
   auto kept = plans_.find({type, count});
   if (kept == plans_.end()) {
-    if (!make_room()) return nullptr;
+    if (!pays_to_plan(type, count) || !make_room()) return nullptr;
     kept = plans_.try_emplace({type, count}).first;
     try {
       PlannedExchange planned = plan_exchange(world_, {Collective::allreduce, type, count});
@@ -85,6 +89,13 @@ Exchange* AnyAllreduce::plan_for(DataType type, std::size_t count) {
   }
   kept->second.last_call = calls_;
   return kept->second.planned.exchange.get();
+}
+
+bool AnyAllreduce::pays_to_plan(DataType type, std::size_t count) {
+  if (unplanned_work_.size() == most_watched_sizes) unplanned_work_.clear();
+  std::size_t& work = unplanned_work_[{type, count}];
+  return std::exchange(work, work + work_of_a_sum(count * size_of(type))) >= work_of_a_plan ||
+         eager_;
 }
 
 bool AnyAllreduce::make_room() {

@@ -218,7 +218,7 @@ std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> 
   std::vector<double> factors;
   for (const FlowTime& time : times) {
     const std::vector<double>& peers = medians.at(like(time.flow));
-    const double healthy = peers[peers.size() / 5];
+    const double healthy = peers[peers.size() / 10];
     factors.push_back(time.low >= least_slowdown * healthy ? time.median / healthy : 0);
   }
   return factors;

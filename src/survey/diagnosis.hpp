@@ -25,7 +25,7 @@ struct Finding {
   int flows;  ///< The slow ones that it explains.
 };
 
-/// Each flow's time over that of a healthy one: the fastest fifth of its like. It is 0 unless the
+/// Each flow's time over that of a healthy one: the fastest tenth of its like. It is 0 unless the
 /// whole interval is at least `least_slowdown` times that.
 std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> times,
                               double least_slowdown);

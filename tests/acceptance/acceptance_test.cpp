@@ -53,6 +53,23 @@ TEST_F(Acceptance, ALimitThatNothingAnswersIsAMiss) {
       "");
 }
 
+TEST_F(Acceptance, NamesAreReadAsFlagsReadThem) {
+  EXPECT_THAT(of_ring("dtype = 'float'\nmax_time_us = 1"), HasSubstr("at most 1 us"));
+  EXPECT_THAT(error_of([&] { of_ring("collective = 'all_reduce'\nmax_time_us = 1"); }),
+              HasSubstr("did you mean 'allreduce'"));
+}
+
+TEST_F(Acceptance, LessWorkAnswersNoLimitAndNoBaseline) {
+  rows = only(Record{{"record", "step"}, {"ranks", 2}, {"scale", 0.01}, {"step_us", 5}});
+  EXPECT_THAT(misses({folder.write("limits.toml", "[step]\nmax_step_us = 9")}),
+              HasSubstr("no table"));
+  EXPECT_EQ(misses({folder.write("limits.toml", "[step]\nscale = 0.01\nmax_step_us = 9")}), "");
+  rows = only(Record{{"record", "training"}, {"ranks", 2}, {"steps", 100}, {"time_us", 9}});
+  const std::string before = folder.write("before.jsonl", made_run(rows));
+  rows[0].update({{"steps", 10}, {"time_us", 8}});
+  EXPECT_THAT(misses({{}, {before}}), HasSubstr("none of these rows"));
+}
+
 TEST_F(Acceptance, ABaselineAllowsItsToleranceAndBothIntervals) {
   EXPECT_EQ(against(83, 0.1), "");
   EXPECT_THAT(against(82, 0.1), HasSubstr("22% over the baseline's 82 us"));

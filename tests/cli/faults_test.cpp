@@ -26,7 +26,9 @@ constexpr const char* long_run = "--algo ring -b 8 -e 1M -f 1.01 --budget 50ms";
 TEST_F(Faults, AWrongElementIsNamedAndNothingIsRanked) {
   const Outcome outcome = shell(command(4, "--algo ring,mpi -b 16 -e 1K", with_fault("wrong 2")));
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(occurrences(outcome.err, "wrong result from mpi at 32 B: rank 2 holds"), 1U);
+  EXPECT_EQ(occurrences(outcome.err,
+                        "wrong result from allreduce by mpi at 32 B on 4 ranks: rank 2 holds"),
+            1U);
   EXPECT_THAT(outcome.err, HasSubstr("at index 5,"));
   const auto results = saved("result");
   ASSERT_EQ(results.size(), 4U);

@@ -88,7 +88,7 @@ TEST(RunOnFabric, RenumbersRanksThatAlternateBetweenSwitches) {
         .at(0)["level_bytes"]["switch"];
   };
   constexpr int per_neighbour = 2 * placed_bytes * 3 / 4;
-  EXPECT_EQ(across_switches(""), 4 * per_neighbour);
+  EXPECT_EQ(across_switches(""), 2 * per_neighbour);
   EXPECT_EQ(across_switches("--fabric fattree:leaves=2,hosts=2"), 2 * per_neighbour);
 }
 

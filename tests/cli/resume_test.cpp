@@ -75,6 +75,8 @@ TEST_F(Resume, MissesAreNamedAndTheRowsKept) {
   EXPECT_EQ(records_of(contents_of(file), "miss").size(), 2U);
   EXPECT_EQ(records_of(contents_of(file), "end").at(0)["status"], "complete");
   EXPECT_EQ(gradex("accept " + file + " --thresholds " + limits).status, 1);
+  EXPECT_EQ(gradex("accept " + file + " --baseline " + file + " --force --output " + file).status,
+            2);
   EXPECT_EQ(gradex("accept " + file + " --baseline " + file + " --tolerance 0").status, 0);
   EXPECT_EQ(launch(2, sweep + " --baseline " + file + " --tolerance 1e9%").status, 0);
   EXPECT_THAT(launch(2, "probe --thresholds " + limits).err, HasSubstr("no [[probe]] table"));

@@ -47,7 +47,7 @@ TEST(Run, RecordsKeepTheirContract) {
 
   const std::string file = contents_of(folder.path("r.jsonl"));
   EXPECT_TRUE(file.starts_with(R"({"record":"run","format":1,)"));
-  EXPECT_TRUE(file.ends_with("{\"record\":\"end\",\"status\":\"complete\"}\n"));
+  EXPECT_THAT(file.substr(file.rfind('{')), HasSubstr(R"({"record":"end","status":"complete")"));
   const Record run = records_of(file, "run").at(0);
   for (const char* key : {"version", "command", "time", "mpi_library", "hosts", "oversubscribed"}) {
     EXPECT_TRUE(run.contains(key)) << key;

@@ -44,7 +44,8 @@ TEST_F(Step, TimesEveryAlgorithm) {
     const double step = row["step_us"];
     EXPECT_NEAR(row["exposed_us"], std::max(step - row["compute_us"].get<double>(), 0.0),
                 1e-6 * step);
-    EXPECT_NEAR(row["scaling_efficiency"], 4000 / step * row["workers"].get<double>() / 3, 1e-5);
+    EXPECT_NEAR(row["scaling_efficiency"],
+                4000 / row["mean_us"].get<double>() * row["workers"].get<double>() / 3, 1e-5);
     EXPECT_EQ(row["progress"], "host-polling");
   }
   EXPECT_EQ(row_of(rows, "ps-central")["workers"], 2);
@@ -73,6 +74,15 @@ TEST_F(Step, APipelinesBubbleAndStragglersAreNotExposedTime) {
   const Record slowed =
       run(2, "step --model dlrm --stragglers 1 --slowdown 5 --algo ring -n 1").at(0);
   EXPECT_GE(slowed["compute_us"], 5 * 3300);
+}
+
+TEST_F(Step, OccasionalStragglersCountInThroughput) {
+  const Record row = run(2,
+                         "step --scale 0.001 --compute 1ms --algo auto -n 40 --stragglers 1 "
+                         "--slowdown 20 --slow-share 0.3")
+                         .at(0);
+  EXPECT_LT(row["scaling_efficiency"], 0.3);
+  EXPECT_FALSE(row.contains("samples_per_s"));
 }
 
 TEST_F(Step, CountsAStepsBytesOnTheFabric) {

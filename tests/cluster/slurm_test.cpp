@@ -65,9 +65,9 @@ TEST_F(Slurm, AScalingSeriesDoublesTheNodes) {
 }
 
 TEST_F(Slurm, StepsRunForEachModel) {
-  ASSERT_EQ(finish(submit("GRADEX_MODELS='gpt2 vgg16'", "--nodes=3",
+  ASSERT_EQ(finish(submit("GRADEX_MODELS='gpt2 nosuch vgg16'", "--nodes=3",
                           "steps.sbatch --scale 0.001 --algo auto -n 2")),
-            0)
+            2)
       << log();
   EXPECT_EQ(saved("step-gpt2.jsonl", "step").at(0)["ranks"], 3);
   EXPECT_EQ(saved("step-vgg16.jsonl", "step").at(0)["verified"], true);
@@ -77,9 +77,10 @@ TEST_F(Slurm, AcceptanceBringsBackAVerdictAndTuning) {
   const auto accept = [&](const std::string& limit) {
     return finish(submit(
         "GRADEX_LARGEST=1K GRADEX_STEP_FLAGS='--scale 0.001 --algo auto -n 2' GRADEX_THRESHOLDS=" +
-            folder.write(
-                "limits.toml",
-                "[[probe]]\ntest = 'pair'\nmax_time_us = '1h'\n[[step]]\nmax_step_us = " + limit),
+            folder.write("limits.toml",
+                         "[[probe]]\ntest = 'pair'\nmax_time_us = '1h'\n[[step]]\nscale = "
+                         "0.001\nmax_step_us = " +
+                             limit),
         "", "acceptance.sbatch"));
   };
   ASSERT_EQ(accept("'1h'"), 0) << log();
@@ -88,6 +89,12 @@ TEST_F(Slurm, AcceptanceBringsBackAVerdictAndTuning) {
   EXPECT_EQ(contents_of(folder.path("out dir/openmpi.rules")).empty(), !has_open_mpi());
   EXPECT_EQ(accept("1"), 1);
   EXPECT_THAT(log(), HasSubstr("resnet50 by auto"));
+
+  EXPECT_EQ(finish(submit("", "--nodes=3", "acceptance.sbatch")), 2);
+  EXPECT_THAT(log(), Not(HasSubstr("ccepted")));
+  EXPECT_EQ(finish(submit("GRADEX_LARGEST=1K GRADEX_STEP_FLAGS=--slip", "", "acceptance.sbatch")),
+            1);
+  EXPECT_THAT(log(), HasSubstr("failed to run (step)"));
 }
 
 TEST_F(Slurm, ScancelAndTheTimeLimitKeepRowsThatResumeContinues) {

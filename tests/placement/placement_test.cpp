@@ -68,7 +68,7 @@ TEST(Mapping, AwarePutsEachUnitOnTheSmallestDomainThatHoldsIt) {
             "Each board lies within one L3 cache.");
   EXPECT_EQ(fit_of(plan_for(hx2mesh, cluster_of("package:2 l3:4 core:3 pu:1"))),
             "Each board lies within one package.");
-  EXPECT_EQ(fit_of(plan_for("torus:4x4", cluster_of("numa:4 core:4 pu:1"))),
+  EXPECT_EQ(fit_of(plan_for("torus:4x4", cluster_of("numa:4 core:4"))),
             "Each tile lies within one NUMA node.");
   EXPECT_EQ(fit_of(plan_for("fattree:leaves=3,hosts=4", cluster_of("core:8 pu:1", {"a", "b"}))),
             "Each leaf lies within one host.");

@@ -5,19 +5,19 @@ target_link_libraries(pmpi_test PRIVATE GTest::gtest MPI::MPI_CXX Threads::Threa
 set_target_properties(pmpi_test PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(pmpi_test gradex_pmpi faults)
 
-# gradex_pmpi_test(NAME RANKS [FAULT])
-function(gradex_pmpi_test name ranks)
+function(gradex_pmpi_test name ranks fault suite eager)
   add_test(NAME pmpi.${name}
            COMMAND ${PROJECT_SOURCE_DIR}/scripts/launch -n ${ranks}
-                   env LD_PRELOAD=$<TARGET_FILE:gradex_pmpi>:$<TARGET_FILE:faults> GRADEX_FAULT=${ARGV2}
-                   $<TARGET_FILE:pmpi_test> --gtest_brief=1)
+                   env LD_PRELOAD=$<TARGET_FILE:gradex_pmpi>:$<TARGET_FILE:faults> GRADEX_FAULT=${fault}
+                   GRADEX_PMPI_EAGER=${eager} $<TARGET_FILE:pmpi_test> --gtest_brief=1 --gtest_filter=${suite}.*)
   set_tests_properties(pmpi.${name} PROPERTIES
     TIMEOUT 600 PROCESSORS ${ranks} ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
 endfunction()
 
-gradex_pmpi_test(Ranks2 2 "")
-gradex_pmpi_test(Ranks5 5 "")
-gradex_pmpi_test(UnequalNodes 3 "nodes 2")
+gradex_pmpi_test(Ranks2 2 "" Preloaded 1)
+gradex_pmpi_test(Ranks5 5 "" Preloaded 1)
+gradex_pmpi_test(UnequalNodes 3 "nodes 2" Preloaded 1)
+gradex_pmpi_test(WaitsUntilItPays 3 "nodes 2" Patient 0)
 
 if(NOT GRADEX_SANITIZE)
   foreach(program mpi4py hpcc)

@@ -155,6 +155,19 @@ TEST(Preloaded, OtherMessagesMoveWhileItWaits) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+TEST(Patient, ACommunicatorAndASizeAreOursOnceTheyRecur) {
+  MPI_Comm communicator = copy_of_world();
+  const auto calls_until_ours = [&](int count) {
+    int calls = 1;
+    while (calls < 100 && !sums_right<float>(MPI_FLOAT, count, false, communicator)) ++calls;
+    return calls;
+  };
+  EXPECT_EQ(calls_until_ours(1 << 18), 10);
+  EXPECT_EQ(calls_until_ours(1 << 19), 2);
+  EXPECT_EQ(calls_until_ours(1 << 18), 1);
+  MPI_Comm_free(&communicator);
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): each library has its own.

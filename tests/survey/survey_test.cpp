@@ -131,6 +131,15 @@ TEST(Diagnosis, TellsTwoFaultsApartInASample) {
   EXPECT_EQ(found[1].part, "e200");
 }
 
+TEST(Diagnosis, FindsTwoSlowHostsOfFour) {
+  const Surveyed surveyed{"fattree:leaves=2,hosts=2"};
+  std::set<int> slow = surveyed.links_at(0);
+  slow.merge(surveyed.links_at(3));
+  const auto found = surveyed.findings(slow);
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(found[0].part + found[1].part, "e0e3");
+}
+
 TEST(Diagnosis, SaysWhatItCannotTell) {
   const Surveyed two_leaves{"fattree:leaves=2,hosts=2,uplinks=1"};
   const Finding either = two_leaves.findings(two_leaves.links_of("leaf1-spine0")).at(0);

@@ -50,6 +50,7 @@ TEST(SelectionTables, ReadAsASpreadsheetSavesThem) {
                                       "bytes\r\n\r\nRING;Allreduce;4;2;2;64K;1048576\r\n"}};
   const JobShape shape{Collective::allreduce, 4, 2, 2};
   EXPECT_EQ(table.find(shape, 65536)->name, "ring");
+  EXPECT_EQ(table.find({Collective::allreduce, 4, 2, 4}, 65536)->name, "ring");
   EXPECT_EQ(table.find(shape, 65535), nullptr);
   EXPECT_EQ(table.find(shape, 1048577), nullptr);
   EXPECT_EQ(table.find({Collective::allreduce, 4, 1, 1}, 65536), nullptr);

@@ -205,8 +205,7 @@ std::vector<Record> probe_interference(ProbeSite& site) {
                         site.terrain.is_of_ranks() ? "ranks" : "hosts");
     return Interference{site}.run();
   } catch (const Unsupported& reason) {
-    return std::vector<Record>(1,
-                               skipped_probe(site.placing.kind(), "interference", reason.what()));
+    return only(skipped_probe(site.placing.kind(), "interference", reason.what()));
   }
 }
 

@@ -39,11 +39,7 @@ void run_probe(Job& job, const ProbeOptions& options) {
   for (const ProbePart part : options.parts) {
     job.measure_unit(
         std::string{probe_part_names[part]},
-        [&] {
-          std::vector<Record> rows = measurers[static_cast<std::size_t>(part)](site);
-          for (Record& row : rows) row["ranks"] = site.world.size();
-          return rows;
-        },
+        [&] { return measurers[static_cast<std::size_t>(part)](site); },
         [&](std::span<const Record> rows) {
           return probe_text(part, rows, placing.emulation.has_value());
         });

@@ -139,6 +139,7 @@ StepResult StepComparison::result_of(const Entrant& entrant) {
   result.work_us = 1e6 * workload.compute.count();
   result.samples = static_cast<double>(workload.batch) * workload.microbatches *
                    (workload.layout.replicas() - result.dedicated_servers);
+  if (workload.scale != 1 && !placing.emulation) result.samples = 0;
   result.wire_error = entrant.plan->wire_error();
   result.details.update(context_.device.record());
   result.details.update(straggler_labels(context_.options.stragglers));

@@ -69,17 +69,16 @@ class Training {
     labels_.update(device_.record());
     labels_.update(straggler_labels(options.stragglers));
     if (placing.fabric) labels_.update(placing.labels());
-    labels_["oversubscribed"] = world_.oversubscribed();
+    labels_.update({{"steps", steps_},
+                    {"work_us", rounded(1e6 * compute_.count())},
+                    {"oversubscribed", world_.oversubscribed()}});
   }
 
   void run() {
     std::vector<TrainingResult> results = line_up();
     job_.open_output(training_columns(), {training_unit, 1});
     Record method = labels_;
-    method.update({{"steps", steps_},
-                   {"rate", options_.rate},
-                   {"work_us", rounded(1e6 * compute_.count())},
-                   {"seed", options_.seed}});
+    method.update({{"rate", options_.rate}, {"seed", options_.seed}});
     const std::string text =
         fmt::format("{}{}{} Each run makes {} for each worker, is {} once, and is checked.", text_,
                     device_.text(), straggler_text(options_.stragglers), counted(steps_, "update"),
