@@ -78,7 +78,9 @@ void Tally::warn_of_gpu() {
 
 void Tally::warn_if_untuned(const World& world) const {
   const SelectionTable* table = world.tuning();
-  if (!speaks_ || !table || !table->rules_for(world.size(), world.nodes().count()).empty()) return;
+  if (!speaks_ || table == nullptr ||
+      !table->rules_for(world.size(), world.nodes().count()).empty())
+    return;
   say(fmt::format("warning: {} has no rule for {} on {}", table->name(),
                   counted(world.size(), "rank"), counted(world.nodes().count(), "node")));
 }
