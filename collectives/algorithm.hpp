@@ -30,6 +30,7 @@ struct Algorithm {
       nullptr;  ///< Null for `auto` and `mpi`, which have none of their own.
 
   bool uses_groups = false;
+  bool uses_grid = false;
   int most_dimensions = INT_MAX;  ///< Of the grid.
 
   /// For parameter servers: picks the dedicated ranks, given --servers.

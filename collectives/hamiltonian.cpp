@@ -35,6 +35,7 @@ Algorithm hamiltonian() {
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
           .schedule = hamiltonian_schedule,
+          .uses_grid = true,
           .most_dimensions = 2};
 }
 

@@ -73,7 +73,8 @@ Algorithm swing() {
           .steps = "2 log2 P",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
-          .schedule = swing_schedule};
+          .schedule = swing_schedule,
+          .uses_grid = true};
 }
 
 }  // namespace gradex

@@ -39,7 +39,8 @@ Algorithm torus() {
           .steps = "2 sum(side - 1)",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
-          .schedule = torus_schedule};
+          .schedule = torus_schedule,
+          .uses_grid = true};
 }
 
 }  // namespace gradex

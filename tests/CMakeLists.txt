@@ -31,10 +31,10 @@ function(gradex_test name)
   gtest_discover_tests(${discovery} TEST_FILTER Emulate.* PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
 endfunction()
 
-set(modules acceptance collectives core fabric harness machine model placement reduce results
-            schedule survey tuning verify workload)
+set(modules acceptance collectives core decision fabric harness imports machine model placement
+            reduce results schedule survey tuning verify workload)
 list(TRANSFORM modules APPEND /*_test.cpp)
-gradex_test(unit SOURCES ${modules} LINK gradex_harness gradex_tuning gradex_verify)
+gradex_test(unit SOURCES ${modules} LINK gradex_harness gradex_imports gradex_tuning gradex_verify)
 gradex_test(cli SOURCES cli/*_test.cpp)
 
 add_subdirectory(mpi)

@@ -15,6 +15,11 @@ Command model_command();
 Command fabric_command();
 Command place_command();
 Command emulate_command();
+Command predict_command();
+Command import_command();
+Command calibrate_command();
+Command compare_command();
+Command report_command();
 
 const std::vector<Command>& all_commands();
 

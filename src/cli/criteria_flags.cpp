@@ -3,9 +3,8 @@
 #include "core/units.hpp"
 
 namespace gradex {
-namespace {
 
-double parse_tolerance(std::string_view text) {
+double parse_share(std::string_view text) {
   const bool percent = text.ends_with('%');
   const double number = parse_number(text.substr(0, text.size() - (percent ? 1 : 0)));
   if (number < 0) fail("'{}' is below zero", text);
@@ -13,8 +12,6 @@ double parse_tolerance(std::string_view text) {
     fail("'{0}' could be a share or a percentage; write it like {0}%", text);
   return percent ? number / 100 : number;
 }
-
-}  // namespace
 
 std::vector<Flag> criteria_flags() {
   return {{"--thresholds", "FILE", "Exit 1 if a figure misses a limit in this TOML file"},
@@ -24,7 +21,7 @@ std::vector<Flag> criteria_flags() {
 
 CriteriaFiles criteria_files(const Arguments& arguments) {
   CriteriaFiles files{.baselines = arguments.all("--baseline"),
-                      .tolerance = arguments.value("--tolerance", parse_tolerance)};
+                      .tolerance = arguments.value("--tolerance", parse_share)};
   if (arguments.given("--thresholds")) files.thresholds = arguments.text("--thresholds");
   if (arguments.given("--tolerance") && files.baselines.empty())
     fail("--tolerance needs --baseline FILE");

@@ -5,6 +5,9 @@
 
 namespace gradex {
 
+/// "10%" or "0.1".
+double parse_share(std::string_view text);
+
 /// --thresholds, --baseline and --tolerance.
 std::vector<Flag> criteria_flags();
 CriteriaFiles criteria_files(const Arguments& arguments);

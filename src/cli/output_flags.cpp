@@ -11,6 +11,11 @@ std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
   return flags;
 }
 
+std::vector<Flag> with_output_as(const std::string& help, std::vector<Flag> flags) {
+  for (Flag& flag : flags) flag.help = flag.key() == "--output" ? help : flag.help;
+  return flags;
+}
+
 OutputOptions output_options(const Arguments& arguments) {
   OutputOptions options{.format = arguments.value("--format", format_names),
                         .overwrite = arguments.given("--force")};
@@ -20,15 +25,20 @@ OutputOptions output_options(const Arguments& arguments) {
 
 Flag results_flag() { return {"results", "FILE...", "Result files, as JSON Lines", "", true}; }
 
+const std::vector<std::string>& result_paths(const Arguments& arguments) {
+  const std::vector<std::string>& paths = arguments.all("results");
+  if (paths.empty()) fail("name a file to read; see 'gradex {} --help'", arguments.command_name());
+  for (const std::string& path : paths) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(path, arguments.text("--output"), missing))
+      fail("--output would replace the results in {}; choose another name", path);
+  }
+  return paths;
+}
+
 std::vector<ResultFile> read_results(const Arguments& arguments) {
   std::vector<ResultFile> files;
-  for (const std::string& path : arguments.all("results")) files.push_back(ResultFile::read(path));
-  for (const ResultFile& file : files) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(file.name(), arguments.text("--output"), missing))
-      fail("--output would replace the results in {}; choose another name", file.name());
-  }
-  if (files.empty()) fail("name a result file, as written by --output FILE.jsonl");
+  for (const std::string& path : result_paths(arguments)) files.push_back(ResultFile::read(path));
   return files;
 }
 

@@ -8,10 +8,14 @@ namespace gradex {
 /// `flags`, followed by the --format, --output and --force that every command takes.
 std::vector<Flag> with_output_flags(std::vector<Flag> flags);
 
+/// For a command whose --output is no result file.
+std::vector<Flag> with_output_as(const std::string& help, std::vector<Flag> flags);
 OutputOptions output_options(const Arguments& arguments);
 
 /// The result files that a command works on.
 Flag results_flag();
+/// Refuses none, and one that --output would replace.
+const std::vector<std::string>& result_paths(const Arguments& arguments);
 std::vector<ResultFile> read_results(const Arguments& arguments);
 
 }  // namespace gradex

@@ -1,5 +1,3 @@
-#include <set>
-
 #include "cli/commands.hpp"
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
@@ -11,29 +9,12 @@
 namespace gradex {
 namespace {
 
-std::vector<std::size_t> bucket_sizes(const Arguments& arguments) {
-  if (!arguments.given("--bucket")) return {};
-  std::set<std::size_t> sizes;
-  for (const std::string& item : arguments.items("--bucket")) {
-    if (lower(item) == "sweep") {
-      sizes.insert({MiB, 5 * MiB, 25 * MiB, 100 * MiB, 400 * MiB});
-    } else {
-      sizes.insert(blame("--bucket", [&] { return parse_bucket(item); }));
-    }
-  }
-  return {sizes.begin(), sizes.end()};
-}
-
 StepOptions step_options(const Arguments& arguments) {
   StepOptions options{training_setup(arguments), bucket_sizes(arguments),
                       arguments.value("--buffers", buffer_names),
                       arguments.optional_value("--pool", parse_size)};
   options.timing = timing_options(arguments);
-  options.workload.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
-  if (arguments.given("--layout")) {
-    arguments.value("--layout", [](std::string_view text) { return ranks_for(text); });
-    options.workload.layout = arguments.text("--layout");
-  }
+  options.workload = step_request(arguments);
   if (arguments.given("--timeline")) options.timeline_path = arguments.text("--timeline");
   if (options.timeline_path == arguments.text("--output"))
     fail("--timeline and --output need a file each");

@@ -60,7 +60,7 @@ std::vector<Flag> sweep_flags() {
        exchange_flags("all")});
 }
 
-SweepOptions sweep_options(const Arguments& arguments) {
+SweepOptions sweep_settings(const Arguments& arguments) {
   SweepOptions options{exchange_choice(arguments)};
   options.collective = arguments.value("--collective", collective_names);
   options.type = arguments.value("--datatype", parse_data_type);
@@ -68,10 +68,15 @@ SweepOptions sweep_options(const Arguments& arguments) {
   options.sizes = sizes_from(arguments, Emulation::from_environment());
   options.buffers = arguments.value("--buffers", buffer_names);
   options.timing = timing_options(arguments);
-  options.fabric = fabric_options(arguments);
   if (options.root != 0 && options.collective != Collective::broadcast) {
     fail("--root applies only to --collective broadcast");
   }
+  return options;
+}
+
+SweepOptions sweep_options(const Arguments& arguments) {
+  SweepOptions options = sweep_settings(arguments);
+  options.fabric = fabric_options(arguments);
   return options;
 }
 

@@ -1,5 +1,7 @@
 #include "cli/workload_flags.hpp"
 
+#include <set>
+
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
 #include "core/text.hpp"
@@ -56,6 +58,40 @@ Flag microbatches_flag() {
 
 std::size_t parse_bucket(std::string_view text) {
   return lower(text) == "off" ? 0 : parse_size(text);
+}
+
+std::vector<std::size_t> bucket_sizes(const Arguments& arguments) {
+  if (!arguments.given("--bucket")) return {};
+  std::set<std::size_t> sizes;
+  for (const std::string& item : arguments.items("--bucket")) {
+    if (lower(item) == "sweep") {
+      sizes.insert({MiB, 5 * MiB, 25 * MiB, 100 * MiB, 400 * MiB});
+    } else {
+      sizes.insert(blame("--bucket", [&] { return parse_bucket(item); }));
+    }
+  }
+  return {sizes.begin(), sizes.end()};
+}
+
+WorkloadRequest step_request(const Arguments& arguments) {
+  WorkloadRequest request = workload_request(arguments, arguments.text("--model"));
+  request.compute = arguments.optional_value("--compute", parse_compute);
+  request.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
+  if (arguments.given("--layout")) {
+    arguments.value("--layout", [](std::string_view text) { return ranks_for(text); });
+    request.layout = arguments.text("--layout");
+  }
+  return request;
+}
+
+std::vector<Flag> forecast_step_flags(std::string model_help, std::string model_fallback) {
+  return joined_flags({{{"--model", "NAME|FILE", std::move(model_help), std::move(model_fallback)},
+                        {"--compute", "TIME",
+                         "A rank's forward plus backward time in a step (default: an estimate)"},
+                        layout_flag("How the model is spread"),
+                        microbatches_flag(),
+                        {"--bucket", "SIZE", "Close a bucket at this size (default: 25M), or off"}},
+                       model_flags()});
 }
 
 std::vector<Flag> training_flags(std::string model_help, std::string model_fallback) {

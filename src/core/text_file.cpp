@@ -153,8 +153,7 @@ std::vector<TextLine> TextFile::lines() const {
   return lines;
 }
 
-std::string excerpt(std::string_view text) {
-  std::size_t length = 60;
+std::string excerpt(std::string_view text, std::size_t length) {
   if (text.size() <= length) return std::string{text};
   while (length > 0 && is_continuation(text[length])) --length;
   return fmt::format("{}...", text.substr(0, length));

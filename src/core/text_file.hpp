@@ -40,6 +40,6 @@ class TextFile {
 };
 
 /// The start of `text`, short enough to quote in a message.
-std::string excerpt(std::string_view text);
+std::string excerpt(std::string_view text, std::size_t length = 60);
 
 }  // namespace gradex

@@ -69,16 +69,20 @@ Prices example_prices() {
   return prices;
 }
 
-Prices parse_prices(const TextFile& file) {
+Prices prices_in(const TomlValue& table, const TextFile& file) {
   Prices prices{.source = file.name()};
-  const std::string_view advice =
-      "write lines like switch = 14280.50 or currency = \"EUR\", with no thousands separator or "
-      "currency sign in a price";
-  set_entries(prices, parse_toml(file, advice), file);
+  set_entries(prices, table, file);
   for (const auto part : {FabricPart::trace, FabricPart::adapter}) {
     prices.each[part] = prices.each[part].value_or(0);
   }
   return prices;
+}
+
+Prices parse_prices(const TextFile& file) {
+  return prices_in(parse_toml(file,
+                              "write lines like switch = 14280.50 or currency = \"EUR\", with no "
+                              "thousands separator or currency sign in a price"),
+                   file);
 }
 
 Prices read_prices(const std::string& path) {

@@ -10,6 +10,7 @@
 namespace gradex {
 
 class TextFile;
+struct TomlValue;
 
 /// An adapter is one endpoint's attachment to one plane.
 enum class FabricPart { network_switch, copper, optical, trace, adapter };
@@ -35,6 +36,8 @@ struct Prices {
 };
 
 Prices example_prices();
+/// From one of the file's tables.
+Prices prices_in(const TomlValue& table, const TextFile& file);
 Prices parse_prices(const TextFile& file);
 Prices read_prices(const std::string& path);
 

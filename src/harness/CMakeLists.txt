@@ -7,5 +7,5 @@ gradex_module(harness COLD
           train/training.cpp train/worker.cpp
           probe/bisection.cpp probe/curves.cpp probe/interference.cpp probe/pairs.cpp
           probe/probe.cpp probe/site.cpp probe/wire.cpp
-  PUBLIC gradex_acceptance gradex_emulate gradex_model gradex_placement gradex_results gradex_runtime
+  PUBLIC gradex_acceptance gradex_decision gradex_emulate gradex_model gradex_placement gradex_results gradex_runtime
          gradex_survey gradex_workload Threads::Threads)

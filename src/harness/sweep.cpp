@@ -16,22 +16,6 @@
 namespace gradex {
 namespace {
 
-/// As in nccl-tests, sizes round down to whole elements, and to equal shares where ranks have them.
-std::vector<std::size_t> usable_sizes(const SweepOptions& options, int ranks) {
-  const std::size_t unit =
-      size_of(options.type) * (has_block_per_rank(options.collective) ? ranks : 1);
-  std::vector<std::size_t> sizes;
-  for (const std::size_t asked : options.sizes) {
-    const std::size_t size = asked / unit * unit;
-    if ((size > 0 || asked == 0) && (sizes.empty() || size != sizes.back())) sizes.push_back(size);
-  }
-  if (sizes.empty()) {
-    fail("the smallest {} of {} here is {} bytes; raise -e", collective_names[options.collective],
-         data_type_names[options.type], unit);
-  }
-  return sizes;
-}
-
 class Sweep {
  public:
   Sweep(Job& job, const SweepOptions& options, const Placing& placing)
@@ -206,6 +190,21 @@ class Sweep {
 };
 
 }  // namespace
+
+std::vector<std::size_t> usable_sizes(const SweepOptions& options, int ranks) {
+  const std::size_t unit =
+      size_of(options.type) * (has_block_per_rank(options.collective) ? ranks : 1);
+  std::vector<std::size_t> sizes;
+  for (const std::size_t asked : options.sizes) {
+    const std::size_t size = asked / unit * unit;
+    if ((size > 0 || asked == 0) && (sizes.empty() || size != sizes.back())) sizes.push_back(size);
+  }
+  if (sizes.empty()) {
+    fail("the smallest {} of {} here is {} bytes; raise -e", collective_names[options.collective],
+         data_type_names[options.type], unit);
+  }
+  return sizes;
+}
 
 void run_sweep(Job& job, const SweepOptions& options) {
   const Placing placing = place_ranks(job, options.fabric);

@@ -19,6 +19,9 @@ struct SweepOptions : ExchangeChoice {
   std::optional<FabricOptions> fabric;
 };
 
+/// As in nccl-tests, sizes round down to whole elements, and to equal shares where ranks have them.
+std::vector<std::size_t> usable_sizes(const SweepOptions& options, int ranks);
+
 /// Collective. Times each algorithm at each size, publishing a size as soon as it is done.
 /// Throws AgreedError after a wrong result.
 void run_sweep(Job& job, const SweepOptions& options);

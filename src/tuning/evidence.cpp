@@ -21,7 +21,10 @@ std::string unfit_because(const Result& result, const Record& run) {
 Evidence::Evidence(std::span<const ResultFile> files) {
   for (const ResultFile& file : files) {
     file.for_each([&](const Record& record, const Record& run) {
-      if (record.at("record") == "result") add(record, run);
+      if (record.at("record") != "result") return;
+      if (record.at("kind") == "imported" || record.at("kind") == "predicted")
+        fail("gradex did not time this; tune from 'gradex run'");
+      add(record, run);
     });
   }
 }

@@ -32,6 +32,18 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
+/// From light grey through orange to dark purple. Red is kept for failures.
+std::string load_colour(double load) {
+  constexpr std::array<std::array<double, 3>, 3> stops{
+      {{214, 218, 224}, {245, 160, 40}, {90, 20, 110}}};
+  const std::size_t half = load < 0.5 ? 0 : 1;
+  const double along = std::clamp(2 * load - static_cast<double>(half), 0.0, 1.0);
+  const auto channel = [&](std::size_t i) {
+    return std::lround(std::lerp(stops[half][i], stops[half + 1][i], along));
+  };
+  return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(1), channel(2));
+}
+
 void draw_legend(Canvas& canvas, const Fabric& fabric, Point at) {
   const auto label = [&](std::string_view text) {
     canvas.text({at.x + 22, at.y}, text, 12, Canvas::Anchor::start);
@@ -43,7 +55,12 @@ void draw_legend(Canvas& canvas, const Fabric& fabric, Point at) {
   };
   box(endpoint_colour, 12, "endpoint");
   if (fabric.nodes() > fabric.endpoints()) box(switch_colour, 12, "switch");
-  for (std::size_t medium = 0; medium < medium_labels.size(); ++medium) {
+  if (canvas.shows_loads()) {
+    box(load_colour(0), 3, "idle");
+    box(load_colour(0.5), 3, "half");
+    box(load_colour(1), 3, "busiest");
+  }
+  for (std::size_t medium = 0; !canvas.shows_loads() && medium < medium_labels.size(); ++medium) {
     const auto is_it = [&](const Cable& cable) {
       return cable.medium == static_cast<Medium>(medium);
     };
@@ -56,8 +73,14 @@ void draw_legend(Canvas& canvas, const Fabric& fabric, Point at) {
 
 }  // namespace
 
-std::string_view colour_of(const Cable& cable) {
-  return cable.failed ? failure_colour : medium_colours[static_cast<std::size_t>(cable.medium)];
+double Canvas::load_of(const Fabric& fabric, const Cable& cable) const {
+  return shows_loads() ? loads_[&cable - fabric.cables().data()] : 0;
+}
+
+std::string Canvas::colour_of(const Fabric& fabric, const Cable& cable) const {
+  if (cable.failed) return std::string{failure_colour};
+  return shows_loads() ? load_colour(load_of(fabric, cable))
+                       : std::string{medium_colours[static_cast<std::size_t>(cable.medium)]};
 }
 
 void Canvas::cover(Point point) {
@@ -121,8 +144,8 @@ std::string Canvas::document(const Fabric& fabric) const {
 
 }  // namespace svg
 
-std::string fabric_svg(const Fabric& fabric, std::span<const int> job_of_endpoint) {
-  svg::Canvas canvas;
+static std::string drawn_on(svg::Canvas canvas, const Fabric& fabric,
+                            std::span<const int> job_of_endpoint) {
   canvas.caption(
       fmt::format("{}{}.", counted(fabric.endpoints(), "endpoint"),
                   fabric.planes() > 1 ? fmt::format("; one of {} planes", fabric.planes()) : ""));
@@ -132,6 +155,14 @@ std::string fabric_svg(const Fabric& fabric, std::span<const int> job_of_endpoin
     svg::draw_switches(canvas, fabric);
   }
   return canvas.document(fabric);
+}
+
+std::string fabric_svg(const Fabric& fabric, std::span<const int> job_of_endpoint) {
+  return drawn_on(svg::Canvas{}, fabric, job_of_endpoint);
+}
+
+std::string fabric_load_svg(const Fabric& fabric, std::span<const double> load_of_cable) {
+  return drawn_on(svg::Canvas{load_of_cable}, fabric, {});
 }
 
 }  // namespace gradex

@@ -19,11 +19,17 @@ inline constexpr std::string_view switch_colour = "#39424e";
 inline constexpr std::string_view board_colour = "#eceff1";
 inline constexpr std::string_view failure_colour = "#d62728";
 
-std::string_view colour_of(const Cable& cable);
-
 /// Collects shapes, which are drawn in order, and frames them with a title and a legend.
 class Canvas {
  public:
+  /// With loads, those colour the cables in place of their media.
+  explicit Canvas(std::span<const double> load_of_cable = {}) : loads_{load_of_cable} {}
+
+  std::string colour_of(const Fabric& fabric, const Cable& cable) const;
+  /// Parallel cables that share a line show the fullest.
+  double load_of(const Fabric& fabric, const Cable& cable) const;
+  bool shows_loads() const { return !loads_.empty(); }
+
   void line(Point from, Point to, std::string_view colour, double width);
   /// `name` shows when the pointer rests on the box.
   void box(Point centre, Point size, std::string_view colour, std::string_view name = {});
@@ -39,6 +45,7 @@ class Canvas {
  private:
   void cover(Point point);
 
+  std::span<const double> loads_;
   std::string shapes_;
   std::vector<std::string> captions_;
   Point least_{0, 0};

@@ -114,9 +114,10 @@ class GridPicture {
 
   void draw_cable(const Cable& cable) {
     if (cable.dimension + 1 < across_) return;
-    const double width = cable.failed ? std::max(1.5, pitch_ / 16) : pitch_ / 24;
+    const double width =
+        cable.failed ? std::max(1.5, pitch_ / 16) : pitch_ / (canvas_.shows_loads() ? 8 : 24);
     const auto draw = [&](Point from, Point to) {
-      canvas_.line(from, to, colour_of(cable), width);
+      canvas_.line(from, to, canvas_.colour_of(fabric_, cable), width);
     };
     const bool direct = fabric_.is_endpoint(cable.a) && fabric_.is_endpoint(cable.b);
     if (direct && cable.a < cable.b && position(cable.a).x <= position(cable.b).x) {

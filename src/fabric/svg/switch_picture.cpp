@@ -89,7 +89,10 @@ void draw_cables(Canvas& canvas, const Fabric& fabric, const std::vector<Spot>& 
     if (spots[cable.a].pitch > 0 && spots[cable.b].pitch > 0) bundles.push_back(&cable);
   }
   const auto key = [](const Cable* cable) { return std::tuple{cable->failed, cable->a, cable->b}; };
-  std::sort(bundles.begin(), bundles.end(), [&](auto* a, auto* b) { return key(a) < key(b); });
+  std::sort(bundles.begin(), bundles.end(), [&](auto* a, auto* b) {
+    return std::pair{key(a), -canvas.load_of(fabric, *a)} <
+           std::pair{key(b), -canvas.load_of(fabric, *b)};
+  });
   const auto end = std::unique(bundles.begin(), bundles.end(),
                                [&](auto* a, auto* b) { return key(a) == key(b); });
   if (end != bundles.end()) canvas.caption("Parallel cables are drawn as one line.");
@@ -102,7 +105,8 @@ void draw_cables(Canvas& canvas, const Fabric& fabric, const std::vector<Spot>& 
   for (std::size_t i = 0; i < bundles.size(); ++i) {
     const Cable& cable = *bundles[i];
     if (!cable.failed && scramble(i) % every != 0) continue;
-    canvas.line(spots[cable.a].at, spots[cable.b].at, colour_of(cable), cable.failed ? 1.5 : width);
+    canvas.line(spots[cable.a].at, spots[cable.b].at, canvas.colour_of(fabric, cable),
+                cable.failed ? 1.5 : width);
   }
 }
 

@@ -48,13 +48,6 @@ Workload scaled_workload(const World& world, const TrainingSetup& setup, const P
   return workload;
 }
 
-Record workload_labels(const Workload& workload) {
-  return {{"model", workload.model.name},           {"parameters", workload.model.parameters()},
-          {"layout", workload.layout.text()},       {"batch", workload.batch},
-          {"microbatches", workload.microbatches},  {"scale", workload.scale},
-          {"compute_basis", workload.compute_basis}};
-}
-
 std::string workload_text(const Workload& workload, const Placing& placing) {
   const Model& model = workload.model;
   std::string text = fmt::format("{}: {} parameters, {} on the wire; {}; ", model.name,

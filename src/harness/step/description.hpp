@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decision/forecast_records.hpp"
 #include "harness/step/steps.hpp"
 
 namespace gradex {
@@ -10,7 +11,6 @@ Workload scaled_workload(const World& world, const TrainingSetup& setup, const P
                          int ranks);
 
 /// What was run, as keys of each record and for people.
-Record workload_labels(const Workload& workload);
 std::string workload_text(const Workload& workload, const Placing& placing);
 Record straggler_labels(const Stragglers& stragglers);
 std::string straggler_text(const Stragglers& stragglers);

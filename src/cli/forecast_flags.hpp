@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "imports/import.hpp"
+#include "model/machine.hpp"
+#include "model/scenario.hpp"
+
+namespace gradex {
+
+/// --machine, --routing, --ranks and --ranks-per-node.
+std::vector<Flag> forecast_flags();
+Machine machine_of(const Arguments& arguments);
+/// From those flags alone. A machine file's routing and ranks on a node are the defaults.
+ScenarioOptions scenario_options(const Arguments& arguments, const Machine& machine);
+
+/// What a log may lack, but for --ranks.
+std::vector<Flag> import_flags();
+ImportOptions import_options(const Arguments& arguments);
+/// A result file, or another tool's log as if it had been imported.
+ResultFile read_results_or_log(const std::string& path, const ImportOptions& options);
+
+}  // namespace gradex

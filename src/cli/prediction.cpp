@@ -1,0 +1,287 @@
+#include "cli/prediction.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/workload_flags.hpp"
+#include "core/text.hpp"
+#include "decision/forecast_records.hpp"
+#include "referee/brief.hpp"
+#include "results/cells.hpp"
+#include "results/result.hpp"
+#include "results/step_table.hpp"
+#include "results/table.hpp"
+
+namespace gradex {
+namespace {
+
+/// Times this close are a tie.
+constexpr double predicted_tie = 0.01;
+constexpr int most_simgrid_ranks = 4096;
+
+/// Sorts the rows of one size, the fastest first, and gives them their standing.
+void rank_predictions(std::vector<Record>& rows) {
+  const auto order = [](const Record& row) {
+    return std::tuple{row.at("status") != "ok", row.value("dedicated_servers", 0),
+                      row.value(time_key(row), 0.0)};
+  };
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](const Record& a, const Record& b) { return order(a) < order(b); });
+  const auto rivals = std::partition_point(rows.begin(), rows.end(), [&](const Record& row) {
+    return !std::get<0>(order(row)) && std::get<1>(order(row)) == std::get<1>(order(rows.front()));
+  });
+  const double limit = std::get<2>(order(rows.front())) * (1 + predicted_tie);
+  const auto leaders = std::partition_point(
+      rows.begin(), rivals, [&](const Record& row) { return std::get<2>(order(row)) <= limit; });
+  for (auto row = rows.begin(); rivals - rows.begin() > 1 && row != rivals; ++row)
+    (*row)["standing"] = "behind";
+  for (auto row = rows.begin(); rivals - rows.begin() > 1 && row != leaders; ++row)
+    (*row)["standing"] = leaders - rows.begin() > 1 ? "tie" : "winner";
+}
+
+void note_method(Record& row, Method method, const std::string& note) {
+  row["method"] = method_names[method];
+  if (!note.empty()) row["extrapolated_from"] = note;
+}
+
+std::string time_cell(const Record& row, const char* key) {
+  const std::string method = row.value("method", "");
+  const std::string_view mark = method == "bounds" ? "<" : "~";
+  return fmt::format("{}{}",
+                     method == "simulated" || std::string_view{key} != time_key(row) ? "" : mark,
+                     format_time(Seconds{row.at(key).get<double>() / 1e6}));
+}
+
+std::string label_cell(const Record& row) {
+  const Result named{.algorithm = row.at("algorithm"),
+                     .ranks = row.at("ranks"),
+                     .chosen = row.value("chosen", ""),
+                     .dedicated_servers = row.value("dedicated_servers", 0)};
+  return row_label(named);
+}
+
+std::string standing_cell(const Record& row) {
+  return row.value("standing", "behind") == "behind" ? "" : row.at("standing");
+}
+
+std::string footnotes(const std::vector<Record>& rows) {
+  std::set<std::string> notes;
+  for (const Record& row : rows) {
+    if (row.at("status") == "skipped")
+      notes.insert(fmt::format("Skipped {}: {}.", row.at("algorithm").get<std::string>(),
+                               row.value("reason", "")));
+    if (row.value("method", "") == "extrapolated")
+      notes.insert("A time with ~ is extrapolated from some of its repeats, segments or sizes.");
+    if (row.value("method", "") == "bounds")
+      notes.insert(
+          "A time with < is past the flow engine's budget, and is that of ranks in lockstep or on "
+          "single paths.");
+    if (row.value("dedicated_servers", 0) > 0)
+      notes.insert(
+          "(W+S) is W workers and S dedicated servers, and is not ranked against more workers.");
+  }
+  std::string text = notes.empty() ? "" : "\n";
+  for (const std::string& note : notes) text += wrap_text(note, page_width);
+  return text;
+}
+
+/// One algorithm at every size.
+class SweepPredictor {
+ public:
+  SweepPredictor(const Prediction& asked, std::string algorithm)
+      : asked_{asked},
+        scenario_{asked.scenario},
+        costs_{asked.costs()},
+        algorithm_{std::move(algorithm)},
+        request_{scenario_.request(asked.sweep.collective, asked.sweep.root)} {}
+
+  Record at(std::size_t bytes) {
+    Record row{{"record", "result"},
+               {"kind", "predicted"},
+               {"collective", collective_names[request_.collective]},
+               {"algorithm", algorithm_},
+               {"bytes", bytes},
+               {"dtype", data_type_names[asked_.sweep.type]},
+               {"status", "ok"}};
+    row.update(scenario_keys(scenario_));
+    try {
+      if (!obstacle_.empty()) throw Unsupported{obstacle_};
+      fill_in(row, bytes);
+    } catch (const Unsupported& reason) {
+      if (!asked_.sweep.skip_unsupported)
+        fail("{} cannot be predicted: {}", algorithm_, reason.what());
+      obstacle_ = reason.what();
+      row.update({{"status", "skipped"}, {"reason", obstacle_}});
+    }
+    return row;
+  }
+
+  Strain last_strain;
+
+ private:
+  void fill_in(Record& row, std::size_t whole_bytes) {
+    const Algorithm& algorithm = scenario_.resolve(algorithm_, request_, whole_bytes);
+    if (std::exchange(planned_, &algorithm) != &algorithm) {
+      problem_ = pose(algorithm, request_);
+      forecast_.reset();
+      forecast_ = scenario_.forecast(alone(party_of(algorithm, *problem_)));
+      unit_strain_ = forecast_->strain(1, costs_);
+    }
+    const auto bytes = static_cast<double>(whole_bytes);
+    const double segment_bytes = scenario_.segment_bytes(*forecast_);
+    const Estimate estimate = asked_.by_simgrid ? refereed(bytes, segment_bytes)
+                                                : forecast_->time(bytes, segment_bytes, costs_);
+    last_strain = unit_strain_.at_size(bytes);
+    const Result rates{.collective = request_.collective,
+                       .ranks = scenario_.ranks(),
+                       .bytes = whole_bytes,
+                       .dedicated_servers = static_cast<int>(problem_->servers.size()),
+                       .time_us = {.median = 1e6 * estimate.seconds}};
+    row.update({{"time_us", rounded(1e6 * estimate.seconds)},
+                {"algbw_gbs", rounded(rates.algbw_gbs())},
+                {"busbw_gbs", rounded(rates.busbw_gbs())},
+                {"lower_bound_us", rounded(1e6 * scenario_.lower_bound(*problem_, bytes, costs_))},
+                {"schedule_bound_us", rounded(1e6 * last_strain.busiest())},
+                {"workers", rates.workers()},
+                {"dedicated_servers", rates.dedicated_servers},
+                {"groups", request_.groups.count()},
+                {"segments", estimate.segments},
+                {"engine", asked_.by_simgrid ? "simgrid" : "flow"}});
+    row.update(strain_keys(last_strain, scenario_.fabric, costs_));
+    note_method(row, estimate.method, estimate.note);
+    if (algorithm.name != algorithm_) row["chosen"] = algorithm.name;
+  }
+
+  Estimate refereed(double bytes, double segment_bytes) const {
+    if (scenario_.ranks() > most_simgrid_ranks)
+      fail("SimGrid takes at most {} ranks here; use --engine flow", most_simgrid_ranks);
+    const std::size_t segments = forecast_->segments(bytes, segment_bytes);
+    return {.seconds = simgrid_time({scenario_.fabric.spec(), costs_.link_slowness, bytes,
+                                     narrow<int>(segments), forecast_->in_flight(),
+                                     scenario_.endpoints, forecast_->parties().front().schedules}),
+            .segments = segments};
+  }
+
+  const Prediction& asked_;
+  const Scenario& scenario_;
+  Costs costs_;
+  std::string algorithm_;
+  Request request_;
+  const Algorithm* planned_ = nullptr;
+  std::optional<Problem> problem_;
+  std::optional<Forecast> forecast_;
+  Strain unit_strain_;
+  std::string obstacle_;
+};
+
+Record predicted_step(const Prediction& asked, const Workload& workload,
+                      const std::vector<Program>& stages, const std::string& algorithm,
+                      Strain& strain) {
+  Record row{{"record", "step"},
+             {"kind", "predicted"},
+             {"algorithm", algorithm},
+             {"dtype", data_type_names[workload.type]},
+             {"status", "ok"}};
+  row.update(scenario_keys(asked.scenario));
+  row.update(workload_labels(workload));
+  try {
+    const StepForecast step{asked.scenario, workload, stages, algorithm, asked.costs()};
+    const double seconds = std::max(step.time(), 1e-12);
+    const double compute = step.time(1, 0);
+    row.update(
+        {{"step_us", rounded(1e6 * seconds)},
+         {"compute_us", rounded(1e6 * compute)},
+         {"exchange_us", rounded(1e6 * step.time(0))},
+         {"exposed_us", rounded(1e6 * (seconds - compute))},
+         {"work_us", rounded(1e6 * workload.compute.count())},
+         {"scaling_efficiency", rounded(workload.compute.count() / seconds)},
+         {"samples_per_s", rounded(static_cast<double>(workload.batch) * workload.microbatches *
+                                   workload.layout.replicas() / seconds)},
+         {"schedule_bound_us", rounded(1e6 * std::max(compute, step.strain.busiest()))}});
+    row.update(strain_keys(step.strain, asked.scenario.fabric, asked.costs()));
+    note_method(row, step.method, step.note);
+    if (step.chosen != algorithm) row["chosen"] = step.chosen;
+    strain = step.strain;
+  } catch (const Unsupported& reason) {
+    if (!asked.sweep.skip_unsupported) fail("{} cannot be predicted: {}", algorithm, reason.what());
+    row.update({{"status", "skipped"}, {"reason", reason.what()}});
+  }
+  return row;
+}
+
+/// Of the fastest algorithm, in the last comparison.
+void add_loads(Predicted& predicted, const Fabric& fabric, const std::vector<Record>& last,
+               const std::map<std::string, Strain>& strains) {
+  const std::string best = last.front().at("algorithm");
+  if (const auto loads = loads_record(fabric, strains.at(best), best))
+    predicted.records.push_back(*loads);
+}
+
+}  // namespace
+
+Predicted predict_sweep(const Prediction& asked) {
+  const std::vector<std::size_t> sizes = usable_sizes(asked.sweep, asked.scenario.ranks());
+  std::vector<std::vector<Record>> by_size(sizes.size());
+  std::map<std::string, Strain> strains;
+  for (const std::string& algorithm : asked.sweep.algorithms) {
+    SweepPredictor predictor{asked, algorithm};
+    for (std::size_t i = 0; i < sizes.size(); ++i) by_size[i].push_back(predictor.at(sizes[i]));
+    strains[algorithm] = predictor.last_strain;
+  }
+  Predicted predicted;
+  std::vector<std::vector<std::string>> table{
+      {"size", "algorithm", "time", "at least", "busbw GB/s", "", "bottleneck"}};
+  for (std::vector<Record>& rows : by_size) {
+    rank_predictions(rows);
+    if (rows.size() > 1 && table.size() > 1) table.emplace_back();
+    for (const Record& row : rows) {
+      predicted.records.push_back(row);
+      if (row.at("status") != "ok") continue;
+      table.push_back({format_size(row.at("bytes")), label_cell(row), time_cell(row, "time_us"),
+                       time_cell(row, "lower_bound_us"), format_figure(row.at("busbw_gbs")),
+                       standing_cell(row), row.at("bottleneck")});
+    }
+  }
+  predicted.text = format_table("><>>><<", table) + footnotes(predicted.records);
+  add_loads(predicted, asked.scenario.fabric, by_size.back(), strains);
+  return predicted;
+}
+
+Predicted predict_steps(const Prediction& asked) {
+  const Arguments& arguments = asked.arguments;
+  const Workload workload = make_workload(step_request(arguments), asked.scenario.ranks());
+  std::vector<std::size_t> caps = bucket_sizes(arguments);
+  if (caps.empty()) caps.push_back(workload.bucket_bytes());
+  Predicted predicted;
+  std::vector<std::vector<std::string>> table{
+      {"buckets", "algorithm", "step", "exchange", "exposed", "scaling", "", "bottleneck"}};
+  std::map<std::string, Strain> strains;
+  std::vector<Record> rows;
+  for (const std::size_t cap : caps) {
+    const std::vector<Program> stages = stage_programs(workload, cap);
+    rows.clear();
+    for (const std::string& algorithm : asked.sweep.algorithms)
+      rows.emplace_back(predicted_step(asked, workload, stages, algorithm,
+                                       strains[algorithm]))["bucket_cap_bytes"] = cap;
+    rank_predictions(rows);
+    for (const Record& row : rows) {
+      predicted.records.push_back(row);
+      if (row.at("status") != "ok") continue;
+      table.push_back({bucket_text(cap), label_cell(row), time_cell(row, "step_us"),
+                       time_cell(row, "exchange_us"), time_cell(row, "exposed_us"),
+                       format_percent(row.at("scaling_efficiency")), standing_cell(row),
+                       row.at("bottleneck")});
+    }
+  }
+  predicted.text =
+      wrap_text(fmt::format("{}: {} parameters, {} on the wire; {}. Compute is {} a step ({}).",
+                            workload.model.name, with_thousands(workload.model.parameters()),
+                            data_type_names[workload.type], workload.layout.text(),
+                            format_time(workload.compute), workload.compute_basis),
+                page_width) +
+      "\n" + format_table("><>>>><<", table) + footnotes(predicted.records);
+  add_loads(predicted, asked.scenario.fabric, rows, strains);
+  return predicted;
+}
+
+}  // namespace gradex

@@ -1,0 +1,41 @@
+#include "cli/commands.hpp"
+#include "cli/forecast_flags.hpp"
+#include "cli/output_flags.hpp"
+#include "report/page.hpp"
+
+namespace gradex {
+namespace {
+
+int write_report(const Arguments& arguments) {
+  std::vector<ResultFile> files;
+  for (const std::string& path : result_paths(arguments))
+    files.push_back(read_results_or_log(path, import_options(arguments)));
+  const std::string page = report_page(files, arguments.text("--title"));
+  OutputOptions options = output_options(arguments);
+  const std::string path = std::exchange(options.path, std::nullopt).value_or("report.html");
+  OutputFile{path, options.overwrite}.write(page);
+  Output output{options, {"report", {"path", "bytes"}}};
+  output.record(run_record(arguments.command_line()));
+  output.record({{"record", "report"}, {"path", path}, {"bytes", page.size()}});
+  output.text(fmt::format("Wrote {}.\n", path));
+  output.end(Ending::complete);
+  return exit_success;
+}
+
+}  // namespace
+
+Command report_command() {
+  return {.name = "report",
+          .summary = "Turn result files into one HTML page that needs no other file",
+          .flags = with_output_as(
+              "The page to write (default: report.html)",
+              with_output_flags(joined_flags(
+                  {{results_flag(),
+                    {"--title", "TEXT", "The page's heading", "Interconnect report"},
+                    {"--ranks", "N", "The ranks of a log's collectives, if it does not say"}},
+                   import_flags()}))),
+          .examples = "  gradex report decision.jsonl loan/*.jsonl --output report.html\n",
+          .run = write_report};
+}
+
+}  // namespace gradex

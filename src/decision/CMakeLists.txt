@@ -1,0 +1,3 @@
+gradex_module(decision COLD
+  SOURCES forecast_records.cpp from_results.cpp quotes.cpp search.cpp verdict.cpp
+  PUBLIC gradex_model gradex_results)

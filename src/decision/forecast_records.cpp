@@ -1,0 +1,48 @@
+#include "decision/forecast_records.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gradex {
+
+Record scenario_keys(const Scenario& scenario) {
+  return {{"ranks", scenario.ranks()},
+          {"nodes", ceil_div(scenario.ranks(), scenario.options.ranks_per_node)},
+          {"fabric", scenario.fabric.spec()},
+          {"mapping", mapping_names[scenario.options.mapping]},
+          {"routing", routing_names[scenario.options.routing]}};
+}
+
+Record workload_labels(const Workload& workload) {
+  return {{"model", workload.model.name},           {"parameters", workload.model.parameters()},
+          {"layout", workload.layout.text()},       {"batch", workload.batch},
+          {"microbatches", workload.microbatches},  {"scale", workload.scale},
+          {"compute_basis", workload.compute_basis}};
+}
+
+Record strain_keys(const Strain& strain, const Fabric& fabric, const Costs& costs) {
+  double most = 0;
+  for (int link = 0; link < std::ssize(strain.link_busy); ++link)
+    most =
+        std::max(most, strain.link_busy[link] * fabric.cable_of(link).rate / costs.link_slowness);
+  return {{"bottleneck", bottleneck_of(strain, fabric)},
+          {"max_link_bytes", std::llround(rounded(most))}};
+}
+
+std::optional<Record> loads_record(const Fabric& fabric, const Strain& strain,
+                                   const std::string& title) {
+  constexpr int most_drawn_links = 16'384;
+  if (strain.link_busy.empty() || fabric.links() > most_drawn_links) return std::nullopt;
+  const double most = *std::max_element(strain.link_busy.begin(), strain.link_busy.end());
+  std::vector<long> percent;
+  for (int link = 0; most > 0 && link < fabric.links(); link += 2)
+    percent.push_back(
+        std::lround(100 * std::max(strain.link_busy[link], strain.link_busy[link + 1]) / most));
+  return Record{{"record", "loads"},
+                {"kind", "predicted"},
+                {"fabric", fabric.spec()},
+                {"title", title},
+                {"cable_percent", percent}};
+}
+
+}  // namespace gradex

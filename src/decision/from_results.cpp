@@ -1,0 +1,135 @@
+#include "decision/from_results.hpp"
+
+#include <map>
+
+#include "core/text.hpp"
+#include "decision/forecast_records.hpp"
+#include "model/step_forecast.hpp"
+
+namespace gradex {
+namespace {
+
+Record conditions_of(const Record& row) {
+  return {{"kind", row.at("kind")}, {"oversubscribed", row.value("oversubscribed", false)}};
+}
+
+Candidate candidate_of_step(const Record& row) {
+  const Summary time = summary_from(row);
+  if (!(time.median > 0)) fail("the time is not above 0");
+  Candidate candidate{.kind = row.at("kind"),
+                      .algorithm = row.at("algorithm"),
+                      .ranks = row.at("ranks"),
+                      .step = time.median / 1e6,
+                      .compute = row.at("compute_us").get<double>() / 1e6,
+                      .exchange = row.value("exchange_us", 0.0) / 1e6,
+                      .samples = row.value("samples_per_s", 0.0) * time.mean / 1e6,
+                      .noise = {time.ci_low / 1e6, time.ci_high / 1e6},
+                      .workload = conditions_of(row)};
+  for (const char* key : {"model", "parameters", "layout", "batch", "microbatches", "scale",
+                          "dtype", "work_us", "compute_kind", "stragglers"})
+    candidate.workload[key] = row.value(key, Record{});
+  for (const char* key : {"fabric", "mapping", "nodes", "bucket_cap_bytes"}) {
+    if (row.contains(key)) candidate.details[key] = row.at(key);
+  }
+  return candidate;
+}
+
+/// One algorithm's seconds by bytes: the interval's low end, the median and its high end.
+using Curves = std::array<std::map<double, double>, 3>;
+
+struct Sweeps {
+  void add(const Record& row) {
+    if (row.at("collective") != "allreduce") return;
+    if (ranks != 0 && row.at("ranks") != ranks)
+      fail("this is on {} ranks and earlier rows on {}; give a file of one size of job",
+           row.at("ranks").dump(), ranks);
+    ranks = row.at("ranks");
+    conditions = conditions_of(row);
+    const Summary time = summary_from(row);
+    Curves& curves = by_algorithm[row.at("algorithm")];
+    const double bytes = row.at("bytes");
+    curves[0][bytes] = time.ci_low / 1e6;
+    curves[1][bytes] = time.median / 1e6;
+    curves[2][bytes] = time.ci_high / 1e6;
+  }
+
+  int ranks = 0;
+  Record conditions;
+  std::map<std::string, Curves> by_algorithm;
+};
+
+Candidate candidate_of_sweeps(const Sweeps& sweeps, const Workload& workload) {
+  if (!workload.layout.is_plain())
+    fail(
+        "a sweep of allreduces speaks only for the data layout; measure this one with 'gradex "
+        "step'");
+  const std::vector<Program> stages = stage_programs(workload, workload.bucket_bytes());
+  const auto bytes_of = [&](const StepMessage& message) {
+    return static_cast<double>(message.count * size_of(workload.type));
+  };
+  std::optional<Candidate> best;
+  for (const auto& [algorithm, curves] : sweeps.by_algorithm) {
+    const double largest = curves[1].rbegin()->first;
+    if (largest < MiB) continue;
+    const auto seconds = [&, &all = curves](int which, double pace) {
+      return step_time(stages, pace, [&](const StepMessage& message) {
+        return interpolate(all[which], bytes_of(message));
+      });
+    };
+    if (best && seconds(1, 1) >= best->step) continue;
+    best = {.kind = "predicted",
+            .algorithm = algorithm,
+            .ranks = sweeps.ranks,
+            .step = seconds(1, 1),
+            .compute = workload.compute.count(),
+            .exchange = seconds(1, 0),
+            .samples = static_cast<double>(workload.batch) * workload.microbatches * sweeps.ranks,
+            .noise = {seconds(0, 1), seconds(2, 1)},
+            .workload = workload_labels(workload),
+            .details = {{"method", "interpolated"},
+                        {"extrapolated_from",
+                         fmt::format("{} allreduces of up to {}",
+                                     sweeps.conditions.at("kind").get<std::string>(),
+                                     format_size(static_cast<std::size_t>(largest)))}}};
+  }
+  if (!best)
+    fail(
+        "it has no steps, and no allreduce of 1 MiB or more; measure with 'gradex step' or a "
+        "longer sweep");
+  best->workload.update({{"dtype", data_type_names[workload.type]},
+                         {"work_us", rounded(1e6 * workload.compute.count())}});
+  best->workload.update({{"emulated", sweeps.conditions.at("kind") == "emulated"},
+                         {"oversubscribed", sweeps.conditions.at("oversubscribed")}});
+  return *best;
+}
+
+}  // namespace
+
+Candidate best_in_results(const ResultFile& file,
+                          const std::function<Workload(int ranks)>& workload_on) {
+  std::optional<Candidate> best;
+  file.for_each([&](const Record& row, const Record& /*run*/) {
+    if (row.value("status", "") == "failed" && row.at("record") != "end")
+      fail("the run gave a wrong result, so its times prove nothing");
+    if (row.at("record") != "step" || row.at("status") != "ok" ||
+        row.value("dedicated_servers", 0) > 0)
+      return;
+    const Candidate step = candidate_of_step(row);
+    if (best && (step.workload != best->workload || step.ranks != best->ranks))
+      fail("this step is of another workload than earlier ones; give a file of one");
+    if (!best || step.step < best->step) best = step;
+  });
+  if (best) return *best;
+  Sweeps sweeps;
+  file.for_each([&](const Record& row, const Record& /*run*/) {
+    if (row.at("record") == "result" && row.at("status") == "ok" &&
+        row.value("dedicated_servers", 0) == 0)
+      sweeps.add(row);
+  });
+  return blame(file.name(), [&] {
+    if (sweeps.ranks == 0) fail("it has no steps and no allreduces; measure with 'gradex step'");
+    return candidate_of_sweeps(sweeps, workload_on(sweeps.ranks));
+  });
+}
+
+}  // namespace gradex

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "decision/candidate.hpp"
+#include "results/result_file.hpp"
+#include "workload/workload.hpp"
+
+namespace gradex {
+
+/// The fastest step that the file has. Where it has only sweeps, `workload_on(ranks)` is stepped
+/// through with their times.
+Candidate best_in_results(const ResultFile& file,
+                          const std::function<Workload(int ranks)>& workload_on);
+
+}  // namespace gradex

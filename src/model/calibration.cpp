@@ -1,0 +1,219 @@
+#include "model/calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+#include "core/errors.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int folds = 4;
+constexpr std::array fitted_terms{&Costs::link_slowness, &Costs::message,
+                                  &Costs::handshake,     &Costs::sum_per_byte,
+                                  &Costs::local_message, &Costs::copy_per_byte};
+/// Where the search starts. It also settles terms that the observations cannot tell apart.
+constexpr Costs first_guess{.message = 1e-6,
+                            .handshake = 1e-6,
+                            .sum_per_byte = 1e-10,
+                            .local_message = 3e-7,
+                            .copy_per_byte = 1e-10};
+constexpr double pull_to_first_guess = 1e-4;
+constexpr int most_fitting_rounds = 60;
+
+using Vector = std::vector<double>;
+
+double dot(const Vector& a, const Vector& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+/// Gauss-Jordan, on rows that end in the right-hand side. The matrix is positive definite.
+Vector solve(std::vector<Vector> rows) {
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < rows.size(); ++j) {
+      const double factor = i == j ? 0 : rows[j][i] / rows[i][i];
+      for (std::size_t k = 0; k <= rows.size(); ++k) rows[j][k] -= factor * rows[i][k];
+    }
+  }
+  Vector solution;
+  for (std::size_t i = 0; i < rows.size(); ++i) solution.push_back(rows[i].back() / rows[i][i]);
+  return solution;
+}
+
+class Fitter {
+ public:
+  Fitter(std::span<const Observation> observations, const Fabric& fabric, ScenarioOptions options)
+      : observations_{observations} {
+    for (const Observation& seen : observations) {
+      const auto key = std::tuple{seen.algorithm, seen.collective, seen.ranks, seen.ranks_per_node};
+      if (!forecasts_.contains(key)) {
+        options.ranks_per_node = seen.ranks_per_node;
+        options.ranks = seen.algorithm ? std::optional{seen.ranks} : std::nullopt;
+        const Scenario scenario{fabric, options};
+        forecasts_.emplace(key, scenario.forecast(alone(party_for(seen, scenario))));
+      }
+      forecast_of_.push_back(&forecasts_.at(key));
+    }
+  }
+
+  double seconds(std::size_t i, const Costs& costs) const {
+    const Observation& seen = observations_[i];
+    const auto bytes = static_cast<double>(seen.bytes);
+    // The longest message that gives the run's number of segments.
+    const double longest = seen.segments > 1
+                               ? static_cast<double>(forecast_of_[i]->segments(bytes, 1)) /
+                                     static_cast<double>(seen.segments)
+                               : 0;
+    return forecast_of_[i]->time(bytes, longest, costs).seconds;
+  }
+
+  Vector residuals(const std::vector<std::size_t>& used, const Costs& costs) const {
+    Vector errors;
+    for (const std::size_t i : used)
+      errors.push_back(std::log(std::max(seconds(i, costs), 1e-12) / observations_[i].seconds));
+    return errors;
+  }
+
+  /// Levenberg-Marquardt on the terms' logarithms, which keeps them positive.
+  Costs fit(const std::vector<std::size_t>& used) const {
+    Costs costs = first_guess;
+    std::vector<double Costs::*> terms;
+    for (const auto term : fitted_terms) {
+      if (const Vector slope = slopes(used, first_guess, term, residuals(used, first_guess));
+          dot(slope, slope) > 0) {
+        terms.push_back(term);
+      } else {
+        costs.*term = Costs{}.*term;
+      }
+    }
+    double damping = 0.1;
+    for (int round = 0; round < most_fitting_rounds && damping < 1e4; ++round) {
+      const Costs next = improved(used, terms, costs, damping);
+      const double gain = misfit(used, terms, costs) - misfit(used, terms, next);
+      damping *= gain > 0 ? 0.3 : 8;
+      if (gain > 0) costs = next;
+      if (gain > 0 && gain < 1e-6) break;
+    }
+    return costs;
+  }
+
+  double misfit(const std::vector<std::size_t>& used, std::span<double Costs::*const> terms,
+                const Costs& costs) const {
+    const Vector errors = residuals(used, costs);
+    double total = dot(errors, errors);
+    for (const auto term : terms)
+      total += pull_to_first_guess * std::pow(std::log(costs.*term / first_guess.*term), 2);
+    return total;
+  }
+
+ private:
+  static Party party_for(const Observation& seen, const Scenario& scenario) {
+    if (seen.algorithm)
+      return party_of(*seen.algorithm, pose(*seen.algorithm, scenario.request(seen.collective)));
+    if (scenario.ranks() < 2) fail("a ping-pong needs a fabric of 2 endpoints or more");
+    Party party{{0, 1}, std::vector<Schedule>(2)};
+    party.schedules[0].lane().step({send(1, {0, 1})});
+    party.schedules[1].lane().step({receive(0, {0, 1})});
+    return party;
+  }
+
+  Vector slopes(const std::vector<std::size_t>& used, Costs costs, double Costs::*term,
+                const Vector& errors) const {
+    constexpr double nudge = 0.01;
+    costs.*term *= std::exp(nudge);
+    Vector slope = residuals(used, costs);
+    for (std::size_t i = 0; i < slope.size(); ++i) slope[i] = (slope[i] - errors[i]) / nudge;
+    return slope;
+  }
+
+  Costs improved(const std::vector<std::size_t>& used, std::span<double Costs::*const> terms,
+                 Costs costs, double damping) const {
+    const Vector errors = residuals(used, costs);
+    std::vector<Vector> columns;
+    for (const auto term : terms) columns.push_back(slopes(used, costs, term, errors));
+    std::vector<Vector> rows(terms.size());
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      for (const Vector& column : columns) rows[i].push_back(dot(columns[i], column));
+      rows[i][i] += damping + pull_to_first_guess;
+      rows[i].push_back(-dot(columns[i], errors) -
+                        pull_to_first_guess * std::log(costs.*terms[i] / first_guess.*terms[i]));
+    }
+    const Vector step = solve(rows);
+    for (std::size_t i = 0; i < terms.size(); ++i)
+      costs.*terms[i] *= std::exp(std::clamp(step[i], -2.0, 2.0));
+    return costs;
+  }
+
+  std::span<const Observation> observations_;
+  std::map<std::tuple<const Algorithm*, Collective, int, int>, Forecast> forecasts_;
+  std::vector<const Forecast*> forecast_of_;
+};
+
+}  // namespace
+
+Calibration calibrate(std::span<const Observation> observations, const Fabric& fabric,
+                      Mapping mapping, std::optional<Routing> routing) {
+  std::set<std::size_t> sizes;
+  for (const Observation& seen : observations) sizes.insert(seen.bytes);
+  if (sizes.size() < folds)
+    fail("a fit needs times at {} sizes or more, and there are {}; measure a sweep", folds,
+         sizes.size());
+  std::map<Routing, std::pair<Fitter, Fitter>>
+      fitters;  // A quick one to fit with, and the engine to judge by.
+  for (const Routing each : {Routing::single, Routing::spread}) {
+    if (routing.value_or(each) != each) continue;
+    fitters.try_emplace(each,
+                        Fitter{observations,
+                               fabric,
+                               {.mapping = mapping,
+                                .routing = each,
+                                .effort = {.lockstep = true, .most_messages = 0}}},
+                        Fitter{observations, fabric, {.mapping = mapping, .routing = each}});
+  }
+  const auto fold_of = [&](std::size_t i) {
+    return std::distance(sizes.begin(), sizes.find(observations[i].bytes)) % folds;
+  };
+  const auto fit_without = [&](int fold) {
+    std::vector<std::size_t> used;
+    for (std::size_t i = 0; i < observations.size(); ++i) {
+      if (fold_of(i) != fold) used.push_back(i);
+    }
+    std::tuple<double, Routing, Costs> best{HUGE_VAL, Routing::single, {}};
+    for (const auto& [each, pair] : fitters) {
+      const Costs costs = pair.first.fit(used);
+      if (const double misfit = pair.first.misfit(used, {}, costs);
+          misfit < 0.999 * std::get<0>(best))
+        best = {misfit, each, costs};
+    }
+    return std::pair{std::get<1>(best), std::get<2>(best)};
+  };
+
+  Calibration result{.left_out = std::vector<double>(observations.size())};
+  std::vector<double> errors;
+  for (int fold = 0; fold < folds; ++fold) {
+    const auto [chosen, costs] = fit_without(fold);
+    for (std::size_t i = 0; i < observations.size(); ++i) {
+      if (fold_of(i) != fold) continue;
+      result.left_out[i] = fitters.at(chosen).second.seconds(i, costs);
+      errors.push_back(std::abs(result.left_out[i] / observations[i].seconds - 1));
+    }
+  }
+  std::sort(errors.begin(), errors.end());
+  Machine& machine = result.machine;
+  machine.error = (errors[(errors.size() - 1) / 2] + errors[errors.size() / 2]) / 2;
+  std::tie(machine.routing, machine.host) = fit_without(-1);
+  const double slowness = std::exchange(machine.host.link_slowness, 1);
+  if (slowness != 1) machine.link_rate = fabric.fastest_rate() / fabric.planes() / slowness;
+  if (fabric.rate_given()) machine.link_efficiency = 1 / slowness;
+  for (const Observation& seen : observations) {
+    if (seen.algorithm)
+      machine.ranks_per_node = std::max(machine.ranks_per_node, seen.ranks_per_node);
+  }
+  return result;
+}
+
+}  // namespace gradex

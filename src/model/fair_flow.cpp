@@ -1,0 +1,197 @@
+#include <algorithm>
+#include <cmath>
+#include <queue>
+
+#include "model/execution.hpp"
+
+namespace gradex {
+namespace {
+
+/// Events within this share of a message's time are shared out together. Each keeps its own time.
+constexpr double coalescing = 0.005;
+
+template <class T>
+using MinHeap = std::priority_queue<T, std::vector<T>, std::greater<>>;
+
+class FairFlow {
+ public:
+  FairFlow(const Situation& situation, long long& budget)
+      : situation_{situation},
+        budget_{budget},
+        execution_{situation},
+        flows_(situation.graph.messages.size() * situation.segments),
+        resources_(situation.resources()),
+        sums_until_(situation.ranks) {}
+
+  std::optional<double> run() {
+    take_up();
+    while (!events_.empty()) {
+      const double horizon = events_.top().time * (1 + 1e-12) + window_;
+      while (!events_.empty() && events_.top().time <= horizon) {
+        const Event event = events_.top();
+        events_.pop();
+        handle(event);
+      }
+      share_out();
+      if (budget_ < 0) return std::nullopt;
+    }
+    return end_;
+  }
+
+ private:
+  enum class Kind : std::uint8_t { starts, arrives, summed };
+
+  struct Event {
+    double time;
+    int id;
+    Kind kind;
+
+    bool operator>(const Event& other) const { return time > other.time; }
+  };
+
+  struct Flow {
+    double rate = 0;
+    double since = 0;  ///< Its start until it has a rate, and then its end.
+    int seen = 0;      ///< The last sharing that reached it; negative once that gave it its rate.
+    bool moving = false;
+  };
+
+  struct Resource {
+    std::vector<std::pair<int, float>> users;  ///< Some may have finished.
+    double left = 0;
+    double demand = 0;
+    int seen = 0;
+  };
+
+  void handle(const Event& event) {
+    budget_ -= 8;
+    if (event.kind == Kind::arrives &&
+        (!flows_[event.id].moving || flows_[event.id].since != event.time))
+      return;
+    now_ = event.time;
+    end_ = std::max(end_, now_);
+    if (event.kind == Kind::summed) {
+      execution_.complete(event.id);
+    } else {
+      start_or_end(event.id, event.kind == Kind::starts);
+    }
+    take_up();
+  }
+
+  void start_or_end(int id, bool starts) {
+    bool takes_time = false;
+    if (situation_.bytes(id) > 0) {
+      situation_.for_each_use(id, [&](int resource, double per_byte) {
+        if (starts) resources_[resource].users.emplace_back(id, static_cast<float>(per_byte));
+        reach(resource);
+        takes_time = true;
+      });
+    }
+    flows_[id] = {.since = now_, .moving = starts && takes_time};
+    if (!flows_[id].moving) execution_.deliver(id);
+  }
+
+  void take_up() {
+    while (!execution_.fed.empty()) {
+      const int node = execution_.fed.back();
+      execution_.fed.pop_back();
+      if (const double time = situation_.sum_time(node); time > 0) {
+        double& until = sums_until_[situation_.node(node).rank];
+        until = std::max(until, now_) + time;
+        events_.push({until, node, Kind::summed});
+      } else {
+        execution_.complete(node);
+      }
+    }
+    for (const int message : execution_.movable)
+      events_.push({now_ + situation_.delay(message), message, Kind::starts});
+    execution_.movable.clear();
+  }
+
+  void reach(int resource) {
+    if (std::exchange(resources_[resource].seen, sharing_) != sharing_)
+      reached_.push_back(resource);
+  }
+
+  /// Grows the resources that have changed to all that flows connect with them.
+  void reach_all() {
+    for (std::size_t i = 0; i < reached_.size();
+         ++i) {  // NOLINT(modernize-loop-convert): it grows.
+      Resource& resource = resources_[reached_[i]];
+      std::erase_if(resource.users, [&](const auto& user) { return !flows_[user.first].moving; });
+      resource.left = 1;
+      resource.demand = 0;
+      budget_ -= 4 + 2 * std::ssize(resource.users);
+      for (const auto& [id, per_byte] : resource.users) {
+        resource.demand += per_byte;
+        if (std::exchange(flows_[id].seen, sharing_) != sharing_)
+          situation_.for_each_use(id, [&](int other, double) { reach(other); });
+      }
+    }
+  }
+
+  /// Progressive filling: the resource that allows the lowest rate fixes that of its flows.
+  void share_out() {
+    reach_all();
+    MinHeap<std::pair<double, int>> tightest;
+    for (const int index : reached_) {
+      if (resources_[index].demand > 0) tightest.emplace(1 / resources_[index].demand, index);
+    }
+    double shortest = HUGE_VAL;
+    while (!tightest.empty()) {
+      const auto [stale, index] = tightest.top();
+      tightest.pop();
+      const Resource& resource = resources_[index];
+      if (resource.demand * stale < 1e-9) continue;
+      const double rate = std::max(resource.left / resource.demand, stale);
+      if (rate > stale * (1 + 1e-6)) {
+        tightest.emplace(rate, index);
+        continue;
+      }
+      for (const auto& user : resource.users) {
+        if (flows_[user.first].seen != sharing_) continue;
+        set_rate(user.first, rate);
+        shortest = std::min(shortest, situation_.bytes(user.first) / rate);
+      }
+    }
+    if (shortest < HUGE_VAL) window_ = coalescing * shortest;
+    reached_.clear();
+    ++sharing_;
+  }
+
+  void set_rate(int id, double rate) {
+    situation_.for_each_use(id, [&](int index, double per_byte) {
+      resources_[index].left -= rate * static_cast<float>(per_byte);
+      resources_[index].demand -= static_cast<float>(per_byte);
+    });
+    Flow& flow = flows_[id];
+    flow.seen = -sharing_;
+    if (std::abs(rate - flow.rate) <= 1e-6 * rate) return;
+    if (flow.rate > 0) budget_ -= 32;  // The event that this outdates stays in the heap.
+    flow.since = flow.rate == 0 ? flow.since + situation_.bytes(id) / rate
+                                : now_ + (flow.since - now_) * flow.rate / rate;
+    flow.rate = rate;
+    events_.push({flow.since, id, Kind::arrives});
+  }
+
+  const Situation& situation_;
+  long long& budget_;
+  Execution execution_;
+  std::vector<Flow> flows_;
+  std::vector<Resource> resources_;
+  std::vector<double> sums_until_;
+  MinHeap<Event> events_;
+  std::vector<int> reached_;
+  int sharing_ = 1;
+  double now_ = 0;
+  double end_ = 0;
+  double window_ = 0;
+};
+
+}  // namespace
+
+std::optional<double> fair_flow_time(const Situation& situation, long long& budget) {
+  return FairFlow{situation, budget}.run();
+}
+
+}  // namespace gradex

@@ -1,0 +1,189 @@
+#include "model/forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+/// A repeated step is run this often and twice as often, and the difference is extrapolated.
+constexpr int written_turns = 2;
+constexpr int most_sampled_turns = 64;
+constexpr int fewest_sampled_turns = 8;
+/// As in the executor.
+constexpr int deepest_pipeline = 32;
+
+double largest_in(const std::vector<double>& values) {
+  return values.empty() ? 0 : *std::max_element(values.begin(), values.end());
+}
+
+}  // namespace
+
+double Strain::busiest() const { return std::max({largest_in(link_busy), copying, summing}); }
+
+Strain Strain::at_size(double bytes) const {
+  Strain scaled{link_busy, bytes * copying, bytes * summing, latency};
+  for (double& busy : scaled.link_busy) busy *= bytes;
+  return scaled;
+}
+
+Forecast::Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank,
+                   const Fabric& fabric, Routing routing, Effort effort)
+    : parties_{std::move(parties)}, endpoints_{std::move(endpoint_of_rank)}, effort_{effort} {
+  survey();
+  graph_ = unroll(0);
+  std::vector<std::uint64_t> pairs;
+  pairs.reserve(graph_->messages.size());
+  for (const auto& message : graph_->messages)
+    pairs.push_back(Routes::key(endpoints_[graph_->nodes[message.sender].rank],
+                                endpoints_[graph_->nodes[message.receiver].rank]));
+  try {
+    routes_.emplace(fabric, routing, pairs);
+  } catch (const Unsupported&) {
+    if (routing == Routing::single) throw;
+    routes_.emplace(fabric, Routing::single, std::move(pairs));
+    too_many_paths_ = true;
+  }
+  route(*graph_);
+  for (const int repeat : long_repeats_)
+    route(doubled_.emplace(repeat, unroll(repeat)).first->second);
+}
+
+void Forecast::survey() {
+  const auto count = [&](const Step& step, int blocks) {
+    for (const Transfer& transfer : step.transfers) {
+      if (transfer.action == Action::send) messages_ += step.repeat;
+      widest_share_ = std::max(widest_share_, static_cast<double>(transfer.blocks.count) / blocks);
+    }
+    if (changes_peers(step)) peer_turns_ = step.repeat;
+    if (!changes_peers(step) && step.repeat > 2 * written_turns) long_repeats_.insert(step.repeat);
+  };
+  for (const Party& party : parties_) {
+    for (const Schedule& schedule : party.schedules) {
+      for (const Lane& lane : schedule.lanes) {
+        for (const Step& step : lane.steps) count(step, schedule.blocks);
+      }
+    }
+  }
+  sampled_turns_ = peer_turns_;
+  if (messages_ <= effort_.most_messages) return long_repeats_.clear();
+  const double affordable = effort_.most_messages / static_cast<double>(endpoints_.size());
+  sampled_turns_ = std::min(
+      peer_turns_,
+      static_cast<int>(std::clamp<double>(affordable, fewest_sampled_turns, most_sampled_turns)));
+}
+
+StepGraph Forecast::unroll(int doubled) const {
+  return {parties_, [&](const Step& step) {
+            if (changes_peers(step)) return sampled_turns_;
+            if (!long_repeats_.contains(step.repeat)) return step.repeat;
+            return step.repeat == doubled ? 2 * written_turns : written_turns;
+          }};
+}
+
+void Forecast::route(StepGraph& graph) const {
+  for (auto& message : graph.messages)
+    message.route = routes_->find(endpoints_[graph.nodes[message.sender].rank],
+                                  endpoints_[graph.nodes[message.receiver].rank]);
+}
+
+Situation Forecast::situation(const StepGraph& graph, double bytes, const Costs& costs) const {
+  return {graph, *routes_, costs, static_cast<int>(endpoints_.size()), bytes};
+}
+
+std::size_t Forecast::segments(double bytes, double segment_bytes) const {
+  return segment_bytes > 0 ? static_cast<std::size_t>(std::max(
+                                 1.0, std::ceil(bytes * widest_share_ / segment_bytes - 1e-6)))
+                           : 1;
+}
+
+int Forecast::in_flight() const {
+  return std::min(parties_.front().schedules.front().pipeline_depth, deepest_pipeline);
+}
+
+Estimate Forecast::one_segment(double bytes, const Costs& costs, long long& budget) const {
+  std::vector<Situation> runs{situation(*graph_, bytes, costs)};
+  for (const auto& entry : doubled_) runs.push_back(situation(entry.second, bytes, costs));
+  std::vector<double> times;
+  for (const Situation& run : runs) {
+    const bool may_fit = budget > 32 * std::ssize(run.graph.messages);
+    if (const auto time = may_fit ? fair_flow_time(run, budget) : std::nullopt)
+      times.push_back(*time);
+  }
+  Estimate estimate;
+  if (times.size() < runs.size()) {
+    estimate.method = Method::bounded;
+    times.resize(runs.size());
+    std::transform(runs.begin(), runs.end(), times.begin(), lockstep_time);
+  }
+  estimate.seconds = times.front() * peer_turns_ / sampled_turns_;
+  if (sampled_turns_ < peer_turns_)
+    estimate.note = fmt::format("{} of {} shifts", sampled_turns_, peer_turns_);
+  auto longer = times.begin();
+  for (const int repeat : long_repeats_) {
+    estimate.seconds +=
+        std::max(*++longer - times.front(), 0.0) * (repeat - written_turns) / written_turns;
+    estimate.note = fmt::format("{} of {} repeats", 2 * written_turns, repeat);
+  }
+  if (too_many_paths_) {
+    estimate.method = Method::bounded;
+    estimate.note += estimate.note.empty() ? "single paths" : " on single paths";
+  }
+  if (!estimate.note.empty()) estimate.method = std::max(estimate.method, Method::extrapolated);
+  return estimate;
+}
+
+Estimate Forecast::time(double bytes, double segment_bytes, const Costs& costs) const {
+  if (graph_->messages.empty()) return {};
+  const std::size_t count = segments(bytes, segment_bytes);
+  const double piece = bytes / static_cast<double>(count);
+  long long budget = effort_.lockstep ? 0 : effort_.budget;
+  if (count > 1 && budget > 0 && !too_many_paths_ &&
+      messages_ * static_cast<double>(count) <= effort_.most_messages) {
+    Situation all = situation(*graph_, piece, costs);
+    all.segments = static_cast<int>(count);
+    all.in_flight = in_flight();
+    if (const auto time = fair_flow_time(all, budget)) return {.seconds = *time, .segments = count};
+    budget = effort_.budget / 4;
+  }
+  Estimate estimate = one_segment(piece, costs, budget);
+  if (count == 1) return estimate;
+  // The later segments follow at the pace of the busiest part, of the slowest message, or of the
+  // window of segments in flight.
+  double pace = std::max(strain(piece, costs).busiest(), estimate.seconds / in_flight());
+  const Situation one = situation(*graph_, piece, costs);
+  for (int id = 0; id < std::ssize(graph_->messages); ++id)
+    one.for_each_use(id, [&](int, double per_byte) {
+      pace = std::max(pace, one.delay(id) + one.bytes(id) * per_byte);
+    });
+  estimate.seconds += pace * static_cast<double>(count - 1);
+  estimate.method = std::max(estimate.method, Method::extrapolated);
+  estimate.note += fmt::format("{}1 of {} segments", estimate.note.empty() ? "" : " and ", count);
+  estimate.segments = count;
+  return estimate;
+}
+
+Strain Forecast::strain(double bytes, const Costs& costs) const {
+  const Situation whole = situation(*graph_, bytes, costs);
+  std::vector<double> busy(whole.resources());
+  for (int id = 0; id < std::ssize(graph_->messages); ++id) {
+    const double sent = whole.bytes(id) * graph_->nodes[whole.message(id).sender].stands_for;
+    whole.for_each_use(id,
+                       [&](int resource, double per_byte) { busy[resource] += sent * per_byte; });
+  }
+  std::vector<double> summing(whole.ranks);
+  for (int id = 0; id < std::ssize(graph_->nodes); ++id)
+    summing[whole.node(id).rank] += whole.sum_time(id) * whole.node(id).stands_for;
+  long long no_budget = 0;
+  Strain strain{{},
+                largest_in({busy.end() - whole.ranks, busy.end()}),
+                largest_in(summing),
+                one_segment(0, costs, no_budget).seconds};
+  for (const int resource : routes_->resource_of_link()) strain.link_busy.push_back(busy[resource]);
+  return strain;
+}
+
+}  // namespace gradex

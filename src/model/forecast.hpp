@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/names.hpp"
+#include "model/execution.hpp"
+
+namespace gradex {
+
+/// How a time was obtained, from the most faithful.
+enum class Method { simulated, extrapolated, bounded };
+inline constexpr EnumNames<Method, 3> method_names{"method",
+                                                   {"simulated", "extrapolated", "bounds"}};
+
+struct Effort {
+  bool lockstep = false;  ///< Quick, for screening and fitting.
+  /// Messages past which repeats and segments are extrapolated.
+  double most_messages = 150'000;
+  /// Link visits past which the flow engine gives way to bounds.
+  long long budget = 40'000'000;
+};
+
+struct Estimate {
+  double seconds = 0;
+  Method method = Method::simulated;
+  std::string note;  ///< What was extrapolated.
+  std::size_t segments = 1;
+};
+
+/// What keeps a collective from being faster, in seconds.
+struct Strain {
+  std::vector<double> link_busy;  ///< By link.
+  double copying = 0;             ///< On the busiest rank.
+  double summing = 0;
+  double latency = 0;  ///< The time of the same messages without their bytes.
+
+  double busiest() const;
+  /// From the strain of one byte.
+  Strain at_size(double bytes) const;
+};
+
+/// Times some parties' schedules on a fabric, at any size.
+class Forecast {
+ public:
+  /// Ranks with the same endpoint share a node. The fabric must stay where it is.
+  Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank, const Fabric& fabric,
+           Routing routing, Effort effort);
+
+  /// `segment_bytes` is the longest message, or 0 for whole ones.
+  Estimate time(double bytes, double segment_bytes, const Costs& costs) const;
+  Strain strain(double bytes, const Costs& costs) const;
+
+  std::size_t segments(double bytes, double segment_bytes) const;
+  int in_flight() const;
+  bool is_pipeline() const { return parties_.front().schedules.front().is_pipeline(); }
+  const std::vector<Party>& parties() const { return parties_; }
+
+ private:
+  void survey();
+  /// With repeats of `doubled` turns written out twice as far as other long ones.
+  StepGraph unroll(int doubled) const;
+  void route(StepGraph& graph) const;
+  Situation situation(const StepGraph& graph, double bytes, const Costs& costs) const;
+  Estimate one_segment(double bytes, const Costs& costs, long long& budget) const;
+
+  std::vector<Party> parties_;
+  std::vector<int> endpoints_;
+  Effort effort_;
+  double messages_ = 0;  ///< Of one segment, in full.
+  double widest_share_ = 0;
+  std::set<int> long_repeats_;  ///< Empty if all are written out.
+  int peer_turns_ = 1;          ///< Of a step that changes its peers.
+  int sampled_turns_ = 1;
+  std::optional<StepGraph> graph_;
+  std::map<int, StepGraph> doubled_;
+  std::optional<Routes> routes_;
+  bool too_many_paths_ = false;  ///< To spread over, so that single ones stand in.
+};
+
+}  // namespace gradex

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/scenario.hpp"
+#include "model/step_timeline.hpp"
+
+namespace gradex {
+
+/// Seconds by bytes, straight between the known sizes and in proportion beyond the largest.
+double interpolate(const std::map<double, double>& seconds_by_bytes, double bytes);
+
+std::vector<Program> stage_programs(const Workload& workload, std::size_t bucket_bytes);
+
+/// A training step on a fabric. All teams of one kind exchange at once and contend for links; teams
+/// of different kinds do not.
+class StepForecast {
+ public:
+  /// Throws Unsupported where the algorithm cannot serve the layout. The programs must outlive it.
+  StepForecast(const Scenario& scenario, const Workload& workload,
+               const std::vector<Program>& stages, const std::string& algorithm,
+               const Costs& costs);
+
+  /// Seconds, with compute and with every message's time multiplied so.
+  double time(double pace = 1, double message_factor = 1) const;
+
+  Method method = Method::simulated;
+  std::string note;
+  std::string chosen;  ///< For the sums that take longest.
+  Strain strain;       ///< Of the whole step, on a rank that has every kind of message.
+
+ private:
+  using Kind = std::pair<Stream, Collective>;
+
+  void time_kind(const Scenario& scenario, const Workload& workload, const Kind& kind,
+                 const std::map<double, int>& counts, const std::string& algorithm,
+                 const Costs& costs);
+
+  const std::vector<Program>& stages_;
+  double element_bytes_;
+  std::map<Kind, std::map<double, double>> seconds_;
+  double longest_sums_ = -1;
+};
+
+}  // namespace gradex

@@ -1,0 +1,149 @@
+// Runs schedules in SimGrid, with an actor for each lane and segment in flight. It shares the
+// fabric and its single paths with the flow engine, and nothing else.
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <set>
+#include <simgrid/kernel/resource/NetworkModelIntf.hpp>
+#include <simgrid/s4u.hpp>
+
+#include "core/errors.hpp"
+#include "fabric/routing.hpp"
+#include "referee/brief.hpp"
+
+namespace gradex {
+namespace {
+
+namespace s4u = simgrid::s4u;
+
+std::set<std::pair<int, int>> talking_pairs(const Brief& brief) {
+  std::set<std::pair<int, int>> pairs;
+  const auto ranks = static_cast<int>(brief.schedules.size());
+  const auto add = [&](int rank, const Step& step) {
+    for (const Transfer& transfer : step.transfers) {
+      for (int turn = 0;
+           transfer.action == Action::send && turn < (transfer.peer_stride != 0 ? step.repeat : 1);
+           ++turn)
+        pairs.emplace(rank, step.on_turn(transfer, turn, ranks).peer);
+    }
+  };
+  for (int rank = 0; rank < ranks; ++rank) {
+    for (const Lane& lane : brief.schedules[rank].lanes) {
+      for (const Step& step : lane.steps) add(rank, step);
+    }
+  }
+  return pairs;
+}
+
+std::vector<s4u::Host*> build_platform(const Brief& brief) {
+  const Fabric fabric = load_fabric(brief.fabric);
+  s4u::NetZone* const zone = s4u::create_full_zone("fabric");
+  std::vector<s4u::Host*> hosts;
+  for (std::size_t rank = 0; rank < brief.schedules.size(); ++rank)
+    hosts.push_back(zone->create_host(std::to_string(rank), 1)->seal());
+  std::vector<const s4u::Link*> links;
+  std::map<const s4u::Link*, double> latencies;
+  for (int link = 0; link < fabric.links(); ++link) {
+    links.push_back(
+        zone->create_link(std::to_string(link), fabric.cable_of(link).rate / brief.link_slowness)
+            ->seal());
+    latencies[links.back()] = fabric.cable_of(link).latency.count();
+  }
+  // SimGrid favours flows with short latencies, as TCP does. So all routes have the same, and a
+  // factor then makes it the true one.
+  const s4u::Link* const equaliser = zone->create_link("equaliser", 1e18)
+                                         ->set_latency(1)
+                                         ->set_sharing_policy(s4u::Link::SharingPolicy::FATPIPE)
+                                         ->seal();
+  zone->get_network_model()->set_lat_factor_cb(
+      [latencies](double, const s4u::Host*, const s4u::Host*, const std::vector<s4u::Link*>& route,
+                  const auto&) {
+        double total = 0;
+        for (const s4u::Link* link : route)
+          total += latencies.contains(link) ? latencies.at(link) : 0;
+        return total;
+      });
+  Router router{fabric};
+  for (const auto& [from, to] : talking_pairs(brief)) {
+    std::vector<s4u::LinkInRoute> route{s4u::LinkInRoute{equaliser}};
+    for (const LinkShare& used :
+         router.route(brief.endpoints[from], brief.endpoints[to], Routing::single))
+      route.emplace_back(links[used.link]);
+    zone->add_route(hosts[from]->get_netpoint(), hosts[to]->get_netpoint(), nullptr, nullptr, route,
+                    false);
+  }
+  zone->seal();
+  return hosts;
+}
+
+struct LaneActor {
+  void operator()() const {
+    const Lane& own = brief->schedules[rank].lanes[lane];
+    for (int segment = slot; segment < brief->segments; segment += brief->in_flight) {
+      for (Cursor cursor; !cursor.at_end(own); cursor.advance(own)) {
+        if (segment > 0) way_clear->acquire();
+        run_step(own.steps[cursor.step], cursor.turn);
+        clear_way->release();
+      }
+    }
+  }
+
+  void run_step(const Step& step, int turn) const {
+    static int payload = 0;
+    int* arrived = nullptr;
+    std::vector<s4u::CommPtr> messages;
+    for (const Transfer& stored : step.transfers) {
+      if (!stored.is_message()) continue;
+      const int peer = step.on_turn(stored, turn, static_cast<int>(brief->schedules.size())).peer;
+      const bool sends = stored.action == Action::send;
+      s4u::Mailbox* const box = s4u::Mailbox::by_name(
+          fmt::format("{} {} {} {}", sends ? rank : peer, sends ? peer : rank, lane, slot));
+      const double bytes =
+          brief->bytes / brief->segments * stored.blocks.count / brief->schedules[rank].blocks;
+      messages.push_back(sends ? box->put_async(&payload, std::llround(bytes))
+                               : box->get_async(&arrived));
+    }
+    for (const auto& message : messages) message->wait();
+  }
+
+  const Brief* brief;
+  int rank;
+  std::size_t lane;
+  int slot;
+  s4u::SemaphorePtr way_clear;  ///< Counts the steps that the segment before has finished.
+  s4u::SemaphorePtr clear_way;
+};
+
+void start_actors(const Brief& brief, const std::vector<s4u::Host*>& hosts) {
+  const int slots = std::min(brief.segments, brief.in_flight);
+  for (int rank = 0; rank < std::ssize(hosts); ++rank) {
+    for (std::size_t lane = 0; lane < brief.schedules[rank].lanes.size(); ++lane) {
+      std::vector<s4u::SemaphorePtr> ways(slots);
+      for (auto& way : ways) way = s4u::Semaphore::create(0);
+      for (int slot = 0; slot < slots; ++slot)
+        s4u::Actor::create(
+            "lane", hosts[rank],
+            LaneActor{&brief, rank, lane, slot, ways[slot], ways[(slot + 1) % slots]});
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gradex
+
+int main(int argc, char** argv) try {
+  std::ifstream file{argc == 2 ? argv[1] : "", std::ios::binary};
+  const auto brief = gradex::Brief::read(file);
+  xbt_log_control_set("root.thresh:warning");
+  simgrid::s4u::Engine engine{&argc, argv};
+  for (const char* setting : {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:0",
+                              "surf/precision:1e-12", "maxmin/precision:1e-9",
+                              "contexts/stack-size:64", "contexts/guard-size:0"})
+    simgrid::s4u::Engine::set_config(setting);
+  gradex::start_actors(brief, gradex::build_platform(brief));
+  engine.run();
+  std::cout << fmt::format("{}\n", simgrid::s4u::Engine::get_clock());
+} catch (const std::exception& error) {
+  std::cerr << "gradex-simgrid: error: " << error.what() << '\n';
+  return 1;
+}

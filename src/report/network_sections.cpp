@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "fabric/picture.hpp"
+#include "report/html.hpp"
+#include "report/plot.hpp"
+#include "report/sections.hpp"
+#include "results/cells.hpp"
+
+namespace gradex {
+namespace {
+
+/// Beyond so many ends, neighbours share a cell, which shows their slowest flow.
+constexpr std::size_t most_heat_cells = 96;
+constexpr std::size_t most_named_cells = 32;
+
+std::string rate_label(double gigabytes) { return format_rate(gigabytes * 1e9); }
+
+std::string heat_map(const std::vector<Record>& pairs) {
+  std::map<std::string, std::size_t> place;
+  std::vector<std::string> names;
+  for (const Record& pair : pairs) {
+    if (place.try_emplace(pair.at("ends").at(0), names.size()).second)
+      names.push_back(pair.at("ends").at(0));
+  }
+  const std::size_t side = std::min(names.size(), most_heat_cells);
+  const auto cell_of = [&](const Record& end) { return place[end] * side / names.size(); };
+  std::map<std::pair<std::size_t, std::size_t>, const Record*> slowest;
+  double fastest = 1e-12;
+  for (const Record& pair : pairs) {
+    const Record*& kept = slowest[{cell_of(pair.at("ends").at(0)), cell_of(pair.at("ends").at(1))}];
+    if (!kept || pair.at("bandwidth_gbs") < kept->at("bandwidth_gbs")) kept = &pair;
+    fastest = std::max(fastest, pair.at("bandwidth_gbs").get<double>());
+  }
+  const double pitch = 400.0 / static_cast<double>(side);
+  const auto at = [&](std::size_t cell) { return 90 + pitch * static_cast<double>(cell); };
+  const auto colour = [](double share) {
+    return fmt::format("hsl({:.0f} 75% {:.0f}%)", 15 + 35 * share, 18 + 70 * share * share);
+  };
+  std::string svg;
+  for (const auto& [cell, pair] : slowest) {
+    const double rate = pair->at("bandwidth_gbs");
+    svg += fmt::format(
+        "<rect class='heat' x='{0:.1f}' y='{1:.1f}' width='{2:.1f}' height='{2:.1f}' "
+        "fill='{3}'><title>{4}</title></rect>",
+        at(cell.second), at(cell.first), pitch * 0.96, colour(rate / fastest),
+        escape_html(list_of(pair->at("ends").get<std::vector<std::string>>(), "to") + ": " +
+                    rate_label(rate)));
+  }
+  for (std::size_t i = 0; names.size() <= most_named_cells && i < names.size(); ++i) {
+    svg += fmt::format(
+        "<text x='85' y='{0:.1f}' dy='4' text-anchor='end'>{1}</text><text "
+        "transform='translate({0:.1f} 85) rotate(-60)'>{1}</text>",
+        at(i) + pitch / 2, escape_html(names[i]));
+  }
+  std::string legend;
+  for (const double share : {1.0, 0.75, 0.5, 0.25})
+    legend += fmt::format("<span><i style='border-top:10px solid {}'></i>{}</span> ", colour(share),
+                          rate_label(share * fastest));
+  return fmt::format("<svg role='img' viewBox='0 0 560 495'>{}</svg><p class='legend'>{}</p>", svg,
+                     legend);
+}
+
+std::string probe_curves_figure(const std::vector<Record>& rows, bool latency) {
+  std::map<std::string, PlotSeries> paths;
+  for (const Record& row : rows) {
+    const Summary time = summary_from(row);
+    const double rate = row.value("bandwidth_gbs", 0.0);
+    paths.try_emplace(row.at("path"), PlotSeries{row.at("path")})
+        .first->second.points.push_back(
+            latency ? PlotPoint{row.at("bytes"), time.median, time.ci_low, time.ci_high}
+                    : PlotPoint{row.at("bytes"), rate, rate * time.median / time.ci_high,
+                                rate * time.median / time.ci_low});
+  }
+  std::vector<PlotSeries> series;
+  series.reserve(paths.size());
+  for (const auto& entry : paths) series.push_back(entry.second);
+  const PlotAxis size{
+      "size", true,
+      [](double bytes) { return format_size(static_cast<std::size_t>(std::llround(bytes))); }, 2};
+  const PlotAxis time{"half a round trip", true,
+                      [](double us) { return format_time(Seconds{us / 1e6}); }};
+  return html_figure(latency ? "Latency" : "Streaming bandwidth",
+                     rows.front().at("kind").get<std::string>(),
+                     line_plot(series, size, latency ? time : PlotAxis{"", false, rate_label}));
+}
+
+}  // namespace
+
+Section probe_section(const RunRecords& run) {
+  Section section;
+  for (const Record& finding : run.of("finding")) {
+    std::vector<std::string> parts = finding.at("alternatives");
+    parts.insert(parts.begin(), finding.at("part"));
+    section.verdicts.push_back(fmt::format(
+        "Slow {}: {}, by {} ({}).", finding.at("subject").get<std::string>(), list_of(parts, "or"),
+        format_ratio(finding.at("slowdown")), finding.at("kind").get<std::string>()));
+  }
+  if (section.verdicts.empty() && !run.of("diagnosis").empty())
+    section.verdicts.push_back(fmt::format("The probe in {} found no slow part.", run.file));
+  std::map<std::string, std::vector<Record>> by_test;
+  for (const Record& row : run.of("probe")) by_test[row.at("test")].push_back(row);
+  TextTable loaded{{"under load", "median", "99th percentile"}};
+  for (const auto& [test, rows] : by_test) {
+    const std::string kind = rows.front().at("kind");
+    if (test == "pair")
+      section.figures += html_figure("Bandwidth from each row to each column", kind, heat_map(rows),
+                                     "Dark is slow.");
+    if (test == "latency" || test == "bandwidth")
+      section.figures += probe_curves_figure(rows, test == "latency");
+    if (test == "bisection")
+      section.verdicts.push_back(
+          fmt::format("Random pairings carry {} each way across the cut ({}).",
+                      rate_label(rows.front().at("bisection_gbs")), kind));
+    if (test != "interference") continue;
+    for (const Record& row : rows)
+      loaded.push_back({row.at("background"), format_time(Seconds{summary_from(row).median / 1e6}),
+                        format_time(Seconds{summary_from(row).p99 / 1e6})});
+    section.figures +=
+        html_figure("An allreduce beside other traffic", kind, html_table(loaded, 1));
+  }
+  return section;
+}
+
+Section loads_section(const RunRecords& run) {
+  Section section;
+  for (const Record& record : run.of("loads")) {
+    std::vector<double> loads = record.at("cable_percent");
+    for (double& load : loads) load /= 100;
+    std::string picture;
+    std::string note;
+    try {
+      const Fabric fabric = load_fabric(record.at("fabric").get<std::string>());
+      if (loads.size() != fabric.cables().size()) fail("its file has changed");
+      picture = fabric_load_svg(fabric, loads);
+    } catch (const InputError&) {
+      note = "Not drawn: the fabric's file is not here, or has changed.";
+    }
+    section.figures += html_figure("Link load: " + record.at("title").get<std::string>(),
+                                   record.at("kind").get<std::string>(), picture, note);
+  }
+  return section;
+}
+
+}  // namespace gradex

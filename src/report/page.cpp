@@ -1,0 +1,130 @@
+#include "report/page.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "report/html.hpp"
+#include "report/sections.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::string_view page_style = R"(
+body { font: 15px/1.45 system-ui, sans-serif; color: #1c232b; background: #fff; max-width: 1200px; margin: 0 auto; padding: 16px 20px; overflow-wrap: anywhere }
+h1 { font-size: 26px; margin: 8px 0 } h2 { font-size: 19px; margin: 28px 0 4px }
+#verdict { background: #eef5fb; border-left: 5px solid #0072b2; padding: 2px 16px }
+#verdict h2 { margin-top: 10px } #verdict p:first-of-type { font-size: 18px; font-weight: 600 }
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 480px), 1fr)); gap: 14px }
+figure { margin: 0; padding: 10px 14px; border: 1px solid #d6dae0; border-radius: 6px; break-inside: avoid; min-width: 0 }
+figure:has(th:nth-child(6)) { grid-column: 1 / -1 }
+figcaption { font-weight: 600; margin-bottom: 6px }
+.kind { font-size: 12px; padding: 1px 8px; border-radius: 9px; background: #e4e7eb; white-space: nowrap }
+[data-kind=measured] { background: #cdeedd } [data-kind=emulated] { background: #d4e8f8 } [data-kind=predicted] { background: #fde6c4 }
+svg { width: 100%; height: auto; max-height: 520px } svg[role] text { font-size: 12px; fill: #48525e }
+.grid { stroke: #e4e7eb } .line { fill: none; stroke-width: 1.6 } .interval { stroke-width: 1.4 }
+.legend, .note, .setting, footer { font-size: 13px; color: #48525e; margin: 6px 0 }
+.legend span { display: inline-block; margin-right: 10px } .legend i { display: inline-block; width: 18px; margin-right: 4px; vertical-align: middle }
+.scrolls { overflow-x: auto } table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+th, td { text-align: right; padding: 3px 8px; border-bottom: 1px solid #e4e7eb; white-space: nowrap } .text { text-align: left; white-space: normal; min-width: 7em }
+.bars { display: grid; grid-template-columns: fit-content(45%) 1fr auto; gap: 6px 10px; align-items: center; font-size: 13px }
+.bars div { display: flex } .bars b { height: 16px; print-color-adjust: exact }
+footer { margin-top: 24px }
+)";
+
+constexpr std::string_view kinds_explained =
+    "Measured: wall time of real ranks on the real machine. Emulated: real ranks over rate-limited "
+    "links wired as the "
+    "fabric. Predicted: a model's time. Imported: read from another tool's log.";
+
+std::vector<RunRecords> runs_in(std::span<const ResultFile> files) {
+  std::vector<RunRecords> runs;
+  for (const ResultFile& file : files) {
+    for (const ResultFile::Line& line : file.lines()) {
+      if (line.type() == "run") runs.push_back({file.name(), line.record});
+      runs.back().records.push_back(line.record);
+    }
+  }
+  // A decision is what a reader came for.
+  std::stable_partition(runs.begin(), runs.end(),
+                        [](const RunRecords& run) { return !run.of("verdict").empty(); });
+  return runs;
+}
+
+std::vector<std::string> cautions_about(const RunRecords& run) {
+  std::vector<std::string> cautions;
+  for (const Record& record : run.records) {
+    if (record.value("status", "") == "failed")
+      cautions.push_back(
+          fmt::format("{} FAILED: {}.", run.file, record.value("reason", "no reason is given")));
+  }
+  if (cautions.empty() && run.records.back().value("status", "") != "complete")
+    cautions.push_back(fmt::format("The run in {} did not finish.", run.file));
+  if (run.run.value("oversubscribed", false) && !run.run.contains("emulation"))
+    cautions.push_back(fmt::format(
+        "In {}, ranks took turns on CPUs, so its times say little about a network.", run.file));
+  return cautions;
+}
+
+std::string setting_of(const Record& run) {
+  std::string text = fmt::format("{} (gradex {}, {})", run.value("command", ""),
+                                 run.value("version", ""), run.value("time", ""));
+  if (!run.contains("mpi_library")) return text;
+  return text + fmt::format(". {} on {}; {}; {}.", counted(run.at("ranks"), "rank"),
+                            counted(run.at("nodes"), "node"),
+                            list_of(run.at("cpu_models").get<std::vector<std::string>>(), "and"),
+                            run.at("mpi_library").get<std::string>());
+}
+
+Section whole_run(const RunRecords& run) try {
+  Section whole;
+  for (const auto write : {decision_section, step_section, probe_section, sweep_section,
+                           training_section, loads_section}) {
+    const Section section = write(run);
+    whole.verdicts.insert(whole.verdicts.end(), section.verdicts.begin(), section.verdicts.end());
+    whole.figures += section.figures;
+  }
+  for (const std::string& caution : cautions_about(run)) whole.verdicts.push_back(caution);
+  if (whole.figures.empty()) return whole;
+  whole.figures = fmt::format(
+      "<section><h2>{}</h2><p class='setting'>{}</p><div class='figures'>\n{}</div></section>\n",
+      escape_html(run.file), escape_html(setting_of(run.run)), whole.figures);
+  return whole;
+} catch (const Record::exception& error) {
+  fail("{}: a record is not as gradex writes it: {}", run.file, error.what());
+}
+
+}  // namespace
+
+std::vector<Record> RunRecords::of(std::string_view type) const {
+  std::vector<Record> found;
+  std::copy_if(records.begin(), records.end(), std::back_inserter(found),
+               [&](const Record& record) {
+                 return record.at("record") == type && record.value("status", Record("ok")) == "ok";
+               });
+  return found;
+}
+
+std::string report_page(std::span<const ResultFile> files, std::string_view title) {
+  std::string verdict;
+  std::string figures;
+  for (const RunRecords& run : runs_in(files)) {
+    const Section section = whole_run(run);
+    for (const std::string& sentence : section.verdicts)
+      verdict += fmt::format("<p>{}</p>\n", escape_html(sentence));
+    figures += section.figures;
+  }
+  if (verdict.empty() && figures.empty())
+    fail("the files hold no times; give those of a measuring command, predict, import or compare");
+  if (verdict.empty())
+    verdict = "<p>These files rank nothing; gradex compare decides between machines.</p>";
+  return fmt::format(
+      "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'><meta name='viewport' "
+      "content='width=device-width'>\n"
+      "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src "
+      "'unsafe-inline'\">\n"
+      "<title>{0}</title><style>{1}</style></head>\n<body><h1>{0}</h1>\n<section "
+      "id='verdict'><h2>Verdict</h2>\n{2}</section>\n{3}<footer>{4}</footer></body></html>\n",
+      escape_html(title), page_style, verdict, figures, kinds_explained);
+}
+
+}  // namespace gradex

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace gradex {
+
+struct PlotAxis {
+  std::string title;
+  bool logarithmic;
+  std::function<std::string(double)> label;
+  double base = 10;  ///< Between the ticks of a logarithmic one.
+};
+
+struct PlotPoint {
+  double x;
+  double y;
+  double low;  ///< Of y's interval.
+  double high;
+};
+
+struct PlotSeries {
+  std::string name;
+  std::vector<PlotPoint> points;  ///< In the order of x.
+};
+
+/// Lines with their intervals, as SVG and a legend. Points that an axis cannot show are left out.
+std::string line_plot(std::vector<PlotSeries> series, const PlotAxis& x, const PlotAxis& y);
+
+struct StepBar {
+  std::string name;
+  double compute_us;
+  double exposed_us;
+};
+
+std::string step_bars(const std::vector<StepBar>& bars);
+
+}  // namespace gradex

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "results/record.hpp"
+
+namespace gradex {
+
+using TextTable = std::vector<std::vector<std::string>>;
+
+/// A comparison's `candidate` records, best first, and its `verdict`.
+struct Decision {
+  std::span<const Record> candidates;
+  const Record& verdict;
+
+  /// The answer first, and then what it rests on.
+  std::vector<std::string> paragraphs() const;
+  /// With a heading. The first two columns are text.
+  TextTable table() const;
+  /// Each candidate's step when something is otherwise; empty if nothing was tried.
+  TextTable what_if_table() const;
+};
+
+/// "25.3M".
+std::string format_money(double amount);
+
+}  // namespace gradex

@@ -1,0 +1,150 @@
+// `predict`, `calibrate`, `compare` and `report`.
+#include <unistd.h>
+
+#include "support/checks.hpp"
+#include "support/program.hpp"
+
+namespace gradex::test {
+namespace {
+
+class Predict : public testing::Test {
+ protected:
+  /// Runs a command that must succeed and fit the page, and keeps its records in a file.
+  std::vector<Record> run(const std::string& arguments, std::string_view type,
+                          const std::string& name = "last.jsonl") const {
+    const Outcome outcome = gradex(arguments + " --force --output " + folder.path(name));
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_LE(widest_line(outcome.out), 100U) << outcome.out;
+    return records_of(contents_of(folder.path(name)), type);
+  }
+
+  std::string quotes() const {
+    return folder.write("quotes.toml", R"(currency = "EUR"
+      [[quote]]
+      name = "=<img src=x onerror=alert(1)>"
+      fabric = "torus:4x4"
+      price = 10000
+      [[quote]]
+      name = "thin tree"
+      fabric = "fattree:leaves=4,hosts=4,uplinks=2,bw=10Gb/s"
+      prices = {switch = 1000, copper = 10, optical = 100})");
+  }
+
+  ScratchDir folder;
+};
+
+TEST_F(Predict, NamesBottlenecksAndBounds) {
+  const auto rows =
+      run("predict --fabric fattree:leaves=4,hosts=4,uplinks=1 -b 64 -e 64M -f 1048576", "result");
+  EXPECT_EQ(row_of(rows, "mpi")["status"], "skipped");
+  EXPECT_EQ(row_of(rows, "ring")["bottleneck"], "latency");
+  const Record large = row_of({rows.begin() + std::ssize(rows) / 2, rows.end()}, "butterfly");
+  EXPECT_EQ(large["kind"], "predicted");
+  EXPECT_EQ(large["groups"], 4);
+  EXPECT_THAT(large["bottleneck"].get<std::string>(), HasSubstr("spine0"));
+  EXPECT_NEAR(large["max_link_bytes"], 8.0 * (64 << 20), 500);
+  EXPECT_NEAR(large["lower_bound_us"], 1.875 * (64 << 20) / 50e3, 0.01);
+  EXPECT_EQ(gradex("predict --fabric torus:4 --algo mpi").status, 2);
+}
+
+TEST_F(Predict, SimGridAgrees) {
+  if (gradex("predict --fabric torus:2 --algo ring -e 8 --engine simgrid")
+          .err.find("needs the program") != std::string::npos)
+    GTEST_SKIP() << "gradex was built without libsimgrid-dev";
+  const std::string command =
+      "predict --fabric hxmesh:board=2x2,grid=2x3 --mapping random --routing single -b 4M -e 4M "
+      "--algo ring,tree,swing,hierarchical";
+  const auto flows = run(command, "result");
+  for (const Record& refereed : run(command + " --engine simgrid", "result")) {
+    EXPECT_EQ(refereed["engine"], "simgrid");
+    EXPECT_NEAR(row_of(flows, refereed["algorithm"])["time_us"].get<double>() /
+                    refereed["time_us"].get<double>(),
+                1, 0.02)
+        << refereed["algorithm"];
+  }
+}
+
+TEST_F(Predict, CalibratesOnPublishedTimesAndRefusesCrowdedRuns) {
+  const std::string machine = folder.path("machine.toml");
+  const Outcome fit =
+      gradex("calibrate '" GRADEX_SOURCE_DIR
+             "/results/fugaku/4x4x4.csv' --fabric torus:4x4x4 --format json --output " +
+             machine);
+  EXPECT_LT(records_of(fit.out, "calibration").at(0)["error"], 0.25);
+  EXPECT_NEAR(run("predict --fabric torus:4x4x4 --algo butterfly -b 8M -e 8M --machine " + machine,
+                  "result")
+                  .at(0)["time_us"],
+              10630, 2000);
+  const std::string crowded = folder.path("crowded.jsonl");
+  launch(2, "run --algo ring -e 1K -n 1 --output " + crowded, "taskset -c 0");
+  EXPECT_THAT(gradex("calibrate " + crowded + " --fabric torus:2").err,
+              HasSubstr("--allow-oversubscribed"));
+  EXPECT_EQ(gradex("calibrate " + crowded + " --fabric torus:2 --allow-oversubscribed").status, 0);
+}
+
+TEST_F(Predict, ComparesQuotesAndCallsATie) {
+  const auto candidates =
+      run("compare " + quotes() + " --model gpt2 --layout pipeline=2,operator=2", "candidate");
+  EXPECT_EQ(candidates.at(0)["standing"], "winner");
+  EXPECT_EQ(candidates.at(1)["cost"], 5 * 1000 + 16 * 10 + 8 * 100);
+  EXPECT_GT(candidates.at(1)["exposed_us"], candidates.at(0)["exposed_us"]);
+  EXPECT_THAT(gradex("compare " + quotes() + " --model gpt2 --format csv").out,
+              HasSubstr(",'=<img"));
+  EXPECT_EQ(run("compare --model resnet50 --fabric torus:4x4 --fabric torus:4x4", "verdict")
+                .at(0)["winners"]
+                .size(),
+            2U);
+  EXPECT_THAT(gradex("compare --model resnet50 --fabric torus:4x4 --fabric torus:8").err,
+              HasSubstr("not comparable"));
+}
+
+TEST_F(Predict, ComparesMeasuredStepsAndImportedSweeps) {
+  const auto measured = [&](const std::string& name, const std::string& flags) {
+    launch(2, "step --scale 0.001 --algo ring -n 6 --output " + folder.path(name) + " " + flags);
+    return " " + folder.path(name);
+  };
+  const std::string first = measured("a.jsonl", "");
+  EXPECT_EQ(run("compare" + first + measured("b.jsonl", ""), "candidate").at(1)["kind"],
+            "measured");
+  EXPECT_THAT(gradex("compare" + first + measured("c.jsonl", "-d bf16")).err,
+              HasSubstr("not comparable: dtype"));
+  const auto sweep = [&](const std::string& time) {
+    return " " + folder.write(time + ".csv",
+                              "collective,ranks,bytes,time_us\nallreduce,8,1048576," + time + "\n");
+  };
+  const auto candidates =
+      run("compare --model resnet50 --compute 0" + sweep("200") + sweep("100"), "candidate");
+  EXPECT_NEAR(candidates.at(0)["step_us"], 100.0 * 4 * 25'557'032 / (1 << 20), 1);
+}
+
+TEST_F(Predict, TheReportOpensInChromiumWithNamesAsText) {
+  run("compare " + quotes() + " --model resnet50", "verdict", "decision.jsonl");
+  launch(4, "run -e 1K -f 8 -n 6 --output " + folder.path("sweep.jsonl"));
+  launch(4, "probe -e 1K -f 8 -n 6 --output " + folder.path("probe.jsonl"));
+  launch(2, "train -n 4 --compute 0 --output " + folder.path("train.jsonl"));
+  const std::string page = folder.path("page.html");
+  ASSERT_EQ(
+      gradex("report " + folder.path("{sweep,probe,train,decision}.jsonl") + " --output " + page)
+          .status,
+      0);
+  EXPECT_THAT(contents_of(page), Not(HasSubstr("<img")));
+  if (shell("command -v chromium").status != 0) GTEST_SKIP() << "chromium is not installed";
+  const std::string dom =
+      shell(std::string{"chromium --headless --disable-gpu --disable-quic --no-first-run "
+                        "--disable-background-networking --disable-component-update --disable-sync "
+                        "--host-resolver-rules='MAP * ~NOTFOUND'"} +
+            (geteuid() == 0 ? " --no-sandbox" : "") + " --user-data-dir=" + folder.path("profile") +
+            " --dump-dom file://" + page)
+          .out;
+  EXPECT_THAT(dom,
+              HasSubstr("<h2>Verdict</h2>\n<p>=&lt;img src=x onerror=alert(1)&gt; gives the most"));
+  EXPECT_THAT(dom, AllOf(Not(HasSubstr("<script")), Not(HasSubstr("href=")), Not(HasSubstr("nan")),
+                         HasSubstr("Cost against step time"), HasSubstr("Winners by size"),
+                         HasSubstr("Loss against time")));
+  EXPECT_EQ(occurrences(dom, "class=\"heat\""), 12U);
+  EXPECT_EQ(occurrences(dom, "Link load: "), 2U);
+  EXPECT_EQ(occurrences(dom, "<figure>"), occurrences(dom, "class=\"kind\""));
+}
+
+}  // namespace
+}  // namespace gradex::test

@@ -1,0 +1,71 @@
+#include "decision/verdict.hpp"
+#include "support/checks.hpp"
+
+namespace gradex::test {
+namespace {
+
+Candidate offer(const std::string& name, double step, double cost) {
+  return {.name = name,
+          .kind = "predicted",
+          .ranks = 10,
+          .step = step,
+          .compute = 1,
+          .samples = 10,
+          .noise = {step - 0.01, step + 0.01},
+          .cost = cost};
+}
+
+TEST(Deciding, CountsAcceleratorsAndEnergyIn) {
+  std::vector offers{offer("fast", 1, 500), offer("cheap", 2, 100)};
+  EXPECT_EQ(decide(offers, {.accelerator_price = 0}).front()["name"], "cheap");
+  const std::vector<Record> records = decide(offers, {.accelerator_price = 100});
+  EXPECT_EQ(records[0]["name"], "fast");
+  EXPECT_EQ(records[0]["break_even_price"], 1200);
+  EXPECT_EQ(records[1]["break_even_price"], -250);
+  offers[0].watts = 1000;
+  offers[1].watts = 0;
+  EXPECT_EQ(
+      decide(offers, {.accelerator_price = 100, .energy_price = 0.1, .years = 1})[1]["total_cost"],
+      1500 + 877);
+}
+
+TEST(Deciding, CallsTiesAndSaysWhatTheRankingSurvives) {
+  std::vector offers{offer("a", 1, 100), offer("b", 1.015, 100), offer("c", 2, 100),
+                     offer("d", 3, 100)};
+  offers[2].other_routing = 4;
+  offers[0].with_failures = 2.5;
+  const Record verdict = decide(offers, {.accelerator_price = 1}).back();
+  EXPECT_EQ(verdict["winners"], Record::array({"a", "b"}));
+  EXPECT_EQ(verdict["cost_equal"], true);
+  EXPECT_EQ(verdict["survives_routing"], "winner");
+  EXPECT_EQ(verdict["survives_failures"], "neither");
+  EXPECT_TRUE(verdict["survives_error"].is_null());
+}
+
+TEST(Deciding, RefusesOtherWork) {
+  std::vector offers{offer("a", 1, 1), offer("b", 1, 1)};
+  offers[0].workload["dtype"] = "f32";
+  offers[1].workload["dtype"] = "bf16";
+  EXPECT_THAT(error_of([&] { decide(offers, {.accelerator_price = 1}); }),
+              HasSubstr("not comparable: dtype"));
+}
+
+TEST(QuoteFiles, MistakesNameTheLineAndTheRemedy) {
+  const auto parsed = [](const std::string& line) {
+    return parse_quotes(TextFile{"q", "currency = 'eur'\n[[quote]]\nfabric = 'torus:4'\n" + line});
+  };
+  EXPECT_EQ(parsed("Power = '1.5 kW'").quotes.at(0).watts, 1500);
+  for (const auto& [line, message] : {std::pair{"prise = 5", "did you mean 'price'"},
+                                      {"price = '$5,000'", "plain number"},
+                                      {"price = 5,000", "no separator"},
+                                      {"power = 40", "W, kW or MW"},
+                                      {"power = '40kWh'", "W, kW or MW"},
+                                      {"currency = 'Euro'", "three letters"},
+                                      {"currency = 'USD'", "one currency"}}) {
+    EXPECT_THAT(error_of([&, text = line] { parsed(text); }),
+                AllOf(HasSubstr("q:4"), HasSubstr(message)));
+  }
+}
+
+}  // namespace
+}  // namespace gradex::test

@@ -1,0 +1,88 @@
+#include "imports/import.hpp"
+
+#include <filesystem>
+
+#include "support/checks.hpp"
+
+namespace gradex::test {
+namespace {
+
+/// "collective ranks bytes time;" for each row.
+std::string imported(const std::string& log, const ImportOptions& options = {}) {
+  std::string text;
+  for (const Record& row : import_results(TextFile{"log", log}, options).results)
+    text += fmt::format("{} {} {} {:g};", row.at("collective").get<std::string>(),
+                        row.at("ranks").dump(), row.at("bytes").dump(), row.value("time_us", -1.0));
+  return text;
+}
+
+TEST(Import, OsuThroughLabelsProseAndADeath) {
+  const std::string log =
+      "Hi, here are 2 runs\n"
+      " 0: # OSU MPI Latency Test v5.6.2\n 0: # Size Latency (us)\n 0: 8   0:   1.25\n 1: UCX WARN "
+      "3 7\n"
+      "[1,0]<stdout>:# OSU MPI Bandwidth Test v7.1\n[1,0]<stdout>:1000[1,0]<stdout>:   500.00\n"
+      "# OSU MPI All-to-All Personalized Exchange Latency Test v7.4\r\n# Datatype: MPI_CHAR.\r\n"
+      "# Size Avg Latency(us) Min Latency(us) Max Latency(us) Iterations\r\n16 9.50 8.00 11.00 "
+      "1000\r\n32 1";
+  EXPECT_EQ(imported(log, {.ranks = 4}), "pingpong 2 8 1.25;bandwidth 2 1000 2;alltoall 4 64 9.5;");
+  const Imported all = import_results(TextFile{"log", log}, {.ranks = 4});
+  EXPECT_EQ(all.results.back()["slowest_rank_us"], 11);
+  EXPECT_THAT(all.warnings, ElementsAre(HasSubstr("log:12: the last row may be cut")));
+  EXPECT_THAT(error_of([&] { imported(log); }), AllOf(HasSubstr("log:11"), HasSubstr("--ranks")));
+}
+
+TEST(Import, ImbKeepsTheSlowestRank) {
+  EXPECT_EQ(imported("#    Intel (R) MPI Benchmarks 4.1, MPI-1 part\n# Benchmarking Allgather\n# "
+                     "#processes = 8\n# ( 8 additional processes waiting in MPI_Barrier)\n"
+                     "#bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n4 1000 1.00 3.00 "
+                     "2.00\n8 time-out.; Time limit\n"
+                     "# Benchmarking Uniband\n# #processes = 2\n#bytes #repetitions Mbytes/sec "
+                     "Msg/sec\n1048576 40 1000.00 1000\n"),
+            "allgather 8 32 3;multi-bandwidth 2 1048576 1000;");
+}
+
+TEST(Import, OldNcclTestsWithDebugOutputInARow) {
+  const std::string head =
+      "# nThread 1 nGpus 1 minBytes 8\n#   Rank  0 Pid 11 on a device 0 [0x1] V100\n#   Rank  1 "
+      "Pid 12 on a device 1 [0x2] V100\n"
+      "#   Rank  2 Pid 11 on b device 0 [0x1] V100\n#   Rank  3 Pid 12 on b device 1 [0x2] V100\n"
+      "#   out-of-place    in-place\n#  size  count  type  redop  time  algbw  busbw  error  time  "
+      "algbw  busbw  error\n";
+  EXPECT_EQ(imported(head + "8 2 float sumnode-a:11:11 [0] NCCL INFO Launch mode Parallel\n  20.51 "
+                            "0.00 0.00 1e-07 19.80 0.00 0.00 1e-07\n"
+                            "100000000 25000000 float sum 10000 10.00 15.00 1e-07 12500 8.00 12.00 "
+                            "1e-07\n200000000 50000000 float sum 20000 10.00\n"),
+            "allreduce 4 8 19.8;allreduce 4 100000000 12500;");
+  const std::string gathered =
+      head + "1000000 62500 float none -1 100.0 10.00 7.50 0 100.0 10.00 7.50 3\n";
+  EXPECT_THAT(error_of([&] { imported(gathered); }), HasSubstr("--collective"));
+  EXPECT_EQ(imported(gathered, {.collective = "all_gather"}), "allgather 4 1000000 -1;");
+}
+
+TEST(Import, TablesAsSpreadsheetsSaveThem) {
+  EXPECT_EQ(imported("\xEF\xBB\xBFOur runs\r\nCollective;Ranks;Bytes;Time "
+                     "(us)\r\nAll_Reduce;64;2048;1.396,3\r\n\r\npingpong;2;8K;1,05\r\n"),
+            "allreduce 64 2048 1396.3;pingpong 2 8192 1.05;");
+  EXPECT_THAT(
+      error_of([] { imported("collective,ranks,bytes,time_us\nallreduce,2,8,\"1,396\"\n"); }),
+      HasSubstr("log:2: '1,396' could"));
+  EXPECT_THAT(error_of([] { imported("nothing here\n"); }), HasSubstr("holds no times"));
+}
+
+TEST(Import, RealLogsLoad) {
+  const std::string samples = GRADEX_SOURCE_DIR "/../shared/samples/";
+  if (!std::filesystem::exists(samples))
+    GTEST_SKIP() << "the sample logs are not beside the checkout";
+  const Imported nccl =
+      import_results(read_log(samples + "nccl/h100-10n-1gpu-v2.17.8-multi.out"), {});
+  EXPECT_EQ(nccl.results.size(), 50U);
+  EXPECT_NEAR(nccl.results.front()["busbw_gbs"], 42.95, 0.01);
+  EXPECT_EQ(
+      import_results(read_log(samples + "osu/set-aws-efa/hpc6a-32n-96ppn.out"), {.ranks = 3072})
+          .results.size(),
+      28U * (24 + 23) + 19);
+}
+
+}  // namespace
+}  // namespace gradex::test
