@@ -79,7 +79,7 @@ class Assessor {
     if (ranks != ranks_)
       fail(
           "{} and {} are not comparable: one has {} ranks and the other {}; use fabrics of one "
-          "size, or --ranks N for part of a tree",
+          "size, or --ranks N for a part of each",
           first_name_, quote.name, ranks_, ranks);
   }
 

@@ -23,7 +23,7 @@ void require_comparable(const std::vector<Candidate>& candidates) {
     refuse("the kind of time", first.kind, other.kind,
            "calibrate on the measurements and predict both");
     refuse("the number of ranks", first.ranks, other.ranks,
-           "use fabrics or runs of one size, or --ranks N for part of a tree");
+           "use fabrics or runs of one size, or --ranks N for a part of each");
     for (const auto& entry : first.workload.items())
       refuse(entry.key(), entry.value(), other.workload.value(entry.key(), entry.value()),
              "run both alike");

@@ -30,13 +30,15 @@ Scenario::Scenario(const Fabric& on, ScenarioOptions asked)
   const int nodes = options.ranks ? ceil_div(*options.ranks, per_node) : usable;
   if (static_cast<double>(nodes) * per_node > max_endpoints)
     fail("the job is past the limit of {} ranks", max_endpoints);
-  const Arrangement placed =
-      arrange(fabric, {options.mapping, options.seed}, std::vector<std::string>(nodes), {});
+  const Arrangement placed = arrange(fabric, {options.mapping, options.seed},
+                                     std::vector<std::string>(std::max(nodes, usable)), {});
   for (int rank = 0; rank < options.ranks.value_or(nodes * per_node); ++rank)
     endpoints.push_back(placed.endpoint[rank / per_node]);
-  groups = per_node > 1 || !placed.groups ? Groups::consecutive(ranks(), per_node) : *placed.groups;
+  groups = per_node > 1 || !placed.groups ? Groups::consecutive(ranks(), per_node)
+                                          : Groups{std::span{placed.unit}.first(nodes)};
   if (options.group_size) groups = Groups::consecutive(ranks(), *options.group_size);
-  if (per_node == 1) grid = placed.grid;
+  // Part of a torus is no torus.
+  if (per_node == 1 && nodes == usable) grid = placed.grid;
   if (!options.grid.empty()) grid = Grid{options.grid};
 }
 

@@ -136,9 +136,11 @@ int main(int argc, char** argv) try {
   const auto brief = gradex::Brief::read(file);
   xbt_log_control_set("root.thresh:warning");
   simgrid::s4u::Engine engine{&argc, argv};
-  for (const char* setting : {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:0",
-                              "surf/precision:1e-12", "maxmin/precision:1e-9",
-                              "contexts/stack-size:64", "contexts/guard-size:0"})
+  // With its lazy updates, SimGrid 3.32 can beat a link's rate once flows have latencies.
+  for (const char* setting :
+       {"network/model:CM02", "network/optim:Full", "network/crosstraffic:0", "network/TCP-gamma:0",
+        "surf/precision:1e-12", "maxmin/precision:1e-9", "contexts/stack-size:64",
+        "contexts/guard-size:0"})
     simgrid::s4u::Engine::set_config(setting);
   gradex::start_actors(brief, gradex::build_platform(brief));
   engine.run();
