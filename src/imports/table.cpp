@@ -3,6 +3,7 @@
 
 #include "core/delimited.hpp"
 #include "core/errors.hpp"
+#include "core/names.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "imports/rows.hpp"
@@ -42,6 +43,15 @@ double decimal_in(std::string text, char delimiter) {
   return *value;
 }
 
+std::string known_collective(const std::string& name) {
+  static const std::vector<std::string> names = split(
+      "allreduce reduce-scatter allgather broadcast alltoall pingpong bandwidth bibandwidth "
+      "multi-bandwidth "
+      "multi-bibandwidth reduce gather scatter sendrecv barrier",
+      ' ');
+  return names[find_name(usual_collective(name), names, "collective")];
+}
+
 std::optional<ImportedRow> table_row(const DelimitedRow& row, const ColumnPlaces& places,
                                      char delimiter, const ImportOptions& options) {
   const auto cell = [&](const std::string& title, const std::string& otherwise = "") {
@@ -49,7 +59,8 @@ std::optional<ImportedRow> table_row(const DelimitedRow& row, const ColumnPlaces
                      !row.cells[places.at(title)].empty();
     return has ? row.cells[places.at(title)] : otherwise;
   };
-  if (lower(cell("status", "ok")) != "ok") return std::nullopt;
+  if (lower(cell("status", "ok")) != "ok" || lower(row.cells.front()) == "total")
+    return std::nullopt;
   if (cell("timeus").empty() || cell("bytes").empty())
     fail("the row lacks its bytes or its time_us");
   if (cell("collective").empty() && !options.collective)
@@ -64,7 +75,7 @@ std::optional<ImportedRow> table_row(const DelimitedRow& row, const ColumnPlaces
   return ImportedRow{
       .line = row.line,
       .tool = "csv",
-      .collective = usual_collective(cell("collective", options.collective.value_or(""))),
+      .collective = known_collective(cell("collective", options.collective.value_or(""))),
       .algorithm = lower(cell("algorithm", "mpi")),
       .ranks = count("ranks"),
       .nodes = count("nodes"),

@@ -9,6 +9,8 @@ namespace {
 
 /// Events within this share of a message's time are shared out together. Each keeps its own time.
 constexpr double coalescing = 0.005;
+/// So few are cheap enough to share out anew at every event.
+constexpr std::size_t most_exact_flows = 5000;
 
 template <class T>
 using MinHeap = std::priority_queue<T, std::vector<T>, std::greater<>>;
@@ -154,7 +156,7 @@ class FairFlow {
         shortest = std::min(shortest, situation_.bytes(user.first) / rate);
       }
     }
-    if (shortest < HUGE_VAL) window_ = coalescing * shortest;
+    if (shortest < HUGE_VAL && flows_.size() > most_exact_flows) window_ = coalescing * shortest;
     reached_.clear();
     ++sharing_;
   }

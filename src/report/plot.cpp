@@ -22,7 +22,7 @@ class Scale {
   Scale(const PlotAxis& axis, double least, double most, double from, double to)
       : axis_{axis}, from_{from}, to_{to} {
     const double margin =
-        std::max((along(most) - along(least)) * 0.05, axis.logarithmic ? 0.05 : 0);
+        std::max((along(most) - along(least)) * 0.05, axis.logarithmic ? 0.005 : 0);
     low_ = axis.logarithmic ? along(least) - margin : 0;
     high_ = std::max(along(most) + (axis.logarithmic ? margin : 0.08 * most), low_ + 1e-9);
   }

@@ -33,7 +33,7 @@ std::string answer_of(const Decision& decision) {
                   best.at("algorithm").get<std::string>(), time_in(best, "exposed_us"));
   if (!priced) return text;
   const Record& next = decision.candidates[1];
-  text += fmt::format(" That is {:.1f}% more than {}, and holds up to a network price of {}.",
+  text += fmt::format(" It is {:.1f}% ahead of {}, and stays ahead up to a network price of {}.",
                       100 / next.at("relative_value").get<double>() - 100,
                       next.at("name").get<std::string>(), money_in(best, "break_even_price"));
   if (verdict.at("fastest").front() != best.at("name"))
