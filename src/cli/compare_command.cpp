@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/criteria_flags.hpp"
@@ -90,6 +91,14 @@ class Assessor {
     candidate.name = quote.name;
     candidate.cost = quote.fabric.empty() ? quote.price : costs_.at(quote.name);
     candidate.watts = quote.watts;
+    if (!quote.fabric.empty() && !quote.price && !quote.parts) {
+      const Fabric& fabric = fabrics_.at(quote.name);
+      rates_at_one_price_.insert(fabric.fastest_rate() / fabric.planes());
+      if (rates_at_one_price_.size() > 1)
+        candidate.cautions.emplace_back(
+            "Links of different rates have the same prices here, which flatters the faster; give "
+            "quotes.");
+    }
     if (candidate.loads)
       (*candidate.loads)["title"] = fmt::format("{}, {}", quote.name, candidate.algorithm);
     return candidate;
@@ -119,9 +128,9 @@ class Assessor {
   }
 
   Candidate from_file(const Quote& quote) const {
-    Candidate candidate =
-        best_in_results(read_results_or_log(quote.results, import_options(arguments_)),
-                        [&](int ranks) { return workload_on(ranks); });
+    Candidate candidate = best_in_results(
+        read_results_or_log(quote.results, import_options(arguments_)),
+        arguments_.value("--error", parse_share), [&](int ranks) { return workload_on(ranks); });
     if (!request_.model.empty() &&
         candidate.workload.at("model") != workload_on(candidate.ranks).model.name)
       fail("{} has steps of {}; leave --model out", quote.results,
@@ -157,6 +166,7 @@ class Assessor {
   std::map<std::string, Fabric> fabrics_;
   std::map<std::string, Machine> machines_;
   std::map<std::string, double> costs_;
+  std::set<double> rates_at_one_price_;
   std::string first_name_;
   int ranks_ = 0;
   std::optional<Workload> workload_;

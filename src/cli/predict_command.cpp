@@ -65,9 +65,7 @@ std::string prediction_heading(const Prediction& asked) {
                                : fmt::format("Costs are from {}.", machine.name);
   if (machine.error)
     text += fmt::format(" Its median error on left-out points was {:.0f}%.", 100 * *machine.error);
-  if (scenario.options.ranks_per_node > 1 && machine.host.copy_per_byte == 0)
-    text += " Copies within a node are free.";
-  for (const std::string& warning : scenario.fabric.warnings()) text += " " + warning + ".";
+  for (const std::string& caution : cautions_about(scenario, machine)) text += " " + caution;
   return wrap_text(text, page_width);
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "results/record.hpp"
 
@@ -27,7 +28,8 @@ struct Candidate {
 
   std::optional<StepRange> under_error;
   std::optional<double> other_routing;
-  std::optional<double> with_failures;
+  std::optional<double> with_failures;  ///< Infinite if they cut it apart.
+  std::vector<std::string> cautions;
 
   std::optional<double> cost;  ///< Of the network.
   std::optional<double> watts;

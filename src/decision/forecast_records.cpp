@@ -29,6 +29,27 @@ Record strain_keys(const Strain& strain, const Fabric& fabric, const Costs& cost
           {"max_link_bytes", std::llround(rounded(most))}};
 }
 
+std::vector<std::string> cautions_about(const Scenario& scenario, const Machine& machine) {
+  std::vector<std::string> cautions;
+  const bool shared_nodes = scenario.options.ranks_per_node > 1;
+  if (shared_nodes && machine.host.copy_per_byte == 0)
+    cautions.emplace_back("Copies within a node are free, since no machine file gives their rate.");
+  if (!scenario.fabric.grid().empty() && !scenario.grid) {
+    cautions.emplace_back(
+        "No kernel uses all ports of a grid with several ranks on a node, or of part of one, which "
+        "puts grids at a disadvantage; "
+        "take a node as one rank, with --ranks-per-node 1.");
+  }
+  if (machine.link_rate && machine.link_efficiency == 1 && scenario.fabric.rate_given()) {
+    cautions.push_back(
+        fmt::format("Links run at all of their bw=, since {} has no link_efficiency; calibrate "
+                    "with the measured fabric's bw= to get one.",
+                    machine.name));
+  }
+  for (const std::string& warning : scenario.fabric.warnings()) cautions.push_back(warning + ".");
+  return cautions;
+}
+
 std::optional<Record> loads_record(const Fabric& fabric, const Strain& strain,
                                    const std::string& title) {
   constexpr int most_drawn_links = 16'384;

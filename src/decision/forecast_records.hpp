@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "model/machine.hpp"
 #include "model/step_forecast.hpp"
 #include "results/record.hpp"
 
@@ -13,6 +14,9 @@ Record scenario_keys(const Scenario& scenario);
 Record workload_labels(const Workload& workload);
 /// The bottleneck, and the bytes on the busiest link.
 Record strain_keys(const Strain& strain, const Fabric& fabric, const Costs& costs);
+
+/// Sentences on what may make a prediction mislead.
+std::vector<std::string> cautions_about(const Scenario& scenario, const Machine& machine);
 
 /// A `loads` record, for a picture; nothing for a fabric too large to draw.
 std::optional<Record> loads_record(const Fabric& fabric, const Strain& strain,

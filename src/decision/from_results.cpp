@@ -1,5 +1,6 @@
 #include "decision/from_results.hpp"
 
+#include <cmath>
 #include <map>
 
 #include "core/text.hpp"
@@ -10,7 +11,10 @@ namespace gradex {
 namespace {
 
 Record conditions_of(const Record& row) {
-  return {{"kind", row.at("kind")}, {"oversubscribed", row.value("oversubscribed", false)}};
+  Record conditions{{"kind", row.at("kind")},
+                    {"oversubscribed", row.value("oversubscribed", false)}};
+  if (row.contains("nodes")) conditions["nodes"] = row.at("nodes");
+  return conditions;
 }
 
 Candidate candidate_of_step(const Record& row) {
@@ -37,6 +41,27 @@ Candidate candidate_of_step(const Record& row) {
 /// One algorithm's seconds by bytes: the interval's low end, the median and its high end.
 using Curves = std::array<std::map<double, double>, 3>;
 
+using RepeatsBySize = std::map<double, std::vector<Summary>>;
+
+/// Of repeated tests, the middle one and the range of all.
+Curves curves_from(const RepeatsBySize& sizes) {
+  Curves curves;
+  for (const auto& [bytes, repeats] : sizes) {
+    std::vector<double> medians;
+    double low = HUGE_VAL;
+    double high = 0;
+    for (const Summary& time : repeats) {
+      medians.push_back(time.median);
+      low = std::min(low, time.ci_low);
+      high = std::max(high, time.ci_high);
+    }
+    curves[0][bytes] = low / 1e6;
+    curves[1][bytes] = summarize(medians).median / 1e6;
+    curves[2][bytes] = high / 1e6;
+  }
+  return curves;
+}
+
 struct Sweeps {
   void add(const Record& row) {
     if (row.at("collective") != "allreduce") return;
@@ -45,20 +70,15 @@ struct Sweeps {
            row.at("ranks").dump(), ranks);
     ranks = row.at("ranks");
     conditions = conditions_of(row);
-    const Summary time = summary_from(row);
-    Curves& curves = by_algorithm[row.at("algorithm")];
-    const double bytes = row.at("bytes");
-    curves[0][bytes] = time.ci_low / 1e6;
-    curves[1][bytes] = time.median / 1e6;
-    curves[2][bytes] = time.ci_high / 1e6;
+    by_algorithm[row.at("algorithm")][row.at("bytes")].push_back(summary_from(row));
   }
 
   int ranks = 0;
   Record conditions;
-  std::map<std::string, Curves> by_algorithm;
+  std::map<std::string, RepeatsBySize> by_algorithm;
 };
 
-Candidate candidate_of_sweeps(const Sweeps& sweeps, const Workload& workload) {
+Candidate candidate_of_sweeps(const Sweeps& sweeps, const Workload& workload, double error) {
   if (!workload.layout.is_plain())
     fail(
         "a sweep of allreduces speaks only for the data layout; measure this one with 'gradex "
@@ -68,12 +88,19 @@ Candidate candidate_of_sweeps(const Sweeps& sweeps, const Workload& workload) {
     return static_cast<double>(message.count * size_of(workload.type));
   };
   std::optional<Candidate> best;
-  for (const auto& [algorithm, curves] : sweeps.by_algorithm) {
+  double longest = 0;
+  for (const StepMessage& message : stages.front().messages)
+    longest = std::max(longest, bytes_of(message));
+  for (const auto& [algorithm, sizes] : sweeps.by_algorithm) {
+    const Curves curves = curves_from(sizes);
     const double largest = curves[1].rbegin()->first;
     if (largest < MiB) continue;
-    const auto seconds = [&, &all = curves](int which, double pace) {
+    // Where the log has no interval, or stops short of the buckets, the error stands in for one.
+    const bool vague = largest < longest || !sizes.rbegin()->second.front().is_confident();
+    const auto seconds = [&](int which, double pace) {
+      const double factor = std::max(1 + (vague ? error : 0) * (which - 1), 0.0);
       return step_time(stages, pace, [&](const StepMessage& message) {
-        return interpolate(all[which], bytes_of(message));
+        return factor * interpolate(curves[which], bytes_of(message));
       });
     };
     if (best && seconds(1, 1) >= best->step) continue;
@@ -91,6 +118,12 @@ Candidate candidate_of_sweeps(const Sweeps& sweeps, const Workload& workload) {
                          fmt::format("{} allreduces of up to {}",
                                      sweeps.conditions.at("kind").get<std::string>(),
                                      format_size(static_cast<std::size_t>(largest)))}}};
+    if (largest < longest) {
+      best->cautions = {
+          fmt::format("A sweep that ends at {} is stretched in proportion to buckets of up to {}.",
+                      format_size(static_cast<std::size_t>(largest)),
+                      format_size(static_cast<std::size_t>(longest)))};
+    }
   }
   if (!best)
     fail(
@@ -100,12 +133,14 @@ Candidate candidate_of_sweeps(const Sweeps& sweeps, const Workload& workload) {
                          {"work_us", rounded(1e6 * workload.compute.count())}});
   best->workload.update({{"emulated", sweeps.conditions.at("kind") == "emulated"},
                          {"oversubscribed", sweeps.conditions.at("oversubscribed")}});
+  best->workload["source"] = "a sweep's times";
+  if (sweeps.conditions.contains("nodes")) best->workload["nodes"] = sweeps.conditions.at("nodes");
   return *best;
 }
 
 }  // namespace
 
-Candidate best_in_results(const ResultFile& file,
+Candidate best_in_results(const ResultFile& file, double error,
                           const std::function<Workload(int ranks)>& workload_on) {
   std::optional<Candidate> best;
   file.for_each([&](const Record& row, const Record& /*run*/) {
@@ -128,7 +163,7 @@ Candidate best_in_results(const ResultFile& file,
   });
   return blame(file.name(), [&] {
     if (sweeps.ranks == 0) fail("it has no steps and no allreduces; measure with 'gradex step'");
-    return candidate_of_sweeps(sweeps, workload_on(sweeps.ranks));
+    return candidate_of_sweeps(sweeps, workload_on(sweeps.ranks), error);
   });
 }
 

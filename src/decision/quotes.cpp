@@ -129,14 +129,14 @@ Quotes parse_quotes(const TextFile& file) {
   Economics& economics = read.economics;
   for_each_key(
       file, root,
-      {"format", "currency", "accelerator-price", "accelerator-power", "energy-price", "years"},
+      {"format", "currency", "accelerator_price", "accelerator_power", "energy_price", "years"},
       [&](const std::string& key, const TomlValue& entry) {
         if (key == "format" && entry.number != 1)
           fail("this gradex reads format 1; use the release that the file is for");
         if (key == "currency") agree_on_currency(economics, entry);
-        if (key == "accelerator-price") economics.accelerator_price = amount_in(entry);
-        if (key == "accelerator-power") economics.accelerator_watts = watts_in(entry);
-        if (key == "energy-price") economics.energy_price = amount_in(entry);
+        if (key == "accelerator_price") economics.accelerator_price = amount_in(entry);
+        if (key == "accelerator_power") economics.accelerator_watts = watts_in(entry);
+        if (key == "energy_price") economics.energy_price = amount_in(entry);
         if (key == "years") economics.years = amount_in(entry);
       });
   for (const auto& table : tables_in(file, root, {"quote", "quotes", "candidate"}))

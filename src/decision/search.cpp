@@ -1,6 +1,7 @@
 #include "decision/search.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/errors.hpp"
@@ -103,17 +104,22 @@ class Search {
   const SearchOptions& options_;
 };
 
-/// Nothing where every cable is some endpoint's only way, or the failures cut one off.
-std::optional<Fabric> with_failed_links(const Fabric& fabric, int links) {
-  if (links == 0 || fabric.spec().find("fail-random-links") != std::string::npos)
+/// Infinite where the failures cut an endpoint off. Nothing where too few links have a spare.
+std::optional<double> time_with_failures(Search& search, const Fabric& fabric,
+                                         const SearchOptions& options,
+                                         const std::vector<Way>& ways) {
+  if (options.failed_links == 0 || fabric.spec().find("fail-random-links") != std::string::npos)
     return std::nullopt;
   try {
-    Fabric damaged = load_fabric(fmt::format("{},fail-random-links={}", fabric.spec(), links));
-    if (damaged.usable_endpoints() == fabric.usable_endpoints()) return damaged;
-  } catch (const InputError&) {
-    return std::nullopt;
+    const Fabric damaged =
+        load_fabric(fmt::format("{},fail-random-links={}", fabric.spec(), options.failed_links));
+    if (damaged.usable_endpoints() != fabric.usable_endpoints()) return HUGE_VAL;
+    return search.best_time(damaged, options.scenario.routing, ways);
+  } catch (const InputError& error) {
+    return std::string_view{error.what()}.find("the failures ") != std::string_view::npos
+               ? std::optional{HUGE_VAL}
+               : std::nullopt;
   }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -148,8 +154,10 @@ Candidate best_on_fabric(const Fabric& fabric, const Machine& machine, const Wor
       .workload = workload_labels(workload),
       .details = scenario_keys(scenario),
       .loads = loads_record(fabric, step.strain, "")};
-  if (const auto damaged = with_failed_links(fabric, options.failed_links))
-    candidate.with_failures = search.best_time(*damaged, routing, shortlist);
+  candidate.with_failures = time_with_failures(search, fabric, options, shortlist);
+  candidate.cautions = cautions_about(scenario, machine);
+  candidate.workload.update(
+      {{"nodes", candidate.details.at("nodes")}, {"source", "a fabric's spec"}});
   const Costs costs = machine.costs_on(fabric);
   for (const FabricPort& port : fabric.ports(scenario.endpoints.front()))
     *candidate.injection += fabric.cable_of(port.link).rate / costs.link_slowness;

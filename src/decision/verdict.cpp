@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <set>
 
 #include "core/errors.hpp"
 
@@ -26,7 +27,8 @@ void require_comparable(const std::vector<Candidate>& candidates) {
            "use fabrics or runs of one size, or --ranks N for a part of each");
     for (const auto& entry : first.workload.items())
       refuse(entry.key(), entry.value(), other.workload.value(entry.key(), entry.value()),
-             "run both alike");
+             entry.key() == "source" ? "calibrate on the measurements and predict both"
+                                     : "run both alike");
   }
 }
 
@@ -67,6 +69,10 @@ class Ranking {
         {"survives_failures", survives(point(&Candidate::with_failures))},
         {"ranks", all_.front().ranks}};
     verdict.update(all_.front().workload);
+    std::set<std::string> cautions;
+    for (const Candidate& candidate : all_)
+      cautions.insert(candidate.cautions.begin(), candidate.cautions.end());
+    verdict["cautions"] = cautions;
     if (priced_)
       verdict.update({{"currency", economics_.currency},
                       {"accelerator_price", *economics_.accelerator_price},
@@ -167,7 +173,9 @@ class Ranking {
       record.update({{"error_low_us", micro(candidate.under_error->low)},
                      {"error_high_us", micro(candidate.under_error->high)}});
     if (candidate.other_routing) record["other_routing_us"] = micro(*candidate.other_routing);
-    if (candidate.with_failures) record["with_failures_us"] = micro(*candidate.with_failures);
+    if (candidate.with_failures == HUGE_VAL) record["cut_by_failures"] = true;
+    if (candidate.with_failures.value_or(HUGE_VAL) < HUGE_VAL)
+      record["with_failures_us"] = micro(*candidate.with_failures);
     record.update(candidate.details);
     return record;
   }

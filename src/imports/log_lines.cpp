@@ -33,6 +33,22 @@ void erase_labels(std::string& line) {
     line.replace(at, first.size(), " ");
 }
 
+/// As loggers put it first: "2026-01-05T10:00:00Z", "[Jan 05 10:00:00]" or "10:00:00".
+void erase_timestamp(std::string& line) {
+  constexpr std::size_t longest_date = 20;
+  const auto colon = line.find(':');
+  if (colon < 2 || colon > longest_date || colon + 6 > line.size() || line[colon + 3] != ':')
+    return;
+  const auto is_digit = [&](std::size_t at) {
+    return std::isdigit(static_cast<unsigned char>(line[at])) != 0;
+  };
+  const bool bracketed = line.starts_with('[');
+  if (!is_digit(colon - 2) || !is_digit(colon + 1) || !is_digit(colon + 5) ||
+      (!bracketed && line.find("  ") < colon))
+    return;
+  line.erase(0, std::min(line.find(bracketed ? ']' : ' ', colon), line.size() - 1) + 1);
+}
+
 }  // namespace
 
 std::optional<double> figure_in(std::string_view word) {
@@ -61,6 +77,7 @@ std::vector<LogLine> log_lines(const TextFile& file) {
   for (std::string text; std::getline(stream, text);) {
     ++number;
     erase_tags(text);
+    erase_timestamp(text);
     erase_labels(text);
     std::replace(text.begin(), text.end(), '|', ' ');
     text.erase(0, text.find_first_not_of("> \t"));

@@ -58,7 +58,9 @@ class NcclReader {
     if (line.has("out of bounds") || line.has("# osu ") || line.has("# benchmarking ")) end_test();
     const auto on = std::find(line.words.begin(), line.words.end(), "on");
     if (line.has("rank ") && line.has(" pid ") && std::distance(on, line.words.end()) > 1) {
-      ranks_.insert(line.text.substr(0, line.text.find(" pid ")));
+      ranks_ = std::max(ranks_,
+                        1 + std::atoi(line.text.c_str() + line.text.find("rank ") + 5) % (1 << 24));
+      ++devices_listed_;
       hosts_.insert(*(on + 1));
     } else if (!line.text.starts_with('#')) {
       read_row(line);
@@ -70,8 +72,8 @@ class NcclReader {
     const std::string collective = test_.empty() ? "" : collective_of_test();
     for (ImportedRow& row : test_) {
       row.collective = collective;
-      if (!ranks_.empty()) row.ranks = static_cast<int>(ranks_.size());
-      if (!hosts_.empty()) row.nodes = static_cast<int>(hosts_.size());
+      if (ranks_ > 0) row.ranks = ranks_;
+      if (ranks_ > 0 && devices_listed_ >= ranks_) row.nodes = static_cast<int>(hosts_.size());
       // An all-to-all in place is not defined, and not checked.
       if (collective == "alltoall") row.time_us = row.details.at("out_of_place_us");
       rows_.add(row);
@@ -85,7 +87,8 @@ class NcclReader {
   void begin_test() {
     end_test();
     collective_ = std::exchange(named_, "");
-    ranks_.clear();
+    ranks_ = 0;
+    devices_listed_ = 0;
     hosts_.clear();
     bus_ratio_ = 0;
     in_test_ = true;
@@ -141,7 +144,8 @@ class NcclReader {
   std::string named_;  ///< Since the last test began.
   std::string collective_;
   bool in_test_ = false;
-  std::set<std::string> ranks_;
+  int ranks_ = 0;
+  int devices_listed_ = 0;
   std::set<std::string> hosts_;
   double bus_ratio_ = 0;
   std::vector<std::string> pending_;

@@ -158,7 +158,12 @@ class Fitter {
 Calibration calibrate(std::span<const Observation> observations, const Fabric& fabric,
                       Mapping mapping, std::optional<Routing> routing) {
   std::set<std::size_t> sizes;
-  for (const Observation& seen : observations) sizes.insert(seen.bytes);
+  for (const Observation& seen : observations) {
+    sizes.insert(seen.bytes);
+    if (const int nodes = ceil_div(seen.ranks, seen.ranks_per_node); nodes > fabric.endpoints())
+      fail("a run on {} nodes does not fit {}; if a log's ranks shared nodes, give --nodes N",
+           nodes, fabric.spec());
+  }
   if (sizes.size() < folds)
     fail("a fit needs times at {} sizes or more, and there are {}; measure a sweep", folds,
          sizes.size());
@@ -209,6 +214,12 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
   const double slowness = std::exchange(machine.host.link_slowness, 1);
   if (slowness != 1) machine.link_rate = fabric.fastest_rate() / fabric.planes() / slowness;
   if (fabric.rate_given()) machine.link_efficiency = 1 / slowness;
+  if (machine.link_efficiency > Machine::most_efficiency)
+    fail("the times need links of {}, which is above the fabric's; check its bw= and planes=",
+         format_rate(*machine.link_rate));
+  if (machine.error > Machine::most_error)
+    fail("the fit is {:.0f}% off on points left out; check the fabric, --nodes and --as",
+         100 * *machine.error);
   for (const Observation& seen : observations) {
     if (seen.algorithm)
       machine.ranks_per_node = std::max(machine.ranks_per_node, seen.ranks_per_node);

@@ -29,7 +29,8 @@ double seconds_in(const TomlValue& entry) { return parse_time(with_unit(entry, "
 
 double number_from(const TomlValue& entry, double least, double most) {
   if (!entry.number || !(*entry.number >= least && *entry.number <= most))
-    fail("{} must be a number from {:g} to {:g}, without quotes", entry.key, least, most);
+    fail("{} must be a number from {:g} to {:g}, without quotes; a share is like 0.95", entry.key,
+         least, most);
   return *entry.number;
 }
 
@@ -44,11 +45,11 @@ constexpr std::array<MachineKey, 12> machine_keys{{
        if (entry.number != machine_format)
          fail("this gradex reads format {}; use the release that wrote the file", machine_format);
      }},
-    {"link-bandwidth",
+    {"link_bandwidth",
      [](Machine& machine, const TomlValue& entry) { machine.link_rate = rate_in(entry); }},
-    {"link-efficiency",
+    {"link_efficiency",
      [](Machine& machine, const TomlValue& entry) {
-       machine.link_efficiency = number_from(entry, 1e-6, 1000);
+       machine.link_efficiency = number_from(entry, 1e-6, Machine::most_efficiency);
      }},
     {"routing",
      [](Machine& machine, const TomlValue& entry) {
@@ -58,25 +59,27 @@ constexpr std::array<MachineKey, 12> machine_keys{{
      [](Machine& machine, const TomlValue& entry) { machine.host.message = seconds_in(entry); }},
     {"handshake",
      [](Machine& machine, const TomlValue& entry) { machine.host.handshake = seconds_in(entry); }},
-    {"eager-limit",
+    {"eager_limit",
      [](Machine& machine, const TomlValue& entry) {
        machine.host.eager_bytes =
            entry.text ? static_cast<double>(parse_size(*entry.text)) : number_from(entry, 0, 1e15);
      }},
-    {"sum-rate", [](Machine& machine,
+    {"sum_rate", [](Machine& machine,
                     const TomlValue& entry) { machine.host.sum_per_byte = 1 / rate_in(entry); }},
-    {"local-message",
+    {"local_message",
      [](Machine& machine, const TomlValue& entry) {
        machine.host.local_message = seconds_in(entry);
      }},
-    {"copy-rate", [](Machine& machine,
+    {"copy_rate", [](Machine& machine,
                      const TomlValue& entry) { machine.host.copy_per_byte = 1 / rate_in(entry); }},
-    {"ranks-per-node",
+    {"ranks_per_node",
      [](Machine& machine, const TomlValue& entry) {
        machine.ranks_per_node = parse_int(fmt::format("{}", number_from(entry, 1, 1024)), 1, 1024);
      }},
     {"error",
-     [](Machine& machine, const TomlValue& entry) { machine.error = number_from(entry, 0, 100); }},
+     [](Machine& machine, const TomlValue& entry) {
+       machine.error = number_from(entry, 0, Machine::most_error);
+     }},
 }};
 
 }  // namespace

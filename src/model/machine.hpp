@@ -11,6 +11,9 @@ namespace gradex {
 
 /// What a machine file says: measured properties that a fabric's spec does not have.
 struct Machine {
+  static constexpr double most_efficiency = 1.1;  ///< A fit may overshoot a little.
+  static constexpr double most_error = 2;
+
   std::string name;                 ///< Empty for none.
   std::optional<double> link_rate;  ///< Of one plane, for a spec without bw=.
   double link_efficiency = 1;       ///< The share of a spec's own bw= that is payload.

@@ -107,12 +107,16 @@ std::vector<Record> RunRecords::of(std::string_view type) const {
 std::string report_page(std::span<const ResultFile> files, std::string_view title) {
   std::string verdict;
   std::string figures;
-  for (const RunRecords& run : runs_in(files)) {
+  const std::vector<RunRecords> runs = runs_in(files);
+  for (const RunRecords& run : runs) {
     const Section section = whole_run(run);
     for (const std::string& sentence : section.verdicts)
       verdict += fmt::format("<p>{}</p>\n", escape_html(sentence));
     figures += section.figures;
   }
+  if (const std::string overlaid = side_by_side(runs); !overlaid.empty())
+    figures += fmt::format(
+        "<section><h2>Side by side</h2><div class='figures'>\n{}</div></section>\n", overlaid);
   if (verdict.empty() && figures.empty())
     fail("the files hold no times; give those of a measuring command, predict, import or compare");
   if (verdict.empty())

@@ -25,6 +25,8 @@ struct Section {
 
 Section decision_section(const RunRecords& run);
 Section sweep_section(const RunRecords& run);
+/// The sweeps of several files in one figure, where they timed the same thing.
+std::string side_by_side(const std::vector<RunRecords>& runs);
 Section step_section(const RunRecords& run);
 Section training_section(const RunRecords& run);
 Section probe_section(const RunRecords& run);

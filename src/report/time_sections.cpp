@@ -117,6 +117,26 @@ Section sweep_section(const RunRecords& run) {
   return section;
 }
 
+std::string side_by_side(const std::vector<RunRecords>& runs) {
+  std::vector<Record> defaults;
+  for (const RunRecords& run : runs) {
+    for (Record row : run.of("result")) {
+      const std::string algorithm = row.at("algorithm");
+      if (algorithm != "auto" && algorithm != "mpi" && algorithm != "nccl") continue;
+      row.update({{"algorithm", run.file + ", " + algorithm}, {"file", run.file}});
+      row.erase("source");
+      row.erase("fabric");
+      defaults.push_back(std::move(row));
+    }
+  }
+  std::string figures;
+  for (const auto& [key, rows] : grouped_by_setting(defaults, "collective")) {
+    if (rows.front().at("file") != rows.back().at("file"))
+      figures += curves_of(key.first, key.second, rows);
+  }
+  return figures;
+}
+
 Section step_section(const RunRecords& run) {
   Section section;
   for (auto [key, rows] : grouped_by_setting(run.of("step"), "model")) {

@@ -111,7 +111,10 @@ std::string format_money(double amount) {
 }
 
 std::vector<std::string> Decision::paragraphs() const {
-  return {answer_of(*this), equality_of(verdict) + robustness_of(*this), basis_of(*this)};
+  std::vector<std::string> text{answer_of(*this), equality_of(verdict) + robustness_of(*this),
+                                basis_of(*this)};
+  for (const Record& caution : verdict.value("cautions", Record::array())) text.push_back(caution);
+  return text;
 }
 
 TextTable Decision::table() const {
@@ -137,12 +140,13 @@ TextTable Decision::what_if_table() const {
   TextTable rows{
       {"step under", "method", "injection", "-error", "+error", "other routing", "failures"}};
   for (const Record& each : candidates) {
-    rows.push_back({each.at("name"), each.value("method", ""),
-                    each.contains("injection_gbs")
-                        ? format_rate(1e9 * each.at("injection_gbs").get<double>())
-                        : "-",
-                    time_in(each, "error_low_us"), time_in(each, "error_high_us"),
-                    time_in(each, "other_routing_us"), time_in(each, "with_failures_us")});
+    rows.push_back(
+        {each.at("name"), each.value("method", ""),
+         each.contains("injection_gbs") ? format_rate(1e9 * each.at("injection_gbs").get<double>())
+                                        : "-",
+         time_in(each, "error_low_us"), time_in(each, "error_high_us"),
+         time_in(each, "other_routing_us"),
+         each.contains("cut_by_failures") ? "cut apart" : time_in(each, "with_failures_us")});
   }
   return rows;
 }

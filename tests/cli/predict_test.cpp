@@ -98,6 +98,14 @@ TEST_F(Predict, ComparesQuotesAndCallsATie) {
               HasSubstr("not comparable"));
 }
 
+TEST_F(Predict, AFabricThatFailuresCutApartDoesNotSurviveThem) {
+  const std::string fabrics =
+      " --fabric fattree:leaves=4,hosts=4,uplinks=1,bw=1600Gb/s --fabric torus:4x4,bw=100Gb/s";
+  const Record verdict = run("compare --model gpt2 --compute 1ms" + fabrics, "verdict").at(0);
+  EXPECT_EQ(verdict["survives_failures"], "neither");
+  EXPECT_THAT(verdict["cautions"].dump(), HasSubstr("different rates"));
+}
+
 TEST_F(Predict, ComparesMeasuredStepsAndImportedSweeps) {
   const auto measured = [&](const std::string& name, const std::string& flags) {
     launch(2, "step --scale 0.001 --algo ring -n 6 --output " + folder.path(name) + " " + flags);
@@ -115,6 +123,11 @@ TEST_F(Predict, ComparesMeasuredStepsAndImportedSweeps) {
   const auto candidates =
       run("compare --model resnet50 --compute 0" + sweep("200") + sweep("100"), "candidate");
   EXPECT_NEAR(candidates.at(0)["step_us"], 100.0 * 4 * 25'557'032 / (1 << 20), 1);
+  EXPECT_EQ(
+      run("compare --model resnet50" + sweep("102") + sweep("100"), "candidate").at(0)["standing"],
+      "tie");
+  EXPECT_THAT(gradex("compare --model resnet50 --fabric torus:8" + sweep("100")).err,
+              HasSubstr("not comparable: source"));
 }
 
 TEST_F(Predict, TheReportOpensInChromiumWithNamesAsText) {

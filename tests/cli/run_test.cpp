@@ -82,7 +82,7 @@ TEST(Run, NoTypeRaisesAFalseAlarm) {
     for (const int ranks : {2, 16}) {
       expect_all_verified(results_of(ranks, std::string{"-d "} + type + " -b " +
                                                 std::to_string(8 * bytes) + " -e " +
-                                                std::to_string(64 * bytes)));
+                                                std::to_string(64 * bytes) + " -w 1"));
     }
   }
   EXPECT_THAT(launch(2, "run -d bf16 -e 8").out, HasSubstr("f32 within a step"));

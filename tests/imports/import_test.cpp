@@ -28,8 +28,17 @@ TEST(Import, OsuThroughLabelsProseAndADeath) {
   EXPECT_EQ(imported(log, {.ranks = 4}), "pingpong 2 8 1.25;bandwidth 2 1000 2;alltoall 4 64 9.5;");
   const Imported all = import_results(TextFile{"log", log}, {.ranks = 4});
   EXPECT_EQ(all.results.back()["slowest_rank_us"], 11);
-  EXPECT_THAT(all.warnings, ElementsAre(HasSubstr("log:12: the last row may be cut")));
+  EXPECT_THAT(all.warnings, ElementsAre(HasSubstr("log:12: the row is cut short")));
   EXPECT_THAT(error_of([&] { imported(log); }), AllOf(HasSubstr("log:11"), HasSubstr("--ranks")));
+}
+
+TEST(Import, OsuTakesRanksFromAnEchoedCommandAndRowsFromBeforeNoise) {
+  EXPECT_EQ(
+      imported(
+          "+ mpirun -np 8 ./osu_allreduce\n2026-01-05T10:00:00Z # OSU MPI Allreduce Latency Test\n"
+          "[Jan 05 10:00:01] 4 5.47 UCX WARN 7\n10:00:02 8 5.89\n",
+          {.ranks = 64}),
+      "allreduce 8 4 5.47;allreduce 8 8 5.89;");
 }
 
 TEST(Import, ImbKeepsTheSlowestRank) {

@@ -129,7 +129,8 @@ TEST(MachineFiles, MistakesNameTheLineAndTheRemedy) {
     return error_of([&] { parse_machine(TextFile{"m", "format = 1\n" + line}); });
   };
   EXPECT_THAT(refusal("sumrate = '1GB/s'"),
-              AllOf(HasSubstr("m:2"), HasSubstr("did you mean 'sum-rate'")));
+              AllOf(HasSubstr("m:2"), HasSubstr("did you mean 'sum_rate'")));
+  EXPECT_THAT(refusal("link_efficiency = 95"), HasSubstr("like 0.95"));
   EXPECT_THAT(refusal("message = 1.5"), HasSubstr("needs a unit"));
   EXPECT_THAT(refusal("copy_rate = '3 parsecs'"), HasSubstr("m:2"));
   EXPECT_THAT(refusal("ranks_per_node = 1.5"), HasSubstr("m:2"));
