@@ -74,7 +74,7 @@ struct Sweeps {
   }
 
   int ranks = 0;
-  Record conditions;
+  Record conditions = Record::object();
   std::map<std::string, RepeatsBySize> by_algorithm;
 };
 

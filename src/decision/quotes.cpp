@@ -48,7 +48,7 @@ void agree_on_currency(Economics& economics, const TomlValue& entry) {
   std::string code = words_in(entry);
   if (code.size() != 3 ||
       !std::all_of(code.begin(), code.end(), [](unsigned char c) { return std::isalpha(c) != 0; }))
-    fail("'{}' is no currency code; write its three letters, like \"USD\" or \"EUR\"",
+    fail(R"('{}' is no currency code; write its three letters, like "USD" or "EUR")",
          excerpt(code));
   for (char& letter : code) letter = static_cast<char>(std::toupper(letter));
   if (!economics.currency.empty() && economics.currency != code)
@@ -113,7 +113,7 @@ Quote read_quote(const TextFile& file, const TomlValue& table, Economics& econom
   for (const auto& parts : tables_in(file, table, {"prices"}))
     quote.parts = prices_in(*parts.second, file);
   if (quote.fabric.empty() == quote.results.empty())
-    fail("{}: the quote needs either fabric = \"SPEC\" or results = \"FILE\"", quote.place);
+    fail(R"({}: the quote needs either fabric = "SPEC" or results = "FILE")", quote.place);
   if (quote.parts && (quote.price || quote.fabric.empty()))
     fail("{}: give price for the whole network, or prices for a fabric's parts, not both",
          quote.place);

@@ -95,7 +95,7 @@ class Search {
     if (!algorithm.schedule || !algorithm.serves(Collective::allreduce)) return false;
     // These follow the grid itself, wherever the ranks are on it.
     if (algorithm.uses_grid) return placed.grid && first_mapping;
-    return !algorithm.pick_servers || placed.ranks() <= most_ranks_for_sharded_servers;
+    return algorithm.pick_servers == nullptr || placed.ranks() <= most_ranks_for_sharded_servers;
   }
 
   const Machine& machine_;

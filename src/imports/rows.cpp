@@ -19,8 +19,8 @@ double bus_factor(const std::string& collective, int ranks) {
              : 1;
 }
 
-std::string spelled_as(std::string name, const std::map<std::string, std::string>& usual) {
-  return usual.contains(name) ? usual.at(name) : std::move(name);
+std::string spelled_as(const std::string& name, const std::map<std::string, std::string>& usual) {
+  return usual.contains(name) ? usual.at(name) : name;
 }
 
 }  // namespace

@@ -153,10 +153,8 @@ class Fitter {
   std::vector<const Forecast*> forecast_of_;
 };
 
-}  // namespace
-
-Calibration calibrate(std::span<const Observation> observations, const Fabric& fabric,
-                      Mapping mapping, std::optional<Routing> routing) {
+std::set<std::size_t> sizes_to_fit(std::span<const Observation> observations,
+                                   const Fabric& fabric) {
   std::set<std::size_t> sizes;
   for (const Observation& seen : observations) {
     sizes.insert(seen.bytes);
@@ -167,6 +165,14 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
   if (sizes.size() < folds)
     fail("a fit needs times at {} sizes or more, and there are {}; measure a sweep", folds,
          sizes.size());
+  return sizes;
+}
+
+}  // namespace
+
+Calibration calibrate(std::span<const Observation> observations, const Fabric& fabric,
+                      Mapping mapping, std::optional<Routing> routing) {
+  const std::set<std::size_t> sizes = sizes_to_fit(observations, fabric);
   std::map<Routing, std::pair<Fitter, Fitter>>
       fitters;  // A quick one to fit with, and the engine to judge by.
   for (const Routing each : {Routing::single, Routing::spread}) {

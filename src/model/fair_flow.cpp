@@ -117,9 +117,9 @@ class FairFlow {
 
   /// Grows the resources that have changed to all that flows connect with them.
   void reach_all() {
-    for (std::size_t i = 0; i < reached_.size();
-         ++i) {  // NOLINT(modernize-loop-convert): it grows.
-      Resource& resource = resources_[reached_[i]];
+    std::size_t next = 0;
+    while (next < reached_.size()) {
+      Resource& resource = resources_[reached_[next++]];
       std::erase_if(resource.users, [&](const auto& user) { return !flows_[user.first].moving; });
       resource.left = 1;
       resource.demand = 0;
