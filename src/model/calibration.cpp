@@ -168,6 +168,15 @@ std::set<std::size_t> sizes_to_fit(std::span<const Observation> observations,
   return sizes;
 }
 
+void require_plausible(const Machine& machine) {
+  if (machine.link_efficiency > Machine::most_efficiency)
+    fail("the times need links of {}, which is above the fabric's; check its bw= and planes=",
+         format_rate(*machine.link_rate));
+  if (machine.error > Machine::most_error)
+    fail("the fit is {:.0f}% off on points left out; check the fabric, --nodes and --as",
+         100 * *machine.error);
+}
+
 }  // namespace
 
 Calibration calibrate(std::span<const Observation> observations, const Fabric& fabric,
@@ -220,12 +229,7 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
   const double slowness = std::exchange(machine.host.link_slowness, 1);
   if (slowness != 1) machine.link_rate = fabric.fastest_rate() / fabric.planes() / slowness;
   if (fabric.rate_given()) machine.link_efficiency = 1 / slowness;
-  if (machine.link_efficiency > Machine::most_efficiency)
-    fail("the times need links of {}, which is above the fabric's; check its bw= and planes=",
-         format_rate(*machine.link_rate));
-  if (machine.error > Machine::most_error)
-    fail("the fit is {:.0f}% off on points left out; check the fabric, --nodes and --as",
-         100 * *machine.error);
+  require_plausible(machine);
   for (const Observation& seen : observations) {
     if (seen.algorithm)
       machine.ranks_per_node = std::max(machine.ranks_per_node, seen.ranks_per_node);
