@@ -10,8 +10,10 @@ function(gradex_pmpi_test name ranks fault suite eager)
            COMMAND ${PROJECT_SOURCE_DIR}/scripts/launch -n ${ranks}
                    env LD_PRELOAD=$<TARGET_FILE:gradex_pmpi>:$<TARGET_FILE:faults> GRADEX_FAULT=${fault}
                    GRADEX_PMPI_EAGER=${eager} $<TARGET_FILE:pmpi_test> --gtest_brief=1 --gtest_filter=${suite}.*)
+  # ASan holds freed memory back, which would look like growth.
   set_tests_properties(pmpi.${name} PROPERTIES
-    TIMEOUT 600 PROCESSORS ${ranks} ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})
+    TIMEOUT 600 PROCESSORS ${ranks} ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE}
+    ENVIRONMENT_MODIFICATION ASAN_OPTIONS=string_append::quarantine_size_mb=1)
 endfunction()
 
 gradex_pmpi_test(Ranks2 2 "" Preloaded 1)
