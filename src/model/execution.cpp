@@ -1,6 +1,7 @@
 #include "model/execution.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gradex {
 
