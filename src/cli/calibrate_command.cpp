@@ -163,7 +163,7 @@ Command calibrate_command() {
         {"--routing", "NAME", "spread or single (default: the one that fits better)"},
         {"--as", "NAME", "Take a library's times for those of this algorithm"},
         {"--allow-oversubscribed", "", "Accept runs whose ranks took turns on CPUs"},
-        {"--ranks", "N", "The ranks of a log's collectives, if it does not say"}},
+        log_ranks_flag()},
        import_flags()}));
   return {.name = "calibrate",
           .summary = "Fit link and host costs to results, and write a machine file",

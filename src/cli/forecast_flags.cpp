@@ -27,6 +27,10 @@ ScenarioOptions scenario_options(const Arguments& arguments, const Machine& mach
           arguments.optional_integer("--ranks-per-node", 1, 1024).value_or(machine.ranks_per_node)};
 }
 
+Flag log_ranks_flag() {
+  return {"--ranks", "N", "The ranks of a log's collectives, if it does not say"};
+}
+
 std::vector<Flag> import_flags() {
   return {{"--nodes", "N", "The nodes of a log's collectives, if it does not say"},
           {"--collective", "NAME", "What a log timed, if it does not say"}};

@@ -13,6 +13,8 @@ Machine machine_of(const Arguments& arguments);
 /// From those flags alone. A machine file's routing and ranks on a node are the defaults.
 ScenarioOptions scenario_options(const Arguments& arguments, const Machine& machine);
 
+/// --ranks, for a command that has no other use for it.
+Flag log_ranks_flag();
 /// What a log may lack, but for --ranks.
 std::vector<Flag> import_flags();
 ImportOptions import_options(const Arguments& arguments);

@@ -62,9 +62,7 @@ Command import_command() {
   return {.name = "import",
           .summary = "Read logs of OSU, Intel MPI Benchmarks and nccl-tests, or CSV, as results",
           .flags = with_output_flags(joined_flags(
-              {{{"results", "FILE...", "The logs", "", true},
-                {"--ranks", "N", "The ranks of a log's collectives, if it does not say"}},
-               import_flags()})),
+              {{{"results", "FILE...", "The logs", "", true}, log_ranks_flag()}, import_flags()})),
           .examples =
               "  gradex import osu_latency.out osu_allreduce.out --ranks 64 --nodes 2 --output "
               "osu.jsonl\n",

@@ -29,11 +29,11 @@ Command report_command() {
           .summary = "Turn result files into one HTML page that needs no other file",
           .flags = with_output_as(
               "The page to write (default: report.html)",
-              with_output_flags(joined_flags(
-                  {{results_flag(),
-                    {"--title", "TEXT", "The page's heading", "Interconnect report"},
-                    {"--ranks", "N", "The ranks of a log's collectives, if it does not say"}},
-                   import_flags()}))),
+              with_output_flags(
+                  joined_flags({{results_flag(),
+                                 {"--title", "TEXT", "The page's heading", "Interconnect report"},
+                                 log_ranks_flag()},
+                                import_flags()}))),
           .examples = "  gradex report decision.jsonl loan/*.jsonl --output report.html\n",
           .run = write_report};
 }

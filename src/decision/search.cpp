@@ -150,7 +150,6 @@ Candidate best_on_fabric(const Fabric& fabric, const Machine& machine, const Wor
       .under_error = StepRange{step.time(1, std::max(1 - error, 0.0)), step.time(1, 1 + error)},
       .other_routing = search.best_time(
           fabric, routing == Routing::single ? Routing::spread : Routing::single, shortlist),
-      .injection = 0,
       .workload = workload_labels(workload),
       .details = scenario_keys(scenario),
       .loads = loads_record(fabric, step.strain, "")};
@@ -159,8 +158,7 @@ Candidate best_on_fabric(const Fabric& fabric, const Machine& machine, const Wor
   candidate.workload.update(
       {{"nodes", candidate.details.at("nodes")}, {"source", "a fabric's spec"}});
   const Costs costs = machine.costs_on(fabric);
-  for (const FabricPort& port : fabric.ports(scenario.endpoints.front()))
-    *candidate.injection += fabric.cable_of(port.link).rate / costs.link_slowness;
+  candidate.injection = port_rate(fabric, scenario.endpoints.front()) / costs.link_slowness;
   candidate.workload.update({{"dtype", data_type_names[workload.type]},
                              {"work_us", rounded(1e6 * workload.compute.count())}});
   candidate.details.update(strain_keys(step.strain, fabric, costs));

@@ -82,8 +82,9 @@ class Fitter {
   Costs fit(const std::vector<std::size_t>& used) const {
     Costs costs = first_guess;
     std::vector<double Costs::*> terms;
+    const Vector first_errors = residuals(used, first_guess);
     for (const auto term : fitted_terms) {
-      if (const Vector slope = slopes(used, first_guess, term, residuals(used, first_guess));
+      if (const Vector slope = slopes(used, first_guess, term, first_errors);
           dot(slope, slope) > 0) {
         terms.push_back(term);
       } else {
@@ -115,10 +116,7 @@ class Fitter {
     if (seen.algorithm)
       return party_of(*seen.algorithm, pose(*seen.algorithm, scenario.request(seen.collective)));
     if (scenario.ranks() < 2) fail("a ping-pong needs a fabric of 2 endpoints or more");
-    Party party{{0, 1}, std::vector<Schedule>(2)};
-    party.schedules[0].lane().step({send(1, {0, 1})});
-    party.schedules[1].lane().step({receive(0, {0, 1})});
-    return party;
+    return one_message(0, 1);
   }
 
   Vector slopes(const std::vector<std::size_t>& used, Costs costs, double Costs::*term,

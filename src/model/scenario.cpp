@@ -15,12 +15,6 @@ constexpr std::size_t most_stored_transfers = 9'000'000;
 /// As in the executor.
 constexpr double pipeline_segment_bytes = 512 * KiB;
 
-double port_rate(const Fabric& fabric, int endpoint) {
-  double rate = 0;
-  for (const FabricPort& port : fabric.ports(endpoint)) rate += fabric.cable_of(port.link).rate;
-  return rate;
-}
-
 }  // namespace
 
 Scenario::Scenario(const Fabric& on, ScenarioOptions asked)
@@ -110,6 +104,19 @@ Party party_of(const Algorithm& algorithm, const Problem& problem) {
   std::vector<int> everyone(problem.ranks());
   std::iota(everyone.begin(), everyone.end(), 0);
   return party_of(algorithm, problem, std::move(everyone));
+}
+
+double port_rate(const Fabric& fabric, int endpoint) {
+  double rate = 0;
+  for (const FabricPort& port : fabric.ports(endpoint)) rate += fabric.cable_of(port.link).rate;
+  return rate;
+}
+
+Party one_message(int from, int to) {
+  Party party{{from, to}, std::vector<Schedule>(2)};
+  party.schedules[0].lane().step({send(1, {0, 1})});
+  party.schedules[1].lane().step({receive(0, {0, 1})});
+  return party;
 }
 
 std::vector<Party> alone(Party party) {

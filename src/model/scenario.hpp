@@ -48,7 +48,11 @@ struct Scenario {
 /// Throws Unsupported where the schedules would not fit in memory.
 Party party_of(const Algorithm& algorithm, const Problem& problem, std::vector<int> ranks);
 Party party_of(const Algorithm& algorithm, const Problem& problem);
+Party one_message(int from, int to);
 std::vector<Party> alone(Party party);
+
+/// Bytes a second over all of an endpoint's working ports.
+double port_rate(const Fabric& fabric, int endpoint);
 
 /// "latency", "summing", "copying" or "link A to B".
 std::string bottleneck_of(const Strain& strain, const Fabric& fabric);

@@ -38,10 +38,7 @@ std::vector<Party> handover_parties(const LayoutMap& map, const Layout& layout, 
   for (int rank = 0; rank < layout.ranks(); ++rank) {
     const int stage = map.coordinate(rank, Axis::pipeline) + (stream == Stream::to_next ? 1 : -1);
     if (stage < 0 || stage == layout[Axis::pipeline]) continue;
-    Party& party = parties.emplace_back(
-        Party{{rank, map.moved(rank, Axis::pipeline, stage)}, std::vector<Schedule>(2)});
-    party.schedules[0].lane().step({send(1, {0, 1})});
-    party.schedules[1].lane().step({receive(0, {0, 1})});
+    parties.push_back(one_message(rank, map.moved(rank, Axis::pipeline, stage)));
   }
   return parties;
 }

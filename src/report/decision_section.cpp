@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "core/units.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
 #include "report/sections.hpp"
@@ -40,7 +39,7 @@ Section decision_section(const RunRecords& run) {
     section.figures += html_figure(
         "Cost against step time", kind,
         line_plot(priced, {"price of the network", false, format_money},
-                  {"step", true, [](double us) { return format_time(Seconds{us / 1e6}); }}),
+                  {"step", true, microseconds_label}),
         "Lower left is better. Bars show a prediction's error, or a measurement's 95% interval.");
   }
   if (const TextTable what_if = decision.what_if_table(); !what_if.empty())

@@ -89,6 +89,13 @@ std::string frame_of(const Scale& across, const PlotAxis& x, const Scale& up, co
 
 }  // namespace
 
+std::string microseconds_label(double microseconds) {
+  return format_time(Seconds{microseconds / 1e6});
+}
+std::string bytes_label(double bytes) {
+  return format_size(static_cast<std::size_t>(std::llround(bytes)));
+}
+
 std::string line_plot(std::vector<PlotSeries> series, const PlotAxis& x, const PlotAxis& y) {
   PlotPoint least{HUGE_VAL, HUGE_VAL};
   PlotPoint most{};
@@ -134,15 +141,14 @@ std::string line_plot(std::vector<PlotSeries> series, const PlotAxis& x, const P
 std::string step_bars(const std::vector<StepBar>& bars) {
   double longest = 1e-9;
   for (const StepBar& bar : bars) longest = std::max(longest, bar.compute_us + bar.exposed_us);
-  const auto time = [](double microseconds) { return format_time(Seconds{microseconds / 1e6}); };
   std::string html = "<div class='bars'>";
   for (const StepBar& bar : bars) {
     html += fmt::format(
         "<span>{}</span><div><b style='width:{:.2f}%;background:{}' title='compute {}'></b><b "
         "style='width:{:.2f}%;background:{}' title='exposed {}'></b></div><span>{}</span>\n",
         escape_html(bar.name), 100 * bar.compute_us / longest, series_colour(0),
-        time(bar.compute_us), 100 * bar.exposed_us / longest, series_colour(1),
-        time(bar.exposed_us), time(bar.compute_us + bar.exposed_us));
+        microseconds_label(bar.compute_us), 100 * bar.exposed_us / longest, series_colour(1),
+        microseconds_label(bar.exposed_us), microseconds_label(bar.compute_us + bar.exposed_us));
   }
   return html +
          fmt::format(

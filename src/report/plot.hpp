@@ -13,6 +13,9 @@ struct PlotAxis {
   double base = 10;  ///< Between the ticks of a logarithmic one.
 };
 
+std::string microseconds_label(double microseconds);
+std::string bytes_label(double bytes);
+
 struct PlotPoint {
   double x;
   double y;

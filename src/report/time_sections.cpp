@@ -14,13 +14,6 @@
 namespace gradex {
 namespace {
 
-std::string microseconds_label(double microseconds) {
-  return format_time(Seconds{microseconds / 1e6});
-}
-std::string bytes_label(double bytes) {
-  return format_size(static_cast<std::size_t>(std::llround(bytes)));
-}
-
 std::string series_name(const Record& row) {
   const int servers = row.value("dedicated_servers", 0);
   return row.at("algorithm").get<std::string>() +
