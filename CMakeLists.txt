@@ -4,7 +4,8 @@ project(gradex VERSION 0.1.0 LANGUAGES C CXX
 
 option(GRADEX_TESTS "Build the tests" ON)
 option(GRADEX_BENCH "Build the Google Benchmark programs" ON)
-option(GRADEX_WERROR "Treat warnings as errors" OFF)
+option(GRADEX_S3 "Read object stores, where libcurl and pugixml are found" ON)
+option(GRADEX_WERROR "Treat warnings as errors" $ENV{GRADEX_WERROR})
 option(GRADEX_SANITIZE "Build with ASan and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -38,6 +39,8 @@ add_subdirectory(src/imports)
 add_subdirectory(src/decision)
 add_subdirectory(src/report)
 add_subdirectory(src/emulate)
+add_subdirectory(src/storage)
+add_subdirectory(src/dispatch)
 add_subdirectory(src/harness)
 add_subdirectory(src/cli)
 

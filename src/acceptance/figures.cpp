@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "results/io_text.hpp"
 #include "results/step_table.hpp"
 
 namespace gradex {
@@ -27,11 +28,10 @@ Figure library_noise(const JudgedRow& row) {
 }  // namespace
 
 std::string command_of(const Record& record) {
-  static const std::map<std::string, std::string> commands{{"result", "run"},
-                                                           {"step", "step"},
-                                                           {"training", "train"},
-                                                           {"probe", "probe"},
-                                                           {"diagnosis", "probe"}};
+  static const std::map<std::string, std::string> commands{
+      {"result", "run"},  {"step", "step"},       {"training", "train"},
+      {"probe", "probe"}, {"diagnosis", "probe"}, {"io", "io"},
+      {"listing", "io"},  {"checkpoint", "io"},   {"dispatch", "dispatch"}};
   const auto found = commands.find(record.at("record"));
   return found == commands.end() ? "" : found->second;
 }
@@ -41,6 +41,10 @@ std::vector<std::string> figure_keys(std::string_view command) {
   if (command == "step")
     return {"step_us", "p99_us", "exposed_us", "scaling_efficiency", "samples_per_s", "speedup"};
   if (command == "train") return {"updates_per_s", "loss"};
+  if (command == "io")
+    return {"step_us",  "samples_per_s", "accelerator_utilization",
+            "read_gbs", "keys_per_s",    "bandwidth_gbs"};
+  if (command == "dispatch") return {"time_us", "utilization", "runs_per_s"};
   return {"time_us", "p99_us", "bandwidth_gbs", "findings"};
 }
 
@@ -67,7 +71,8 @@ Record identity_of(const Record& record) {
   static const std::vector<std::string> keys = split(
       "record kind test collective algorithm mode ranks nodes bytes dtype buffers model layout "
       "bucket_cap_bytes scale work_us compute_kind stragglers batch microbatches steps parameters "
-      "path background",
+      "path background strategy backend workload samples sample_bytes cache bandwidth_cap_gbs "
+      "first_byte_us readers policy graph runs",
       ' ');
   Record identity = Record::object();
   for (const std::string& key : keys) {
@@ -80,6 +85,9 @@ Record identity_of(const Record& record) {
 
 std::string row_text(const Record& record) {
   if (record.at("record") == "diagnosis") return "the search for slow parts";
+  if (record.contains("strategy")) return io_case_text(record);
+  if (record.contains("policy"))
+    return fmt::format("the {} policy", record.at("policy").get<std::string>());
   std::string text = record.value("test", record.value("model", record.value("collective", "")));
   const auto add = [&](const char* key, std::string_view before) {
     if (record.contains(key))
@@ -99,7 +107,7 @@ std::string row_text(const Record& record) {
 }
 
 std::string figure_text(const std::string& key, double value) {
-  if (key.ends_with("_us")) return format_time(Seconds{value / 1e6});
+  if (key.ends_with("_us")) return format_microseconds(value);
   return fmt::format("{:.4g}{}", value, key.ends_with("_gbs") ? " GB/s" : "");
 }
 

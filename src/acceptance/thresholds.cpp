@@ -19,24 +19,22 @@ namespace {
 constexpr std::string_view threshold_example =
     "[[run]] and then lines like bytes = \"64M\" and min_busbw_gbs = 20";
 
-std::string plain_name(std::string_view text) {
-  std::string name = lower(trim(text));
-  std::replace(name.begin(), name.end(), '_', '-');
-  return name;
-}
-
 std::vector<std::string> keys_for(const std::string& command) {
   std::vector<std::string> keys{"ranks", "nodes", "algorithm"};
   if (command == "run") keys.insert(keys.end(), {"collective", "dtype"});
   if (command == "probe") keys.insert(keys.end(), {"test", "path", "background"});
   if (command == "run" || command == "probe") {
     keys.insert(keys.end(), {"bytes", "min-bytes", "max-bytes"});
+  } else if (command == "io") {
+    keys.insert(keys.end(), {"strategy", "mode", "workload", "cache", "batch", "scale"});
+  } else if (command == "dispatch") {
+    keys.emplace_back("policy");
   } else {
     keys.insert(keys.end(),
                 {"model", "dtype", "scale", command == "step" ? "bucket-cap-bytes" : "mode"});
   }
   for (const std::string& figure : figure_keys(command)) {
-    for (const char* side : {"min-", "max-"}) keys.push_back(side + plain_name(figure));
+    for (const char* side : {"min-", "max-"}) keys.push_back(side + normalised(figure));
   }
   return keys;
 }
@@ -66,7 +64,9 @@ std::string as_recorded(const std::string& key, std::string_view name) {
   if (key == "collective") return std::string{collective_names[collective_names(name)]};
   if (key == "algorithm") return std::string{find_algorithm(name).name};
   static const std::map<std::string, std::vector<std::string>> choices{
-      {"mode", {"sync", "bounded", "async"}},
+      {"mode", {"sync", "bounded", "async", "sequential", "parallel", "save", "load"}},
+      {"strategy", {"single", "composed", "listing", "checkpoint"}},
+      {"policy", {"static", "sequential", "pathways"}},
       {"test", {"latency", "bandwidth", "pair", "bisection", "interference"}},
       {"path", {"node", "node-far", "near", "far"}},
       {"background", {"idle", "incast", "alltoall"}}};
@@ -80,15 +80,17 @@ void set_key(Threshold& threshold, const std::string& key, const TomlValue& entr
     if (key != "min_bytes") threshold.most_bytes = whole_number(entry);
   } else if (key.starts_with("min_") || key.starts_with("max_")) {
     threshold.limits.push_back({key.substr(4), key.starts_with("min_"), limit_in(entry, key)});
-  } else if (key == "ranks" || key == "nodes" || key == "bucket_cap_bytes") {
-    (key == "bucket_cap_bytes" ? threshold.of_row : threshold.of_run)[key] = whole_number(entry);
+  } else if (key == "ranks" || key == "nodes" || key == "bucket_cap_bytes" || key == "batch") {
+    (key == "ranks" || key == "nodes" ? threshold.of_run : threshold.of_row)[key] =
+        whole_number(entry);
   } else if (key == "scale") {
     threshold.scale = plain_number(entry);
   } else {
     if (!entry.text) fail("{} takes one name in quotes; write a table for each", key);
-    const bool of_run = key == "collective" || key == "dtype" || key == "model";
+    const bool of_run =
+        key == "collective" || key == "dtype" || key == "model" || key == "workload";
     (of_run ? threshold.of_run : threshold.of_row)[key] =
-        plain_name(as_recorded(key, trim(*entry.text)));
+        normalised(as_recorded(key, trim(*entry.text)));
   }
 }
 
@@ -97,7 +99,7 @@ Threshold read_threshold(const TextFile& file, const TomlValue& table) {
   blame(threshold.place, [&] {
     if (!table.is_table)
       fail("{} stands outside any table; write {}", excerpt(table.key), threshold_example);
-    const std::vector<std::string> commands{"run", "step", "train", "probe"};
+    const std::vector<std::string> commands{"run", "step", "train", "probe", "io", "dispatch"};
     threshold.command = commands[find_name(excerpt(table.key), commands, "table")];
   });
   const std::vector<std::string> keys = keys_for(threshold.command);
@@ -121,7 +123,7 @@ bool has_all(const Record& record, const Record& wanted) {
   const auto entries = wanted.items();
   return std::all_of(entries.begin(), entries.end(), [&](const auto& entry) {
     const Record found = record.value(entry.key(), Record{});
-    return (found.is_string() ? Record(plain_name(found.get<std::string>())) : found) ==
+    return (found.is_string() ? Record(normalised(found.get<std::string>())) : found) ==
            entry.value();
   });
 }
@@ -179,8 +181,7 @@ std::vector<Threshold> parse_thresholds(const TextFile& file) {
   std::vector<Threshold> thresholds;
   const TomlValue root = parse_toml(file, fmt::format("write {}", threshold_example));
   for (const TomlValue& entry : root.items) {
-    for (const TomlValue& table : entry.is_array ? std::span{entry.items} : std::span{&entry, 1})
-      thresholds.push_back(read_threshold(file, table));
+    for (const TomlValue& table : entry.each()) thresholds.push_back(read_threshold(file, table));
   }
   if (thresholds.empty()) fail("{} sets no thresholds; write {}", file.name(), threshold_example);
   return thresholds;

@@ -132,7 +132,7 @@ int calibrate_machine(const Arguments& arguments) {
   const auto path = std::exchange(options.path, std::nullopt);
   ObservationReader reader{arguments};
   for (const std::string& file : result_paths(arguments))
-    read_results_or_log(file, import_options(arguments))
+    read_results_or_log(read_log(file), import_options(arguments))
         .for_each([&](const Record& row, const Record& run) { reader.read(row, run); });
   if (path) OutputFile::require_free(*path, options.overwrite);
   for (const auto& [why, count] : reader.left_out)

@@ -7,6 +7,13 @@
 
 namespace gradex {
 
+Flag Flag::among(std::vector<std::string> offered) const {
+  Flag flag = *this;
+  flag.choices = std::move(offered);
+  if (value.ends_with("|all")) flag.choices.emplace_back("all");
+  return flag;
+}
+
 std::vector<Flag> joined_flags(std::initializer_list<std::vector<Flag>> lists) {
   std::vector<Flag> flags;
   for (const auto& list : lists) flags.insert(flags.end(), list.begin(), list.end());
@@ -35,6 +42,12 @@ const std::string& Arguments::text(const std::string& key) const {
 
 std::vector<std::string> Arguments::items(const std::string& key) const {
   return split(given(key) ? fmt::format("{}", fmt::join(all(key), ",")) : text(key), ',');
+}
+
+bool Arguments::names_all(const std::string& key) const {
+  const std::vector<std::string> named = items(key);
+  return std::any_of(named.begin(), named.end(),
+                     [](const std::string& item) { return lower(item) == "all"; });
 }
 
 double Arguments::number(const std::string& key, double least, double most) const {

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/errors.hpp"
+#include "core/names.hpp"
 
 namespace gradex {
 
@@ -20,8 +23,10 @@ struct Flag {
   std::string help;
   std::string fallback;  ///< The value when the flag is not given.
   bool repeats = false;
+  std::vector<std::string> choices;  ///< What a shell offers; the flag may take more.
 
   std::string key() const { return names.substr(names.rfind(',') + 1); }
+  Flag among(std::vector<std::string> offered) const;
 };
 
 /// The lists, one after another.
@@ -66,6 +71,36 @@ class Arguments {
   template <class Parse>
   auto optional_value(const std::string& key, const Parse& parse) const {
     return given(key) ? std::optional{value(key, parse)} : std::nullopt;
+  }
+
+  /// `parse` of each item, without repeats.
+  template <class Parse>
+  auto distinct(const std::string& key, const Parse& parse) const {
+    std::vector<decltype(parse(key))> values;
+    for (const std::string& item : items(key)) {
+      auto one = blame(entries_.at(key).label, [&] { return parse(item); });
+      if (std::find(values.begin(), values.end(), one) == values.end())
+        values.push_back(std::move(one));
+    }
+    return values;
+  }
+
+  /// Whether one of the items is "all".
+  bool names_all(const std::string& key) const;
+
+  /// Of a flag like --mode A,B|all.
+  template <class Enum, std::size_t Count>
+  std::set<Enum> some_of(const std::string& key, const EnumNames<Enum, Count>& names) const {
+    std::vector<std::string> known = names.list();
+    known.emplace_back("all");
+    std::set<Enum> values;
+    for (const std::size_t index :
+         distinct(key, [&](std::string_view item) { return find_name(item, known, names.what); })) {
+      for (std::size_t i = 0; i < Count; ++i) {
+        if (index == i || index == Count) values.insert(static_cast<Enum>(i));
+      }
+    }
+    return values;
   }
 
   double number(const std::string& key, double least, double most) const;

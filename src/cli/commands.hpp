@@ -8,6 +8,8 @@ Command run_command();
 Command step_command();
 Command train_command();
 Command probe_command();
+Command io_command();
+Command dispatch_command();
 Command accept_command();
 Command tune_command();
 Command algorithms_command();

@@ -26,8 +26,9 @@ std::optional<std::size_t> parse_segment(std::string_view text) {
 
 std::vector<Flag> exchange_flags(std::string algorithms) {
   return {
-      {"--algo", "A,B|all", "Algorithms to time; 'gradex algorithms' lists them",
-       std::move(algorithms)},
+      Flag{"--algo", "A,B|all", "Algorithms to time; 'gradex algorithms' lists them",
+           std::move(algorithms)}
+          .among(algorithm_names()),
       {"--group-size", "N",
        "Ranks in each group of the two-level algorithms (default: a node, or the fabric's board, "
        "tile or leaf)"},
@@ -72,31 +73,62 @@ ExchangeChoice exchange_choice(const Arguments& arguments) {
   return choice;
 }
 
+std::vector<Flag> single_exchange_flags(std::string purpose) {
+  std::vector<Flag> flags = exchange_flags("auto");
+  flags.front() = Flag{"--algo", "NAME", std::move(purpose), "auto"}.among(algorithm_names());
+  return flags;
+}
+
+ExchangeChoice single_exchange(const Arguments& arguments) {
+  ExchangeChoice choice = exchange_choice(arguments);
+  if (choice.algorithms.size() > 1)
+    fail("--algo takes one algorithm here; 'gradex step' compares them");
+  choice.plan.algorithm = choice.algorithms.front();
+  return choice;
+}
+
+std::vector<std::string> algorithm_names() {
+  std::vector<std::string> names;
+  for (const Algorithm& algorithm : catalogue()) names.emplace_back(algorithm.name);
+  return names;
+}
+
 std::uint64_t seed_of(const Arguments& arguments) {
   return arguments.integer("--seed", 0, INT32_MAX);
 }
 
 Flag buffers_flag() {
-  return {"--buffers", "KIND", "private, as a program's own, or shared within a node", "private"};
+  return Flag{"--buffers", "KIND", "private, as a program's own, or shared within a node",
+              "private"}
+      .among(buffer_names.list());
 }
 
-std::vector<Flag> timing_flags(std::string_view what, std::string budget) {
+std::vector<Flag> repetition_flags(std::string_view what, std::string budget) {
   return {
       {"-n,--iters", "N",
        fmt::format("Timed {} for each row (default: as many as fit in --budget, 7 to 1000)", what)},
       {"-w,--warmup_iters", "N",
        fmt::format("Untimed {} before those; at least one always runs (default: up to 21)", what)},
       {"--budget", "TIME", "Time to spend on each row", std::move(budget)},
-      {"-c,--check", "0|1", "Check results", "1"},
   };
 }
 
-TimingOptions timing_options(const Arguments& arguments) {
+TimingOptions repetitions(const Arguments& arguments) {
   return {.iterations = arguments.optional_integer("--iters", 1, most_iterations),
           .warmups = arguments.optional_integer("--warmup_iters", 0, most_iterations),
           .budget = arguments.value("--budget", parse_time),
-          .check = arguments.integer("--check", 0, most_iterations) > 0,
           .seed = seed_of(arguments)};
+}
+
+std::vector<Flag> timing_flags(std::string_view what, std::string budget) {
+  return joined_flags(
+      {repetition_flags(what, std::move(budget)), {{"-c,--check", "0|1", "Check results", "1"}}});
+}
+
+TimingOptions timing_options(const Arguments& arguments) {
+  TimingOptions options = repetitions(arguments);
+  options.check = arguments.integer("--check", 0, most_iterations) > 0;
+  return options;
 }
 
 }  // namespace gradex

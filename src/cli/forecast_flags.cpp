@@ -43,15 +43,14 @@ ImportOptions import_options(const Arguments& arguments) {
                                    [](std::string_view name) { return std::string{name}; })};
 }
 
-ResultFile read_results_or_log(const std::string& path, const ImportOptions& options) {
-  const TextFile file = read_log(path);
+ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options) {
   if (is_result_file(file)) return ResultFile{file};
   const Imported imported = import_results(file, options);
   for (const std::string& warning : imported.warnings) log_warning(warning);
-  std::string text = to_json_line(run_record("gradex import " + path));
+  std::string text = to_json_line(run_record("gradex import " + file.name()));
   for (const Record& result : imported.results) text += to_json_line(result);
   return ResultFile{
-      TextFile{path, text + to_json_line({{"record", "end"}, {"status", "complete"}})}};
+      TextFile{file.name(), text + to_json_line({{"record", "end"}, {"status", "complete"}})}};
 }
 
 }  // namespace gradex

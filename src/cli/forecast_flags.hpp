@@ -19,6 +19,6 @@ Flag log_ranks_flag();
 std::vector<Flag> import_flags();
 ImportOptions import_options(const Arguments& arguments);
 /// A result file, or another tool's log as if it had been imported.
-ResultFile read_results_or_log(const std::string& path, const ImportOptions& options);
+ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options);
 
 }  // namespace gradex

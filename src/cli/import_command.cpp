@@ -28,7 +28,7 @@ std::string imported_tests(const std::vector<Record>& results) {
     }
     rows.push_back({start.at("line").dump(), start.at("tool"), start.at("collective"),
                     start.at("ranks").dump(), std::to_string(end - first),
-                    most > 0 ? format_time(Seconds{least / 1e6}) : "-", format_figure(most),
+                    most > 0 ? format_microseconds(least) : "-", format_figure(most),
                     start.value("statistic", "wrong results")});
   }
   return format_table("><<>>>><", rows);

@@ -5,7 +5,9 @@
 namespace gradex {
 
 std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
-  flags.push_back({"--format", "FORMAT", "Standard output as table, csv or json", "table"});
+  flags.push_back(
+      Flag{"--format", "FORMAT", "Standard output as table, csv or json", "table"}.among(
+          format_names.list()));
   flags.push_back({"--output", "FILE", "Also write JSON Lines, or CSV if FILE ends in .csv"});
   flags.push_back({"--force", "", "Replace output files that exist"});
   return flags;
@@ -21,6 +23,17 @@ OutputOptions output_options(const Arguments& arguments) {
                         .overwrite = arguments.given("--force")};
   if (arguments.given("--output")) options.path = arguments.text("--output");
   return options;
+}
+
+Flag timeline_flag(std::string_view what) {
+  return {"--timeline", "FILE", fmt::format("Write {} as JSON for ui.perfetto.dev", what)};
+}
+
+std::optional<std::string> timeline_path(const Arguments& arguments) {
+  if (!arguments.given("--timeline")) return std::nullopt;
+  if (arguments.text("--timeline") == arguments.text("--output"))
+    fail("--timeline and --output need a file each");
+  return arguments.text("--timeline");
 }
 
 Flag results_flag() { return {"results", "FILE...", "Result files, as JSON Lines", "", true}; }

@@ -12,6 +12,10 @@ std::vector<Flag> with_output_flags(std::vector<Flag> flags);
 std::vector<Flag> with_output_as(const std::string& help, std::vector<Flag> flags);
 OutputOptions output_options(const Arguments& arguments);
 
+/// `what` is drawn.
+Flag timeline_flag(std::string_view what);
+std::optional<std::string> timeline_path(const Arguments& arguments);
+
 /// The result files that a command works on.
 Flag results_flag();
 /// Refuses none, and one that --output would replace.

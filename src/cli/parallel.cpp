@@ -84,8 +84,8 @@ JobOptions job_options(const Arguments& arguments) {
           .log_error = log_error};
 }
 
-int run_parallel(const Arguments& arguments, const std::function<void(Job&)>& measure) {
-  const JobOptions options = job_options(arguments);
+int run_parallel(const Arguments& arguments, const JobOptions& options,
+                 const std::function<void(Job&)>& measure) {
   const Session session;
   Job job{options};
   try {

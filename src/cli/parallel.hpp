@@ -14,7 +14,11 @@ JobOptions job_options(const Arguments& arguments);
 
 /// Starts MPI, runs `measure` on every rank, and turns its outcome into one message, the `end`
 /// record and the exit status.
-int run_parallel(const Arguments& arguments, const std::function<void(Job&)>& measure);
+int run_parallel(const Arguments& arguments, const JobOptions& options,
+                 const std::function<void(Job&)>& measure);
+inline int run_parallel(const Arguments& arguments, const std::function<void(Job&)>& measure) {
+  return run_parallel(arguments, job_options(arguments), measure);
+}
 
 /// Whether this is a lone process, or the first that a launcher started.
 bool speaks_for_launch();

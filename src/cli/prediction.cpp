@@ -49,7 +49,7 @@ std::string time_cell(const Record& row, const char* key) {
   const std::string_view mark = method == "bounds" ? "<" : "~";
   return fmt::format("{}{}",
                      method == "simulated" || std::string_view{key} != time_key(row) ? "" : mark,
-                     format_time(Seconds{row.at(key).get<double>() / 1e6}));
+                     format_microseconds(row.at(key)));
 }
 
 std::string label_cell(const Record& row) {

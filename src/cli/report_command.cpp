@@ -9,7 +9,7 @@ namespace {
 int write_report(const Arguments& arguments) {
   std::vector<ResultFile> files;
   for (const std::string& path : result_paths(arguments))
-    files.push_back(read_results_or_log(path, import_options(arguments)));
+    files.push_back(read_results_or_log(read_log(path), import_options(arguments)));
   const std::string page = report_page(files, arguments.text("--title"));
   OutputOptions options = output_options(arguments);
   const std::string path = std::exchange(options.path, std::nullopt).value_or("report.html");

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
+#include "cli/output_flags.hpp"
 #include "cli/parallel.hpp"
 #include "cli/workload_flags.hpp"
 #include "core/text.hpp"
@@ -15,9 +16,7 @@ StepOptions step_options(const Arguments& arguments) {
                       arguments.optional_value("--pool", parse_size)};
   options.timing = timing_options(arguments);
   options.workload = step_request(arguments);
-  if (arguments.given("--timeline")) options.timeline_path = arguments.text("--timeline");
-  if (options.timeline_path == arguments.text("--output"))
-    fail("--timeline and --output need a file each");
+  options.timeline_path = timeline_path(arguments);
   if (options.pool_bytes && *options.pool_bytes < 64 * KiB) fail("--pool must be at least 64K");
   arguments.value("--model", find_proxy);
   return options;
@@ -44,7 +43,7 @@ Command step_command() {
              "Most buffer memory for a rank (default: all that it needs, or 256M if that takes "
              "half the machine's)"},
             buffers_flag(),
-            {"--timeline", "FILE", "Write a step of each algorithm as JSON for ui.perfetto.dev"}},
+            timeline_flag("a step of each algorithm")},
            timing_flags("steps", "500ms"),
            exchange_flags("all")}))),
       .examples =

@@ -1,31 +1,17 @@
-#include <set>
-
 #include "cli/commands.hpp"
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
 #include "cli/parallel.hpp"
 #include "cli/workload_flags.hpp"
-#include "core/text.hpp"
 #include "harness/train/training.hpp"
 
 namespace gradex {
 namespace {
 
-std::vector<TrainingMode> training_modes(const Arguments& arguments) {
-  std::set<TrainingMode> modes;
-  for (const std::string& item : arguments.items("--mode")) {
-    if (lower(item) == "all") {
-      modes.insert({TrainingMode::sync, TrainingMode::bounded, TrainingMode::async});
-    } else {
-      modes.insert(blame("--mode", [&] { return training_mode_names(item); }));
-    }
-  }
-  return {modes.begin(), modes.end()};
-}
-
 TrainingOptions training_options(const Arguments& arguments) {
+  const std::set<TrainingMode> modes = arguments.some_of("--mode", training_mode_names);
   TrainingOptions options{training_setup(arguments),
-                          training_modes(arguments),
+                          {modes.begin(), modes.end()},
                           arguments.integer("--staleness", 0, most_iterations),
                           arguments.optional_integer("--steps", 1, most_iterations),
                           arguments.number("--rate", 1e-9, 1000),

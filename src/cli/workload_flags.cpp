@@ -5,6 +5,7 @@
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
 #include "core/text.hpp"
+#include "workload/catalogue.hpp"
 
 namespace gradex {
 namespace {
@@ -18,18 +19,38 @@ DataType parse_gradient_type(std::string_view text) {
   return type;
 }
 
+}  // namespace
+
 Seconds parse_compute(std::string_view text) {
   const Seconds time = parse_time(text);
   if (time > longest_compute) fail("'{}' is past the limit of an hour", text);
   return time;
 }
 
-}  // namespace
+Flag model_flag(std::string help, std::string fallback) {
+  return Flag{"--model", "NAME|FILE", std::move(help), std::move(fallback)}.among(model_names());
+}
+
+Flag compute_on_flag() {
+  return Flag{"--compute-on", "WHERE",
+              "accelerator, a wait that leaves the CPU free, or cpu, calibrated work",
+              "accelerator"}
+      .among(compute_kind_names.list());
+}
+
+Flag gradient_type_flag() {
+  return Flag{"-d,--wire,--datatype", "TYPE",
+              "The gradients' type on the wire: f32, f64, f16 or bf16", "f32"}
+      .among({"f32", "f64", "f16", "bf16"});
+}
+
+DataType gradient_type(const Arguments& arguments) {
+  return arguments.value("--datatype", parse_gradient_type);
+}
 
 std::vector<Flag> model_flags() {
   return {
-      {"-d,--wire,--datatype", "TYPE", "The gradients' type on the wire: f32, f64, f16 or bf16",
-       "f32"},
+      gradient_type_flag(),
       {"--batch", "N",
        "Samples that a replica takes at a time (default: a usual number for the model)"},
       {"--sequence", "N", "Tokens in a sample (default: 2048, or the most that the model takes)"},
@@ -41,7 +62,7 @@ WorkloadRequest workload_request(const Arguments& arguments, std::string model) 
   return {.model = std::move(model),
           .model_options = {arguments.optional_integer("--sequence", 1, most_samples).value_or(0),
                             arguments.given("--text-only")},
-          .type = arguments.value("--datatype", parse_gradient_type),
+          .type = gradient_type(arguments),
           .batch = arguments.optional_integer("--batch", 1, most_samples)};
 }
 
@@ -85,7 +106,7 @@ WorkloadRequest step_request(const Arguments& arguments) {
 }
 
 std::vector<Flag> forecast_step_flags(std::string model_help, std::string model_fallback) {
-  return joined_flags({{{"--model", "NAME|FILE", std::move(model_help), std::move(model_fallback)},
+  return joined_flags({{model_flag(std::move(model_help), std::move(model_fallback)),
                         {"--compute", "TIME",
                          "A rank's forward plus backward time in a step (default: an estimate)"},
                         layout_flag("How the model is spread"),
@@ -96,11 +117,10 @@ std::vector<Flag> forecast_step_flags(std::string model_help, std::string model_
 
 std::vector<Flag> training_flags(std::string model_help, std::string model_fallback) {
   return joined_flags(
-      {{{"--model", "NAME|FILE", std::move(model_help), std::move(model_fallback)},
+      {{model_flag(std::move(model_help), std::move(model_fallback)),
         {"--compute", "TIME",
          "A rank's forward plus backward time in a step (default: an estimate)"},
-        {"--compute-on", "WHERE",
-         "accelerator, a wait that leaves the CPU free, or cpu, calibrated work", "accelerator"},
+        compute_on_flag(),
         {"--scale", "FACTOR", "Shrink the model's messages, and its estimated compute, like 0.01"}},
        model_flags(),
        {{"--stragglers", "N", "Workers, picked by --seed, whose compute is slow", "0"},

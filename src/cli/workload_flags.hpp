@@ -5,6 +5,13 @@
 
 namespace gradex {
 
+/// A time of at most an hour.
+Seconds parse_compute(std::string_view text);
+Flag model_flag(std::string help, std::string fallback);
+Flag compute_on_flag();
+Flag gradient_type_flag();
+DataType gradient_type(const Arguments& arguments);
+
 /// The flags that shape a model and its batch.
 std::vector<Flag> model_flags();
 /// From those alone.

@@ -9,12 +9,6 @@
 namespace gradex {
 namespace {
 
-std::string normalised(std::string_view name) {
-  std::string result = lower(trim(name));
-  std::replace(result.begin(), result.end(), '_', '-');
-  return result;
-}
-
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -29,6 +23,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
+
+std::string normalised(std::string_view name) {
+  std::string result = lower(trim(name));
+  std::replace(result.begin(), result.end(), '_', '-');
+  return result;
+}
 
 std::optional<std::string> nearest_name(std::string_view given,
                                         std::span<const std::string> names) {

@@ -9,6 +9,9 @@
 
 namespace gradex {
 
+/// Trimmed, in lower case, and with '-' for '_'.
+std::string normalised(std::string_view name);
+
 /// The name that `given` most likely misspells, if any is close.
 std::optional<std::string> nearest_name(std::string_view given, std::span<const std::string> names);
 
@@ -26,9 +29,9 @@ struct EnumNames {
   constexpr std::string_view operator[](Enum value) const {
     return names[static_cast<std::size_t>(value)];
   }
+  std::vector<std::string> list() const { return {names.begin(), names.end()}; }
   Enum operator()(std::string_view given) const {
-    return static_cast<Enum>(
-        find_name(given, std::vector<std::string>(names.begin(), names.end()), what));
+    return static_cast<Enum>(find_name(given, list(), what));
   }
 };
 

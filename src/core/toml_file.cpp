@@ -3,8 +3,10 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/errors.hpp"
+#include "core/names.hpp"
 #include "core/text.hpp"
 
 namespace gradex {
@@ -49,6 +51,46 @@ TomlValue parse_toml(const TextFile& file, std::string_view advice) {
     fail("{}: {}; {}", file.place(static_cast<int>(error.source().begin.line)), error.description(),
          advice);
   }
+}
+
+void for_each_key(const TextFile& file, const TomlValue& table,
+                  const std::vector<std::string>& keys,
+                  const std::function<void(const std::string&, const TomlValue&)>& set) {
+  std::set<std::string> seen;
+  for (const TomlValue& entry : table.items) {
+    if (entry.holds_tables()) continue;
+    blame(file.place(entry.line), [&] {
+      const std::string& key = keys[find_name(excerpt(entry.key), keys, "key")];
+      if (!seen.insert(key).second) fail("{} is given twice; keep one", entry.key);
+      set(key, entry);
+    });
+  }
+}
+
+std::vector<std::pair<std::string, const TomlValue*>> tables_in(
+    const TextFile& file, const TomlValue& table, const std::vector<std::string>& names) {
+  std::vector<std::pair<std::string, const TomlValue*>> tables;
+  for (const TomlValue& entry : table.items) {
+    for (const TomlValue& item : entry.each()) {
+      if (!item.is_table) continue;
+      const std::size_t name = blame(file.place(item.line),
+                                     [&] { return find_name(excerpt(entry.key), names, "table"); });
+      tables.emplace_back(names[name], &item);
+    }
+  }
+  return tables;
+}
+
+std::string words_in(const TomlValue& entry) {
+  const auto is_control = [](unsigned char c) { return c < ' '; };
+  if (!entry.text || trim(*entry.text).empty() ||
+      std::any_of(entry.text->begin(), entry.text->end(), is_control))
+    fail("{} takes one line of text, in quotes", entry.key);
+  return std::string{trim(*entry.text)};
+}
+
+void require_format_one(const TomlValue& entry) {
+  if (entry.number != 1) fail("this gradex reads format 1; use the release that the file is for");
 }
 
 }  // namespace gradex

@@ -129,6 +129,10 @@ std::string format_time(Seconds time) {
   return three_digits(time.count() * 1e9, 1000, units);
 }
 
+std::string format_microseconds(double microseconds) {
+  return format_time(Seconds{microseconds / 1e6});
+}
+
 std::string format_rate(double bytes_per_second) {
   constexpr std::array<std::string_view, 6> units{"b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s", "Pb/s"};
   return three_digits(bytes_per_second * 8, 1000, units);

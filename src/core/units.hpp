@@ -32,6 +32,7 @@ std::string format_exact_size(std::size_t bytes);
 /// Three significant digits: "1.5 GiB", "12.3 us", "400 Gb/s".
 std::string format_size(std::size_t bytes);
 std::string format_time(Seconds time);
+std::string format_microseconds(double microseconds);
 std::string format_rate(double bytes_per_second);
 
 }  // namespace gradex

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "core/errors.hpp"
-#include "core/names.hpp"
 #include "core/text.hpp"
 #include "core/toml_file.hpp"
 #include "core/units.hpp"
@@ -24,14 +22,6 @@ double amount_in(const TomlValue& entry) {
         "currency sign",
         entry.key);
   return *entry.number;
-}
-
-std::string words_in(const TomlValue& entry) {
-  const auto is_control = [](unsigned char c) { return c < ' '; };
-  if (!entry.text || trim(*entry.text).empty() ||
-      std::any_of(entry.text->begin(), entry.text->end(), is_control))
-    fail("{} takes one line of text, in quotes", entry.key);
-  return std::string{trim(*entry.text)};
 }
 
 double watts_in(const TomlValue& entry) {
@@ -55,38 +45,6 @@ void agree_on_currency(Economics& economics, const TomlValue& entry) {
     fail("this is in {} and an earlier price in {}; convert all to one currency", code,
          economics.currency);
   economics.currency = code;
-}
-
-/// Calls `set(key, entry)` for each entry, with the key as `keys` spell it.
-template <class Set>
-void for_each_key(const TextFile& file, const TomlValue& table,
-                  const std::vector<std::string>& keys, const Set& set) {
-  std::set<std::string> seen;
-  for (const TomlValue& entry : table.items) {
-    if (entry.is_table || (entry.is_array && !entry.items.empty() && entry.items.front().is_table))
-      continue;
-    blame(file.place(entry.line), [&] {
-      const std::string& key = keys[find_name(excerpt(entry.key), keys, "key")];
-      if (!seen.insert(key).second) fail("{} is given twice; keep one", entry.key);
-      set(key, entry);
-    });
-  }
-}
-
-/// The tables in `table`, each of which must have one of `names`.
-std::vector<std::pair<std::string, const TomlValue*>> tables_in(
-    const TextFile& file, const TomlValue& table, const std::vector<std::string>& names) {
-  std::vector<std::pair<std::string, const TomlValue*>> tables;
-  for (const TomlValue& entry : table.items) {
-    for (const TomlValue& item : entry.is_array ? std::span{entry.items} : std::span{&entry, 1}) {
-      if (item.is_table)
-        tables.emplace_back(
-            names[blame(file.place(item.line),
-                        [&] { return find_name(excerpt(entry.key), names, "table"); })],
-            &item);
-    }
-  }
-  return tables;
 }
 
 /// A file of that name beside the quotes, if there is one.
@@ -131,8 +89,7 @@ Quotes parse_quotes(const TextFile& file) {
       file, root,
       {"format", "currency", "accelerator_price", "accelerator_power", "energy_price", "years"},
       [&](const std::string& key, const TomlValue& entry) {
-        if (key == "format" && entry.number != 1)
-          fail("this gradex reads format 1; use the release that the file is for");
+        if (key == "format") require_format_one(entry);
         if (key == "currency") agree_on_currency(economics, entry);
         if (key == "accelerator_price") economics.accelerator_price = amount_in(entry);
         if (key == "accelerator_power") economics.accelerator_watts = watts_in(entry);

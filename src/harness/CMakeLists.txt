@@ -7,5 +7,8 @@ gradex_module(harness COLD
           train/training.cpp train/worker.cpp
           probe/bisection.cpp probe/curves.cpp probe/interference.cpp probe/pairs.cpp
           probe/probe.cpp probe/site.cpp probe/wire.cpp
+          io/input_data.cpp io/io.cpp io/reading.cpp io/storage_site.cpp io/trainer.cpp io/upkeep.cpp
+          dispatch/accounts.cpp dispatch/controller.cpp dispatch/dispatch.cpp dispatch/gangs.cpp
+          dispatch/hiding.cpp dispatch/passes.cpp dispatch/shard_runner.cpp tracing.cpp
   PUBLIC gradex_acceptance gradex_decision gradex_emulate gradex_model gradex_placement gradex_results gradex_runtime
-         gradex_survey gradex_workload Threads::Threads)
+         gradex_dispatch gradex_storage gradex_survey gradex_workload Threads::Threads)

@@ -3,6 +3,7 @@
 #include "report/html.hpp"
 #include "report/plot.hpp"
 #include "report/sections.hpp"
+#include "results/decision_text.hpp"
 
 namespace gradex {
 
@@ -23,10 +24,10 @@ Section decision_section(const RunRecords& run) {
   const Decision decision{candidates, verdicts.front()};
   const std::string kind = decision.verdict.at("kind");
   section.verdicts = decision.paragraphs();
-  std::vector<StepBar> bars;
+  std::vector<Bar> bars;
   std::vector<PlotSeries> priced;
   for (const Record& each : candidates) {
-    bars.push_back({each.at("name"), each.at("compute_us"), each.at("exposed_us")});
+    bars.push_back({each.at("name"), {each.at("compute_us"), each.at("exposed_us")}});
     if (each.at("cost").is_null()) continue;
     priced.push_back({each.at("name"),
                       {{each.at("cost"), each.at("step_us"),
@@ -39,7 +40,7 @@ Section decision_section(const RunRecords& run) {
     section.figures += html_figure(
         "Cost against step time", kind,
         line_plot(priced, {"price of the network", false, format_money},
-                  {"step", true, microseconds_label}),
+                  {"step", true, format_microseconds}),
         "Lower left is better. Bars show a prediction's error, or a measurement's 95% interval.");
   }
   if (const TextTable what_if = decision.what_if_table(); !what_if.empty())

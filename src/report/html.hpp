@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "results/decision_text.hpp"
+#include "results/table.hpp"
 
 namespace gradex {
 

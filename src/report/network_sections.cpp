@@ -81,7 +81,7 @@ std::string probe_curves_figure(const std::vector<Record>& rows, bool latency) {
   series.reserve(paths.size());
   for (const auto& entry : paths) series.push_back(entry.second);
   const PlotAxis size{"size", true, bytes_label, 2};
-  const PlotAxis time{"half a round trip", true, microseconds_label};
+  const PlotAxis time{"half a round trip", true, format_microseconds};
   return html_figure(latency ? "Latency" : "Streaming bandwidth",
                      rows.front().at("kind").get<std::string>(),
                      line_plot(series, size, latency ? time : PlotAxis{"", false, rate_label}));
@@ -116,8 +116,8 @@ Section probe_section(const RunRecords& run) {
                       rate_label(rows.front().at("bisection_gbs")), kind));
     if (test != "interference") continue;
     for (const Record& row : rows)
-      loaded.push_back({row.at("background"), microseconds_label(summary_from(row).median),
-                        microseconds_label(summary_from(row).p99)});
+      loaded.push_back({row.at("background"), format_microseconds(summary_from(row).median),
+                        format_microseconds(summary_from(row).p99)});
     section.figures +=
         html_figure("An allreduce beside other traffic", kind, html_table(loaded, 1));
   }

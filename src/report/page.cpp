@@ -78,7 +78,7 @@ std::string setting_of(const Record& run) {
 Section whole_run(const RunRecords& run) try {
   Section whole;
   for (const auto write : {decision_section, step_section, probe_section, sweep_section,
-                           training_section, loads_section}) {
+                           training_section, storage_section, dispatch_section, loads_section}) {
     const Section section = write(run);
     whole.verdicts.insert(whole.verdicts.end(), section.verdicts.begin(), section.verdicts.end());
     whole.figures += section.figures;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/units.hpp"
 #include "report/html.hpp"
@@ -89,9 +90,6 @@ std::string frame_of(const Scale& across, const PlotAxis& x, const Scale& up, co
 
 }  // namespace
 
-std::string microseconds_label(double microseconds) {
-  return format_time(Seconds{microseconds / 1e6});
-}
 std::string bytes_label(double bytes) {
   return format_size(static_cast<std::size_t>(std::llround(bytes)));
 }
@@ -138,23 +136,27 @@ std::string line_plot(std::vector<PlotSeries> series, const PlotAxis& x, const P
                      plot_width, plot_height, svg, legend);
 }
 
-std::string step_bars(const std::vector<StepBar>& bars) {
+std::string stacked_bars(const std::vector<Bar>& bars, const std::vector<std::string>& parts) {
+  const auto length_of = [](const Bar& bar) {
+    return std::accumulate(bar.parts_us.begin(), bar.parts_us.end(), 0.0);
+  };
   double longest = 1e-9;
-  for (const StepBar& bar : bars) longest = std::max(longest, bar.compute_us + bar.exposed_us);
+  for (const Bar& bar : bars) longest = std::max(longest, length_of(bar));
   std::string html = "<div class='bars'>";
-  for (const StepBar& bar : bars) {
-    html += fmt::format(
-        "<span>{}</span><div><b style='width:{:.2f}%;background:{}' title='compute {}'></b><b "
-        "style='width:{:.2f}%;background:{}' title='exposed {}'></b></div><span>{}</span>\n",
-        escape_html(bar.name), 100 * bar.compute_us / longest, series_colour(0),
-        microseconds_label(bar.compute_us), 100 * bar.exposed_us / longest, series_colour(1),
-        microseconds_label(bar.exposed_us), microseconds_label(bar.compute_us + bar.exposed_us));
+  for (const Bar& bar : bars) {
+    html += fmt::format("<span>{}</span><div>", escape_html(bar.name));
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      html += fmt::format("<b style='width:{:.2f}%;background:{}' title='{} {}'></b>",
+                          100 * bar.parts_us[i] / longest, series_colour(i), parts[i],
+                          format_microseconds(bar.parts_us[i]));
+    }
+    html += fmt::format("</div><span>{}</span>\n", format_microseconds(length_of(bar)));
   }
-  return html +
-         fmt::format(
-             "</div><p class='legend'><span><i style='border-top:8px solid {}'></i>compute</span> "
-             "<span><i style='border-top:8px solid {}'></i>exposed communication</span></p>",
-             series_colour(0), series_colour(1));
+  html += "</div><p class='legend'>";
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    html += fmt::format("<span><i style='border-top:8px solid {}'></i>{}</span> ", series_colour(i),
+                        parts[i]);
+  return html + "</p>";
 }
 
 }  // namespace gradex

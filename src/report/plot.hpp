@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/units.hpp"
+
 namespace gradex {
 
 struct PlotAxis {
@@ -13,7 +15,6 @@ struct PlotAxis {
   double base = 10;  ///< Between the ticks of a logarithmic one.
 };
 
-std::string microseconds_label(double microseconds);
 std::string bytes_label(double bytes);
 
 struct PlotPoint {
@@ -31,12 +32,15 @@ struct PlotSeries {
 /// Lines with their intervals, as SVG and a legend. Points that an axis cannot show are left out.
 std::string line_plot(std::vector<PlotSeries> series, const PlotAxis& x, const PlotAxis& y);
 
-struct StepBar {
+struct Bar {
   std::string name;
-  double compute_us;
-  double exposed_us;
+  std::vector<double> parts_us;
 };
 
-std::string step_bars(const std::vector<StepBar>& bars);
+/// `parts` names each bar's parts.
+std::string stacked_bars(const std::vector<Bar>& bars, const std::vector<std::string>& parts);
+inline std::string step_bars(const std::vector<Bar>& bars) {
+  return stacked_bars(bars, {"compute", "exposed communication"});
+}
 
 }  // namespace gradex

@@ -29,6 +29,8 @@ Section sweep_section(const RunRecords& run);
 std::string side_by_side(const std::vector<RunRecords>& runs);
 Section step_section(const RunRecords& run);
 Section training_section(const RunRecords& run);
+Section storage_section(const RunRecords& run);
+Section dispatch_section(const RunRecords& run);
 Section probe_section(const RunRecords& run);
 Section loads_section(const RunRecords& run);
 

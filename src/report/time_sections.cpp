@@ -86,7 +86,7 @@ std::string curves_of(const std::string& title, const std::string& kind,
   if (repeated) note += " Of repeated runs, the middle one and their range.";
   const PlotAxis size{"size", true, bytes_label, 2};
   return html_figure("Time: " + title, kind,
-                     line_plot(times, size, {"time", true, microseconds_label}), note) +
+                     line_plot(times, size, {"time", true, format_microseconds}), note) +
          html_figure(
              "Bus bandwidth: " + title, kind,
              line_plot(rates, size,
@@ -141,11 +141,11 @@ Section step_section(const RunRecords& run) {
     const bool one_size = std::all_of(rows.begin(), rows.end(), [&all = rows](const Record& row) {
       return row.at("bucket_cap_bytes") == all.front().at("bucket_cap_bytes");
     });
-    std::vector<StepBar> bars;
+    std::vector<Bar> bars;
     for (const Record& row : rows)
       bars.push_back(
           {series_name(row) + (one_size ? "" : ", " + bucket_text(row.at("bucket_cap_bytes"))),
-           row.at("compute_us"), row.at("exposed_us")});
+           {row.at("compute_us"), row.at("exposed_us")}});
     const Record& best = rows.front();
     const double scale = best.value("scale", 1.0);
     const std::string shrunk =
@@ -153,8 +153,8 @@ Section step_section(const RunRecords& run) {
     section.figures += html_figure("Step: " + key.first + shrunk, key.second, step_bars(bars));
     section.verdicts.push_back(fmt::format(
         "A step of {}{} takes {} at best ({}), of which {} is exposed communication ({}).",
-        key.first, shrunk, microseconds_label(best.at("step_us")), bars.front().name,
-        microseconds_label(best.at("exposed_us")), key.second));
+        key.first, shrunk, format_microseconds(best.at("step_us")), bars.front().name,
+        format_microseconds(best.at("exposed_us")), key.second));
   }
   return section;
 }
@@ -175,7 +175,7 @@ Section training_section(const RunRecords& run) {
     }
     section.figures += html_figure("Training: " + key.first, key.second, html_table(table, 2));
     const std::string plot =
-        line_plot(losses, {"time", false, microseconds_label},
+        line_plot(losses, {"time", false, format_microseconds},
                   {"loss", false, [](double loss) { return fmt::format("{:.3g}", loss); }});
     if (!plot.empty())
       section.figures += html_figure("Loss against time: " + key.first, key.second, plot);

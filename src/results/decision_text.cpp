@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "core/units.hpp"
 #include "results/cells.hpp"
 
@@ -14,7 +15,7 @@ std::string names_in(const Record& names) {
   return list_of(names.get<std::vector<std::string>>(), "and");
 }
 std::string time_in(const Record& record, const char* key) {
-  return record.contains(key) ? format_time(Seconds{record.at(key).get<double>() / 1e6}) : "-";
+  return record.contains(key) ? format_microseconds(record.at(key)) : "-";
 }
 std::string money_in(const Record& record, const char* key) {
   return record.value(key, Record{}).is_null() ? "-" : format_money(record.at(key));
@@ -71,6 +72,9 @@ std::string robustness_of(const Decision& decision) {
       text += fmt::format(" The winner survives {}, and the rest of the ranking does not.", change);
     if (outcome == "neither") text += fmt::format(" The winner does NOT survive {}.", change);
   }
+  if (decision.verdict.value("storage_keeps_up", false))
+    text += fmt::format(" Storage ({}) keeps up with every candidate.",
+                        decision.verdict.at("storage").get<std::string>());
   return text;
 }
 
@@ -149,6 +153,26 @@ TextTable Decision::what_if_table() const {
          each.contains("cut_by_failures") ? "cut apart" : time_in(each, "with_failures_us")});
   }
   return rows;
+}
+
+std::string Decision::page() const {
+  constexpr std::size_t longest_name = 24;
+  std::string text;
+  for (const std::string& paragraph : paragraphs()) text += wrap_text(paragraph, page_width) + "\n";
+  std::string key;
+  for (TextTable rows : {table(), what_if_table()}) {
+    key = rows.empty() ? key : "";
+    for (std::size_t i = 1; i < rows.size(); ++i) {
+      if (rows[i][0].size() > longest_name)
+        key += fmt::format(
+            "[{}] {}\n", i,
+            std::exchange(rows[i][0],
+                          fmt::format("[{}] {}", i, excerpt(rows[i][0], longest_name - 7))));
+    }
+    if (!rows.empty())
+      text += format_table("<<" + std::string(rows[0].size() - 2, '>'), rows) + "\n";
+  }
+  return text + key;
 }
 
 }  // namespace gradex

@@ -5,10 +5,9 @@
 #include <vector>
 
 #include "results/record.hpp"
+#include "results/table.hpp"
 
 namespace gradex {
-
-using TextTable = std::vector<std::vector<std::string>>;
 
 /// A comparison's `candidate` records, best first, and its `verdict`.
 struct Decision {
@@ -21,6 +20,8 @@ struct Decision {
   TextTable table() const;
   /// Each candidate's step when something is otherwise; empty if nothing was tried.
   TextTable what_if_table() const;
+  /// All three for a terminal. Long names get a number, and are spelled out beneath.
+  std::string page() const;
 };
 
 /// "25.3M".

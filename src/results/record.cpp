@@ -40,7 +40,7 @@ Record spread_keys(const Summary& time_us) {
 }
 
 const char* time_key(const Record& record) {
-  return record.at("record") == "step" ? "step_us" : "time_us";
+  return record.at("record") == "step" || record.at("record") == "io" ? "step_us" : "time_us";
 }
 
 Summary summary_from(const Record& record) {

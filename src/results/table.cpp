@@ -8,8 +8,7 @@
 
 namespace gradex {
 
-std::string format_table(std::string_view alignment,
-                         const std::vector<std::vector<std::string>>& rows) {
+std::string format_table(std::string_view alignment, const TextTable& rows) {
   std::vector<std::size_t> widths(alignment.size());
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());

@@ -49,8 +49,8 @@ std::string traffic_table(std::span<const Result> results) {
     for (const auto& level : levels)
       row.push_back(format_size(details.at("level_bytes").at(level)));
     if (const double us = details.value("arithmetic_us", 0.0); us > 0) {
-      row.insert(row.end(), {format_time(Seconds{us / 1e6}),
-                             fmt::format("{:.2f}", result->time_us.median / us)});
+      row.insert(row.end(),
+                 {format_microseconds(us), fmt::format("{:.2f}", result->time_us.median / us)});
     } else if (emulated) {
       row.insert(row.end(), {"-", "-"});
     }

@@ -11,8 +11,6 @@
 namespace gradex {
 namespace {
 
-constexpr int most_traced_ranks = 64;
-
 Program program_for(const StepContext& context, std::size_t bucket_bytes) {
   Program program;
   context.teams.everyone().together(
@@ -155,17 +153,12 @@ StepResult StepComparison::result_of(const Entrant& entrant) {
   return result;
 }
 
-void StepComparison::trace(Timeline* timeline, const std::string& title_suffix) {
+void StepComparison::trace(Tracing& tracing, const std::string& title_suffix) {
   for (const Entrant& entrant : entrants_) {
     if (!entrant.plan) continue;
     std::optional<std::string> unchecked;
     runner_.run(*entrant.plan, {pace_under(*entrant.plan)(0)}, false, unchecked);
-    const bool traced = world_.rank() % ceil_div(world_.size(), most_traced_ranks) == 0;
-    const std::vector<std::string> ranks =
-        world_.gather(traced ? encode_spans(runner_.spans()) : "");
-    world_.together([&] {
-      if (timeline) timeline->add(entrant.algorithm + title_suffix, ranks);
-    });
+    tracing.add(entrant.algorithm + title_suffix, runner_.spans());
   }
 }
 

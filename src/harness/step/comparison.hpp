@@ -4,6 +4,7 @@
 
 #include "harness/step/runner.hpp"
 #include "harness/step/steps.hpp"
+#include "harness/tracing.hpp"
 #include "results/step_result.hpp"
 
 namespace gradex {
@@ -29,8 +30,8 @@ class StepComparison {
   /// Ranked.
   std::vector<StepResult> measure(std::string_view label);
 
-  /// Runs one more step of each algorithm. `timeline` is null where there is no output.
-  void trace(Timeline* timeline, const std::string& title_suffix);
+  /// Runs one more step of each algorithm.
+  void trace(Tracing& tracing, const std::string& title_suffix);
 
  private:
   struct Entrant {

@@ -32,6 +32,26 @@ StepRunner::StepRunner(const StepTeams& teams, const Program& program, const Ste
 
 Seconds StepRunner::run(const StepPlan& plan, StepRun what, bool check_afterwards,
                         std::optional<std::string>& wrong) {
+  reset(plan, what);
+  const bool whole_buffers = what.exchanges && !what.checks_each;
+  if (whole_buffers) rewrite_buffers();
+
+  const Seconds taken = time_between_barriers(teams_.everyone(), [&] { carry_out(); });
+
+  for_each_stream([&](Stream stream) {
+    if (!whole_buffers || !check_afterwards || buffers_.of(stream).reused) return;
+    for (std::size_t leg = 0; leg < plan.legs(stream).size(); ++leg) check(stream, leg);
+  });
+  if (!wrong) wrong = wrong_;
+  return taken;
+}
+
+void StepRunner::run_at_once(const StepPlan& plan, StepRun what) {
+  reset(plan, what);
+  carry_out();
+}
+
+void StepRunner::reset(const StepPlan& plan, StepRun what) {
   plan_ = &plan;
   what_ = what;
   ++turn_;
@@ -40,21 +60,12 @@ Seconds StepRunner::run(const StepPlan& plan, StepRun what, bool check_afterward
   wrong_.reset();
   std::fill(message_times_.begin(), message_times_.end(), Interval{});
   std::fill(instruction_times_.begin(), instruction_times_.end(), Interval{});
-  const bool whole_buffers = what.exchanges && !what.checks_each;
-  if (whole_buffers) rewrite_buffers();
+}
 
-  const World& world = teams_.everyone();
-  const Seconds taken = time_between_barriers(world, [&] {
-    device_.not_before(began_ = Clock::now());
-    world.waiter().until_done([this] { return poll(); }, [this] { return awaited_rank(); });
-  });
-
-  for_each_stream([&](Stream stream) {
-    if (!whole_buffers || !check_afterwards || buffers_.of(stream).reused) return;
-    for (std::size_t leg = 0; leg < plan.legs(stream).size(); ++leg) check(stream, leg);
-  });
-  if (!wrong) wrong = wrong_;
-  return taken;
+void StepRunner::carry_out() {
+  device_.not_before(began_ = Clock::now());
+  teams_.everyone().waiter().until_done([this] { return poll(); },
+                                        [this] { return awaited_rank(); });
 }
 
 void StepRunner::rewrite_buffers() const {

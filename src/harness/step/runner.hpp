@@ -25,6 +25,9 @@ class StepRunner {
   Seconds run(const StepPlan& plan, StepRun what, bool check_afterwards,
               std::optional<std::string>& wrong);
 
+  /// Collective. A step that follows the last at once: nothing is rewritten, awaited or checked.
+  void run_at_once(const StepPlan& plan, StepRun what);
+
   /// What this rank did in the last run, from that run's start.
   std::vector<Span> spans() const;
 
@@ -39,6 +42,8 @@ class StepRunner {
     Clock::time_point ended;
   };
 
+  void reset(const StepPlan& plan, StepRun what);
+  void carry_out();
   void rewrite_buffers() const;
   void fill(Stream stream, std::size_t index) const;
   void check(Stream stream, std::size_t index);

@@ -1,7 +1,5 @@
 #include "harness/step/steps.hpp"
 
-#include <filesystem>
-
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"
@@ -52,24 +50,11 @@ void publish_method(const StepContext& context, const StepBuffers& buffers,
   publish_setting(job, placing, method, wrap_text(text, page_width) + "\n" + heading);
 }
 
-void open_files(Job& job, const StepOptions& options, std::optional<Timeline>& timeline) {
-  const World& world = job.world();
-  const bool traces = options.timeline_path && job.writes_output();
-  // A resumed run draws every size again.
-  const OutputOptions& output = job.options().output;
-  std::error_code missing;
-  const bool overwrite =
-      output.overwrite || (output.resume && std::filesystem::exists(*output.path, missing));
-  world.together([&] {
-    if (traces) OutputFile::require_free(*options.timeline_path, overwrite);
-  });
+void open_output(Job& job, const StepOptions& options) {
   const auto cap_of_row = [](const Record& row) {
     return row.at("record") == "step" ? row.at("bucket_cap_bytes").dump() : "";
   };
   job.open_output(step_columns(), {cap_of_row, options.algorithms.size()});
-  world.together([&] {
-    if (traces) timeline.emplace(*options.timeline_path, overwrite);
-  });
 }
 
 }  // namespace
@@ -86,11 +71,11 @@ void run_steps(Job& job, const StepOptions& options) {
   std::vector<std::size_t> sizes = options.bucket_sizes;
   if (sizes.empty()) sizes.push_back(workload.bucket_bytes());
   StepTable table{sizes.size() > 1};
-  std::optional<Timeline> timeline;
+  std::optional<Tracing> tracing;
   for (const std::size_t size : sizes) {
     StepComparison comparison{context, size};
     if (size == sizes.front()) {
-      open_files(job, options, timeline);
+      tracing.emplace(job, options.timeline_path, [&] { open_output(job, options); });
       publish_method(context, comparison.buffers(), StepTable::heading());
     }
     job.measure_unit(
@@ -100,8 +85,7 @@ void run_steps(Job& job, const StepOptions& options) {
           return table.rows(from_records(rows, step_result_from));
         });
     if (options.timeline_path) {
-      comparison.trace(timeline ? &*timeline : nullptr,
-                       sizes.size() > 1 ? ", " + bucket_text(size) : "");
+      comparison.trace(*tracing, sizes.size() > 1 ? ", " + bucket_text(size) : "");
     }
   }
   job.publish([&](Output& output) {

@@ -1,0 +1,86 @@
+#include "cli/commands.hpp"
+#include "cli/exchange_flags.hpp"
+#include "cli/fabric_flags.hpp"
+#include "cli/output_flags.hpp"
+#include "cli/parallel.hpp"
+#include "cli/workload_flags.hpp"
+#include "dispatch/examples.hpp"
+#include "dispatch/graph_file.hpp"
+#include "harness/dispatch/dispatch.hpp"
+
+namespace gradex {
+namespace {
+
+std::function<Graph(int)> graph_source(const Arguments& arguments) {
+  std::optional<Graph> from_file;
+  if (arguments.given("graph")) {
+    if (arguments.given("--example")) fail("give a file or --example, not both");
+    from_file = read_graph(TextFile::read(arguments.text("graph"), 4 * MiB));
+  }
+  return [from_file, example = arguments.value("--example", graph_example_names),
+          runs = arguments.optional_integer("--runs", 1, most_runs)](int ranks) {
+    Graph graph =
+        from_file ? *from_file : read_graph({"the example", example_graph(example, ranks)});
+    for (GraphTask& task : graph.tasks) task.runs = runs.value_or(task.runs);
+    return graph;
+  };
+}
+
+DispatchOptions dispatch_options(const Arguments& arguments) {
+  return {.graph_for = graph_source(arguments),
+          .policies = arguments.some_of("--policy", policy_names),
+          .ahead = arguments.integer("--ahead", 1, 10'000),
+          .finds_hiding = !arguments.given("--no-hiding"),
+          .compute_kind = arguments.value("--compute-on", compute_kind_names),
+          .plan = single_exchange(arguments).plan,
+          .fabric = fabric_options(arguments),
+          .timeline_path = timeline_path(arguments),
+          .timing = repetitions(arguments)};
+}
+
+int measure_dispatch(const Arguments& arguments) {
+  if (arguments.given("--print")) {
+    if (speaks_for_launch())
+      write_standard_output(
+          example_graph(arguments.value("--example", graph_example_names), fewest_example_ranks));
+    return exit_success;
+  }
+  const DispatchOptions options = dispatch_options(arguments);
+  return run_parallel(arguments, [&](Job& job) { run_dispatch(job, options); });
+}
+
+}  // namespace
+
+Command dispatch_command() {
+  return {
+      .name = "dispatch",
+      .summary = "Run tasks that share components on islands, with and without a controller",
+      .flags = with_job_flags(with_fabric_flags(joined_flags(
+          {{{"graph", "FILE",
+             "Islands, components and tasks, as TOML (default: a built-in example)"},
+            Flag{"--example", "NAME", "multitask, pipeline or shares, on 4 or more ranks",
+                 "multitask"}
+                .among(graph_example_names.list()),
+            {"--print", "", "Print the example as a file for 4 ranks, and run nothing"},
+            Flag{"--policy", "A,B|all", "static, sequential or pathways", "all"}.among(
+                policy_names.list()),
+            {"--runs", "N",
+             "Of each task in a pass; a pipeline's microbatches (default: the file's)"},
+            {"--ahead", "N", "Unfinished nodes that pathways may have queued on a rank", "8"},
+            {"--no-hiding", "", "Skip the search for the compute time that hides dispatch"},
+            compute_on_flag(),
+            timeline_flag("a pass of each policy")},
+           repetition_flags("passes", "500ms"),
+           single_exchange_flags("The algorithm of the inner collectives")}))),
+      .examples =
+          "  mpirun --oversubscribe -n 4 gradex dispatch --timeline trace.json\n"
+          "  gradex dispatch --print > tasks.toml\n"
+          "  mpirun --oversubscribe -n 4 gradex dispatch tasks.toml --policy static,pathways\n"
+          "  gradex emulate --fabric fattree:leaves=2,hosts=2,uplinks=1,bw=20Mb/s -- dispatch\n",
+      .run = measure_dispatch,
+      .hints = {{"--microbatches", "a pipeline's microbatches are --runs N"},
+                {"--trace", "a Perfetto trace is --timeline FILE"}},
+      .check_flags = [](const Arguments& arguments) { dispatch_options(arguments); }};
+}
+
+}  // namespace gradex

@@ -1,0 +1,127 @@
+#include "dispatch/graph.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+/// Each edge has a message tag of its own, and MPI libraries have a million or more.
+constexpr long long most_nodes_and_edges = 500'000;
+
+void refuse_wide_slices(const Graph& graph) {
+  const auto by_size = [](const Island& a, const Island& b) {
+    return a.ranks.count < b.ranks.count;
+  };
+  const bool all_sized =
+      !std::min_element(graph.islands.begin(), graph.islands.end(), by_size)->ranks.empty();
+  for (const Component& component : graph.components) {
+    const Island& island =
+        component.island ? graph.islands[*component.island]
+                         : *std::max_element(graph.islands.begin(), graph.islands.end(), by_size);
+    if (component.shards <= island.ranks.count ||
+        (component.island ? island.ranks.empty() : !all_sized))
+      continue;
+    fail(
+        "{}: component '{}' needs a slice of {}, and {} '{}' has {}; lower its shards or enlarge "
+        "the island",
+        component.place, component.name, counted(component.shards, "rank"),
+        component.island ? "its island" : "the largest island", island.name, island.ranks.count);
+  }
+}
+
+void size_islands(Graph& graph, int ranks) {
+  int named = 0;
+  int unsized = 0;
+  for (const Island& island : graph.islands) {
+    named += island.ranks.count;
+    unsized += island.ranks.empty() ? 1 : 0;
+  }
+  if (unsized == 0 ? named != ranks : named + unsized > ranks) {
+    fail(
+        "the islands of {} need {}{}, and the job has {}; start it as in 'mpirun -n {} gradex "
+        "dispatch'",
+        graph.name, unsized == 0 ? "" : "at least ", counted(named + unsized, "rank"), ranks,
+        named + unsized);
+  }
+  int first = 0;
+  int sized = 0;
+  for (Island& island : graph.islands) {
+    const int count = island.ranks.empty()
+                          ? RankRange{0, ranks - named}.part(sized++, unsized).count
+                          : island.ranks.count;
+    island.ranks = {std::exchange(first, first + count), count};
+  }
+}
+
+}  // namespace
+
+void Graph::lay_out(int job_ranks) {
+  ranks = job_ranks;
+  refuse_wide_slices(*this);
+  size_islands(*this, ranks);
+  refuse_wide_slices(*this);
+  nodes = edges = 0;
+  for (Vertex& vertex : vertices) {
+    const int runs = tasks[vertex.task].runs;
+    if (nodes + edges + runs * (1 + std::ssize(vertex.inputs)) > most_nodes_and_edges)
+      fail("{} is past the limit of {} nodes and edges; lower the runs", name,
+           with_thousands(most_nodes_and_edges));
+    vertex.first_node = std::exchange(nodes, nodes + runs);
+    vertex.first_edge = std::exchange(edges, edges + runs * static_cast<int>(vertex.inputs.size()));
+  }
+}
+
+int Graph::edge_of(GraphNode node, std::size_t input) const {
+  const Vertex& vertex = vertices[node.vertex];
+  return vertex.first_edge + static_cast<int>(node.run * vertex.inputs.size() + input);
+}
+
+int Graph::island_of(int rank) const {
+  const auto is_before = [&](const Island& island) { return island.ranks.end() <= rank; };
+  return static_cast<int>(std::partition_point(islands.begin(), islands.end(), is_before) -
+                          islands.begin());
+}
+
+std::vector<int> Graph::slices_for(const Component& component) const {
+  std::vector<int> firsts;
+  for (int island = 0; island < std::ssize(islands); ++island) {
+    if (component.island.value_or(island) != island) continue;
+    const RankRange all = islands[island].ranks;
+    for (int first = all.first; first + component.shards <= all.end(); first += component.shards)
+      firsts.push_back(first);
+  }
+  return firsts;
+}
+
+Seconds Graph::work_of(int vertex) const {
+  return component_of(vertex).compute * component_of(vertex).shards *
+         tasks[vertices[vertex].task].runs;
+}
+
+Seconds Graph::work() const {
+  Seconds total{};
+  for (int vertex = 0; vertex < std::ssize(vertices); ++vertex) total += work_of(vertex);
+  return total;
+}
+
+std::vector<InputPiece> pieces_between(const Component& producer, const Component& consumer) {
+  // In units of which both kinds of shard have a whole number.
+  const std::size_t from_units = consumer.shards;
+  const std::size_t to_units = producer.shards;
+  const ElementRange output{0, producer.output_bytes};
+  std::vector<InputPiece> pieces;
+  for (std::size_t at = 0; at < from_units * to_units;) {
+    const std::size_t end = std::min(round_up(at + 1, from_units), round_up(at + 1, to_units));
+    // Even an empty piece is a message, which carries a value.
+    pieces.push_back(
+        {static_cast<int>(at / from_units), static_cast<int>(at / to_units),
+         std::max<std::size_t>(output.parts(at, end, from_units * to_units).count, 8)});
+    at = end;
+  }
+  return pieces;
+}
+
+}  // namespace gradex

@@ -1,0 +1,206 @@
+#include "dispatch/graph_file.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+#include "core/toml_file.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t most_tables = 1000;
+constexpr std::size_t most_vertices = 2000;
+constexpr int usual_runs = 20;
+constexpr int widest_slice = 1 << 16;
+constexpr Seconds longest_node{60};
+constexpr std::string_view file_advice = "'gradex dispatch --print' shows a file to start from";
+
+std::string quantity_in(const TomlValue& entry) {
+  return entry.number ? fmt::format("{}", *entry.number) : words_in(entry);
+}
+
+int count_in(const TomlValue& entry, int most) {
+  return blame(entry.key, [&] { return parse_int(quantity_in(entry), 1, most); });
+}
+
+std::size_t size_in(const TomlValue& entry) {
+  const std::size_t bytes = parse_size(quantity_in(entry));
+  if (bytes > GiB) fail("{} is past the limit of 1G", entry.key);
+  return bytes;
+}
+
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& things) {
+  std::vector<std::string> names;
+  names.reserve(things.size());
+  for (const Named& thing : things) names.push_back(thing.name);
+  return names;
+}
+
+template <class Named>
+void add_named(std::vector<Named>& things, Named thing, const std::string& place,
+               std::string_view what) {
+  if (thing.name.empty()) fail("{}: the {} needs a name", place, what);
+  for (const Named& other : things) {
+    if (normalised(other.name) == normalised(thing.name))
+      fail("{}: there is another {} named '{}'; rename one", place, what, other.name);
+  }
+  things.push_back(std::move(thing));
+}
+
+std::vector<std::string> stages_in(std::string path) {
+  for (const std::string_view arrow : {"->", "=>", "\u2192"}) {
+    for (auto at = path.find(arrow); at != npos; at = path.find(arrow))
+      path.replace(at, arrow.size(), "\n");
+  }
+  return split(path, '\n');
+}
+
+/// Makes a task's vertices, inputs first.
+class TaskBuilder {
+ public:
+  explicit TaskBuilder(Graph& graph) : graph_{graph}, names_{names_of(graph.components)} {}
+
+  /// "a, b -> c -> d".
+  void add_path(const std::string& path) {
+    std::vector<int> before;
+    for (const std::string& stage : stages_in(path)) {
+      std::vector<int> here;
+      for (const std::string& name : split(stage, ',')) {
+        if (name.empty())
+          fail(R"('{}' lacks a name; write it like "text, image -> match")", excerpt(path));
+        here.push_back(static_cast<int>(find_name(name, names_, "component")));
+        inputs_[here.back()].insert(before.begin(), before.end());
+      }
+      before = here;
+    }
+  }
+
+  void finish(const std::string& task) {
+    if (inputs_.empty()) fail(R"(task '{}' needs a line like graph = "encoder -> head")", task);
+    for (const auto& entry : inputs_) vertex_for(entry.first, task);
+    if (graph_.vertices.size() > most_vertices)
+      fail("the tasks are past the limit of {} uses of components", most_vertices);
+  }
+
+ private:
+  int vertex_for(int component, const std::string& task) {
+    if (vertices_.contains(component)) return vertices_.at(component);
+    const std::string& name = names_[component];
+    if (const auto again = std::find(trail_.begin(), trail_.end(), name); again != trail_.end()) {
+      fail("task '{}' has a cycle: {} -> {}; a component runs once in a task", task, name,
+           fmt::join(trail_.rbegin(), std::make_reverse_iterator(again), " -> "));
+    }
+    if (inputs_.at(component).size() > Graph::most_inputs)
+      fail("component '{}' is past the limit of {} inputs", name, Graph::most_inputs);
+    trail_.push_back(name);
+    Vertex vertex{static_cast<int>(graph_.tasks.size()), component};
+    for (const int input : inputs_.at(component)) vertex.inputs.push_back(vertex_for(input, task));
+    trail_.pop_back();
+    graph_.vertices.push_back(std::move(vertex));
+    return vertices_[component] = static_cast<int>(graph_.vertices.size()) - 1;
+  }
+
+  Graph& graph_;
+  std::vector<std::string> names_;
+  std::map<int, std::set<int>> inputs_;  ///< By component, as is the next.
+  std::map<int, int> vertices_;
+  std::vector<std::string> trail_;
+};
+
+void read_island(const TextFile& file, const TomlValue& table, Graph& graph) {
+  Island island;
+  for_each_key(file, table, {"name", "ranks"}, [&](const std::string& key, const TomlValue& entry) {
+    if (key == "name") island.name = words_in(entry);
+    if (key == "ranks") island.ranks.count = count_in(entry, 1 << 20);
+  });
+  add_named(graph.islands, island, file.place(table.line), "island");
+}
+
+void read_component(const TextFile& file, const TomlValue& table, Graph& graph) {
+  Component component{.place = file.place(table.line)};
+  std::optional<std::size_t> collective_bytes;
+  for_each_key(file, table,
+               {"name", "shards", "compute", "output", "collective", "collective_size", "island"},
+               [&](const std::string& key, const TomlValue& entry) {
+                 if (key == "name") component.name = words_in(entry);
+                 if (key == "shards") component.shards = count_in(entry, widest_slice);
+                 if (key == "compute") component.compute = parse_time(quantity_in(entry));
+                 if (key == "output") component.output_bytes = size_in(entry);
+                 if (key == "collective" && lower(words_in(entry)) != "none")
+                   component.collective = collective_names(words_in(entry));
+                 if (key == "collective_size") collective_bytes = size_in(entry);
+                 if (key == "island")
+                   component.island = find_name(words_in(entry), names_of(graph.islands), "island");
+               });
+  blame(component.place, [&] {
+    if (stages_in(component.name).size() > 1 || component.name.find(',') != npos)
+      fail("'{}' has an arrow or a comma, which a task's graph would misread; rename it",
+           component.name);
+    if (component.compute.count() <= 0 || component.compute > longest_node)
+      fail(R"(component '{}' needs a time above 0 and up to {}, like compute = "5ms")",
+           component.name, format_time(longest_node));
+    if (collective_bytes && !component.collective)
+      fail(R"(collective_size needs a line like collective = "allreduce")");
+  });
+  component.collective_bytes = collective_bytes.value_or(component.output_bytes);
+  if (component.shards == 1) component.collective.reset();
+  add_named(graph.components, component, component.place, "component");
+}
+
+void read_task(const TextFile& file, const TomlValue& table, int runs, Graph& graph) {
+  GraphTask task{.runs = runs};
+  TaskBuilder builder{graph};
+  for_each_key(file, table, {"name", "share", "runs", "graph"},
+               [&](const std::string& key, const TomlValue& entry) {
+                 if (key == "name") task.name = words_in(entry);
+                 if (key == "share") task.share = parse_number(quantity_in(entry));
+                 if (key == "runs") task.runs = count_in(entry, most_runs);
+                 if (task.share < 1e-6 || task.share > 1e6)
+                   fail("share must be a weight from 0.000001 to 1000000");
+                 if (key != "graph") return;
+                 for (const TomlValue& path : entry.each()) builder.add_path(words_in(path));
+               });
+  blame(file.place(table.line), [&] { builder.finish(task.name); });
+  add_named(graph.tasks, task, file.place(table.line), "task");
+}
+
+}  // namespace
+
+Graph read_graph(const TextFile& file) {
+  const TomlValue root = parse_toml(file, file_advice);
+  Graph graph{file.name()};
+  int runs = usual_runs;
+  for_each_key(file, root, {"format", "name", "runs"},
+               [&](const std::string& key, const TomlValue& entry) {
+                 if (key == "format") require_format_one(entry);
+                 if (key == "name") graph.name = words_in(entry);
+                 if (key == "runs") runs = count_in(entry, most_runs);
+               });
+  std::map<std::string, std::vector<const TomlValue*>> tables;
+  for (const auto& [kind, table] :
+       tables_in(file, root, {"island", "islands", "component", "components", "task", "tasks"})) {
+    for (const TomlValue& entry : table->items) {
+      if (entry.holds_tables())
+        fail("{}: '{}' may not be a table; {}", file.place(entry.line), excerpt(entry.key),
+             file_advice);
+    }
+    auto& of_kind = tables[kind.ends_with('s') ? kind.substr(0, kind.size() - 1) : kind];
+    of_kind.push_back(table);
+    if (of_kind.size() > most_tables)
+      fail("{} is past the limit of {} [[{}]] tables", file.name(), most_tables, kind);
+  }
+  if (!tables.contains("component") || !tables.contains("task"))
+    fail("{} needs a [[component]] and a [[task]]; {}", file.name(), file_advice);
+  for (const TomlValue* table : tables["island"]) read_island(file, *table, graph);
+  if (graph.islands.empty()) graph.islands.push_back({"all"});
+  for (const TomlValue* table : tables["component"]) read_component(file, *table, graph);
+  for (const TomlValue* table : tables["task"]) read_task(file, *table, runs, graph);
+  return graph;
+}
+
+}  // namespace gradex

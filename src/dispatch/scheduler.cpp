@@ -1,0 +1,176 @@
+#include "dispatch/scheduler.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace gradex {
+namespace {
+
+/// Times closer than this are the same but for rounding.
+constexpr double instant = 1e-9;
+
+}  // namespace
+
+Scheduler::Scheduler(const Graph& graph, SchedulingRules rules)
+    : graph_{graph},
+      rules_{std::move(rules)},
+      nodes_(graph.nodes),
+      next_run_(graph.vertices.size()),
+      served_(graph.tasks.size()),
+      free_at_(graph.ranks),
+      last_finish_(graph.ranks),
+      queued_(graph.ranks),
+      link_free_at_(graph.islands.size()) {
+  for (const Component& component : graph.components)
+    slices_.push_back(rules_.fixed.empty() ? graph.slices_for(component)
+                                           : std::vector{rules_.fixed[slices_.size()]});
+}
+
+RankRange Scheduler::slice_of(GraphNode node, int first_rank) const {
+  return {first_rank, graph_.component_of(node.vertex).shards};
+}
+
+bool Scheduler::is_available(GraphNode node) {
+  const Vertex& vertex = graph_.vertices[node.vertex];
+  return node.run < graph_.tasks[vertex.task].runs &&
+         std::all_of(vertex.inputs.begin(), vertex.inputs.end(), [&](int input) {
+           const NodeState& producer = state({input, node.run});
+           return rules_.waits_for_inputs ? producer.finished : producer.first_rank >= 0;
+         });
+}
+
+Scheduler::Option Scheduler::option_on(GraphNode node, int first_rank, double now,
+                                       bool reserves_links) {
+  const RankRange slice = slice_of(node, first_rank);
+  Option option{node, first_rank, now, now};
+  for (int rank = slice.first; rank < slice.end(); ++rank)
+    option.slice_free = std::max(option.slice_free, free_at_[rank]);
+  option.start = option.slice_free;
+  for (const int input : graph_.vertices[node.vertex].inputs) {
+    const NodeState& producer = state({input, node.run});
+    const int island = graph_.island_of(producer.first_rank);
+    double arrival = std::max(producer.end, now);
+    if (island != graph_.island_of(first_rank)) {
+      const double sending =
+          rules_.crossing.per_byte * static_cast<double>(graph_.component_of(input).output_bytes);
+      if (reserves_links) link_free_at_[island] = std::max(link_free_at_[island], now) + sending;
+      arrival =
+          std::max(arrival + sending, link_free_at_[island] + (reserves_links ? 0 : sending)) +
+          rules_.crossing.latency;
+      option.link_time += sending;
+    }
+    option.remote_inputs += producer.first_rank == first_rank ? 0 : 1;
+    option.start = std::max(option.start, arrival);
+  }
+  for (int rank = slice.first; rank < slice.end(); ++rank)
+    option.idle += option.start - std::max(free_at_[rank], now);
+  return option;
+}
+
+std::vector<Scheduler::Option> Scheduler::ranked_options(double now) {
+  const auto cost = [](const Option& option) {
+    return std::tuple{std::llround((option.start + option.link_time) / instant),
+                      std::llround(option.idle / instant), option.remote_inputs};
+  };
+  std::vector<Option> options;
+  for (int vertex = 0; vertex < std::ssize(next_run_); ++vertex) {
+    const GraphNode node{vertex, next_run_[vertex]};
+    if (!is_available(node)) continue;
+    std::optional<Option> best;
+    for (const int first_rank : slices_[graph_.vertices[vertex].component]) {
+      const Option option = option_on(node, first_rank, now);
+      if (!best || cost(option) < cost(*best)) best = option;
+    }
+    options.push_back(*best);
+  }
+  const auto precedence = [&](const Option& option) {
+    const int task = graph_.vertices[option.node.vertex].task;
+    const bool waits = option.start > option.slice_free + instant;
+    return std::tuple{served_[task], task, waits ? option.start : 0, option.node.run,
+                      -option.node.vertex};
+  };
+  std::sort(options.begin(), options.end(),
+            [&](const Option& a, const Option& b) { return precedence(a) < precedence(b); });
+  return options;
+}
+
+bool Scheduler::has_room(const Option& option) const {
+  const RankRange slice = slice_of(option.node, option.first_rank);
+  return *std::max_element(queued_.begin() + slice.first, queued_.begin() + slice.end()) <
+         rules_.depth;
+}
+
+bool Scheduler::fills_time_before(const Option& filler, const Option& wanted) const {
+  const double gap = wanted.start - filler.start;
+  if (gap <= instant) return false;
+  const RankRange its = slice_of(filler.node, filler.first_rank);
+  const RankRange needed = slice_of(wanted.node, wanted.first_rank);
+  // Running over holds up the slice's other ranks, which must cost less than the gap does.
+  const double overrun = graph_.component_of(filler.node.vertex).compute.count() - gap;
+  return !its.overlaps(needed) || overrun * std::max(needed.count - its.count, 0) < gap * its.count;
+}
+
+void Scheduler::reserve(GraphNode node, double now) {
+  NodeState& own = state(node);
+  const double start = option_on(node, own.first_rank, own.issued, true).start;
+  // One that is overdue still keeps its ranks a little longer than idle ones.
+  own.end = std::max(start + graph_.component_of(node.vertex).compute.count(), now + 10 * instant);
+  const RankRange slice = slice_of(node, own.first_rank);
+  std::fill(free_at_.begin() + slice.first, free_at_.begin() + slice.end(), own.end);
+}
+
+void Scheduler::estimate_again(double now) {
+  std::erase_if(unfinished_, [&](GraphNode node) { return state(node).finished; });
+  free_at_ = last_finish_;
+  std::fill(link_free_at_.begin(), link_free_at_.end(), 0);
+  for (const GraphNode node : unfinished_) reserve(node, now);
+}
+
+std::optional<Assignment> Scheduler::next(double now) {
+  if (std::exchange(has_news_, false)) estimate_again(now);
+  const std::vector<Option> options = ranked_options(now);
+  auto chosen = std::find_if(options.begin(), options.end(), [&](const Option& option) {
+    return has_room(option) && fills_time_before(option, options.front());
+  });
+  if (chosen == options.end()) chosen = options.begin();
+  if (chosen == options.end() || !has_room(*chosen)) return std::nullopt;
+
+  const GraphNode node = chosen->node;
+  const Vertex& vertex = graph_.vertices[node.vertex];
+  const RankRange slice = slice_of(node, chosen->first_rank);
+  state(node) = {slice.first, now};
+  reserve(node, now);
+  for (int rank = slice.first; rank < slice.end(); ++rank) ++queued_[rank];
+  served_[vertex.task] += graph_.component_of(node.vertex).compute.count() * slice.count /
+                          graph_.tasks[vertex.task].share;
+  unfinished_.push_back(node);
+  ++next_run_[node.vertex];
+  ++handed_out_;
+  Assignment assignment{node, slice.first};
+  for (const int input : vertex.inputs)
+    assignment.input_ranks.push_back(state({input, node.run}).first_rank);
+  return assignment;
+}
+
+void Scheduler::finish(GraphNode node, double now) {
+  NodeState& own = state(node);
+  own.finished = has_news_ = true;
+  own.end = now;
+  const RankRange slice = slice_of(node, own.first_rank);
+  for (int rank = slice.first; rank < slice.end(); ++rank) {
+    --queued_[rank];
+    last_finish_[rank] = now;
+  }
+}
+
+double Scheduler::horizon() const { return *std::max_element(free_at_.begin(), free_at_.end()); }
+
+FixedSchedule schedule_ahead(const Graph& graph, SchedulingRules rules) {
+  Scheduler scheduler{graph, std::move(rules)};
+  FixedSchedule schedule;
+  while (auto assignment = scheduler.next(0)) schedule.order.push_back(std::move(*assignment));
+  schedule.length = scheduler.horizon();
+  return schedule;
+}
+
+}  // namespace gradex

@@ -1,0 +1,83 @@
+#include "harness/dispatch/accounts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "results/dispatch_text.hpp"
+
+namespace gradex {
+namespace {
+
+/// Calls `visit(cause, node, from, to)` along the rank's time, with no cause while it computes.
+template <class Visit>
+void along_pass(const Pass& pass, const Visit& visit) {
+  Seconds reached{};
+  const auto until = [&](Clock::time_point moment, std::optional<WaitCause> cause, GraphNode node) {
+    const Seconds to = moment - pass.began;
+    if (to > reached) visit(cause, node, std::exchange(reached, to), to);
+  };
+  for (const NodeTimes& times : pass.log) {
+    until(times.queued, WaitCause::dispatch, times.node);
+    until(times.began, WaitCause::input, times.node);
+    until(times.computed, std::nullopt, times.node);
+    until(times.ended, WaitCause::collective, times.node);
+  }
+}
+
+}  // namespace
+
+Record accounts_of(const World& world, const Graph& graph, const Pass& pass) {
+  const auto task_of = [&](GraphNode node) { return graph.vertices[node.vertex].task; };
+  std::vector<double> done(graph.tasks.size());
+  for (const NodeTimes& times : pass.log)
+    done[task_of(times.node)] = Seconds{times.ended - pass.began}.count();
+  world.max_over_ranks(done);
+  // Shares mean something only while every task still wants time.
+  const Seconds contended{*std::min_element(done.begin(), done.end())};
+  const Seconds length{world.max_over_ranks(pass.length.count())};
+
+  std::vector<double> served(graph.tasks.size());
+  std::array<double, wait_cause_names.names.size()> waits{};
+  double& after_its_last = waits[static_cast<std::size_t>(WaitCause::finished)] = length.count();
+  along_pass(pass, [&](std::optional<WaitCause> cause, GraphNode node, Seconds from, Seconds to) {
+    after_its_last = (length - to).count();
+    if (cause) waits[static_cast<std::size_t>(*cause)] += (to - from).count();
+    if (!cause && from < contended)
+      served[task_of(node)] += (std::min(to, contended) - from).count();
+  });
+  world.sum_over_ranks(waits);
+  world.sum_over_ranks(served);
+
+  Record accounts{{"waiting", Record::object()}, {"tasks", Record::array()}};
+  for (std::size_t cause = 0; cause < waits.size(); ++cause)
+    accounts["waiting"][std::string{wait_cause_names.names[cause]}] =
+        rounded(std::max(waits[cause], 0.0) / length.count() / graph.ranks);
+  double weights = 0;
+  for (const GraphTask& task : graph.tasks) weights += task.share;
+  for (std::size_t i = 0; i < graph.tasks.size(); ++i) {
+    accounts["tasks"].push_back(
+        {{"name", graph.tasks[i].name},
+         {"runs", graph.tasks[i].runs},
+         {"wanted_share", rounded(graph.tasks[i].share / weights)},
+         {"achieved_share",
+          rounded(served[i] / std::accumulate(served.begin(), served.end(), 1e-30))},
+         {"done_us", rounded(1e6 * done[i])}});
+  }
+  return accounts;
+}
+
+std::vector<Span> spans_of(const Graph& graph, const Pass& pass) {
+  std::vector<Span> spans;
+  along_pass(pass, [&](std::optional<WaitCause> cause, GraphNode node, Seconds from, Seconds to) {
+    const std::string name =
+        fmt::format("{} of {} {}", graph.component_of(node.vertex).name,
+                    graph.tasks[graph.vertices[node.vertex].task].name, node.run);
+    spans.push_back({cause ? "waiting" : "compute",
+                     cause ? std::string{wait_cause_names[*cause]} : name, from, to - from});
+  });
+  return spans;
+}
+
+}  // namespace gradex

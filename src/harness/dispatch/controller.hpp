@@ -1,0 +1,52 @@
+#pragma once
+
+#include "dispatch/scheduler.hpp"
+#include "harness/dispatch/shard_runner.hpp"
+
+namespace gradex {
+
+/// The controller shares this rank's host, whose CPU is free while its accelerator computes.
+inline constexpr int controller_rank = 0;
+
+/// Tells ranks what to run and where their outputs go, and hears when they are done. No data passes
+/// through it.
+class Controller {
+ public:
+  Controller(const Graph& graph, SchedulingRules rules, Switchboard& board);
+
+  /// Does nothing unless it has heard something since the last call.
+  Poll poll();
+
+ private:
+  void listen();
+  void command(const Assignment& assignment);
+  double now() const { return Seconds{Clock::now() - began_}.count(); }
+
+  const Graph& graph_;
+  Scheduler scheduler_;
+  Switchboard& board_;
+  Clock::time_point began_ = Clock::now();
+  std::array<int, 2> report_{};
+  std::vector<int> shards_done_;  ///< By node.
+  int nodes_done_ = 0;
+  bool has_news_ = true;
+};
+
+/// A rank's end of the line to the controller.
+class ControllerLine {
+ public:
+  /// Passes each command on to `runner`, until the controller has no more.
+  ControllerLine(const Graph& graph, Switchboard& board, ShardRunner& runner);
+
+  void report(GraphNode finished);
+
+ private:
+  void listen();
+
+  const Graph& graph_;
+  Switchboard& board_;
+  ShardRunner& runner_;
+  std::array<int, 3 + Graph::most_inputs> command_{};
+};
+
+}  // namespace gradex

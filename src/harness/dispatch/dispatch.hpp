@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+
+#include "dispatch/graph.hpp"
+#include "harness/device.hpp"
+#include "harness/placing.hpp"
+
+namespace gradex {
+
+enum class Policy { fixed, sequential, pathways };
+inline constexpr EnumNames<Policy, 3> policy_names{"policy", {"static", "sequential", "pathways"}};
+
+struct DispatchOptions {
+  /// The graph for so many ranks, not yet laid out.
+  std::function<Graph(int ranks)> graph_for;
+  std::set<Policy> policies;
+  int ahead = 1;  ///< Under `pathways`, the most unfinished nodes of a rank.
+  bool finds_hiding = true;
+  ComputeKind compute_kind = ComputeKind::accelerator;
+  PlanOptions plan;
+  std::optional<FabricOptions> fabric;
+  std::optional<std::string> timeline_path;
+  TimingOptions timing;
+};
+
+/// Collective. Times the graph under each policy. Throws AgreedError after a wrong output.
+void run_dispatch(Job& job, const DispatchOptions& options);
+
+}  // namespace gradex

@@ -1,0 +1,51 @@
+#include "harness/dispatch/gangs.hpp"
+
+#include "core/errors.hpp"
+#include "runtime/private_memory.hpp"
+
+namespace gradex {
+namespace {
+
+Gang plan_gang(World& slice, const Component& component, const PlanOptions& options,
+               bool slow_links) {
+  const std::size_t count =
+      std::max<std::size_t>(component.collective_bytes / sizeof(float) / component.shards, 1) *
+      component.shards;
+  PlannedExchange planned = plan_exchange(
+      slice, {*component.collective, DataType::f32, count, 0, options, {.slow_links = slow_links}});
+  if (!planned.info.servers.empty())
+    fail("every shard computes, so choose an --algo without dedicated servers");
+  const CheckValues values{*planned.problem, slice.rank(), DataType::f32};
+  return {std::move(planned), values, count, allocate_private(count * sizeof(float)),
+          component.collective == Collective::alltoall ? allocate_private(count * sizeof(float))
+                                                       : nullptr};
+}
+
+}  // namespace
+
+Gangs::Gangs(World& world, const Graph& graph, const PlanOptions& options, bool slow_links) {
+  const int rank = world.rank();
+  for (const Component& component : graph.components) {
+    if (!component.collective) continue;
+    const int width = component.shards;
+    if (!slices_.contains(width)) {
+      // Ranks past an island's last whole slice form a short one, which is never used.
+      const int position = (rank - graph.islands[graph.island_of(rank)].ranks.first) % width;
+      slices_[width] = world.split(rank - position, position);
+    }
+    const Shape shape{width, *component.collective, component.collective_bytes};
+    world.together([&] {
+      if (slices_[width]->size() < width || gangs_.contains(shape)) return;
+      blame(fmt::format("the collective of component '{}'", component.name), [&] {
+        gangs_.emplace(shape, plan_gang(*slices_[width], component, options, slow_links));
+      });
+    });
+  }
+}
+
+const Gang* Gangs::of(const Component& component) const {
+  if (!component.collective) return nullptr;
+  return &gangs_.at({component.shards, *component.collective, component.collective_bytes});
+}
+
+}  // namespace gradex

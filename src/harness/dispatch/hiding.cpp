@@ -1,0 +1,58 @@
+#include "harness/dispatch/hiding.hpp"
+
+#include "core/errors.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int chain_length = 32;
+constexpr double hidden_throughput = 0.9;
+constexpr Seconds longest_tried{0.14};
+
+Graph chain_on_last_island(const Graph& graph) {
+  const int island = static_cast<int>(graph.islands.size()) - 1;
+  const int width = graph.islands.back().ranks.count;
+  Graph chain{"the chain",
+              graph.islands,
+              {{.name = "link", .shards = width, .compute = Seconds{1e-6}, .island = island}},
+              {{"chain"}}};
+  if (width > 1) chain.components.front().collective = Collective::allreduce;
+  for (int i = 0; i < chain_length; ++i)
+    chain.vertices.push_back({0, 0, i == 0 ? std::vector<int>{} : std::vector{i - 1}});
+  chain.lay_out(graph.ranks);
+  return chain;
+}
+
+}  // namespace
+
+HidingSearch::HidingSearch(Job& job, const Graph& graph, const DispatchOptions& options,
+                           Device& device, bool slow_links)
+    : job_{job}, chain_{chain_on_last_island(graph)}, passes_{job.world(), chain_, options,
+                                                              device,      {},     slow_links} {}
+
+double HidingSearch::time_of(Policy policy) {
+  job_.stop_if_signalled();
+  const Pass pass = passes_.run(policy);
+  if (pass.wrong)
+    fail<AgreedError>("wrong result from the {} policy: {}", policy_names[policy], *pass.wrong);
+  return job_.world().max_over_ranks(pass.length.count());
+}
+
+std::optional<Seconds> HidingSearch::shortest_compute(Policy policy) {
+  Seconds& compute = chain_.components.front().compute;
+  for (compute = Seconds{1e-6}; compute < longest_tried; compute *= 2) {
+    if (job_.progress().due())
+      job_.progress().show(
+          fmt::format("{}: nodes of {}", policy_names[policy], format_time(compute)));
+    // Short chains are cheap, and noisy.
+    std::vector<double> ratios(compute < Seconds{5e-4} ? 9 : 3);
+    for (double& ratio : ratios) {
+      const double without = time_of(Policy::fixed);
+      ratio = without / time_of(policy);
+    }
+    if (summarize(ratios).median >= hidden_throughput) return compute;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gradex

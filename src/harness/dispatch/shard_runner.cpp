@@ -1,0 +1,137 @@
+#include "harness/dispatch/shard_runner.hpp"
+
+#include <fmt/format.h>
+
+namespace gradex {
+
+void ShardRunner::accept(const Assignment& assignment) {
+  const GraphNode node = assignment.node;
+  const Component& component = graph_.component_of(node.vertex);
+  const std::vector<int>& inputs = graph_.vertices[node.vertex].inputs;
+  const auto now = Clock::now();
+  Shard shard{.times = {node, now}, .index = means_.rank - assignment.first_rank, .ready = now};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const int producer = graph_.id_of({inputs[i], node.run});
+    const int tag = first_edge_tag + graph_.edge_of(node, i);
+    for (const InputPiece& piece : pieces_between(graph_.component_of(inputs[i]), component)) {
+      const int from = assignment.input_ranks[i] + piece.from_shard;
+      const int to = assignment.first_rank + piece.to_shard;
+      if (to == means_.rank) {
+        shard.inputs.push_back({producer, from, tag, piece.bytes, from == to});
+      } else if (from == means_.rank) {
+        send({producer, to, tag, piece.bytes});
+      }
+    }
+  }
+  shard.values.resize(shard.inputs.size());
+  if (RankRange{0, component.shards}.contains(shard.index)) queue_.push_back(std::move(shard));
+}
+
+void ShardRunner::send(const Delivery& delivery) {
+  const auto output = outputs_.find(delivery.producer);
+  if (output == outputs_.end()) return owed_[delivery.producer].push_back(delivery);
+  board_.send(delivery.peer, delivery.tag, means_.payloads.of(output->second, delivery.bytes));
+}
+
+void ShardRunner::receive(Shard& shard, std::size_t input) {
+  const Delivery& delivery = shard.inputs[input];
+  if (spare_buffers_.empty()) spare_buffers_.push_back(std::make_shared<std::vector<std::byte>>());
+  auto buffer = std::move(spare_buffers_.back());
+  spare_buffers_.pop_back();
+  buffer->resize(std::max(buffer->size(), delivery.bytes));
+  const std::span room{buffer->data(), delivery.bytes};
+  ++shard.missing;
+  board_.receive(delivery.peer, delivery.tag, room, [this, &shard, input, buffer, room] {
+    shard.ready = Clock::now();
+    const std::optional<NodeValue> value = means_.payloads.value_in(room);
+    if (!value)
+      note_wrong(shard, fmt::format("the input from rank {} is damaged", shard.inputs[input].peer));
+    shard.values[input] = value.value_or(0);
+    shard.inputs[input].arrived = true;
+    --shard.missing;
+    spare_buffers_.push_back(buffer);
+  });
+}
+
+void ShardRunner::begin(Shard& shard, const Gang* gang) {
+  // An accelerator takes what is queued and ready as soon as it is free, however late the host
+  // looks.
+  means_.device.not_before(shard.ready);
+  shard.times.began = means_.device.begin(graph_.component_of(shard.times.node.vertex).compute);
+  if (gang)
+    gang->values.fill((gang->input ? gang->input : gang->data).get(), gang->count,
+                      graph_.id_of(shard.times.node));
+}
+
+void ShardRunner::end(Shard& shard, const Gang* gang) {
+  const int node = graph_.id_of(shard.times.node);
+  shard.times.ended = gang ? Clock::now() : shard.times.computed;
+  means_.device.not_before(shard.times.ended);
+  for (std::size_t i = 0; i < shard.inputs.size(); ++i) {
+    if (shard.inputs[i].peer == means_.rank)
+      shard.values[i] = outputs_.at(shard.inputs[i].producer);
+  }
+  digest_ +=
+      digest_term(node, shard.index, outputs_[node] = value_of(node, shard.index, shard.values));
+  if (const auto owed = owed_.extract(node)) {
+    for (const Delivery& delivery : owed.mapped()) send(delivery);
+  }
+  log_.push_back(shard.times);
+  if (!gang) return;
+  if (const auto mismatch =
+          gang->values.mismatch(gang->data.get(), gang->count, node, gang->planned.result_at_front))
+    note_wrong(shard, "in its collective, " + *mismatch);
+}
+
+Poll ShardRunner::poll(const std::function<void(GraphNode)>& finished) {
+  for (; listening_ < std::min<std::size_t>(queue_.size(), means_.ahead); ++listening_) {
+    Shard& shard = queue_[listening_];
+    for (std::size_t input = 0; input < shard.inputs.size(); ++input) {
+      if (!shard.inputs[input].arrived) receive(shard, input);
+    }
+  }
+  if (queue_.empty()) return Poll::done;
+  Shard& shard = queue_.front();
+  const Gang* gang = means_.gangs.of(graph_.component_of(shard.times.node.vertex));
+  if (stage_ == Stage::waiting) {
+    if (shard.missing > 0) return Poll::idle;
+    begin(shard, gang);
+    stage_ = Stage::computing;
+  }
+  if (stage_ == Stage::computing) {
+    if (means_.device.busy()) return Poll::idle;
+    shard.times.computed = means_.device.free_at();
+    if (gang) gang->planned.exchange->start({gang->data.get(), gang->input.get()});
+    stage_ = Stage::exchanging;
+  }
+  if (const Poll found = gang ? gang->planned.exchange->poll() : Poll::done; found != Poll::done)
+    return found;
+  end(shard, gang);
+  finished(shard.times.node);
+  queue_.pop_front();
+  --listening_;
+  stage_ = Stage::waiting;
+  return Poll::moved;
+}
+
+int ShardRunner::awaited_rank() const {
+  if (queue_.empty()) return -1;
+  const Shard& shard = queue_.front();
+  for (const Delivery& input : shard.inputs) {
+    if (!input.arrived) return input.peer;
+  }
+  const Gang* gang = means_.gangs.of(graph_.component_of(shard.times.node.vertex));
+  const int member =
+      gang && stage_ == Stage::exchanging ? gang->planned.exchange->awaited_rank() : -1;
+  return member < 0 ? -1 : means_.rank - shard.index + member;
+}
+
+void ShardRunner::note_wrong(const Shard& shard, const std::string& what) {
+  const auto [vertex, run] = shard.times.node;
+  if (!wrong_) {
+    wrong_ = fmt::format("{} in run {} of {}, on rank {}: {}", graph_.component_of(vertex).name,
+                         run, graph_.tasks[graph_.vertices[vertex].task].name, means_.rank, what);
+  }
+}
+
+}  // namespace gradex

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <deque>
+
+#include "dispatch/values.hpp"
+#include "harness/device.hpp"
+#include "harness/dispatch/gangs.hpp"
+#include "runtime/switchboard.hpp"
+
+namespace gradex {
+
+/// A pass's tags. Each edge has its own above these, so data may leave in any order.
+enum DispatchTag { command_tag, report_tag, first_edge_tag };
+
+/// When a rank did what for one node, on its own clock.
+struct NodeTimes {
+  GraphNode node;
+  Clock::time_point queued;
+  Clock::time_point began;
+  Clock::time_point computed;
+  Clock::time_point ended;  ///< After the collective.
+};
+
+/// One rank's part of one pass: it runs its shards in the order given, and sends their outputs
+/// straight to the ranks that need them.
+class ShardRunner {
+ public:
+  struct Means {
+    const Graph& graph;
+    const Gangs& gangs;
+    const Payloads& payloads;
+    Device& device;
+    int rank;
+    int ahead;  ///< Nodes whose inputs may arrive before their turn.
+  };
+
+  ShardRunner(const Means& means, Switchboard& board)
+      : means_{means}, graph_{means.graph}, board_{board} {}
+
+  /// The rank may be in the node's slice, in an input's, in both or in neither.
+  void accept(const Assignment& assignment);
+  /// Calls `finished` for each node that it finishes. Done while it has none.
+  Poll poll(const std::function<void(GraphNode)>& finished);
+  int awaited_rank() const;
+
+  const std::vector<NodeTimes>& log() const { return log_; }
+  double digest() const { return digest_; }
+  const std::optional<std::string>& wrong() const { return wrong_; }
+
+ private:
+  enum class Stage { waiting, computing, exchanging };
+  /// One end of an input's piece.
+  struct Delivery {
+    int producer;
+    int peer;
+    int tag;
+    std::size_t bytes;
+    bool arrived = false;
+  };
+  struct Shard {
+    NodeTimes times;
+    int index;
+    std::vector<Delivery> inputs;
+    std::vector<NodeValue> values;
+    Clock::time_point ready;
+    int missing = 0;
+  };
+
+  void send(const Delivery& delivery);
+  void receive(Shard& shard, std::size_t input);
+  void begin(Shard& shard, const Gang* gang);
+  void end(Shard& shard, const Gang* gang);
+  void note_wrong(const Shard& shard, const std::string& what);
+
+  Means means_;
+  const Graph& graph_;
+  Switchboard& board_;
+  std::deque<Shard> queue_;
+  std::size_t listening_ = 0;  ///< So many of the queue have their receives posted.
+  Stage stage_ = Stage::waiting;
+  std::map<int, NodeValue> outputs_;           ///< By node, as is the next.
+  std::map<int, std::vector<Delivery>> owed_;  ///< Until the node is done.
+  std::vector<std::shared_ptr<std::vector<std::byte>>> spare_buffers_;
+  std::vector<NodeTimes> log_;
+  double digest_ = 0;
+  std::optional<std::string> wrong_;
+};
+
+}  // namespace gradex

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "harness/io/storage_site.hpp"
+
+namespace gradex {
+
+/// The data set that a job reads, and this rank's share of it. Every call is collective.
+class InputData {
+ public:
+  /// Looks at what the store holds, and writes nothing.
+  explicit InputData(StorageSite& site);
+
+  /// Generates the data or learns its checksums, once. Returns a `dataset` record the first time.
+  std::optional<Record> prepare();
+
+  /// Null for the user's own data.
+  const SeededSet* seeded() const { return seeded_ ? &*seeded_ : nullptr; }
+  std::size_t samples() const { return samples_; }
+  std::size_t bytes() const { return bytes_; }
+  const Shard& shard() const { return shard_; }
+  /// The sum over all samples.
+  double fingerprint() const { return fingerprint_; }
+
+  Record labels() const;
+  std::string text() const;
+
+ private:
+  DataOrigin find_origin();
+  void choose_own_samples();
+  void generate();
+  void load_checksums();
+
+  StorageSite& site_;
+  World& world_;
+  std::optional<SeededSet> seeded_;
+  bool exists_ = true;
+  bool prepared_ = false;
+  std::size_t samples_ = 0;
+  std::size_t bytes_ = 0;
+  ElementRange mine_;
+  Shard shard_;
+  double fingerprint_ = 0;
+};
+
+struct Listed {
+  std::vector<Object> objects;  ///< On the first rank.
+  Seconds time;
+};
+
+/// Collective. The first rank lists the data's store.
+Listed list_objects(StorageSite& site, const std::string& prefix, int workers);
+
+/// Collective. Refuses to write `bytes` from each rank where the store has less room.
+void require_room(const World& world, const Store& store, std::size_t bytes, std::string_view what,
+                  std::string_view remedy);
+
+}  // namespace gradex

@@ -1,0 +1,211 @@
+#include "harness/io/reading.hpp"
+
+#include <cmath>
+#include <ctime>
+
+#include "core/errors.hpp"
+#include "core/random.hpp"
+#include "machine/affinity.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr double fewest_steps = 10;
+constexpr double most_fitted_steps = 1000;
+constexpr double wanted_utilization = 0.9;
+/// Of a step. Below it, a wait is no more than the ranks' falling out of step.
+constexpr double telling_wait = 0.03;
+
+Seconds process_cpu_time() { return Seconds{static_cast<double>(std::clock()) / CLOCKS_PER_SEC}; }
+
+std::string_view bound_of(double utilization, double waiting_share, bool reads_storage) {
+  if (waiting_share > telling_wait) return reads_storage ? "storage" : "memory";
+  return utilization + waiting_share < wanted_utilization ? "exchange" : "compute";
+}
+
+}  // namespace
+
+std::size_t cache_bytes_for(const CacheSize& cache, const InputData& data, int ranks) {
+  const std::size_t shard = data.shard().bytes({0, data.shard().size()});
+  if (cache.bytes)
+    return *cache.bytes >= data.bytes() ? shard : std::min(*cache.bytes / ranks, shard);
+  return std::llround(cache.share * static_cast<double>(shard));
+}
+
+Reading::Reading(StorageSite& site, const InputData& data, Trainer& trainer, IoStrategy strategy)
+    : site_{site},
+      options_{site.options()},
+      world_{site.job().world()},
+      data_{data},
+      trainer_{trainer},
+      fetching_{fetching_for(strategy)},
+      requests_{site.data(), data.shard(), fetching_, &site.scratch(), site.temporary_prefix()} {
+  if (fetching_ != Fetching::packed) return;
+  Store& scratch = site.scratch().store();
+  require_room(world_, scratch, requests_.packed_bytes(), "the packed samples",
+               "name another --scratch");
+  // Packing is part of the strategy's price, so it meets the same time to first byte.
+  site.slow_down(std::nullopt);
+  const StoreTraffic before = site.traffic();
+  const Seconds time = site.run(requests_.packing(), "packing");
+  site.run_on_each_rank([&] { scratch.settle(); }, "flushing the packs");
+  auto bytes = static_cast<double>(requests_.packed_bytes());
+  world_.sum_over_ranks({&bytes, 1});
+  packing_ = {{"packing_us", rounded(1e6 * time.count())},
+              {"packing_requests", (site.traffic() - before).requests},
+              {"packing_bytes", std::llround(bytes)}};
+}
+
+Fetching Reading::fetching_for(IoStrategy strategy) {
+  if (strategy == IoStrategy::single) return Fetching::single;
+  bool composes = false;
+  site_.full_speed();
+  site_.run_on_first_rank(
+      [&] { composes = can_compose(site_.data(), site_.scratch(), site_.temporary_prefix()); },
+      "trying to compose");
+  world_.broadcast(std::span{&composes, 1});
+  return composes ? Fetching::compose : Fetching::packed;
+}
+
+std::size_t Reading::largest_shard() const {
+  return ceil_div<std::size_t>(data_.samples(), world_.size());
+}
+
+std::uint64_t Reading::next_seed() {
+  return scramble(scramble(options_.seed) + feeds_++) + world_.rank();
+}
+
+void Reading::require_each_sample_once(const Feed& feed) const {
+  std::vector<double> sums;
+  for (const Feed::Tally& epoch : feed.epochs())
+    sums.insert(sums.end(),
+                {static_cast<double>(epoch.samples), static_cast<double>(epoch.fingerprints)});
+  world_.sum_over_ranks(sums);
+  for (std::size_t i = 0; i < sums.size(); i += 2) {
+    if (sums[i] != static_cast<double>(data_.samples()) || sums[i + 1] != data_.fingerprint())
+      fail<AgreedError>("epoch {} did not deliver each sample once: it had {} of {}", i / 2 + 1,
+                        sums[i], data_.samples());
+  }
+}
+
+const Reading::Alone& Reading::read_alone(std::optional<double> bandwidth) {
+  if (const auto known = alone_.find(bandwidth); known != alone_.end()) return known->second;
+  const SampleCache none{requests_, 0};
+  const Seconds cpu_before = process_cpu_time();
+  const auto began = Clock::now();
+  const auto pass = [&](int epochs) {
+    Feed feed{requests_, none, epochs, next_seed()};
+    const Seconds time = site_.run(feed.chores(), "reading alone");
+    require_each_sample_once(feed);
+    return time / epochs;
+  };
+  Seconds epoch = pass(1);
+  // A short epoch is mostly its start and its end.
+  if (const double more = options_.budget / epoch; more >= 2)
+    epoch = pass(static_cast<int>(std::min(more, most_fitted_steps)));
+  const double cpus = (process_cpu_time() - cpu_before) / (Clock::now() - began);
+  return alone_[bandwidth] = {
+             static_cast<double>(data_.samples()) / epoch.count(),
+             world_.max_over_ranks(cpus / static_cast<double>(allowed_cpus().size()))};
+}
+
+int Reading::epochs_for(int batch, Seconds step) const {
+  if (options_.epochs) return *options_.epochs;
+  const double steps =
+      std::clamp(options_.budget / std::max(step, Seconds{1e-6}), fewest_steps, most_fitted_steps);
+  return static_cast<int>(std::ceil(steps * batch / static_cast<double>(largest_shard())));
+}
+
+Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
+  Feed feed{requests_, cache, epochs, next_seed()};
+  const ElementRange longest{0, epochs * largest_shard()};
+  // Room for a request from each reader, however small the batches.
+  const auto ahead_of = [&](std::size_t step) {
+    return std::max(feed.chores_for((step + options_.prefetch) * batch),
+                    feed.chores_for(step * batch) + options_.readers);
+  };
+  Steps steps;
+  world_.barrier();
+  Crew readers{options_.readers, feed.chores(), ahead_of(0)};
+  Clock::time_point last_end;
+  for (std::size_t step = 0; !longest.piece(step, batch).empty(); ++step) {
+    const Seconds waiting = site_.await(readers, feed.chores_for((step + 1) * batch), "training");
+    readers.allow(ahead_of(step + 1));
+    const std::size_t taken = longest.piece(step, batch).count;
+    const Seconds compute = options_.compute_per_sample * static_cast<double>(taken);
+    trainer_.step(compute);
+    const auto now = Clock::now();
+    const Seconds length = now - std::exchange(last_end, now);
+    if (step == 0) continue;
+    steps.total += length;
+    steps.compute += compute;
+    steps.waiting += waiting;
+    steps.samples += static_cast<double>(
+        ElementRange{0, epochs * data_.shard().size()}.piece(step, batch).count);
+    if (std::cmp_equal(taken, batch)) steps.whole_us.push_back(1e6 * length.count());
+  }
+  require_each_sample_once(feed);
+  world_.sum_over_ranks({&steps.samples, 1});
+  world_.max_over_ranks(steps.whole_us);
+  steps.total = Seconds{world_.max_over_ranks(steps.total.count())};
+  return steps;
+}
+
+Record Reading::measure(const ReadingCase& what) {
+  SampleCache cache{requests_, cache_bytes_for(what.cache, data_, world_.size())};
+  site_.full_speed();
+  site_.run(cache.filling(), "filling the cache");
+  auto cached = static_cast<double>(cache.bytes());
+  world_.sum_over_ranks({&cached, 1});
+  const double uncached_share = 1 - cached / static_cast<double>(data_.bytes());
+
+  site_.slow_down(what.bandwidth);
+  const Alone alone = read_alone(what.bandwidth);
+  const double step_samples = static_cast<double>(what.batch) * world_.size();
+  const double sample_bytes =
+      static_cast<double>(data_.bytes()) / static_cast<double>(data_.samples());
+  const Seconds compute = options_.compute_per_sample * what.batch;
+  const Seconds reading{uncached_share * step_samples / alone.samples_per_s};
+  const int epochs = epochs_for(what.batch, std::max(compute, reading));
+  const StoreTraffic before = site_.traffic();
+  const Steps steps = train(cache, what.batch, epochs);
+  const StoreTraffic traffic = site_.traffic() - before;
+
+  const double utilization = steps.compute / steps.total;
+  const double waiting_share = std::min(steps.waiting / steps.total, 1 - utilization);
+  const double step_us = 1e6 * steps.total.count() * step_samples / steps.samples;
+  const Summary spread = summarize(steps.whole_us);
+  Record row{
+      {"method", fetching_names[fetching_]},
+      {"epochs", epochs},
+      {"samples_per_s", rounded(steps.samples / steps.total.count())},
+      {"accelerator_utilization", rounded(utilization)},
+      {"passes", utilization >= options_.workload.passing_utilization},
+      {"verified", true},
+      {"bound", bound_of(utilization, waiting_share, uncached_share > 0)},
+      {"step_us", rounded(step_us)},
+      {"input_wait_us", rounded(step_us * waiting_share)},
+      {"exposed_us", rounded(step_us * (1 - utilization - waiting_share))},
+      {"min_us", rounded(std::min(spread.min, step_us))},
+      {"ci_low_us", rounded(std::max(step_us - spread.mean_margin, std::min(spread.min, step_us)))},
+      {"ci_high_us", rounded(step_us + spread.mean_margin)},
+      {"mean_margin_us", rounded(spread.mean_margin)},
+      {"iterations", spread.samples},
+      {"cached_share", rounded(1 - uncached_share)},
+      {"read_samples_per_s", rounded(alone.samples_per_s)},
+      {"read_gbs", rounded(alone.samples_per_s * sample_bytes / 1e9)},
+      {"read_cpu_share", rounded(alone.cpu_share)},
+      {"requests", traffic.requests},
+      {"storage_bytes", traffic.bytes},
+      {"retries", traffic.retries},
+      {"page_cache",
+       (fetching_ == Fetching::packed ? site_.scratch().store() : site_.data()).page_cache()}};
+  if (compute.count() > 0) {
+    row["needed_gbs"] = rounded(wanted_utilization * uncached_share * step_samples * sample_bytes /
+                                compute.count() / 1e9);
+  }
+  row.update(packing_);
+  return row;
+}
+
+}  // namespace gradex

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "harness/io/input_data.hpp"
+#include "harness/io/trainer.hpp"
+#include "storage/feed.hpp"
+
+namespace gradex {
+
+struct ReadingCase {
+  CacheSize cache;
+  std::optional<double> bandwidth;
+  int batch;
+};
+
+/// A rank's share of the cache.
+std::size_t cache_bytes_for(const CacheSize& cache, const InputData& data, int ranks);
+
+/// Training steps fed by one strategy. Every call is collective.
+class Reading {
+ public:
+  /// Finds out how the store can serve the strategy, and packs the samples if it must.
+  Reading(StorageSite& site, const InputData& data, Trainer& trainer, IoStrategy strategy);
+
+  /// The figures of an `io` record.
+  Record measure(const ReadingCase& what);
+
+ private:
+  struct Alone {
+    double samples_per_s;
+    double cpu_share;  ///< Of the busiest rank's CPUs.
+  };
+  struct Steps {
+    std::vector<double> whole_us;  ///< The timed steps that had a whole batch.
+    Seconds total{};
+    Seconds compute{};
+    Seconds waiting{};
+    double samples = 0;
+  };
+
+  Fetching fetching_for(IoStrategy strategy);
+  const Alone& read_alone(std::optional<double> bandwidth);
+  int epochs_for(int batch, Seconds step) const;
+  Steps train(const SampleCache& cache, int batch, int epochs);
+  void require_each_sample_once(const Feed& feed) const;
+  std::size_t largest_shard() const;
+  std::uint64_t next_seed();
+
+  StorageSite& site_;
+  const IoOptions& options_;
+  World& world_;
+  const InputData& data_;
+  Trainer& trainer_;
+  Fetching fetching_;
+  Requests requests_;
+  Record packing_ = Record::object();
+  std::map<std::optional<double>, Alone> alone_;
+  std::uint64_t feeds_ = 0;
+};
+
+}  // namespace gradex

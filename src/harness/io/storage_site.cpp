@@ -1,0 +1,130 @@
+#include "harness/io/storage_site.hpp"
+
+#include <random>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+/// How often busy ranks compare notes.
+constexpr Seconds heartbeat{0.05};
+/// A launcher leaves about a second between a signal and the kill.
+constexpr int removing_threads = 16;
+
+std::unique_ptr<Store> open_together(Job& job, const std::string& place, Throttle& throttle) {
+  std::unique_ptr<Store> store;
+  job.world().together(
+      [&] { store = open_store(place, throttle, job.options().communicator.timeout); });
+  return store;
+}
+
+}  // namespace
+
+StorageSite::StorageSite(Job& job, const IoOptions& options)
+    : job_{job},
+      options_{options},
+      data_{open_together(job, options.place, throttle_)},
+      scratch_{options.scratch ? open_together(job, *options.scratch, throttle_) : nullptr},
+      beside_data_{*data_} {
+  if (scratch_) apart_.emplace(*scratch_);
+  unsigned run = std::random_device{}();
+  job.world().broadcast(std::span{&run, 1});
+  temporary_prefix_ = fmt::format("{}tmp-{:08x}/{}-", own_prefix, run, job.world().rank());
+}
+
+void StorageSite::slow_down(std::optional<double> bandwidth) {
+  if (bandwidth) *bandwidth /= job_.world().size();
+  throttle_.set({options_.first_byte, bandwidth});
+}
+
+StoreTraffic StorageSite::traffic() const {
+  const StoreTraffic own = throttle_.traffic();
+  std::array sums{static_cast<double>(own.requests), static_cast<double>(own.bytes),
+                  static_cast<double>(own.retries)};
+  job_.world().sum_over_ranks(sums);
+  return {static_cast<std::size_t>(sums[0]), static_cast<std::size_t>(sums[1]),
+          static_cast<std::size_t>(sums[2])};
+}
+
+Seconds StorageSite::run(Chores chores, std::string_view label, int threads) {
+  job_.world().barrier();
+  Crew crew{threads > 0 ? threads : options_.readers, std::move(chores)};
+  await(crew, crew.count(), label);
+  return Seconds{job_.world().max_over_ranks(crew.elapsed().count())};
+}
+
+Seconds StorageSite::run_on_each_rank(const std::function<void()>& action, std::string_view label) {
+  return run({1, [&](std::size_t /*only*/, IoBuffer& /*unused*/) { action(); }}, label);
+}
+
+Seconds StorageSite::run_on_first_rank(const std::function<void()>& action,
+                                       std::string_view label) {
+  return run_on_each_rank(
+      job_.world().rank() == 0 ? action : [] {}, label);
+}
+
+Seconds StorageSite::await(Crew& crew, std::size_t chores, std::string_view label) {
+  const World& world = job_.world();
+  const Seconds timeout = job_.options().communicator.timeout;
+  Seconds held_up{};
+  auto last_news = Clock::now();
+  for (std::size_t progress = 0;;) {
+    const auto began = Clock::now();
+    bool ready = false;
+    std::exception_ptr failure;
+    try {
+      ready = crew.wait_for(chores, heartbeat);
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+    const auto now = Clock::now();
+    const std::size_t moved = crew.done() + throttle_.traffic().requests;
+    if (std::exchange(progress, moved) != moved || ready) last_news = now;
+    const bool stalled = timeout.count() > 0 && now - last_news > timeout;
+
+    std::array<double, 5> news{Seconds{now - began}.count(), ready ? 0.0 : 1.0, failure ? 1.0 : 0.0,
+                               static_cast<double>(Watchdog::signal_received()),
+                               stalled ? world.rank() + 1.0 : 0.0};
+    world.max_over_ranks(news);
+    const auto [waited, unready, failed, signal, stalled_rank] = news;
+    if (failed > 0)
+      world.together([&] {
+        if (failure) std::rethrow_exception(failure);
+      });
+    if (signal > 0) throw Interrupted{static_cast<int>(signal)};
+    // A thread that hangs in the kernel cannot be joined, so nothing is unwound.
+    if (stalled_rank > 0) {
+      job_.abandon({fmt::format("rank {} waited {} for storage while {}", stalled_rank - 1,
+                                format_time(timeout), label),
+                    -1});
+    }
+    held_up += Seconds{waited};
+    if (unready == 0) return held_up;
+    if (job_.progress().due())
+      job_.progress().show(fmt::format("{}: {}%", label,
+                                       100 * crew.done() / std::max<std::size_t>(crew.count(), 1)));
+  }
+}
+
+std::string StorageSite::remove_temporaries() {
+  full_speed();
+  std::string left;
+  for (Temporaries* temporaries : {&beside_data_, apart_ ? &*apart_ : nullptr}) {
+    if (!temporaries) continue;
+    // Not by run(), which a signal or another rank's failure would stop.
+    Crew crew{removing_threads, temporaries->removal()};
+    for (bool busy = true; job_.world().max_over_ranks(busy ? 1 : 0) > 0;) {
+      try {
+        busy = busy && !crew.wait_for(crew.count(), heartbeat);
+      } catch (const Error&) {
+        busy = false;
+        left = "temporary objects are left under " + temporaries->store().name(own_prefix);
+      }
+    }
+  }
+  return job_.world().first_message(left);
+}
+
+}  // namespace gradex

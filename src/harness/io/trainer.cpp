@@ -1,0 +1,66 @@
+#include "harness/io/trainer.hpp"
+
+#include "core/errors.hpp"
+#include "harness/step/description.hpp"
+
+namespace gradex {
+namespace {
+
+/// Its compute is a second, so that a step's pace is its length.
+Workload unit_workload(const World& world, TrainingSetup setup, const Placing& placing) {
+  setup.workload.compute = Seconds{1};
+  setup.workload.layout = "data";
+  return scaled_workload(world, setup, placing, world.size());
+}
+
+}  // namespace
+
+Trainer::Exchanging::Exchanging(World& world, const TrainingSetup& setup, const Placing& placing,
+                                Device& device)
+    : workload{unit_workload(world, setup, placing)},
+      teams{world, workload.layout, placing.surroundings, setup.plan.grid},
+      program{step_program(workload, 0, workload.bucket_bytes())},
+      buffers{teams, program, workload.type, BufferKind::private_memory, std::nullopt},
+      plan{teams, program, buffers, workload.type, setup.plan},
+      runner{teams, program, buffers, device} {}
+
+Trainer::Trainer(Job& job, const TrainingSetup& setup, const Placing& placing)
+    : world_{job.world()}, setup_{setup}, device_{setup.compute_kind, world_.waiter().mode()} {
+  if (setup.workload.model.empty()) return;
+  exchanging_.emplace(world_, setup, placing, device_);
+  if (!exchanging_->plan.info().servers.empty())
+    fail("every rank reads and computes here, so choose an --algo without dedicated servers");
+  std::optional<std::string> wrong;
+  exchanging_->runner.run(exchanging_->plan, {.pace = 0, .checks_each = true}, true, wrong);
+  if (const std::string first = world_.first_message(wrong.value_or("")); !first.empty())
+    fail<AgreedError>("wrong result from {}: {}", setup.plan.algorithm, first);
+}
+
+void Trainer::step(Seconds compute) {
+  if (exchanging_)
+    return exchanging_->runner.run_at_once(exchanging_->plan, {.pace = compute.count()});
+  device_.not_before(Clock::now());
+  device_.begin(compute);
+  while (device_.busy()) device_.use_lull(Poll::idle, false);
+}
+
+Record Trainer::labels() const {
+  Record labels{{"model", exchanging_ ? exchanging_->workload.model.name : "none"},
+                {"compute_kind", compute_kind_names[setup_.compute_kind]}};
+  if (exchanging_) {
+    labels.update({{"algorithm", setup_.plan.algorithm},
+                   {"dtype", data_type_names[exchanging_->workload.type]},
+                   {"scale", exchanging_->workload.scale}});
+  }
+  return labels;
+}
+
+std::string Trainer::text() const {
+  if (!exchanging_) return "Nothing is exchanged; name a --model for that.";
+  const Workload& workload = exchanging_->workload;
+  return fmt::format(
+      "The gradients of {} are exchanged by {}{}.", workload.model.name, setup_.plan.algorithm,
+      workload.scale == 1 ? "" : fmt::format(", at {:g} of their size", workload.scale));
+}
+
+}  // namespace gradex

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "harness/step/runner.hpp"
+#include "harness/step/steps.hpp"
+
+namespace gradex {
+
+/// What consumes the batches: `step`'s compute and exchange, or without a model compute alone.
+/// Every call is collective.
+class Trainer {
+ public:
+  /// Plans the exchange, and checks it in a first step.
+  Trainer(Job& job, const TrainingSetup& setup, const Placing& placing);
+
+  void step(Seconds compute);
+
+  Record labels() const;
+  std::string text() const;
+
+ private:
+  struct Exchanging {
+    Exchanging(World& world, const TrainingSetup& setup, const Placing& placing, Device& device);
+
+    Workload workload;
+    StepTeams teams;
+    Program program;
+    StepBuffers buffers;
+    StepPlan plan;
+    StepRunner runner;
+  };
+
+  World& world_;
+  const TrainingSetup& setup_;
+  Device device_;
+  std::optional<Exchanging> exchanging_;
+};
+
+}  // namespace gradex

@@ -1,0 +1,135 @@
+#include "harness/io/upkeep.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+#include "storage/checkpoint.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t most_listings = 5;
+
+void require_same_keys(const std::vector<Object>& found, const std::vector<Object>& wanted,
+                       const Store& store, int workers) {
+  const auto [extra, lost] =
+      std::mismatch(found.begin(), found.end(), wanted.begin(), wanted.end());
+  if (extra == found.end() && lost == wanted.end()) return;
+  const bool is_lost = extra == found.end() || (lost != wanted.end() && lost->key < extra->key);
+  fail<Error>("{} is {} in a listing by {}", store.name((is_lost ? lost : extra)->key),
+              is_lost ? "missing" : "unexpected, or of another size,", counted(workers, "worker"));
+}
+
+std::optional<Checkpoint> latest_checkpoint(StorageSite& site) {
+  std::optional<Checkpoint> latest;
+  site.run_on_each_rank([&] { latest = Checkpoint::find(site.scratch().store()); },
+                        "looking for a checkpoint");
+  site.job().world().require_same(
+      latest ? fmt::format("checkpoint {}", latest->generation) : "none", "folder, shared by all");
+  return latest;
+}
+
+}  // namespace
+
+std::vector<Record> measure_listing(StorageSite& site, const InputData& data) {
+  const World& world = site.job().world();
+  const SeededSet* seeded = data.seeded();
+  std::optional<std::vector<Object>> wanted;
+  if (seeded) wanted = seeded->shard({0, world.rank() == 0 ? seeded->samples : 0}).objects;
+
+  site.slow_down(std::nullopt);
+  const std::array workers{1, site.options().list_workers};
+  std::array<std::vector<double>, 2> times_us;
+  std::array<std::size_t, 2> pages{};
+  for (Seconds spent{}; times_us[0].empty() ||
+                        (spent < site.options().budget && times_us[0].size() < most_listings);) {
+    for (const int way : {0, 1}) {
+      const StoreTraffic before = site.traffic();
+      const Listed listed =
+          list_objects(site, seeded ? seeded->samples_prefix() : "", workers[way]);
+      pages[way] = (site.traffic() - before).requests;
+      if (!wanted) wanted = listed.objects;
+      world.together(
+          [&] { require_same_keys(listed.objects, *wanted, site.data(), workers[way]); });
+      times_us[way].push_back(1e6 * listed.time.count());
+      spent += listed.time;
+    }
+  }
+  const double keys = world.max_over_ranks(static_cast<double>(wanted->size()));
+  std::vector<Record> rows;
+  for (const int way : {0, 1}) {
+    const Summary time = summarize(times_us[way]);
+    rows.push_back({{"mode", way == 0 ? "sequential" : "parallel"},
+                    {"workers", workers[way]},
+                    {"keys", static_cast<std::size_t>(keys)},
+                    {"pages", pages[way]},
+                    {"time_us", rounded(time.median)},
+                    {"iterations", time.samples},
+                    {"keys_per_s", rounded(1e6 * keys / time.median)},
+                    {"speedup", rounded(summarize(times_us[0]).median / time.median)},
+                    {"verified", true}});
+  }
+  return rows;
+}
+
+std::vector<Record> measure_checkpoint(StorageSite& site, std::optional<double> bandwidth) {
+  const World& world = site.job().world();
+  Temporaries& written = site.scratch();
+  Store& store = written.store();
+  site.full_speed();
+  const std::optional<Checkpoint> earlier = latest_checkpoint(site);
+  if (earlier) {
+    const ElementRange parts =
+        ElementRange{0, earlier->checksums.size()}.part(world.rank(), world.size());
+    site.run(earlier->loading(store, parts, {}), "checking the earlier checkpoint");
+  }
+
+  Checkpoint next{earlier ? earlier->generation + 1 : 1, static_cast<std::size_t>(world.size()),
+                  site.options().checkpoint_bytes};
+  const std::shared_ptr<std::byte> memory =
+      allocate_buffer(site.job().world(), BufferKind::private_memory, next.bytes_per_rank);
+  const std::span state{memory.get(), next.bytes_per_rank};
+  fill_seeded(state, scramble(scramble(site.options().seed) + next.generation) + world.rank());
+  const std::uint64_t saved = checksum_of(state);
+
+  site.slow_down(bandwidth);
+  std::vector<std::uint64_t> sums;
+  Seconds saving = site.run(next.saving(world.rank(), state, sums, written), "saving a checkpoint");
+  for (const std::string& of_rank : world.gather(encode_checksums(sums))) {
+    for (const std::uint64_t sum : decode_checksums(of_rank)) next.checksums.push_back(sum);
+  }
+  // A commit that seems to fail may have happened, so its parts must stay from here on.
+  written.keep_all();
+  saving += site.run_on_first_rank([&] { next.commit(store); }, "committing the checkpoint");
+
+  std::fill(state.begin(), state.end(), std::byte{});
+  const std::optional<Checkpoint> found = latest_checkpoint(site);
+  if (!found || found->checksums != next.checksums)
+    fail<AgreedError>("{} is not the checkpoint just saved; is another run using it?",
+                      store.name(Checkpoint::folder()));
+  const Seconds loading =
+      site.run(found->loading(store, {world.rank() * sums.size(), sums.size()}, state),
+               "loading the checkpoint");
+  world.together([&] {
+    if (checksum_of(state) != saved)
+      fail<Error>("rank {} loaded another state than it saved", world.rank());
+  });
+
+  std::vector<Record> rows;
+  const std::size_t bytes = next.bytes_per_rank * next.ranks;
+  for (const auto& [mode, time] : {std::pair{"save", saving}, {"load", loading}}) {
+    rows.push_back({{"mode", mode},
+                    {"bytes", bytes},
+                    {"time_us", rounded(1e6 * time.count())},
+                    {"bandwidth_gbs", rounded(static_cast<double>(bytes) / time.count() / 1e9)},
+                    {"generation", next.generation},
+                    {"earlier_verified", earlier.has_value()},
+                    {"page_cache", store.page_cache()},
+                    {"verified", true}});
+  }
+  return rows;
+}
+
+}  // namespace gradex

@@ -1,0 +1,79 @@
+#include "runtime/switchboard.hpp"
+
+#include <algorithm>
+
+#include "runtime/mpi_handle.hpp"
+
+namespace gradex {
+
+struct Switchboard::State {
+  struct Message {
+    int peer;
+    Then then;
+  };
+
+  template <class Post, class Byte>
+  void post(Post call, int peer, int tag, std::span<Byte> bytes, std::size_t longest, Then then) {
+    const auto message = std::make_shared<Message>(Message{peer, std::move(then)});
+    do {
+      const std::size_t length = std::min(longest, bytes.size());
+      messages.push_back(message);
+      check_mpi(call(bytes.data(), static_cast<int>(length), MPI_BYTE,
+                     peer == anyone ? MPI_ANY_SOURCE : peer, channel.first_tag + tag,
+                     channel.handle->get(), &requests.emplace_back()));
+      bytes = bytes.subspan(length);
+    } while (!bytes.empty());
+  }
+
+  Channel channel;
+  std::size_t send_bytes;
+  std::vector<MPI_Request> requests;
+  std::vector<std::shared_ptr<Message>> messages;  ///< Of each request.
+  std::vector<int> finished;
+};
+
+Switchboard::Switchboard(Channel channel, std::size_t send_bytes)
+    : state_{std::make_unique<State>(State{std::move(channel), send_bytes})} {}
+Switchboard::~Switchboard() = default;
+
+void Switchboard::send(int peer, int tag, std::span<const std::byte> bytes, Then then) {
+  state_->post(MPI_Isend, peer, tag, bytes, state_->send_bytes, std::move(then));
+}
+
+void Switchboard::receive(int peer, int tag, std::span<std::byte> room, Then then) {
+  state_->post(MPI_Irecv, peer, tag, room, state_->send_bytes, std::move(then));
+}
+
+void Switchboard::send_note(int peer, int tag, std::vector<int> note) {
+  const auto kept = std::make_shared<std::vector<int>>(std::move(note));
+  state_->post(MPI_Isend, peer, tag, std::as_bytes(std::span{*kept}), SIZE_MAX, [kept] {});
+}
+
+void Switchboard::receive_note(int peer, int tag, std::span<int> room, Then then) {
+  state_->post(MPI_Irecv, peer, tag, std::as_writable_bytes(room), SIZE_MAX, std::move(then));
+}
+
+Poll Switchboard::poll() {
+  auto& [channel, send_bytes, requests, messages, finished] = *state_;
+  if (requests.empty()) return Poll::done;
+  finished.resize(requests.size());
+  int count = 0;
+  check_mpi(MPI_Testsome(narrow<int>(requests.size()), requests.data(), &count, finished.data(),
+                         MPI_STATUSES_IGNORE));
+  if (count == 0) return Poll::idle_in_library;
+  std::vector<Then> due;
+  for (const int index : std::span{finished}.first(count)) {
+    const auto message = std::move(messages[index]);
+    if (message.use_count() == 1 && message->then) due.push_back(std::move(message->then));
+  }
+  std::erase(requests, MPI_REQUEST_NULL);
+  std::erase(messages, nullptr);
+  for (const Then& then : due) then();
+  return Poll::moved;
+}
+
+int Switchboard::awaited_rank() const {
+  return state_->messages.empty() ? -1 : state_->messages.front()->peer;
+}
+
+}  // namespace gradex

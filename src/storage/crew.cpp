@@ -1,0 +1,92 @@
+#include "storage/crew.hpp"
+
+#include "gradex/error.hpp"
+
+namespace gradex {
+namespace {
+
+thread_local std::stop_token token_of_this_thread;
+
+}  // namespace
+
+Crew::Crew(int threads, Chores chores, std::size_t allowed)
+    : chores_{std::move(chores)}, allowed_{allowed} {
+  try {
+    while (threads_.size() < std::min<std::size_t>(threads, chores_.count))
+      threads_.emplace_back([this] { serve(); });
+  } catch (const std::system_error&) {
+    stop_.request_stop();
+    throw Error{"cannot start so many threads; lower --readers or --list-workers"};
+  }
+}
+
+Crew::~Crew() { stop_.request_stop(); }
+
+void Crew::allow(std::size_t tasks) {
+  const std::scoped_lock lock{mutex_};
+  allowed_ = tasks;
+  may_begin_.notify_all();
+}
+
+bool Crew::wait_for(std::size_t tasks, Seconds patience) {
+  std::unique_lock lock{mutex_};
+  awaited_ = tasks;
+  const bool reached = progressed_.wait_for(lock, patience, [&] {
+    return failure_ || (running_.empty() ? next_ : *running_.begin()) >= tasks;
+  });
+  if (failure_) std::rethrow_exception(failure_);
+  return reached;
+}
+
+void Crew::finish() {
+  while (!wait_for(count(), Seconds{1})) continue;
+}
+
+std::size_t Crew::done() const {
+  const std::scoped_lock lock{mutex_};
+  return next_ - running_.size();
+}
+
+Seconds Crew::elapsed() const {
+  const std::scoped_lock lock{mutex_};
+  return latest_ - began_;
+}
+
+void Crew::serve() {
+  token_of_this_thread = stop_.get_token();
+  IoBuffer buffer;
+  std::unique_lock lock{mutex_};
+  while (may_begin_.wait(lock, token_of_this_thread,
+                         [&] { return next_ < allowed_ || next_ == count(); })) {
+    if (next_ == count() || stop_.stop_requested()) return;
+    const std::size_t task = next_++;
+    running_.insert(task);
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+      chores_.work(task, buffer);
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    if (failure && !failure_) failure_ = failure;
+    if (failure) stop_.request_stop();
+    running_.erase(task);
+    latest_ = Clock::now();
+    if (failure || next_ >= awaited_) progressed_.notify_one();
+  }
+}
+
+std::stop_token crew_stop_token() { return token_of_this_thread; }
+
+void pause_until(Clock::time_point moment) {
+  if (moment > Clock::now()) {
+    std::mutex alone;
+    std::unique_lock lock{alone};
+    std::condition_variable_any{}.wait_until(lock, token_of_this_thread, moment,
+                                             [] { return false; });
+  }
+  if (token_of_this_thread.stop_requested()) throw Error{"stopped"};
+}
+
+}  // namespace gradex

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+
+#include "storage/requests.hpp"
+
+namespace gradex {
+
+/// Memory that holds a shard's first groups for good. It stands for the page cache, but has a known
+/// size and never evicts.
+class SampleCache {
+ public:
+  SampleCache(const Requests& requests, std::size_t capacity_bytes);
+
+  Chores filling();
+  std::size_t bytes() const { return bytes_; }
+  /// Nothing if it does not hold the group.
+  std::optional<Bytes> find(std::size_t group) const;
+
+ private:
+  const Requests& requests_;
+  std::vector<std::vector<std::byte>> groups_;
+  std::size_t bytes_ = 0;
+};
+
+/// A rank's input over several epochs, back to back. Each takes the groups in a new seeded order.
+class Feed {
+ public:
+  struct Tally {
+    std::atomic<std::uint64_t> samples = 0;
+    std::atomic<std::uint64_t> fingerprints = 0;
+  };
+
+  Feed(const Requests& requests, const SampleCache& cache, int epochs, std::uint64_t seed);
+
+  /// Each fetches a group, checks its samples, and counts them towards their epoch.
+  Chores chores();
+  /// How many chores deliver the first `samples`.
+  std::size_t chores_for(std::size_t samples) const;
+  const std::deque<Tally>& epochs() const { return epochs_; }
+
+ private:
+  const Requests& requests_;
+  const SampleCache& cache_;
+  std::vector<std::uint32_t> order_;
+  std::vector<std::size_t> delivered_before_;
+  std::deque<Tally> epochs_;
+};
+
+}  // namespace gradex

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "storage/store.hpp"
+
+namespace gradex {
+
+/// Guesses where to cut a range of keys that nobody has seen, from the pages seen so far. A bad
+/// guess costs a request, and never a key.
+class RangeCutter {
+ public:
+  void learn(const KeyRange& asked, const Page& page);
+
+  /// Whether the store is known to hold nothing above `key`.
+  bool is_past_the_end(const std::string& key) const { return ceiling_ && key >= *ceiling_; }
+
+  /// At most `most` ascending cuts between the page's last key and `last`.
+  std::vector<std::string> cuts(const Page& page, const std::optional<std::string>& last,
+                                std::size_t most) const;
+
+ private:
+  /// Keys that begin as `key` does and have a later letter at `position`, below `limit`.
+  std::vector<std::string> cuts_at(const std::string& key, std::size_t position,
+                                   const std::optional<std::string>& limit) const;
+
+  std::set<std::string> letters_;  ///< Those at which neighbouring keys part, in UTF-8.
+  std::optional<std::string> ceiling_;
+};
+
+}  // namespace gradex
