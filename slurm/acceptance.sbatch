@@ -28,6 +28,8 @@ fi
 measure probe probe
 ((worst != 2)) || conclude # Other nodes than the folder was begun on.
 measure step step "${step_flags[@]}"
+read -ra io_flags <<<"${GRADEX_IO_FLAGS:-}"
+((${#io_flags[@]} == 0)) || measure io io "${io_flags[@]}"
 measure alltoall run --collective alltoall --algo auto,mpi -b 1K -e "$largest" -f 4
 measure allreduce run --algo all,mpi:all -e "$largest"
 tune "$out"/all{reduce,toall}.jsonl || failed+=(tune)

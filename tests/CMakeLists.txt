@@ -31,14 +31,15 @@ function(gradex_test name)
   gtest_discover_tests(${discovery} TEST_FILTER Emulate.* PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
 endfunction()
 
-set(modules acceptance collectives core decision fabric harness imports machine model placement
-            reduce results schedule survey tuning verify workload)
+set(modules acceptance collectives core decision dispatch fabric harness imports machine model placement
+            reduce results schedule storage survey tuning verify workload)
 list(TRANSFORM modules APPEND /*_test.cpp)
 gradex_test(unit SOURCES ${modules} LINK gradex_harness gradex_imports gradex_tuning gradex_verify)
 gradex_test(cli SOURCES cli/*_test.cpp)
 
 add_subdirectory(mpi)
 add_subdirectory(pmpi)
+add_subdirectory(object_store)
 
 # Built here too, so that it is linted and held to the warnings.
 add_executable(consumer package/consumer/main.cpp)
@@ -51,6 +52,7 @@ if(GRADEX_SANITIZE)
   target_link_libraries(pmpi_test PRIVATE keep_plugins)
 else()
   add_subdirectory(cluster)
+  add_subdirectory(docs)
   add_test(NAME package.InstalledCopyRuns
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR}
                    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DMPI_CXX_COMPILER=${MPI_CXX_COMPILER})

@@ -8,6 +8,21 @@ install(TARGETS gradex EXPORT gradex INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUD
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
+# gradex_document(FILE FOLDER WORD...) installs what the program prints for those words.
+function(gradex_document file folder)
+  add_custom_command(TARGET gradex_documents POST_BUILD BYPRODUCTS documents/${file} VERBATIM
+                     COMMAND gradex_program ${ARGN} --output documents/${file} --force)
+  install(FILES ${PROJECT_BINARY_DIR}/documents/${file} DESTINATION ${folder})
+endfunction()
+
+if(NOT GRADEX_SANITIZE)
+  add_custom_target(gradex_documents ALL)
+  gradex_document(gradex.1 ${CMAKE_INSTALL_MANDIR}/man1 man)
+  gradex_document(gradex ${CMAKE_INSTALL_DATADIR}/bash-completion/completions completion bash)
+  gradex_document(_gradex ${CMAKE_INSTALL_DATADIR}/zsh/site-functions completion zsh)
+  gradex_document(gradex.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d completion fish)
+endif()
+
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/gradex)
 install(EXPORT gradex NAMESPACE gradex:: FILE gradexTargets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(gradexConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

@@ -6,6 +6,7 @@ gradex_module(cli COLD
           accept_command.cpp criteria_flags.cpp probe_command.cpp tune_command.cpp
           calibrate_command.cpp compare_command.cpp forecast_flags.cpp import_command.cpp
           predict_command.cpp prediction.cpp report_command.cpp io_command.cpp dispatch_command.cpp assessor.cpp
+          completion.cpp fabric_description.cpp man_page.cpp shell_commands.cpp
   PUBLIC gradex_imports gradex_referee gradex_report gradex_fabric gradex_harness gradex_results gradex_tuning gradex_verify
   PRIVATE CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(gradex_cli PRIVATE GRADEX_VERSION="${PROJECT_VERSION}")

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
 #include "cli/output_flags.hpp"
 #include "collectives/catalogue.hpp"
@@ -12,8 +13,6 @@ namespace {
 
 constexpr int most_checked_ranks = 16384;
 constexpr int usual_checked_ranks = 32;
-
-using Rows = std::vector<std::vector<std::string>>;
 
 /// What the user asked about.
 struct Inquiry {
@@ -47,8 +46,9 @@ std::vector<std::string> served_by(const Algorithm& algorithm) {
 }
 
 void list(const Inquiry& inquiry, Output& output) {
-  Rows costs{{"algorithm", "collective", "steps", "sent by a rank", "steps here", "sent here"}};
-  Rows ideas;
+  TextTable costs{
+      {"algorithm", "collective", "steps", "sent by a rank", "steps here", "sent here"}};
+  TextTable ideas;
   for (const Algorithm* algorithm : inquiry.algorithms) {
     const Request request = inquiry.request(*algorithm);
     if (!algorithm->serves(request.collective)) continue;
@@ -149,7 +149,7 @@ Record prove(const Inquiry& inquiry, const Algorithm& algorithm, Collective coll
 }
 
 bool prove_all(const Inquiry& inquiry, int fewest, Output& output) {
-  Rows rows{{"algorithm", "collective", "proved on ranks", "verdict"}};
+  TextTable rows{{"algorithm", "collective", "proved on ranks", "verdict"}};
   bool sound = true;
   for (const Algorithm* algorithm : inquiry.algorithms) {
     for (const Collective collective : algorithm->collectives) {
@@ -230,11 +230,14 @@ Command algorithms_command() {
       .name = "algorithms",
       .summary = "List the algorithms, print their schedules, and check them",
       .flags = with_output_flags({
-          {"name", "NAME", "Print this algorithm's schedule, or with --check, check only it"},
+          Flag{"name", "NAME", "Print this algorithm's schedule, or with --check, check only it"}
+              .among(algorithm_names()),
           {"--check", "", "Prove the schedules right on 1 to 32 ranks, or on --ranks"},
           {"--ranks", "N", "Number of ranks, up to 16384", "8"},
           {"--rank", "R", "Print only this rank's schedule"},
-          {"--collective", "NAME", "allreduce, reduce-scatter, allgather, broadcast or alltoall"},
+          Flag{"--collective", "NAME",
+               "allreduce, reduce-scatter, allgather, broadcast or alltoall"}
+              .among(collective_names.list()),
           {"--group-size", "N", "Ranks in each group (default: about the square root of --ranks)"},
           {"--grid", "SIDES", "The ranks as a grid, like 4x8 (default: the squarest)"},
           {"--servers", "N", "Dedicated parameter servers"},

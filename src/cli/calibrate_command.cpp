@@ -1,6 +1,7 @@
 #include <map>
 
 #include "cli/commands.hpp"
+#include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
 #include "cli/forecast_flags.hpp"
 #include "cli/log.hpp"
@@ -111,8 +112,7 @@ void show_fit(Output& output, std::span<const Observation> observations, const C
                    {"predicted_us", rounded(1e6 * fit.left_out[i])},
                    {"error", rounded(error)}});
   }
-  std::vector<std::vector<std::string>> rows{
-      {"error where left out of the fit", "points", "median", "worst"}};
+  TextTable rows{{"error where left out of the fit", "points", "median", "worst"}};
   for (const auto& [subject, own] : errors)
     rows.push_back({subject, std::to_string(own.size()), format_percent(summarize(own).median),
                     format_percent(*std::max_element(own.begin(), own.end()))});
@@ -160,8 +160,10 @@ Command calibrate_command() {
       {{{"results", "FILE...", "Result files, or logs that 'gradex import' reads", "", true},
         fabric_flag("The fabric that they were measured on"),
         mapping_flag(),
-        {"--routing", "NAME", "spread or single (default: the one that fits better)"},
-        {"--as", "NAME", "Take a library's times for those of this algorithm"},
+        Flag{"--routing", "NAME", "spread or single (default: the one that fits better)"}.among(
+            routing_names.list()),
+        Flag{"--as", "NAME", "Take a library's times for those of this algorithm"}.among(
+            algorithm_names()),
         {"--allow-oversubscribed", "", "Accept runs whose ranks took turns on CPUs"},
         log_ranks_flag()},
        import_flags()}));

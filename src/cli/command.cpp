@@ -7,6 +7,10 @@
 
 namespace gradex {
 
+std::string Flag::full_help() const {
+  return fallback.empty() ? help : fmt::format("{} (default: {})", help, fallback);
+}
+
 Flag Flag::among(std::vector<std::string> offered) const {
   Flag flag = *this;
   flag.choices = std::move(offered);

@@ -26,6 +26,9 @@ struct Flag {
   std::vector<std::string> choices;  ///< What a shell offers; the flag may take more.
 
   std::string key() const { return names.substr(names.rfind(',') + 1); }
+  bool is_positional() const { return !names.starts_with('-'); }
+  /// With the default.
+  std::string full_help() const;
   Flag among(std::vector<std::string> offered) const;
 };
 
@@ -124,6 +127,8 @@ struct Command {
   /// Only for commands that run under mpirun: refuses bad flags without starting MPI.
   void (*check_flags)(const Arguments&) = nullptr;
   bool wraps_a_command = false;
+
+  bool measures() const { return check_flags != nullptr; }
 };
 
 }  // namespace gradex

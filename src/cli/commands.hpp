@@ -22,6 +22,8 @@ Command import_command();
 Command calibrate_command();
 Command compare_command();
 Command report_command();
+Command completion_command();
+Command man_command();
 
 const std::vector<Command>& all_commands();
 

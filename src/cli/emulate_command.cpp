@@ -79,7 +79,7 @@ int run_emulated(const Arguments& arguments) {
     return exit_success;
   }
   const auto& inner = std::get<Invocation>(parsed);
-  if (!inner.command->check_flags)
+  if (!inner.command->measures())
     fail("'{}' measures nothing, so run it without emulate", inner.command->name);
   // The flags are read as the ranks will read them.
   setenv(Emulation::variable, Emulation{}.encode().c_str(), 1);

@@ -10,10 +10,12 @@ Flag fabric_flag(std::string purpose) {
 }
 
 Flag mapping_flag() {
-  return {"--mapping", "NAME",
-          "How ranks take endpoints: aware keeps each board, tile or leaf together; linear, snake "
-          "and random are for contrast",
-          "aware"};
+  return Flag{
+      "--mapping", "NAME",
+      "How ranks take endpoints: aware keeps each board, tile or leaf together; linear, snake "
+      "and random are for contrast",
+      "aware"}
+      .among(mapping_names.list());
 }
 
 std::vector<Flag> with_fabric_flags(std::vector<Flag> flags) {
@@ -21,7 +23,8 @@ std::vector<Flag> with_fabric_flags(std::vector<Flag> flags) {
       flags.end(),
       {fabric_flag("Place ranks as on this fabric, and count the bytes on its links"),
        mapping_flag(),
-       {"--routing", "NAME", "The routes that bytes are counted on: single or spread", "single"}});
+       Flag{"--routing", "NAME", "The routes that bytes are counted on: single or spread", "single"}
+           .among(routing_names.list())});
   return flags;
 }
 

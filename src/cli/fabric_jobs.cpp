@@ -23,7 +23,7 @@ std::vector<int> add_listed_jobs(FabricFindings& findings, const Fabric& fabric,
   const auto requests = parse_jobs(list);
   const JobAllocation allocation = allocate_jobs(fabric, requests);
   std::vector<int> job_of_endpoint(fabric.endpoints(), -1);
-  std::vector<std::vector<std::string>> rows{{"Job", "Boards", "Place"}};
+  TextTable rows{{"Job", "Boards", "Place"}};
   int placed = 0;
   for (int index = 0; index < std::ssize(requests); ++index) {
     const SubMesh& job = allocation.jobs[index];

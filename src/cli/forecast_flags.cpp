@@ -8,8 +8,9 @@ namespace gradex {
 std::vector<Flag> forecast_flags() {
   return {
       {"--machine", "FILE", "Link and host costs from 'gradex calibrate' (default: links alone)"},
-      {"--routing", "NAME",
-       "spread over all shortest paths, or single (default: the machine's, or spread)"},
+      Flag{"--routing", "NAME",
+           "spread over all shortest paths, or single (default: the machine's, or spread)"}
+          .among(routing_names.list()),
       {"--ranks", "N", "Use only so many (default: all endpoints)"},
       {"--ranks-per-node", "N", "Ranks on each endpoint (default: the machine's, or 1)"}};
 }
@@ -33,7 +34,8 @@ Flag log_ranks_flag() {
 
 std::vector<Flag> import_flags() {
   return {{"--nodes", "N", "The nodes of a log's collectives, if it does not say"},
-          {"--collective", "NAME", "What a log timed, if it does not say"}};
+          Flag{"--collective", "NAME", "What a log timed, if it does not say"}.among(
+              collective_names.list())};
 }
 
 ImportOptions import_options(const Arguments& arguments) {

@@ -11,8 +11,7 @@ namespace {
 
 /// A line for each test, whose sizes rise.
 std::string imported_tests(const std::vector<Record>& results) {
-  std::vector<std::vector<std::string>> rows{
-      {"line", "tool", "collective", "ranks", "sizes", "least", "GB/s", "statistic"}};
+  TextTable rows{{"line", "tool", "collective", "ranks", "sizes", "least", "GB/s", "statistic"}};
   for (std::size_t first = 0, end = 0; first < results.size(); first = end) {
     const Record& start = results[first];
     double least = HUGE_VAL;

@@ -17,7 +17,7 @@ namespace {
 constexpr int usual_ranks = 8;
 constexpr std::size_t most_buckets_shown = 12;
 
-using Cells = std::vector<std::vector<std::string>>;
+using Cells = TextTable;
 
 Record model_record(const Model& model, DataType type, std::size_t cap,
                     const std::vector<Bucket>& buckets) {
@@ -201,9 +201,11 @@ Command model_command() {
       .name = "model",
       .summary = "Show a model's tensors and buckets, and the memory that it needs in each layout",
       .flags = with_output_flags(joined_flags(
-          {{{"name", "NAME|FILE",
-             "A built-in model, a Hugging Face config.json, or a CSV of tensors; without one, list "
-             "the built-in ones"},
+          {{Flag{"name", "NAME|FILE",
+                 "A built-in model, a Hugging Face config.json, or a CSV of tensors; without one, "
+                 "list "
+                 "the built-in ones"}
+                .among(model_names()),
             {"--tensors", "", "List every tensor"},
             {"--bucket", "SIZE|off", "Close a bucket at this size (default: 25M)"},
             {"--ranks", "N",
@@ -211,7 +213,8 @@ Command model_command() {
             layout_flag("Show this layout; may be repeated"),
             microbatches_flag(),
             {"--memory", "SIZE", "An accelerator's memory", "80G"},
-            {"--optimizer", "NAME", "sgd, momentum or adam", "adam"},
+            Flag{"--optimizer", "NAME", "sgd, momentum or adam", "adam"}.among(
+                optimizer_names.list()),
             {"--recompute", "", "Keep only each layer's output for the backward pass"}},
            model_flags()})),
       .examples =

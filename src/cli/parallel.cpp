@@ -49,18 +49,22 @@ std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
   flags.insert(
       flags.end(),
       {{"--timeout", "TIME", "Give up when nothing moves for this long; 0 never does", "2min"},
-       {"--wait", "HOW", "spin, yield or sleep while waiting; auto yields where ranks share CPUs",
-        "auto"},
+       Flag{"--wait", "HOW",
+            "spin, yield or sleep while waiting; auto yields where ranks share CPUs", "auto"}
+           .among(waiting_names.list()),
        {"--no-bind", "", "Leave ranks on the CPUs that the launcher allowed"},
-       {"--group-by", "WHAT",
-        "Groups are nodes, or Slurm's leaf switches: node, switch, or auto for switches where each "
-        "node has one rank",
-        "auto"},
+       Flag{"--group-by", "WHAT",
+            "Groups are nodes, or Slurm's leaf switches: node, switch, or auto for switches where "
+            "each "
+            "node has one rank",
+            "auto"}
+           .among(grouping_names.list()),
        {"--tuning", "FILE",
         "A table from 'gradex tune' for auto to follow (default: $GRADEX_TUNING)"},
        {"--resume", "", "Continue the --output file if it exists, unless the set-up differs"},
-       {"--progress", "WHEN", "Progress line on standard error: on, off, or auto for a terminal",
-        "auto"}});
+       Flag{"--progress", "WHEN",
+            "Progress line on standard error: on, off, or auto for a terminal", "auto"}
+           .among(switch_names.list())});
   return with_output_flags(joined_flags({flags, criteria_flags()}));
 }
 

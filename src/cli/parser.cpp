@@ -19,18 +19,19 @@ std::string command_line(std::span<const std::string> words) {
 }
 
 std::string overview(std::span<const Command> commands) {
-  std::vector<std::vector<std::string>> rows;
-  for (const auto& command : commands) rows.push_back({"  " + command.name, command.summary});
+  TextTable measuring;
+  TextTable others;
+  for (const auto& command : commands)
+    (command.measures() ? measuring : others)
+        .push_back({fmt::format("  {:<10}", command.name), command.summary});
   return "Benchmarks for the gradient exchange of distributed training.\n\n"
-         "Usage: gradex COMMAND [OPTIONS]\n\n" +
-         format_table("<<", rows) +
+         "Usage: gradex COMMAND [OPTIONS]\n\nUnder mpirun or srun:\n" +
+         format_table("<<", measuring) + "\nAs one process:\n" + format_table("<<", others) +
          "\n'gradex COMMAND --help' lists a command's options; 'gradex --version' the version.\n";
 }
 
 CLI::Option* declare(CLI::App& app, const Flag& flag) {
-  std::string help = flag.help;
-  if (!flag.fallback.empty()) help += fmt::format(" (default: {})", flag.fallback);
-  help = trim(wrap_text(help, page_width - help_indent));
+  const std::string help{trim(wrap_text(flag.full_help(), page_width - help_indent))};
   if (flag.value.empty()) return app.add_flag(flag.names)->description(help);
   auto* option = app.add_option(flag.names)->description(help)->option_text(flag.value);
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);

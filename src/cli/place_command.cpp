@@ -109,7 +109,7 @@ std::string table_of(const std::vector<Record>& records, const PlacementPlan& pl
   for (const char* key : {"unit", "package", "numa", "l3", "core"}) {
     if (records.front().contains(key)) keys.emplace_back(key);
   }
-  std::vector<std::vector<std::string>> rows{{"rank", "host", "cpu"}};
+  TextTable rows{{"rank", "host", "cpu"}};
   if (fabric) rows[0].emplace_back("endpoint");
   for (const auto& key : keys) rows[0].push_back(key == "unit" ? plan.arrangement->unit_noun : key);
   for (std::size_t rank = 0; rank < records.size(); ++rank) {

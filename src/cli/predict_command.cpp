@@ -33,13 +33,13 @@ std::vector<Flag> predict_flags() {
   std::vector<Flag> of_steps =
       forecast_step_flags("Predict this model's training step, and no sweep", "");
   std::erase_if(of_steps, [](const Flag& flag) { return flag.key() == "--datatype"; });
-  return with_output_flags(
-      joined_flags({{fabric_flag("The fabric"),
-                     mapping_flag(),
-                     {"--engine", "NAME", "flow, or simgrid as a referee on single paths", "flow"}},
-                    forecast_flags(),
-                    flags,
-                    of_steps}));
+  return with_output_flags(joined_flags(
+      {{fabric_flag("The fabric"), mapping_flag(),
+        Flag{"--engine", "NAME", "flow, or simgrid as a referee on single paths", "flow"}.among(
+            engine_names.list())},
+       forecast_flags(),
+       flags,
+       of_steps}));
 }
 
 void require_fit_for_simgrid(const Arguments& arguments, const Machine& machine,

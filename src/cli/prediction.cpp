@@ -1,15 +1,13 @@
 #include "cli/prediction.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "cli/workload_flags.hpp"
 #include "core/text.hpp"
 #include "decision/forecast_records.hpp"
 #include "referee/brief.hpp"
-#include "results/cells.hpp"
+#include "results/prediction_text.hpp"
 #include "results/result.hpp"
-#include "results/step_table.hpp"
 #include "results/table.hpp"
 
 namespace gradex {
@@ -42,47 +40,6 @@ void rank_predictions(std::vector<Record>& rows) {
 void note_method(Record& row, Method method, const std::string& note) {
   row["method"] = method_names[method];
   if (!note.empty()) row["extrapolated_from"] = note;
-}
-
-std::string time_cell(const Record& row, const char* key) {
-  const std::string method = row.value("method", "");
-  const std::string_view mark = method == "bounds" ? "<" : "~";
-  return fmt::format("{}{}",
-                     method == "simulated" || std::string_view{key} != time_key(row) ? "" : mark,
-                     format_microseconds(row.at(key)));
-}
-
-std::string label_cell(const Record& row) {
-  const Result named{.algorithm = row.at("algorithm"),
-                     .ranks = row.at("ranks"),
-                     .chosen = row.value("chosen", ""),
-                     .dedicated_servers = row.value("dedicated_servers", 0)};
-  return row_label(named);
-}
-
-std::string standing_cell(const Record& row) {
-  return row.value("standing", "behind") == "behind" ? "" : row.at("standing");
-}
-
-std::string footnotes(const std::vector<Record>& rows) {
-  std::set<std::string> notes;
-  for (const Record& row : rows) {
-    if (row.at("status") == "skipped")
-      notes.insert(fmt::format("Skipped {}: {}.", row.at("algorithm").get<std::string>(),
-                               row.value("reason", "")));
-    if (row.value("method", "") == "extrapolated")
-      notes.insert("A time with ~ is extrapolated from some of its repeats, segments or sizes.");
-    if (row.value("method", "") == "bounds")
-      notes.insert(
-          "A time with < is past the flow engine's budget, and is that of ranks in lockstep or on "
-          "single paths.");
-    if (row.value("dedicated_servers", 0) > 0)
-      notes.insert(
-          "(W+S) is W workers and S dedicated servers, and is not ranked against more workers.");
-  }
-  std::string text = notes.empty() ? "" : "\n";
-  for (const std::string& note : notes) text += wrap_text(note, page_width);
-  return text;
 }
 
 /// One algorithm at every size.
@@ -229,20 +186,11 @@ Predicted predict_sweep(const Prediction& asked) {
     strains[algorithm] = predictor.last_strain;
   }
   Predicted predicted;
-  std::vector<std::vector<std::string>> table{
-      {"size", "algorithm", "time", "at least", "busbw GB/s", "", "bottleneck"}};
   for (std::vector<Record>& rows : by_size) {
     rank_predictions(rows);
-    if (rows.size() > 1 && table.size() > 1) table.emplace_back();
-    for (const Record& row : rows) {
-      predicted.records.push_back(row);
-      if (row.at("status") != "ok") continue;
-      table.push_back({format_size(row.at("bytes")), label_cell(row), time_cell(row, "time_us"),
-                       time_cell(row, "lower_bound_us"), format_figure(row.at("busbw_gbs")),
-                       standing_cell(row), row.at("bottleneck")});
-    }
+    predicted.records.insert(predicted.records.end(), rows.begin(), rows.end());
   }
-  predicted.text = format_table("><>>><<", table) + footnotes(predicted.records);
+  predicted.text = predicted_sweep_table(predicted.records);
   add_loads(predicted, asked.scenario.fabric, by_size.back(), strains);
   return predicted;
 }
@@ -253,8 +201,6 @@ Predicted predict_steps(const Prediction& asked) {
   std::vector<std::size_t> caps = bucket_sizes(arguments);
   if (caps.empty()) caps.push_back(workload.bucket_bytes());
   Predicted predicted;
-  std::vector<std::vector<std::string>> table{
-      {"buckets", "algorithm", "step", "exchange", "exposed", "scaling", "", "bottleneck"}};
   std::map<std::string, Strain> strains;
   std::vector<Record> rows;
   for (const std::size_t cap : caps) {
@@ -264,14 +210,7 @@ Predicted predict_steps(const Prediction& asked) {
       rows.emplace_back(predicted_step(asked, workload, stages, algorithm,
                                        strains[algorithm]))["bucket_cap_bytes"] = cap;
     rank_predictions(rows);
-    for (const Record& row : rows) {
-      predicted.records.push_back(row);
-      if (row.at("status") != "ok") continue;
-      table.push_back({bucket_text(cap), label_cell(row), time_cell(row, "step_us"),
-                       time_cell(row, "exchange_us"), time_cell(row, "exposed_us"),
-                       format_percent(row.at("scaling_efficiency")), standing_cell(row),
-                       row.at("bottleneck")});
-    }
+    predicted.records.insert(predicted.records.end(), rows.begin(), rows.end());
   }
   predicted.text =
       wrap_text(fmt::format("{}: {} parameters, {} on the wire; {}. Compute is {} a step ({}).",
@@ -279,7 +218,7 @@ Predicted predict_steps(const Prediction& asked) {
                             data_type_names[workload.type], workload.layout.text(),
                             format_time(workload.compute), workload.compute_basis),
                 page_width) +
-      "\n" + format_table("><>>>><<", table) + footnotes(predicted.records);
+      "\n" + predicted_step_table(predicted.records);
   add_loads(predicted, asked.scenario.fabric, rows, strains);
   return predicted;
 }

@@ -17,22 +17,10 @@ namespace {
 /// Ten times the burst that an idle emulated link lets through.
 constexpr Seconds emulated_flow_time{0.04};
 
-std::vector<ProbePart> probe_parts(const Arguments& arguments) {
-  std::set<ProbePart> parts;
-  for (const std::string& item : arguments.items("--tests")) {
-    if (lower(item) == "all") {
-      parts.insert(
-          {ProbePart::curves, ProbePart::pairs, ProbePart::bisection, ProbePart::interference});
-    } else {
-      parts.insert(blame("--tests", [&] { return probe_part_names(item); }));
-    }
-  }
-  return {parts.begin(), parts.end()};
-}
-
 ProbeOptions probe_options(const Arguments& arguments) {
+  const std::set<ProbePart> parts = arguments.some_of("--tests", probe_part_names);
   ProbeOptions options{
-      .parts = probe_parts(arguments),
+      .parts = {parts.begin(), parts.end()},
       .flow_bytes = arguments.value("--maxbytes", parse_size),
       .iterations = arguments.optional_integer("--iters", 1, 100'000),
       .all_pairs_up_to = arguments.integer("--all-pairs-up-to", 4, 1024),
@@ -68,7 +56,8 @@ Command probe_command() {
   return {.name = "probe",
           .summary = "Map latency, bandwidth and congestion between hosts, and name slow parts",
           .flags = with_job_flags(with_fabric_flags({
-              {"--tests", "A,B|all", "curves, pairs, bisection or interference", "all"},
+              Flag{"--tests", "A,B|all", "curves, pairs, bisection or interference", "all"}.among(
+                  probe_part_names.list()),
               {"-b,--minbytes", "SIZE", "The curves' smallest size", "8"},
               {"-e,--maxbytes", "SIZE",
                "Their largest, and what a rank sends at a time in the other tests", "4M"},
@@ -80,7 +69,8 @@ Command probe_command() {
               {"--slowdown", "FACTOR", "How much slower than its peers a part must be to be named",
                "1.3"},
               {"--permutations", "N", "Random pairings for the bisection", "16"},
-              {"--algo", "NAME", "The allreduce that runs beside other traffic", "auto"},
+              Flag{"--algo", "NAME", "The allreduce that runs beside other traffic", "auto"}.among(
+                  algorithm_names()),
               {"--collective-size", "SIZE", "Its size", "64K"},
               {"--seed", "N", "Seeds the sample of pairs, the pairings and the halves", "1"},
           })),

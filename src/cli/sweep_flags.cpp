@@ -48,12 +48,14 @@ std::vector<std::size_t> sizes_between(std::size_t smallest, std::size_t largest
 
 std::vector<Flag> sweep_flags() {
   return joined_flags(
-      {{{"--collective", "NAME", "allreduce, reduce-scatter, allgather, broadcast or alltoall",
-         "allreduce"},
+      {{Flag{"--collective", "NAME", "allreduce, reduce-scatter, allgather, broadcast or alltoall",
+             "allreduce"}
+            .among(collective_names.list()),
         {"-b,--minbytes", "SIZE", "Smallest size, such as 4096, 64K or 1G", "8"},
         {"-e,--maxbytes", "SIZE", "Largest size", "16M"},
         {"-f,--stepfactor", "NUMBER", "Factor from one size to the next", "2"},
-        {"-d,--datatype", "TYPE", "f32, f64, f16, bf16 or i32", "f32"},
+        Flag{"-d,--datatype", "TYPE", "f32, f64, f16, bf16 or i32", "f32"}.among(
+            data_type_names.list()),
         {"-r,--root", "RANK", "The rank that a broadcast starts from", "0"},
         buffers_flag()},
        timing_flags("exchanges", "30ms"),

@@ -35,8 +35,9 @@ Command train_command() {
       .name = "train",
       .summary = "Train through kernels, and through parameter servers with and without staleness",
       .flags = with_job_flags(with_fabric_flags(joined_flags(
-          {{{"--mode", "A,B|all",
-             "sync, bounded or async; the last two need ps-central or ps-sharded", "all"},
+          {{Flag{"--mode", "A,B|all",
+                 "sync, bounded or async; the last two need ps-central or ps-sharded", "all"}
+                .among(training_mode_names.list()),
             {"--staleness", "N",
              "In bounded mode, the steps that a worker may be ahead of the slowest", "4"},
             {"-n,--steps", "N", "Updates for each worker (default: 100, or 10 with --model)"},

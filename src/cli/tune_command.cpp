@@ -16,8 +16,8 @@ namespace {
 void show_choices(Output& output, const Evidence& evidence, std::span<const Choice> choices,
                   const std::string& target) {
   if (choices.empty()) return;
-  std::vector<std::vector<std::string>> rows{{"collective", "ranks", "nodes", "groups", "from",
-                                              "to", "algorithm", "over " + target + " as it ran"}};
+  TextTable rows{{"collective", "ranks", "nodes", "groups", "from", "to", "algorithm",
+                  "over " + target + " as it ran"}};
   for (const auto& [rule, speedup] : choices) {
     const JobShape& shape = rule.shape;
     Record record{{"record", "selection"},

@@ -8,6 +8,12 @@
 
 namespace gradex {
 
+/// Failed parts leave some of a network out of reach.
+class CutApart : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 template <class Exception = InputError, class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
   throw Exception{fmt::format(message, std::forward<Args>(args)...)};
@@ -18,6 +24,8 @@ template <class Action>
 auto blame(std::string_view place, Action&& action) {
   try {
     return action();
+  } catch (const CutApart& error) {
+    fail<CutApart>("{}: {}", place, error.what());
   } catch (const InputError& error) {
     fail("{}: {}", place, error.what());
   }

@@ -26,6 +26,9 @@ class Groups {
   std::span<const int> members(int group) const { return members_[group]; }
   std::span<const int> fellows(int rank) const { return members_[group_of_[rank]]; }
 
+  /// Of these ranks alone, numbered by their place in the list.
+  Groups among(std::span<const int> chosen) const;
+
   /// Whether no group spans two of `outer`.
   bool nested_in(const Groups& outer) const;
 

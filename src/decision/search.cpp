@@ -115,10 +115,10 @@ std::optional<double> time_with_failures(Search& search, const Fabric& fabric,
         load_fabric(fmt::format("{},fail-random-links={}", fabric.spec(), options.failed_links));
     if (damaged.usable_endpoints() != fabric.usable_endpoints()) return HUGE_VAL;
     return search.best_time(damaged, options.scenario.routing, ways);
-  } catch (const InputError& error) {
-    return std::string_view{error.what()}.find("the failures ") != std::string_view::npos
-               ? std::optional{HUGE_VAL}
-               : std::nullopt;
+  } catch (const CutApart&) {
+    return HUGE_VAL;
+  } catch (const InputError&) {
+    return std::nullopt;
   }
 }
 

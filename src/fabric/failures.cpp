@@ -124,7 +124,7 @@ void apply_failures(Fabric& fabric, FabricSpec& spec) {
 
 void check_connected(const Fabric& fabric) {
   const auto usable = fabric.usable_endpoints();
-  if (usable.empty()) fail("the failures leave no endpoint connected; fail fewer parts");
+  if (usable.empty()) fail<CutApart>("the failures leave no endpoint connected; fail fewer parts");
   const int first = usable.front();
 
   // A host may sit on several networks without joining them: one must reach everybody.
@@ -144,7 +144,7 @@ void check_connected(const Fabric& fabric) {
         "time",
         fabric.name(first), fabric.name(stranded));
   }
-  fail(
+  fail<CutApart>(
       "the failures cut {} off from {}; fail fewer parts, or take the stranded ones out with "
       "fail-node=NAME",
       fabric.name(stranded), fabric.name(first));

@@ -6,18 +6,10 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "results/result.hpp"
 
 namespace gradex {
 namespace {
-
-/// As nccl-tests has it.
-double bus_factor(const std::string& collective, int ranks) {
-  const double others = (ranks - 1.0) / ranks;
-  if (collective == "allreduce") return 2 * others;
-  return collective == "allgather" || collective == "reduce-scatter" || collective == "alltoall"
-             ? others
-             : 1;
-}
 
 std::string spelled_as(const std::string& name, const std::map<std::string, std::string>& usual) {
   return usual.contains(name) ? usual.at(name) : name;

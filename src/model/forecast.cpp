@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "schedule/binding.hpp"
 
 namespace gradex {
 namespace {
@@ -13,8 +14,6 @@ namespace {
 constexpr int written_turns = 2;
 constexpr int most_sampled_turns = 64;
 constexpr int fewest_sampled_turns = 8;
-/// As in the executor.
-constexpr int deepest_pipeline = 32;
 
 double largest_in(const std::vector<double>& values) {
   return values.empty() ? 0 : *std::max_element(values.begin(), values.end());
@@ -101,7 +100,7 @@ std::size_t Forecast::segments(double bytes, double segment_bytes) const {
 }
 
 int Forecast::in_flight() const {
-  return std::min(parties_.front().schedules.front().pipeline_depth, deepest_pipeline);
+  return std::min(parties_.front().schedules.front().pipeline_depth, int{most_segments_in_flight});
 }
 
 Estimate Forecast::one_segment(double bytes, const Costs& costs, long long& budget) const {

@@ -7,13 +7,12 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "placement/arrangement.hpp"
+#include "schedule/binding.hpp"
 
 namespace gradex {
 namespace {
 
 constexpr std::size_t most_stored_transfers = 9'000'000;
-/// As in the executor.
-constexpr double pipeline_segment_bytes = 512 * KiB;
 
 }  // namespace
 
@@ -56,7 +55,7 @@ Forecast Scenario::forecast(std::vector<Party> parties) const {
 
 double Scenario::segment_bytes(const Forecast& forecast) const {
   if (options.segment_bytes) return static_cast<double>(*options.segment_bytes);
-  return forecast.is_pipeline() ? pipeline_segment_bytes : 0;
+  return forecast.is_pipeline() ? default_segment_bytes : 0;
 }
 
 double Scenario::lower_bound(const Problem& problem, double bytes, const Costs& costs) const {

@@ -26,12 +26,6 @@ std::vector<double> sizes_to_time(const std::map<double, int>& counts) {
   return sizes;
 }
 
-std::vector<int> team_for(const LayoutMap& map, Stream stream, int rank) {
-  if (stream == Stream::gradients) return map.team(rank, {Axis::expert, Axis::data});
-  if (stream == Stream::expert_gradients) return map.team(rank, {Axis::data});
-  return map.team(rank, {stream == Stream::operators ? Axis::operators : Axis::expert});
-}
-
 /// Every stage passing on at once.
 std::vector<Party> handover_parties(const LayoutMap& map, const Layout& layout, Stream stream) {
   std::vector<Party> parties;
@@ -51,17 +45,13 @@ std::vector<std::pair<std::vector<int>, Request>> team_requests(const Scenario& 
   std::vector<bool> seated(scenario.ranks());
   for (int rank = 0; rank < scenario.ranks(); ++rank) {
     if (seated[rank]) continue;
-    std::vector<int> members = team_for(map, stream, rank);
+    std::vector<int> members = map.team(rank, stream);
     if (std::ssize(members) == scenario.ranks()) {
       std::sort(members.begin(), members.end());
       return {{members, scenario.request(collective)}};
     }
-    std::vector<int> labels;
-    for (const int member : members) {
-      seated[member] = true;
-      labels.push_back(scenario.groups.group_of(member));
-    }
-    Request request{collective, Groups{labels}, 0, scenario.options.servers};
+    for (const int member : members) seated[member] = true;
+    Request request{collective, scenario.groups.among(members), 0, scenario.options.servers};
     if (scenario.grid) request.grid = map.team_grid(members);
     teams.emplace_back(std::move(members), std::move(request));
   }

@@ -26,7 +26,7 @@ class ProbePage {
       : records_{records}, unit_{slow_links ? "MB/s" : "GB/s"}, scale_{slow_links ? 1e3 : 1} {}
 
   std::string curves() const {
-    std::vector<std::vector<std::string>> rows{{"size"}, {""}};
+    TextTable rows{{"size"}, {""}};
     std::map<std::size_t, std::size_t> row_of_size;
     std::vector<std::string> paths;
     for (const Record& record : records_) {
@@ -93,8 +93,8 @@ class ProbePage {
   }
 
   std::string interference() const {
-    std::vector<std::vector<std::string>> rows{{"background", "its " + unit_, "median us", "+-",
-                                                "p99 us", "median over idle", "p99 over idle"}};
+    TextTable rows{{"background", "its " + unit_, "median us", "+-", "p99 us", "median over idle",
+                    "p99 over idle"}};
     const Record& idle = records_.front();
     for (const Record& record : records_) {
       const Summary time = summary_from(record);
@@ -138,13 +138,13 @@ class ProbePage {
     std::size_t width = 10;
     for (const auto& entry : places) width += std::max<std::size_t>(entry.first.size(), 5) + 2;
     if (places.size() > widest_matrix || width + places.rbegin()->first.size() > page_width) {
-      std::vector<std::vector<std::string>> rows{{"slowest flows", unit_, "+-"}};
+      TextTable rows{{"slowest flows", unit_, "+-"}};
       for (const Record* flow : flows.first(std::min(slowest_shown, flows.size())))
         rows.push_back(
             {list_of(ends_of(*flow), "to"), rate(*flow), format_margin(summary_from(*flow))});
       return format_table("<>>", rows);
     }
-    std::vector<std::vector<std::string>> rows{{"from \\ to"}};
+    TextTable rows{{"from \\ to"}};
     for (auto& [name, place] : places) {
       place = rows.size();
       rows[0].push_back(name);

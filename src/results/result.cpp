@@ -27,10 +27,16 @@ double Result::algbw_gbs() const {
   return time_us.median > 0 ? static_cast<double>(bytes) / time_us.median / 1e3 : 0;
 }
 
+double bus_factor(std::string_view collective, int ranks) {
+  const double others = (ranks - 1.0) / ranks;
+  if (collective == "allreduce") return 2 * others;
+  return collective == "allgather" || collective == "reduce-scatter" || collective == "alltoall"
+             ? others
+             : 1;
+}
+
 double Result::busbw_gbs() const {
-  if (collective == Collective::broadcast) return algbw_gbs();
-  const double passes = collective == Collective::allreduce ? 2 : 1;
-  return algbw_gbs() * passes * (workers() - 1) / workers();
+  return algbw_gbs() * bus_factor(collective_names[collective], workers());
 }
 
 void rank_results(std::vector<Result>& results, std::string_view baseline) {

@@ -47,6 +47,9 @@ struct Result {
   double busbw_gbs() const;
 };
 
+/// What nccl-tests multiplies algbw by for busbw.
+double bus_factor(std::string_view collective, int ranks);
+
 /// Sorts the results of one size, fastest first, and fills in their standing and speed-up.
 ///
 /// Results whose intervals overlap the fastest one's tie with it. One that sums fewer workers than

@@ -92,7 +92,7 @@ std::vector<Record> StepTable::best_buckets() const {
 }
 
 std::string StepTable::bucket_summary() const {
-  std::vector<std::vector<std::string>> table{{"algorithm", "best bucket", "step ms", "tied with"}};
+  TextTable table{{"algorithm", "best bucket", "step ms", "tied with"}};
   for (const Record& best : best_buckets()) {
     std::vector<std::string> tied;
     for (const Record& size : best.at("tied_cap_bytes"))
@@ -106,8 +106,7 @@ std::string StepTable::bucket_summary() const {
 }
 
 std::string StepTable::error_summary() const {
-  std::vector<std::vector<std::string>> table{
-      {"algorithm", "relative error of a sum in " + timed_.front().dtype}};
+  TextTable table{{"algorithm", "relative error of a sum in " + timed_.front().dtype}};
   for (const StepResult& result : timed_) {
     if (result.bucket_cap != timed_.front().bucket_cap || !result.wire_error ||
         !result.dtype.ends_with("16"))

@@ -91,8 +91,7 @@ std::string SweepTable::summary() const {
 
   std::string text;
   if (!ranked.empty()) {
-    std::vector<std::vector<std::string>> table{
-        {"over all sizes", "wins", "ties", "geometric mean vs mpi", "worst", "best"}};
+    TextTable table{{"over all sizes", "wins", "ties", "geometric mean vs mpi", "worst", "best"}};
     table.front().resize(ranked.front().second.size());
     for (const auto& entry : ranked) table.push_back(entry.second);
     text = "\n" + format_table("<>>>>>", table);

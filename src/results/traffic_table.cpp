@@ -39,7 +39,7 @@ std::string traffic_table(std::span<const Result> results) {
   const std::vector<std::string> levels = telling_levels(known);
   const bool emulated = known.front()->kind == "emulated";
 
-  std::vector<std::vector<std::string>> rows{{"algorithm"}};
+  TextTable rows{{"algorithm"}};
   rows[0].insert(rows[0].end(), levels.begin(), levels.end());
   if (emulated) rows[0].insert(rows[0].end(), {"link arithmetic", "time over that"});
   rows[0].emplace_back("busiest link");

@@ -13,7 +13,7 @@
 namespace gradex {
 namespace {
 
-using TextRows = std::vector<std::vector<std::string>>;
+using TextRows = TextTable;
 
 std::string training_line(const std::array<std::string, 9>& cells) {
   std::string text =

@@ -7,9 +7,6 @@
 
 namespace gradex {
 
-/// Segments of a lane that may be in flight; each needs a tag of its own.
-inline constexpr std::size_t most_segments_in_flight = 32;
-
 /// What a lane's segments need, worked out once so that running allocates nothing.
 struct LaneLayout {
   static constexpr std::size_t in_place = SIZE_MAX;

@@ -15,8 +15,6 @@
 namespace gradex {
 namespace {
 
-/// Long enough to amortise a message's start, short enough to be summed while still in cache.
-constexpr std::size_t default_segment_bytes = 512 * KiB;
 constexpr std::size_t slow_link_segment_bytes = 32 * KiB;
 
 std::string describe(const Order& order) {

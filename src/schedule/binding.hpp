@@ -4,6 +4,11 @@
 
 namespace gradex {
 
+/// Long enough to amortise a message's start, short enough to be summed while still in cache.
+inline constexpr std::size_t default_segment_bytes = std::size_t{512} << 10;
+/// Of a lane. Each needs a tag of its own.
+inline constexpr std::size_t most_segments_in_flight = 32;
+
 /// How the blocks of a schedule fall on a buffer's elements: the one place that decides it.
 struct Binding {
   std::size_t count = 0;

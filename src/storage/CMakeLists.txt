@@ -1,4 +1,4 @@
-gradex_module(storage COLD
+gradex_module(storage
   SOURCES buffer.cpp checkpoint.cpp crew.cpp data_set.cpp feed.cpp folder.cpp folder_pages.cpp
           key_ranges.cpp listing.cpp requests.cpp store.cpp temporaries.cpp throttle.cpp
   PUBLIC gradex_machine Threads::Threads

@@ -1,10 +1,10 @@
 #include "storage/folder_pages.hpp"
 
+#include <dirent.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 #include <map>
 
 #include "core/errors.hpp"
@@ -30,58 +30,69 @@ class FolderListing {
  private:
   struct Directory {
     std::mutex mutex;
-    std::optional<std::vector<std::string>> keys;  ///< Those of folders end in a slash.
+    std::optional<std::vector<std::string>> names;  ///< Those of folders end in a slash.
   };
 
-  std::vector<std::string> read_directory(const std::string& folder) const {
-    if (std::count(folder.begin(), folder.end(), '/') > deepest_folder) {
-      fail<Error>("{} is past the limit of {} folders deep; do its links form a loop?",
-                  root_ + folder, deepest_folder);
+  using OpenFolder = std::unique_ptr<DIR, int (*)(DIR*)>;
+
+  std::vector<std::string> read_names(const std::string& folder, DIR* open) const {
+    const std::string wanted = prefix_.substr(std::min(folder.size(), prefix_.size()));
+    std::vector<std::string> names;
+    for (const dirent* entry = nullptr; errno = 0, (entry = readdir(open)) != nullptr;) {
+      std::string name = entry->d_name;
+      if (name == "." || name == ".." || name == "lost+found") continue;
+      struct stat status {};
+      const bool unknown = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
+      if (entry->d_type == DT_DIR ||
+          (unknown && fstatat(dirfd(open), entry->d_name, &status, 0) == 0 &&
+           S_ISDIR(status.st_mode)))
+        name += '/';
+      if (name.starts_with(wanted)) names.push_back(std::move(name));
     }
-    std::vector<std::string> keys;
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry{root_ + folder, error}, end; entry != end;
-         entry.increment(error)) {
-      std::error_code broken_link;
-      std::string key = folder + entry->path().filename().string();
-      if (entry->is_directory(broken_link)) key += '/';
-      if (key.starts_with(prefix_) && key != "lost+found/") keys.push_back(std::move(key));
-    }
-    if (error && error != std::errc::no_such_file_or_directory)
-      fail<Error>("cannot list {}: {}", root_ + folder, error.message());
-    std::sort(keys.begin(), keys.end());
-    return keys;
+    if (errno != 0) fail<Error>("cannot list {}: {}", root_ + folder, std::strerror(errno));
+    std::sort(names.begin(), names.end());
+    return names;
   }
 
-  const std::vector<std::string>& keys_in(const std::string& folder) {
+  const std::vector<std::string>& names_in(const std::string& folder, DIR* open) {
     std::unique_lock lock{mutex_};
     Directory& directory = directories_[folder];
     lock.unlock();
     const std::scoped_lock reading{directory.mutex};
-    if (!directory.keys) directory.keys = read_directory(folder);
-    return *directory.keys;
+    if (!directory.names) directory.names = read_names(folder, open);
+    return *directory.names;
   }
 
-  void add_file(const std::string& key, Page& page) const {
+  void add_file(const std::string& folder, DIR* open, const std::string& name, Page& page) const {
     struct stat status {};
-    if (stat((root_ + key).c_str(), &status) != 0)
-      fail<Error>("cannot read {}: {}", root_ + key, std::strerror(errno));
+    if (fstatat(dirfd(open), name.c_str(), &status, 0) != 0)
+      fail<Error>("cannot read {}: {}", root_ + folder + name, std::strerror(errno));
     if (S_ISREG(status.st_mode))
-      page.objects.push_back({key, static_cast<std::size_t>(status.st_size)});
+      page.objects.push_back({folder + name, static_cast<std::size_t>(status.st_size)});
   }
 
   void walk(const std::string& folder, const KeyRange& range, Page& page) {
-    const std::vector<std::string>& keys = keys_in(folder);
-    auto key = std::upper_bound(keys.begin(), keys.end(), range.after);
-    if (key != keys.begin() && key[-1].ends_with('/') && range.after.starts_with(key[-1])) --key;
-    for (; key != keys.end() && !page.more; ++key) {
-      if (key->ends_with('/')) {
-        walk(*key, range, page);
-      } else if (page.objects.size() == keys_per_page ||
-                 (range.last && !page.objects.empty() && page.objects.back().key > *range.last)) {
+    if (std::count(folder.begin(), folder.end(), '/') > deepest_folder) {
+      fail<Error>("{} is past the limit of {} folders deep; do its links form a loop?",
+                  root_ + folder, deepest_folder);
+    }
+    const OpenFolder open{opendir((root_ + folder).c_str()), closedir};
+    if (!open && errno == ENOENT) return;
+    if (!open) fail<Error>("cannot list {}: {}", root_ + folder, std::strerror(errno));
+    const std::vector<std::string>& names = names_in(folder, open.get());
+    if (range.after > folder && !range.after.starts_with(folder)) return;
+    const std::string after = range.after > folder ? range.after.substr(folder.size()) : "";
+    auto name = std::upper_bound(names.begin(), names.end(), after);
+    if (name != names.begin() && name[-1].ends_with('/') && after.starts_with(name[-1])) --name;
+    for (; name != names.end() && !page.more; ++name) {
+      const bool past_range =
+          range.last && !page.objects.empty() && page.objects.back().key >= *range.last;
+      if (past_range || (page.objects.size() == keys_per_page && !name->ends_with('/'))) {
         page.more = true;
+      } else if (name->ends_with('/')) {
+        walk(folder + *name, range, page);
       } else {
-        add_file(*key, page);
+        add_file(folder, open.get(), *name, page);
       }
     }
   }

@@ -1,9 +1,13 @@
 #include "storage/key_ranges.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace gradex {
 namespace {
+
+/// A range ends on a page that is mostly another's, so short ones waste requests.
+constexpr double fewest_pages_a_range = 3;
 
 bool continues_a_letter(const std::string& key, std::size_t position) {
   return position < key.size() && (static_cast<unsigned char>(key[position]) & 0xc0) == 0x80;
@@ -33,12 +37,21 @@ std::vector<std::string> spread(std::vector<std::string> cuts, std::size_t count
 
 }  // namespace
 
+void RangeCutter::learn_parting(const std::string& a, const std::string& b) {
+  const std::size_t depth = parting_of(a, b);
+  if (depth >= std::min(a.size(), b.size())) return;
+  depths_.insert(depth);
+  letters_.insert(letter_at(a, depth));
+  letters_.insert(letter_at(b, depth));
+}
+
 void RangeCutter::learn(const KeyRange& asked, const Page& page) {
-  for (std::size_t i = 1; i < page.objects.size(); ++i) {
-    const std::string& before = page.objects[i - 1].key;
-    const std::size_t position = parting_of(before, page.objects[i].key);
-    letters_.insert(letter_at(page.objects[i].key, position));
-    if (position < before.size()) letters_.insert(letter_at(before, position));
+  for (std::size_t i = 1; i < page.objects.size(); ++i)
+    learn_parting(page.objects[i - 1].key, page.objects[i].key);
+  if (!page.objects.empty()) {
+    const auto landmark = landmarks_.insert(page.objects.front().key).first;
+    if (landmark != landmarks_.begin()) learn_parting(*std::prev(landmark), *landmark);
+    if (std::next(landmark) != landmarks_.end()) learn_parting(*landmark, *std::next(landmark));
   }
   if (page.more) return;
   const std::string& end = page.objects.empty() ? asked.after : page.objects.back().key;
@@ -69,20 +82,26 @@ std::vector<std::string> RangeCutter::cuts(const Page& page, const std::optional
   // Cuts that are deeper in the key than this would hold less than a page each.
   const std::size_t finest = parting_of(page.objects.front().key, key);
   std::set<std::string> chosen;
-  if (!limit) {
-    // How much of the key all others share is unknown, so one cut at each depth finds that out.
-    for (std::size_t position = 0; position < finest; ++position) {
-      for (const std::string& cut : spread(cuts_at(key, position, limit), 1)) chosen.insert(cut);
+  if (landmarks_.size() == 1) {
+    // How much of the key all others share is unknown, and one cut at each depth finds that out.
+    for (std::size_t depth = shared_bytes_; depth < finest; ++depth) {
+      const std::vector<std::string> here = cuts_at(key, depth, limit);
+      if (!here.empty()) chosen.insert(here.front());
     }
   }
-  for (std::size_t position = limit ? parting_of(key, *limit) : 0;
-       position <= finest && position < key.size() && chosen.size() < most; ++position) {
-    const std::vector<std::string> here = cuts_at(key, position, limit);
-    std::size_t worthwhile = here.size();
-    if (position == finest)
-      worthwhile /= cuts_at(page.objects.front().key, position, key).size() + 1;
-    for (const std::string& cut : spread(here, std::min(worthwhile, most - chosen.size())))
-      chosen.insert(cut);
+  std::vector<std::size_t> depths(depths_.lower_bound(limit ? parting_of(key, *limit) : 0),
+                                  depths_.end());
+  if (landmarks_.size() == 1 && finest > shared_bytes_) depths.insert(depths.begin(), finest - 1);
+  std::erase_if(depths, [&](std::size_t depth) { return depth > finest || depth >= key.size(); });
+  const auto letters_a_page =
+      static_cast<double>(cuts_at(page.objects.front().key, finest, key).size() + 1);
+  for (std::size_t i = 0; i < depths.size() && chosen.size() < most; ++i) {
+    const std::vector<std::string> here = cuts_at(key, depths[i], limit);
+    const double pages = static_cast<double>(here.size()) *
+                         std::pow(letters_.size(), depths.size() - 1 - i) / letters_a_page;
+    const double count =
+        std::min(pages / fewest_pages_a_range, static_cast<double>(most - chosen.size()));
+    for (const std::string& cut : spread(here, static_cast<std::size_t>(count))) chosen.insert(cut);
   }
   return spread({chosen.begin(), chosen.end()}, most);
 }

@@ -12,6 +12,9 @@ namespace gradex {
 /// guess costs a request, and never a key.
 class RangeCutter {
  public:
+  /// Every key starts with the same `shared_bytes`.
+  explicit RangeCutter(std::size_t shared_bytes) : shared_bytes_{shared_bytes} {}
+
   void learn(const KeyRange& asked, const Page& page);
 
   /// Whether the store is known to hold nothing above `key`.
@@ -26,7 +29,12 @@ class RangeCutter {
   std::vector<std::string> cuts_at(const std::string& key, std::size_t position,
                                    const std::optional<std::string>& limit) const;
 
-  std::set<std::string> letters_;  ///< Those at which neighbouring keys part, in UTF-8.
+  void learn_parting(const std::string& a, const std::string& b);
+
+  std::set<std::string> letters_;    ///< Those at which neighbouring keys part, in UTF-8.
+  std::set<std::size_t> depths_;     ///< At which they do.
+  std::set<std::string> landmarks_;  ///< The first key of each page.
+  std::size_t shared_bytes_;
   std::optional<std::string> ceiling_;
 };
 

@@ -16,7 +16,10 @@ inline constexpr std::size_t most_objects = 20'000'000;
 class Listing {
  public:
   Listing(const Store& store, const std::string& prefix, int workers)
-      : name_{store.name(prefix)}, pager_{store.pager(prefix)}, workers_(workers) {}
+      : name_{store.name(prefix)},
+        pager_{store.pager(prefix)},
+        workers_(workers),
+        cutter_{prefix.size()} {}
 
   /// For a crew of `workers` threads.
   Chores chores();

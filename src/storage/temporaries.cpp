@@ -25,9 +25,9 @@ Chores Temporaries::removal() {
                             std::size_t index, IoBuffer& /*unused*/) { remove(keys[index]); }};
 }
 
-std::size_t Temporaries::count() const {
+std::string Temporaries::folder() const {
   const std::scoped_lock lock{mutex_};
-  return keys_.size();
+  return keys_.empty() ? "" : keys_.begin()->substr(0, keys_.begin()->rfind('/') + 1);
 }
 
 }  // namespace gradex

@@ -23,7 +23,8 @@ class Temporaries {
 
   /// Removes each that there is now.
   Chores removal();
-  std::size_t count() const;
+  /// Where the first that is left lies.
+  std::string folder() const;
 
  private:
   Store& store_;

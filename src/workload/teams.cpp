@@ -61,6 +61,12 @@ std::vector<int> LayoutMap::team(int rank, std::initializer_list<Axis> axes) con
   return members;
 }
 
+std::vector<int> LayoutMap::team(int rank, Stream stream) const {
+  if (stream == Stream::gradients) return team(rank, {Axis::expert, Axis::data});
+  if (stream == Stream::expert_gradients) return team(rank, {Axis::data});
+  return team(rank, {stream == Stream::operators ? Axis::operators : Axis::expert});
+}
+
 Grid LayoutMap::team_grid(const std::vector<int>& team) const {
   Extents extents;
   for (int dimension = 0; dimension < grid_.dimensions(); ++dimension) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/grid.hpp"
-#include "workload/layout.hpp"
+#include "workload/program.hpp"
 
 namespace gradex {
 
@@ -22,6 +22,9 @@ class LayoutMap {
 
   /// The ranks that differ from `rank` only along `axes`, the first of which runs fastest.
   std::vector<int> team(int rank, std::initializer_list<Axis> axes) const;
+
+  /// Those that share one of its collective streams.
+  std::vector<int> team(int rank, Stream stream) const;
 
   /// Such a team as a grid of its own positions.
   Grid team_grid(const std::vector<int>& team) const;

@@ -43,6 +43,15 @@ TEST(Usage, MistakesExitTwoAndNameTheRemedy) {
       {"emulate --fabric torus:4x4 --slow-endpoint 3 -- run", "3=10Mb/s or 3=50%"},
       {"emulate --fabric torus:4x4 --slow-endpoint 16=50% -- run", "--slow-endpoint"},
       {"emulate --fabric torus:4x4 --slow-link e0-e5=50% -- run", "--slow-link"},
+      {"io", "--dir or a bucket with --url"},
+      {"io --url /data", "give a folder with --dir"},
+      {"io --dir d --strategy signle", "did you mean 'single'"},
+      {"io --dir d --cache 0.5", "a share up to 100%"},
+      {"io --dir d --bandwidth 500", "unlimited or a rate"},
+      {"io --dir /dev/null", "is no folder"},
+      {"dispatch --policy pathway", "did you mean 'pathways'"},
+      {"dispatch missing.toml", "missing.toml"},
+      {"compare --fabric torus:2x2 --fabric torus:4 --storage 1GB/s", "go together"},
       {"algorithms auto", "no schedule of its own"},
       {"algorithms ring --rank 8", "from 0 to 7"},
       {"algorithms tree --collective allgather", "only allreduce and broadcast"},
@@ -56,8 +65,8 @@ TEST(Usage, MistakesExitTwoAndNameTheRemedy) {
 }
 
 TEST(Usage, HelpFitsThePage) {
-  for (const char* arguments :
-       {"--help", "run --help", "help algorithms", "place --help", "emulate --help"}) {
+  for (const char* arguments : {"--help", "run --help", "help algorithms", "place --help",
+                                "emulate --help", "io --help", "dispatch --help"}) {
     const Outcome outcome = gradex(arguments);
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("gradex"));

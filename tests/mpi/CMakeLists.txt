@@ -1,4 +1,4 @@
-add_executable(mpi_test main.cpp collectives_test.cpp executor_test.cpp library_test.cpp
+add_executable(mpi_test main.cpp collectives_test.cpp dispatch_test.cpp executor_test.cpp library_test.cpp
                         training_test.cpp)
 target_link_libraries(mpi_test PRIVATE test_support gradex gradex_harness)
 

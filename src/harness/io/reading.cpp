@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <ctime>
+#include <numeric>
 
 #include "core/errors.hpp"
 #include "core/random.hpp"
@@ -18,9 +19,10 @@ constexpr double telling_wait = 0.03;
 
 Seconds process_cpu_time() { return Seconds{static_cast<double>(std::clock()) / CLOCKS_PER_SEC}; }
 
-std::string_view bound_of(double utilization, double waiting_share, bool reads_storage) {
+std::string_view bound_of(double utilization, double waiting_share, bool reads_storage,
+                          bool exchanges) {
   if (waiting_share > telling_wait) return reads_storage ? "storage" : "memory";
-  return utilization + waiting_share < wanted_utilization ? "exchange" : "compute";
+  return exchanges && utilization + waiting_share < wanted_utilization ? "exchange" : "compute";
 }
 
 }  // namespace
@@ -128,8 +130,10 @@ Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
   world_.barrier();
   Crew readers{options_.readers, feed.chores(), ahead_of(0)};
   Clock::time_point last_end;
+  std::vector<double> negated_waits;
   for (std::size_t step = 0; !longest.piece(step, batch).empty(); ++step) {
-    const Seconds waiting = site_.await(readers, feed.chores_for((step + 1) * batch), "training");
+    site_.await(readers, feed.chores_for((step + 1) * batch), "training");
+    const Seconds waiting = Clock::now() - last_end;
     readers.allow(ahead_of(step + 1));
     const std::size_t taken = longest.piece(step, batch).count;
     const Seconds compute = options_.compute_per_sample * static_cast<double>(taken);
@@ -139,7 +143,7 @@ Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
     if (step == 0) continue;
     steps.total += length;
     steps.compute += compute;
-    steps.waiting += waiting;
+    negated_waits.push_back(-waiting.count());
     steps.samples += static_cast<double>(
         ElementRange{0, epochs * data_.shard().size()}.piece(step, batch).count);
     if (std::cmp_equal(taken, batch)) steps.whole_us.push_back(1e6 * length.count());
@@ -147,6 +151,9 @@ Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
   require_each_sample_once(feed);
   world_.sum_over_ranks({&steps.samples, 1});
   world_.max_over_ranks(steps.whole_us);
+  // The rank that ended a step last waited for input alone.
+  world_.max_over_ranks(negated_waits);
+  steps.waiting = Seconds{-std::accumulate(negated_waits.begin(), negated_waits.end(), 0.0)};
   steps.total = Seconds{world_.max_over_ranks(steps.total.count())};
   return steps;
 }
@@ -182,7 +189,7 @@ Record Reading::measure(const ReadingCase& what) {
       {"accelerator_utilization", rounded(utilization)},
       {"passes", utilization >= options_.workload.passing_utilization},
       {"verified", true},
-      {"bound", bound_of(utilization, waiting_share, uncached_share > 0)},
+      {"bound", bound_of(utilization, waiting_share, uncached_share > 0, trainer_.exchanges())},
       {"step_us", rounded(step_us)},
       {"input_wait_us", rounded(step_us * waiting_share)},
       {"exposed_us", rounded(step_us * (1 - utilization - waiting_share))},

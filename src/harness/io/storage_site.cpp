@@ -65,13 +65,11 @@ Seconds StorageSite::run_on_first_rank(const std::function<void()>& action,
       job_.world().rank() == 0 ? action : [] {}, label);
 }
 
-Seconds StorageSite::await(Crew& crew, std::size_t chores, std::string_view label) {
+void StorageSite::await(Crew& crew, std::size_t chores, std::string_view label) {
   const World& world = job_.world();
   const Seconds timeout = job_.options().communicator.timeout;
-  Seconds held_up{};
   auto last_news = Clock::now();
   for (std::size_t progress = 0;;) {
-    const auto began = Clock::now();
     bool ready = false;
     std::exception_ptr failure;
     try {
@@ -84,11 +82,11 @@ Seconds StorageSite::await(Crew& crew, std::size_t chores, std::string_view labe
     if (std::exchange(progress, moved) != moved || ready) last_news = now;
     const bool stalled = timeout.count() > 0 && now - last_news > timeout;
 
-    std::array<double, 5> news{Seconds{now - began}.count(), ready ? 0.0 : 1.0, failure ? 1.0 : 0.0,
+    std::array<double, 4> news{ready ? 0.0 : 1.0, failure ? 1.0 : 0.0,
                                static_cast<double>(Watchdog::signal_received()),
                                stalled ? world.rank() + 1.0 : 0.0};
     world.max_over_ranks(news);
-    const auto [waited, unready, failed, signal, stalled_rank] = news;
+    const auto [unready, failed, signal, stalled_rank] = news;
     if (failed > 0)
       world.together([&] {
         if (failure) std::rethrow_exception(failure);
@@ -100,8 +98,7 @@ Seconds StorageSite::await(Crew& crew, std::size_t chores, std::string_view labe
                                 format_time(timeout), label),
                     -1});
     }
-    held_up += Seconds{waited};
-    if (unready == 0) return held_up;
+    if (unready == 0) return;
     if (job_.progress().due())
       job_.progress().show(fmt::format("{}: {}%", label,
                                        100 * crew.done() / std::max<std::size_t>(crew.count(), 1)));
@@ -120,7 +117,8 @@ std::string StorageSite::remove_temporaries() {
         busy = busy && !crew.wait_for(crew.count(), heartbeat);
       } catch (const Error&) {
         busy = false;
-        left = "temporary objects are left under " + temporaries->store().name(own_prefix);
+        left =
+            "temporary objects are left under " + temporaries->store().name(temporaries->folder());
       }
     }
   }

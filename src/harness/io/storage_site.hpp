@@ -32,8 +32,8 @@ class StorageSite {
   Seconds run_on_each_rank(const std::function<void()>& action, std::string_view label);
   Seconds run_on_first_rank(const std::function<void()>& action, std::string_view label);
 
-  /// Until every rank's crew has done its first `chores`. Returns how long that held them up.
-  Seconds await(Crew& crew, std::size_t chores, std::string_view label);
+  /// Until every rank's crew has done its first `chores`.
+  void await(Crew& crew, std::size_t chores, std::string_view label);
 
   /// Returns what could not be removed, for a message.
   std::string remove_temporaries();

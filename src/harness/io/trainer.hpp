@@ -14,6 +14,7 @@ class Trainer {
 
   void step(Seconds compute);
 
+  bool exchanges() const { return exchanging_.has_value(); }
   Record labels() const;
   std::string text() const;
 

@@ -16,10 +16,9 @@ StepTeams::StepTeams(World& world, const Layout& layout, const Surroundings& sur
   }
   const LayoutMap map{layout, around.grid.value_or(Grid{{world.size()}})};
   const int rank = world.rank();
-  join(Stream::gradients, map.team(rank, {Axis::expert, Axis::data}), map, around);
-  join(Stream::expert_gradients, map.team(rank, {Axis::data}), map, around);
-  join(Stream::operators, map.team(rank, {Axis::operators}), map, around);
-  join(Stream::experts, map.team(rank, {Axis::expert}), map, around);
+  for (const Stream stream :
+       {Stream::gradients, Stream::expert_gradients, Stream::operators, Stream::experts})
+    join(stream, map.team(rank, stream), map, around);
 
   stage_ = map.coordinate(rank, Axis::pipeline);
   for (const auto& [stream, step] : {std::pair{Stream::from_previous, -1},
@@ -48,12 +47,7 @@ void StepTeams::join(Stream stream, std::vector<int> members, const LayoutMap& m
   team.world = parts_.emplace_back(world_.split(members.front(), static_cast<int>(position))).get();
   team.surroundings.slow_links = around.slow_links;
   if (around.grid) team.surroundings.grid = map.team_grid(members);
-  if (around.groups) {
-    std::vector<int> labels;
-    labels.reserve(members.size());
-    for (const int member : members) labels.push_back(around.groups->group_of(member));
-    team.surroundings.groups = Groups{labels};
-  }
+  if (around.groups) team.surroundings.groups = around.groups->among(members);
   team.members = std::move(members);
 }
 

@@ -1,93 +1,16 @@
 #include <algorithm>
-#include <cmath>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "workload/architectures/decoder.hpp"
+#include "workload/files/json_config.hpp"
 #include "workload/files/readers.hpp"
 
 namespace gradex {
 namespace {
 
-using Json = nlohmann::json;
-
-constexpr int deepest_config = 64;
-constexpr std::size_t most_width = std::size_t{1} << 26;
 constexpr std::size_t most_layers = 10'000;
-
-/// One object of a config, which names the key in every complaint.
-class Config {
- public:
-  Config(const Json& object, std::string path) : object_{object}, path_{std::move(path)} {}
-
-  bool has(const std::string& key) const {
-    for (const auto& item : object_.items()) {
-      if (item.key() != key && lower(trim(item.key())) == key) {
-        fail("the key '{}{}' must be spelled '{}'", path_, item.key(), key);
-      }
-    }
-    return object_.contains(key) && !object_[key].is_null();
-  }
-
-  std::size_t size(const std::string& key, std::size_t least = 1,
-                   std::size_t most = most_width) const {
-    const double value = at(key).is_number() ? at(key).get<double>() : -1;
-    if (value < static_cast<double>(least) || value > static_cast<double>(most) ||
-        value != std::floor(value)) {
-      refuse(key, fmt::format("a whole number from {} to {}, without quotes", least, most));
-    }
-    return static_cast<std::size_t>(value);
-  }
-
-  std::size_t size_or(const std::string& key, std::size_t fallback) const {
-    return has(key) ? size(key, std::min<std::size_t>(fallback, 1)) : fallback;
-  }
-
-  bool flag(const std::string& key, bool fallback) const {
-    if (has(key) && !at(key).is_boolean()) refuse(key, "true or false, without quotes");
-    return has(key) ? at(key).get<bool>() : fallback;
-  }
-
-  Bias bias(const std::string& key) const { return flag(key, false) ? Bias::with : Bias::without; }
-
-  std::string type() const {
-    if (!at("model_type").is_string()) refuse("model_type", "a name");
-    return lower(trim(at("model_type").get<std::string>()));
-  }
-
-  std::set<std::size_t> numbers(const std::string& key) const {
-    const auto is_index = [](const Json& item) { return item.is_number_unsigned(); };
-    if (!at(key).is_array() || !std::all_of(at(key).begin(), at(key).end(), is_index)) {
-      refuse(key, "a list of layer numbers");
-    }
-    return at(key).get<std::set<std::size_t>>();
-  }
-
-  Config inside(const std::string& key) const {
-    if (!at(key).is_object()) refuse(key, "an object");
-    return {at(key), path_ + key + "."};
-  }
-
-  void require_multiple(const std::string& key, const std::string& of) const {
-    if (size(key) % size(of) != 0)
-      refuse(key, fmt::format("a multiple of {}, which is {}", of, size(of)));
-  }
-
- private:
-  const Json& at(const std::string& key) const {
-    if (has(key)) return object_[key];
-    fail("the key '{}{}' is missing; copy it from the model's own config.json", path_, key);
-  }
-
-  [[noreturn]] void refuse(const std::string& key, std::string_view wanted) const {
-    fail("'{}{}' is {}, and must be {}", path_, key, excerpt(at(key).dump()), wanted);
-  }
-
-  const Json& object_;
-  std::string path_;
-};
 
 TransformerShape common_shape(const Config& config) {
   return {.vocabulary = config.size("vocab_size"),
@@ -278,42 +201,6 @@ Model configured_model(const std::string& name, const Config& config, const Mode
     model.notes.emplace_back("Multi-token prediction layers are left out, as transformers does.");
   }
   return model;
-}
-
-/// Python writes Infinity and NaN, which JSON lacks, and editors leave a comma before a bracket.
-std::string as_strict_json(std::string text) {
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') in_string = !in_string;
-    if (in_string) {
-      i += text[i] == '\\' ? 1 : 0;
-      continue;
-    }
-    const std::string_view rest = std::string_view{text}.substr(i);
-    if (rest.starts_with("Infinity")) text.replace(i, 8, "1e+00308");
-    if (rest.starts_with("NaN")) text.replace(i, 3, "0.5");
-    const auto next = text[i] == ',' ? rest.find_first_not_of(" \t\n", 1) : std::string::npos;
-    if (next != std::string::npos && (rest[next] == '}' || rest[next] == ']')) text[i] = ' ';
-  }
-  return text;
-}
-
-Json parse_config(const TextFile& file) {
-  std::string text;
-  int number = 1;
-  for (const TextLine& line : file.lines()) {
-    text.append(line.number - std::exchange(number, line.number), '\n').append(line.text);
-  }
-  const auto bounded = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > deepest_config) fail("it nests past the limit of {} levels", deepest_config);
-    return true;
-  };
-  try {
-    return Json::parse(as_strict_json(std::move(text)), bounded, true, true);
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    fail("this is not JSON: {}", what.substr(what.find("] ") + 2, 200));
-  }
 }
 
 }  // namespace

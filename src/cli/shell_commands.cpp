@@ -1,0 +1,49 @@
+// The commands that print gradex's own definitions for a shell.
+#include "cli/commands.hpp"
+#include "cli/completion.hpp"
+#include "cli/man_page.hpp"
+#include "cli/output_flags.hpp"
+
+namespace gradex {
+namespace {
+
+int print_document(const Arguments& arguments, const std::string& text) {
+  OutputOptions options = output_options(arguments);
+  const auto path = std::exchange(options.path, std::nullopt);
+  if (path) OutputFile{*path, options.overwrite}.write(text);
+  Output output{options, {"document", {"text"}}};
+  output.record(run_record(arguments.command_line()));
+  output.record({{"record", "document"}, {"text", text}});
+  if (!path) output.text(text);
+  output.end(Ending::complete);
+  return exit_success;
+}
+
+}  // namespace
+
+Command completion_command() {
+  return {.name = "completion",
+          .summary = "Print a script that completes commands and flags in a shell",
+          .flags = with_output_as(
+              "Write the script there instead",
+              with_output_flags(
+                  {Flag{"shell", "SHELL", "bash, zsh or fish", "bash"}.among(shell_names.list())})),
+          .examples = "  source <(gradex completion bash)\n",
+          .run = [](const Arguments& arguments) {
+            return print_document(
+                arguments,
+                completion_script(all_commands(), arguments.value("shell", shell_names)));
+          }};
+}
+
+Command man_command() {
+  return {.name = "man",
+          .summary = "Print the man page",
+          .flags = with_output_as("Write the page there instead", with_output_flags({})),
+          .examples = "  gradex man | man -l -\n",
+          .run = [](const Arguments& arguments) {
+            return print_document(arguments, man_page(all_commands()));
+          }};
+}
+
+}  // namespace gradex

@@ -1,0 +1,7 @@
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page ${pages})
+  cmake_path(GET page STEM name)
+  add_test(NAME docs.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-page ${PROJECT_BINARY_DIR} ${page})
+  # Ranks that spin need their CPUs to themselves.
+  set_tests_properties(docs.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+endforeach()

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <set>
+
+#include "storage/listing.hpp"
+
+namespace gradex::test {
+
+/// A bucket that can only be listed. Like S3, it knows nothing of a range's end.
+class ListedKeys final : public Store {
+ public:
+  ListedKeys(std::set<std::string> keys, Throttle& throttle, std::size_t page_size = keys_per_page)
+      : Store{"keys", throttle}, keys_{std::move(keys)}, page_size_{page_size} {}
+
+  std::string_view kind() const override { return "keys"; }
+  std::string_view page_cache() const override { return "none"; }
+
+ private:
+  Pager open_listing(const std::string& /*prefix*/) const override {
+    return [this](const KeyRange& range) {
+      Page page;
+      auto key = keys_.upper_bound(range.after);
+      for (; key != keys_.end() && page.objects.size() < page_size_; ++key)
+        page.objects.push_back({*key});
+      page.more = key != keys_.end();
+      return page;
+    };
+  }
+  std::size_t get(const std::string& /*key*/, std::span<std::byte> /*room*/) const override {
+    return 0;
+  }
+  void put(const std::string& /*key*/, Bytes /*bytes*/, Durability /*durability*/) override {}
+  void erase(const std::string& /*key*/) override {}
+
+  std::set<std::string> keys_;
+  std::size_t page_size_;
+};
+
+inline std::vector<std::string> keys_listed(const Store& store, int workers,
+                                            const std::string& prefix = "") {
+  Listing listing{store, prefix, workers};
+  Crew{workers, listing.chores()}.finish();
+  std::vector<std::string> keys;
+  for (Object& object : listing.take_objects()) keys.push_back(std::move(object.key));
+  return keys;
+}
+
+}  // namespace gradex::test
