@@ -22,7 +22,9 @@ figure() { awk "BEGIN { printf \"$1\", $2 }"; }
 # off GOT WANTED, in percent.
 off() { figure '%+.1f%%' "100 * ($1 / $2 - 1)"; }
 
+cpus() { echo "$(nproc) CPUs ($(sed -n 's/^model name\t: //p' /proc/cpuinfo | head -n 1))"; }
+
 # origin machine|'' says how a page was made, and for timings on what.
 origin() {
-  echo "By \`scripts/measure-predictions ${0##*/}\`${1:+ on $(nproc) CPUs ($(sed -n 's/^model name\t: //p' /proc/cpuinfo | head -n 1))}."
+  echo "By \`scripts/measure-predictions ${0##*/}\`${1:+ on $(cpus)}."
 }

@@ -148,7 +148,8 @@ int calibrate_machine(const Arguments& arguments) {
                 {"fit_point", {"subject", "bytes", "observed_us", "predicted_us", "error"}}};
   output.record(run_record(arguments.command_line()));
   show_fit(output, reader.observations, fit);
-  if (!path) output.text("\nKeep it with --output FILE.toml, for --machine.\n");
+  output.text(path ? fmt::format("\nWrote {}, for --machine.\n", *path)
+                   : "\nKeep it with --output FILE.toml, for --machine.\n");
   output.end(Ending::complete);
   return exit_success;
 }

@@ -41,8 +41,8 @@ if [[ $funcstack[1] == _gradex ]]; then _gradex "$@"; else compdef _gradex grade
 
 constexpr std::string_view fish_preamble = R"sh(function __gradex_command_is
     set -l words (commandline -opc)
-    set -l start (contains --index -- -- $words; or echo 1)
-    test "$words[(math $start + 1)]" = "$argv[1]"
+    set -l start (math (contains --index -- -- $words; or echo 1) + 1)
+    test "$words[$start]" = "$argv[1]"
 end
 complete -c gradex -f
 )sh";

@@ -88,7 +88,8 @@ std::string basis_of(const Decision& decision) {
                   verdict.contains("compute_basis")
                       ? " (" + verdict.at("compute_basis").get<std::string>() + ")"
                       : "");
-  if (verdict.value("oversubscribed", false))
+  const bool emulated = verdict.at("kind") == "emulated" || verdict.value("emulated", false);
+  if (verdict.value("oversubscribed", false) && !emulated)
     text += " Ranks took turns on CPUs, so the times say little about a network.";
   if (!verdict.contains("accelerator_price"))
     return text + " Without a price for each candidate, cost is left out.";

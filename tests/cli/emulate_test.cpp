@@ -143,5 +143,28 @@ TEST_F(Emulate, NamesTheRemedyWhereNamespacesAreForbidden) {
               AllOf(HasSubstr("needs user namespaces"), HasSubstr("user.max_user_namespaces")));
 }
 
+TEST_F(Emulate, DispatchFeelsASlowLinkBetweenIslands) {
+  const Outcome outcome = gradex(
+      "emulate --fabric fattree:leaves=2,hosts=2,uplinks=1,bw=100Mb/s --slow-link leaf1-spine0=20% "
+      "--output " +
+      file + " -- dispatch --runs 2 -n 1 --no-hiding");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  ASSERT_EQ(saved("dispatch").size(), 3U);
+  for (const Record& row : saved("dispatch")) {
+    EXPECT_EQ(row["kind"], "emulated");
+    EXPECT_EQ(row["verified"], true);
+    EXPECT_LT(row["crossing_gbs"], 2 * 20e-3 / 8);
+  }
+}
+
+TEST_F(Emulate, ComparingItsStepsDoesNotBlameSharedCpus) {
+  ASSERT_EQ(gradex("emulate --fabric torus:3,bw=50Mb/s --output " + file +
+                   " -- step --algo ring --scale 0.0001 -n 1")
+                .status,
+            0);
+  EXPECT_THAT(gradex("compare " + file + " " + file).out,
+              AllOf(HasSubstr("emulated for"), Not(HasSubstr("took turns"))));
+}
+
 }  // namespace
 }  // namespace gradex::test

@@ -72,7 +72,7 @@ TEST_F(Io, StorageBoundsOnlyWhenCacheAndBandwidthAreBothShort) {
   EXPECT_LE(rows.at(1)["read_gbs"], 500e-6);
 
   const std::string fabrics =
-      "compare --model resnet50 --fabric torus:2x2 --fabric torus:2x2,bw=1Gb/s ";
+      "compare --model resnet50 --fabric torus:2x2 --fabric torus:2x2,bw=10Gb/s ";
   EXPECT_THAT(
       gradex(fabrics + file + " --format json").out,
       HasSubstr("cache half, capped at 500 kB/s) would hide the difference between torus:2x2 and"));

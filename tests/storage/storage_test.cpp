@@ -40,6 +40,7 @@ TEST(Listing, ALongSharedBeginningIsCutBelowItself) {
   Page page{.more = true};
   for (int i = 0; i < 1000; ++i) page.objects.push_back({fmt::format("train/{:06}", i)});
   cutter.learn({}, page);
+  cutter.learn({"train/001"}, {{{"train/001000"}}, true});
   cutter.learn({"train/09"}, {{{"train/099999"}}});
   const std::vector<std::string> cuts = cutter.cuts(page, std::nullopt, 9);
   EXPECT_EQ(cuts.size(), 9U);
