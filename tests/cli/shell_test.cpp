@@ -36,9 +36,8 @@ TEST(Completion, FishOffersCommandsAndValues) {
   if (!is_installed("fish")) GTEST_SKIP() << "fish is not installed";
   const ScratchDir folder;
   const std::string script = folder.write(
-      "script",
-      gradex("completion fish").out +
-          "complete -C 'gradex disp'; complete -C 'gradex emulate -- dispatch --policy pa'");
+      "script", gradex("completion fish").out +
+                    "complete -C 'gradex disp'; complete -C 'gradex dispatch --policy pa'");
   const Outcome outcome =
       shell("HOME=" + folder.path("") + " fish --no-config " + script + " | cut -f 1");
   EXPECT_EQ(outcome.out, "dispatch\npathways\n") << outcome.err;
