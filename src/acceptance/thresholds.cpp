@@ -170,8 +170,8 @@ void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const
     if (judged) continue;
     ++verdict.checks;
     verdict.miss(place,
-                 fmt::format("no row that the table picks{} has {}{}",
-                             command == "step" ? fmt::format(", at scale {:g},", scale) : "",
+                 fmt::format("nothing to judge: no result{} matches the table and has {}{}",
+                             command == "step" ? fmt::format(" at scale {:g}", scale) : "",
                              limit.key, skipped.empty() ? "" : ": " + skipped),
                  {{"key", limit.key}});
   }

@@ -58,6 +58,10 @@ Candidate Assessor::assess(const Quote& quote) {
           "Links of different rates have the same prices here, which flatters the faster; give "
           "quotes.");
   }
+  if (!quote.fabric.empty() && machines_.at(quote.name).host != machines_.at(first_name_).host)
+    candidate.cautions.emplace_back(
+        "The machine files differ in what messages and sums cost, so hosts are compared along with "
+        "networks; one machine file for all compares networks alone.");
   if (candidate.loads)
     (*candidate.loads)["title"] = fmt::format("{}, {}", quote.name, candidate.algorithm);
   return candidate;

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <map>
 
 #include "cli/commands.hpp"
@@ -17,6 +19,13 @@ namespace {
 /// A stream's time for a message is a lone one's only where the bytes outweigh all else.
 constexpr std::size_t shortest_streamed_bytes = MiB;
 
+/// gradex's name for the schedule that one of Open MPI's algorithms follows.
+std::string own_name_of(std::string_view name) {
+  if (name == "mpi:recursive-doubling") return "butterfly";
+  if (name == "mpi:rabenseifner") return "halving-doubling";
+  return std::string{name == "mpi:ring" ? "ring" : name};
+}
+
 class ObservationReader {
  public:
   explicit ObservationReader(const Arguments& arguments) : arguments_{arguments} {}
@@ -26,8 +35,8 @@ class ObservationReader {
     if ((!of_probe && row.at("record") != "result") || row.at("status") != "ok") return;
     if (row.at("kind") == "predicted")
       fail("this time is predicted; calibrate on measured or imported ones");
-    if (row.at("kind") == "measured" && run.value("oversubscribed", false) &&
-        !arguments_.given("--allow-oversubscribed"))
+    const bool took_turns = row.at("kind") == "measured" && run.value("oversubscribed", false);
+    if (took_turns && !arguments_.given("--allow-oversubscribed"))
       fail(
           "ranks took turns on CPUs in this run, so its times are not the network's; repeat it "
           "with a core for each rank, or give --allow-oversubscribed");
@@ -42,11 +51,13 @@ class ObservationReader {
       ++left_out[obstacle.empty() ? "without a time" : obstacle];
     } else {
       observations.push_back(seen);
+      oversubscribed = oversubscribed || took_turns;
     }
   }
 
   std::vector<Observation> observations;
   std::map<std::string, int> left_out;
+  bool oversubscribed = false;
 
  private:
   static std::string complete_message(Observation& seen, const Record& row,
@@ -65,15 +76,12 @@ class ObservationReader {
     if (std::find(names.begin(), names.end(), test) == names.end()) return "of " + test;
     if (seen.bytes == 0) return "of no bytes";
     if (row.value("transport", "").starts_with("shared")) return "through shared memory";
-    std::string name = row.value("chosen", row.at("algorithm").get<std::string>());
-    if (name == "mpi:recursive-doubling") name = "butterfly";
-    if (name == "mpi:rabenseifner") name = "halving-doubling";
-    if (name == "mpi:ring") name = "ring";
+    std::string name = own_name_of(row.value("chosen", row.at("algorithm").get<std::string>()));
     const auto is_it = [&](const Algorithm& each) {
       return each.name == name && each.schedule != nullptr;
     };
     if (std::none_of(catalogue().begin(), catalogue().end(), is_it) && arguments_.given("--as"))
-      name = find_algorithm(arguments_.text("--as")).name;
+      name = own_name_of(find_algorithm(arguments_.text("--as")).name);
     const auto algorithm = std::find_if(catalogue().begin(), catalogue().end(), is_it);
     if (algorithm == catalogue().end())
       return "of a library whose algorithm is not known (name it with --as)";
@@ -135,11 +143,15 @@ int calibrate_machine(const Arguments& arguments) {
     read_results_or_log(read_log(file), import_options(arguments))
         .for_each([&](const Record& row, const Record& run) { reader.read(row, run); });
   if (path) OutputFile::require_free(*path, options.overwrite);
+  std::vector<std::string> left_out;
+  left_out.reserve(reader.left_out.size());
   for (const auto& [why, count] : reader.left_out)
-    log_warning(fmt::format("left out {} {}", counted(count, "row"), why));
-  const Calibration fit =
+    left_out.push_back(fmt::format("{} {}", counted(count, "row"), why));
+  if (!left_out.empty()) log_warning(fmt::format("left out {}", fmt::join(left_out, "; ")));
+  Calibration fit =
       calibrate(reader.observations, fabric, arguments.value("--mapping", mapping_names),
                 arguments.optional_value("--routing", routing_names));
+  fit.machine.oversubscribed = reader.oversubscribed;
   if (fit.machine.host.sum_per_byte == 0)
     log_warning(
         "no row sums anything, so sums stay free, and the error speaks only for single messages");
@@ -148,6 +160,8 @@ int calibrate_machine(const Arguments& arguments) {
                 {"fit_point", {"subject", "bytes", "observed_us", "predicted_us", "error"}}};
   output.record(run_record(arguments.command_line()));
   show_fit(output, reader.observations, fit);
+  for (const std::string& doubt : fit.machine.doubts())
+    output.text("\n" + wrap_text(doubt, page_width));
   output.text(path ? fmt::format("\nWrote {}, for --machine.\n", *path)
                    : "\nKeep it with --output FILE.toml, for --machine.\n");
   output.end(Ending::complete);
@@ -163,8 +177,10 @@ Command calibrate_command() {
         mapping_flag(),
         Flag{"--routing", "NAME", "spread or single (default: the one that fits better)"}.among(
             routing_names.list()),
-        Flag{"--as", "NAME", "Take a library's times for those of this algorithm"}.among(
-            algorithm_names()),
+        Flag{"--as", "NAME",
+             "Take a library's times for this algorithm's; if unsure, keep the one with the least "
+             "error"}
+            .among(algorithm_names()),
         {"--allow-oversubscribed", "", "Accept runs whose ranks took turns on CPUs"},
         log_ranks_flag()},
        import_flags()}));

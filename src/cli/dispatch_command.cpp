@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "cli/commands.hpp"
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
@@ -15,7 +17,12 @@ std::function<Graph(int)> graph_source(const Arguments& arguments) {
   std::optional<Graph> from_file;
   if (arguments.given("graph")) {
     if (arguments.given("--example")) fail("give a file or --example, not both");
-    from_file = read_graph(TextFile::read(arguments.text("graph"), 4 * MiB));
+    const std::vector<std::string> examples = graph_example_names.list();
+    const std::string path = arguments.text("graph");
+    if (std::find(examples.begin(), examples.end(), path) != examples.end() &&
+        !std::filesystem::exists(path))
+      fail("there is no file {0}; the built-in graph is --example {0}", path);
+    from_file = read_graph(TextFile::read(path, 4 * MiB));
   }
   return [from_file, example = arguments.value("--example", graph_example_names),
           runs = arguments.optional_integer("--runs", 1, most_runs)](int ranks) {
@@ -40,6 +47,7 @@ DispatchOptions dispatch_options(const Arguments& arguments) {
 
 int measure_dispatch(const Arguments& arguments) {
   if (arguments.given("--print")) {
+    if (arguments.given("graph")) fail("--print shows a built-in example; leave the file out");
     if (speaks_for_launch())
       write_standard_output(
           example_graph(arguments.value("--example", graph_example_names), fewest_example_ranks));

@@ -22,7 +22,23 @@ and times like 80ns, 10ms or 2s.
 .SH COMMANDS
 )";
 
-constexpr std::string_view man_closing = R"(.SH EXIT STATUS
+constexpr std::string_view man_closing = R"(.SH ENVIRONMENT
+.TP
+.B GRADEX_TUNING
+A table from
+.B gradex tune
+for the algorithm
+.BR auto .
+.TP
+.BR AWS_ACCESS_KEY_ID ", " AWS_SECRET_ACCESS_KEY ", " AWS_SESSION_TOKEN ", " AWS_REGION ", " AWS_ENDPOINT_URL
+The object store of
+.BR "gradex io" .
+.TP
+.B MPIEXEC
+The launcher that
+.B gradex emulate
+starts.
+.SH EXIT STATUS
 0 on success; 1 for a wrong result, a missed threshold or a failure at run time; 2 for bad input.
 .SH SEE ALSO
 .BR mpirun (1),

@@ -11,7 +11,7 @@ namespace gradex {
 
 Command run_command() {
   return {.name = "run",
-          .summary = "Time collectives over a size sweep, under mpirun or srun",
+          .summary = "Time collectives over a sweep of sizes",
           .flags = with_job_flags(with_fabric_flags(sweep_flags())),
           .examples =
               "  mpirun --oversubscribe -n 8 gradex run --algo all -b 8 -e 64M\n"

@@ -22,6 +22,7 @@ TomlValue value_of(const toml::node& node, std::string_view key, const toml::sou
                   .is_array = node.is_array()};
   if (node.is_integer()) value.number = static_cast<double>(node.as_integer()->get());
   if (node.is_floating_point()) value.number = node.as_floating_point()->get();
+  if (node.is_boolean()) value.truth = node.as_boolean()->get();
   if (node.is_string()) value.text = node.as_string()->get();
   if (const auto* table = node.as_table()) {
     for (const auto& entry : *table)

@@ -17,6 +17,7 @@ struct TomlValue {
   int line = 0;
   std::optional<double> number;
   std::optional<std::string> text;
+  std::optional<bool> truth;
   bool is_table = false;
   bool is_array = false;
   std::vector<TomlValue> items;  ///< Of a table or an array, in the file's order.

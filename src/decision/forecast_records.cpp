@@ -30,7 +30,7 @@ Record strain_keys(const Strain& strain, const Fabric& fabric, const Costs& cost
 }
 
 std::vector<std::string> cautions_about(const Scenario& scenario, const Machine& machine) {
-  std::vector<std::string> cautions;
+  std::vector<std::string> cautions = machine.doubts();
   const bool shared_nodes = scenario.options.ranks_per_node > 1;
   if (shared_nodes && machine.host.copy_per_byte == 0)
     cautions.emplace_back("Copies within a node are free, since no machine file gives their rate.");

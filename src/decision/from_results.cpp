@@ -138,10 +138,8 @@ Candidate candidate_of_sweeps(const Sweeps& sweeps, const Workload& workload, do
   return *best;
 }
 
-}  // namespace
-
-Candidate best_in_results(const ResultFile& file, double error,
-                          const std::function<Workload(int ranks)>& workload_on) {
+Candidate fastest_in(const ResultFile& file, double error,
+                     const std::function<Workload(int ranks)>& workload_on) {
   std::optional<Candidate> best;
   file.for_each([&](const Record& row, const Record& /*run*/) {
     if (row.value("status", "") == "failed" && row.at("record") != "end")
@@ -165,6 +163,21 @@ Candidate best_in_results(const ResultFile& file, double error,
     if (sweeps.ranks == 0) fail("it has no steps and no allreduces; measure with 'gradex step'");
     return candidate_of_sweeps(sweeps, workload_on(sweeps.ranks), error);
   });
+}
+
+}  // namespace
+
+Candidate best_in_results(const ResultFile& file, double error,
+                          const std::function<Workload(int ranks)>& workload_on) {
+  Candidate best = fastest_in(file, error, workload_on);
+  file.for_each([&](const Record& row, const Record& /*run*/) {
+    if (outran_its_machine(row))
+      best.cautions.push_back(
+          fmt::format("The times in {} are too long, since its machine could not carry the links' "
+                      "rate; emulate a lower bw=.",
+                      file.name()));
+  });
+  return best;
 }
 
 }  // namespace gradex

@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "decision/forecast_records.hpp"
+#include "results/io_text.hpp"
 
 namespace gradex {
 namespace {
@@ -165,6 +166,11 @@ Candidate best_on_fabric(const Fabric& fabric, const Machine& machine, const Wor
   candidate.details.update({{"method", method_names[step.method]},
                             {"error", error},
                             {"error_basis", machine.error ? "calibrated" : "assumed"}});
+  if (candidate.details.at("bottleneck") == "summing")
+    candidate.cautions.push_back(
+        fmt::format("The sum_rate of {}, {}, bounds the exchange more than any link does; if "
+                    "accelerators will do the sums, put their rate there.",
+                    machine.name, format_byte_rate(1 / costs.sum_per_byte)));
   if (!step.note.empty()) candidate.details["extrapolated_from"] = step.note;
   if (!machine.name.empty()) candidate.details["machine"] = machine.name;
   return candidate;

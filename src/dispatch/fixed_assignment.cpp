@@ -21,9 +21,9 @@ class AssignmentSearch {
         busy_(graph.components.size()),
         trial_(graph.components.size(), -1),
         on_rank_(graph.ranks) {
-    for (int vertex = 0; vertex < std::ssize(graph.vertices); ++vertex)
-      busy_[graph.vertices[vertex].component] +=
-          graph.work_of(vertex).count() / graph.component_of(vertex).shards;
+    for (const Vertex& vertex : graph.vertices)
+      busy_[vertex.component] +=
+          graph.components[vertex.component].duration() * graph.tasks[vertex.task].runs;
     std::iota(order_.begin(), order_.end(), 0);
     const auto weight = [&](int component) {
       return std::pair{graph.components[component].shards, busy_[component]};

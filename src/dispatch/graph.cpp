@@ -40,11 +40,8 @@ void size_islands(Graph& graph, int ranks) {
     unsized += island.ranks.empty() ? 1 : 0;
   }
   if (unsized == 0 ? named != ranks : named + unsized > ranks) {
-    fail(
-        "the islands of {} need {}{}, and the job has {}; start it as in 'mpirun -n {} gradex "
-        "dispatch'",
-        graph.name, unsized == 0 ? "" : "at least ", counted(named + unsized, "rank"), ranks,
-        named + unsized);
+    fail("the islands of {} need {}{}, and the job has {}; give mpirun -n {}", graph.name,
+         unsized == 0 ? "" : "at least ", counted(named + unsized, "rank"), ranks, named + unsized);
   }
   int first = 0;
   int sized = 0;
@@ -96,14 +93,12 @@ std::vector<int> Graph::slices_for(const Component& component) const {
   return firsts;
 }
 
-Seconds Graph::work_of(int vertex) const {
-  return component_of(vertex).compute * component_of(vertex).shards *
-         tasks[vertices[vertex].task].runs;
-}
-
 Seconds Graph::work() const {
   Seconds total{};
-  for (int vertex = 0; vertex < std::ssize(vertices); ++vertex) total += work_of(vertex);
+  for (const Vertex& vertex : vertices) {
+    const Component& component = components[vertex.component];
+    total += component.compute * component.shards * tasks[vertex.task].runs;
+  }
   return total;
 }
 

@@ -28,6 +28,10 @@ struct Component {
   std::optional<Collective> collective;
   std::size_t collective_bytes = 0;
   std::optional<int> island;  ///< The only one that it may use.
+  Seconds collective_time{};  ///< As measured, for estimates.
+
+  /// The seconds for which a node holds its slice.
+  double duration() const { return (compute + collective_time).count(); }
 };
 
 /// A component's place in a task.
@@ -86,8 +90,7 @@ struct Graph {
   int island_of(int rank) const;
   /// The first rank of each slice that the component may use. They lie end to end in an island.
   std::vector<int> slices_for(const Component& component) const;
-  /// Of all ranks together, in all runs of a vertex, or of all.
-  Seconds work_of(int vertex) const;
+  /// The compute of all ranks together in a pass.
   Seconds work() const;
 };
 

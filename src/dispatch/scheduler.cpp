@@ -106,7 +106,7 @@ bool Scheduler::fills_time_before(const Option& filler, const Option& wanted) co
   const RankRange its = slice_of(filler.node, filler.first_rank);
   const RankRange needed = slice_of(wanted.node, wanted.first_rank);
   // Running over holds up the slice's other ranks, which must cost less than the gap does.
-  const double overrun = graph_.component_of(filler.node.vertex).compute.count() - gap;
+  const double overrun = graph_.component_of(filler.node.vertex).duration() - gap;
   return !its.overlaps(needed) || overrun * std::max(needed.count - its.count, 0) < gap * its.count;
 }
 
@@ -114,7 +114,7 @@ void Scheduler::reserve(GraphNode node, double now) {
   NodeState& own = state(node);
   const double start = option_on(node, own.first_rank, own.issued, true).start;
   // One that is overdue still keeps its ranks a little longer than idle ones.
-  own.end = std::max(start + graph_.component_of(node.vertex).compute.count(), now + 10 * instant);
+  own.end = std::max(start + graph_.component_of(node.vertex).duration(), now + 10 * instant);
   const RankRange slice = slice_of(node, own.first_rank);
   std::fill(free_at_.begin() + slice.first, free_at_.begin() + slice.end(), own.end);
 }

@@ -14,6 +14,7 @@ struct Costs {
   double local_message = 0;  ///< Seconds for a message within a node.
   double copy_per_byte = 0;  ///< A rank takes in one such message's byte at a time.
 
+  bool operator==(const Costs&) const = default;
   bool has_host_terms() const {
     return message + handshake + sum_per_byte + local_message + copy_per_byte > 0;
   }

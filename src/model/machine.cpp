@@ -39,7 +39,7 @@ struct MachineKey {
   void (*set)(Machine&, const TomlValue&);
 };
 
-constexpr std::array<MachineKey, 12> machine_keys{{
+constexpr std::array<MachineKey, 13> machine_keys{{
     {"format",
      [](Machine&, const TomlValue& entry) {
        if (entry.number != machine_format)
@@ -80,6 +80,11 @@ constexpr std::array<MachineKey, 12> machine_keys{{
      [](Machine& machine, const TomlValue& entry) {
        machine.error = number_from(entry, 0, Machine::most_error);
      }},
+    {"oversubscribed",
+     [](Machine& machine, const TomlValue& entry) {
+       if (!entry.truth) fail("oversubscribed must be true or false, without quotes");
+       machine.oversubscribed = *entry.truth;
+     }},
 }};
 
 }  // namespace
@@ -90,6 +95,20 @@ Costs Machine::costs_on(const Fabric& fabric) const {
   costs.link_slowness =
       takes_ours ? fabric.fastest_rate() / (*link_rate * fabric.planes()) : 1 / link_efficiency;
   return costs;
+}
+
+std::vector<std::string> Machine::doubts() const {
+  constexpr double poor_fit = 0.25;
+  const std::string subject = name.empty() ? "The machine" : name;
+  std::vector<std::string> sentences;
+  if (oversubscribed)
+    sentences.push_back(
+        subject +
+        " was fitted to ranks that took turns on CPUs, so its costs say little about a network.");
+  if (error > poor_fit)
+    sentences.push_back(fmt::format("{} fits its measurements poorly, with an error of {:.0f}%.",
+                                    subject, 100 * *error));
+  return sentences;
 }
 
 Machine parse_machine(const TextFile& file) {
@@ -136,6 +155,7 @@ std::string machine_text(const Machine& machine) {
   rate("copy_rate", machine.host.copy_per_byte);
   text += fmt::format("ranks_per_node = {}\n", machine.ranks_per_node);
   if (machine.error) text += fmt::format("error = {:.4f}\n", *machine.error);
+  if (machine.oversubscribed) text += "oversubscribed = true\n";
   return text;
 }
 

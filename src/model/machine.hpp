@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/text_file.hpp"
 #include "fabric/routing.hpp"
@@ -21,8 +22,11 @@ struct Machine {
   Costs host;
   int ranks_per_node = 1;
   std::optional<double> error;  ///< The median on points left out of its fit, as a share.
+  bool oversubscribed = false;  ///< Fitted to ranks that took turns on CPUs.
 
   Costs costs_on(const Fabric& fabric) const;
+  /// Why not to trust the fit, as sentences.
+  std::vector<std::string> doubts() const;
 };
 
 Machine parse_machine(const TextFile& file);

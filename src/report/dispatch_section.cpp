@@ -12,7 +12,7 @@ Section dispatch_section(const RunRecords& run) {
   const std::vector<Record> rows = run.of("dispatch");
   if (rows.empty()) return {};
   const std::string kind = rows.front().at("kind");
-  std::vector<std::string> parts = wait_cause_names.list();
+  std::vector<std::string> parts = wait_causes_of(rows.front());
   std::vector<Bar> bars;
   for (const Record& row : rows) {
     Bar& bar = bars.emplace_back(Bar{row.at("policy"), {row.at("work_us").get<double>()}});

@@ -59,10 +59,24 @@ std::vector<std::string> cautions_about(const RunRecords& run) {
   }
   if (cautions.empty() && run.records.back().value("status", "") != "complete")
     cautions.push_back(fmt::format("The run in {} did not finish.", run.file));
-  if (run.run.value("oversubscribed", false) && !run.run.contains("emulation"))
+  if (outran_its_machine(run.run))
     cautions.push_back(fmt::format(
-        "In {}, ranks took turns on CPUs, so its times say little about a network.", run.file));
+        "The times in {} are too long, since its machine could not carry the links' rate.",
+        run.file));
   return cautions;
+}
+
+std::string took_turns_in(std::span<const RunRecords> runs) {
+  std::vector<std::string> files;
+  for (const RunRecords& run : runs) {
+    if (run.run.value("oversubscribed", false) && !run.run.contains("emulation") &&
+        (files.empty() || files.back() != run.file))
+      files.push_back(run.file);
+  }
+  if (files.empty()) return "";
+  return fmt::format(
+      "<p>In {}, ranks took turns on CPUs, so the times say little about a network.</p>\n",
+      escape_html(list_of(files, "and")));
 }
 
 std::string setting_of(const Record& run) {
@@ -114,6 +128,7 @@ std::string report_page(std::span<const ResultFile> files, std::string_view titl
       verdict += fmt::format("<p>{}</p>\n", escape_html(sentence));
     figures += section.figures;
   }
+  verdict += took_turns_in(runs);
   if (const std::string overlaid = side_by_side(runs); !overlaid.empty())
     figures += fmt::format(
         "<section><h2>Side by side</h2><div class='figures'>\n{}</div></section>\n", overlaid);

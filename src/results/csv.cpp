@@ -31,7 +31,12 @@ std::string CsvLayout::row(const Record& values) const {
   if (values.at("record") != record) return "";
   std::vector<std::string> cells;
   cells.reserve(columns.size());
-  for (const auto& column : columns) cells.push_back(cell(values.value(column, Record{})));
+  for (const std::string& column : columns) {
+    Record value = values.value(column.substr(0, column.find('.')), Record{});
+    if (value.is_object() && column.find('.') != npos)
+      value = value.value(column.substr(column.find('.') + 1), Record{});
+    cells.push_back(cell(value));
+  }
   return fmt::format("{}\n", fmt::join(cells, ","));
 }
 

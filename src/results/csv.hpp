@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// The records of one type as rows, with the given keys as columns.
+/// The records of one type as rows, with the given keys as columns: "a.b" is `b` within `a`.
 struct CsvLayout {
   std::string record;
   std::vector<std::string> columns;

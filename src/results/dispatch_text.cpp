@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "results/cells.hpp"
@@ -13,8 +15,24 @@ std::string tenths_of_percent(double share) { return fmt::format("{:.1f}%", 100 
 
 std::string hiding_cell(const Record& row) {
   if (!row.contains("hidden_from_us")) return "-";
-  return row.at("hidden_from_us").is_null() ? "never"
-                                            : format_microseconds(row.at("hidden_from_us"));
+  const Record& shortest = row.at("hidden_from_us");
+  if (shortest.is_null()) return "never";
+  return (shortest <= 1 ? "<=" : "") + format_microseconds(shortest);
+}
+
+/// How much of the gain is not from free placement, which both controllers have.
+std::string gain_text(std::span<const Record> rows) {
+  const auto speed_of = [&](std::string_view policy) {
+    const auto row = std::find_if(rows.begin(), rows.end(),
+                                  [&](const Record& each) { return each.at("policy") == policy; });
+    return row == rows.end() ? 0 : row->at("runs_per_s").get<double>();
+  };
+  std::string text =
+      "A controller may run a component on any slice, as if its weights were on all.";
+  if (speed_of("pathways") > 0 && speed_of("sequential") > 0)
+    text += fmt::format(" Enqueuing ahead alone gives {} the throughput of sequential.",
+                        format_ratio(speed_of("pathways") / speed_of("sequential")));
+  return text;
 }
 
 std::string assignment_text(const Record& row) {
@@ -40,22 +58,31 @@ std::string assignment_text(const Record& row) {
 }  // namespace
 
 CsvLayout dispatch_columns() {
-  return {"dispatch", split("kind graph policy ranks status utilization runs_per_s time_us "
-                            "ci_low_us ci_high_us iterations "
-                            "speedup standing hidden_from_us waiting tasks verified digest fabric "
-                            "oversubscribed reason",
-                            ' ')};
+  return {"dispatch",
+          split("kind graph policy ranks status utilization runs_per_s time_us "
+                "ci_low_us ci_high_us iterations "
+                "speedup standing hidden_from_us waiting.dispatch waiting.input waiting.collective "
+                "waiting.finished waiting.cpu tasks verified digest fabric "
+                "oversubscribed reason",
+                ' ')};
+}
+
+std::vector<std::string> wait_causes_of(const Record& row) {
+  std::vector<std::string> causes = wait_cause_names.list();
+  if (row.at("compute_kind") != "cpu") causes.pop_back();
+  return causes;
 }
 
 TextTable policy_table(std::span<const Record> rows) {
   TextTable table{{"policy", "pass", "+-", "runs/s", "busy"}};
-  for (const std::string_view cause : wait_cause_names.names) table[0].emplace_back(cause);
+  const std::vector<std::string> causes = wait_causes_of(rows.front());
+  table[0].insert(table[0].end(), causes.begin(), causes.end());
   table[0].emplace_back("hidden from");
   for (const Record& row : rows) {
     table.push_back({row.at("policy"), format_microseconds(row.at("time_us")),
                      format_margin(summary_from(row)), format_figure(row.at("runs_per_s")),
                      tenths_of_percent(row.at("utilization"))});
-    for (const std::string& cause : wait_cause_names.list())
+    for (const std::string& cause : causes)
       table.back().push_back(tenths_of_percent(row.at("waiting").at(cause)));
     table.back().push_back(hiding_cell(row));
   }
@@ -82,13 +109,17 @@ std::vector<std::string> dispatch_verdict(std::span<const Record> rows) {
   for (const Record& row : rows) {
     if (row.at("standing") == "tie") tied.push_back(row.at("policy"));
   }
+  const auto is_fixed = [](const Record& row) { return row.at("policy") == "static"; };
   std::string answer =
-      fmt::format("{} keeps accelerators {} busy on {}", best.at("policy").get<std::string>(),
-                  format_percent(best.at("utilization")), best.at("graph").get<std::string>());
-  if (best.contains("speedup") && best.at("policy") != "static")
+      fmt::format("{} keeps {} {} busy on {}", best.at("policy").get<std::string>(),
+                  counted(best.at("ranks"), "accelerator"), format_percent(best.at("utilization")),
+                  best.at("graph").get<std::string>());
+  const bool gains = best.contains("speedup") && !is_fixed(best) &&
+                     std::find(tied.begin(), tied.end(), "static") == tied.end();
+  if (gains)
     answer += fmt::format(", at {} the throughput of static", format_ratio(best.at("speedup")));
   if (!tied.empty()) answer += fmt::format("; {} tie", list_of(tied, "and"));
-  std::vector<std::string> paragraphs{answer + "."};
+  std::vector<std::string> paragraphs{answer + (gains ? ". " + gain_text(rows) : ".")};
   for (const Record& row : rows) {
     if (row.contains("assignment")) paragraphs.push_back(assignment_text(row));
   }

@@ -8,12 +8,14 @@
 
 namespace gradex {
 
-/// Why a rank's accelerator is idle.
-enum class WaitCause { dispatch, input, collective, finished };
-inline constexpr EnumNames<WaitCause, 4> wait_cause_names{
-    "cause", {"dispatch", "input", "collective", "finished"}};
+/// Why a rank's accelerator is idle. The last is by how much CPU work outlasts its compute time.
+enum class WaitCause { dispatch, input, collective, finished, cpu };
+inline constexpr EnumNames<WaitCause, 5> wait_cause_names{
+    "cause", {"dispatch", "input", "collective", "finished", "cpu"}};
 
 CsvLayout dispatch_columns();
+/// Those that a `dispatch` record can have had.
+std::vector<std::string> wait_causes_of(const Record& row);
 
 // These take the `dispatch` records of one run that have figures, the fastest first.
 TextTable policy_table(std::span<const Record> rows);

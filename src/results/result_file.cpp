@@ -74,4 +74,8 @@ std::string ResultFile::reason_of(const Record::exception& error) {
   return std::string{trim(what.substr(what.find(']') + 1))};
 }
 
+bool outran_its_machine(const Record& run) {
+  return run.contains("emulation") && !run.at("emulation").value("rate_carried", true);
+}
+
 }  // namespace gradex

@@ -52,4 +52,7 @@ class ResultFile {
   std::vector<Line> lines_;
 };
 
+/// Whether a `run` record is of an emulation whose links did not all reach their rate.
+bool outran_its_machine(const Record& run);
+
 }  // namespace gradex

@@ -46,7 +46,7 @@ TEST_F(Acceptance, ALimitIsMissedOnlyBeyondTheNoise) {
 }
 
 TEST_F(Acceptance, ALimitThatNothingAnswersIsAMiss) {
-  EXPECT_THAT(of_ring("min_bytes = '2M'\nmax_time_us = 1e9"), HasSubstr("no row"));
+  EXPECT_THAT(of_ring("min_bytes = '2M'\nmax_time_us = 1e9"), HasSubstr("nothing to judge"));
   EXPECT_THAT(of_ring("ranks = 8\nmax_time_us = 1e9"), HasSubstr("no table is for this run"));
   EXPECT_EQ(
       of_ring("max_time_us = 1e9\n[[run]]\nranks = 8\nmax_time_us = 1\n[probe]\nmax_findings = 0"),

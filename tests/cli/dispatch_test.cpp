@@ -33,6 +33,25 @@ TEST(DispatchCommand, EveryPolicyComputesTheSameAndAccountsForItsTime) {
   EXPECT_THAT(contents_of(folder.path("r.html")), HasSubstr("Dispatch: multitask on 4 ranks"));
 }
 
+TEST(DispatchCommand, TimeAddsUpOverAnEvenNumberOfPassesOnSharedCpus) {
+  const Outcome outcome =
+      launch(4, "dispatch --runs 2 -n 2 -w 1 --no-hiding --compute-on cpu --format json");
+  const std::vector<Record> rows = records_of(outcome.out, "dispatch");
+  ASSERT_EQ(rows.size(), 3U) << outcome.err;
+  for (const Record& row : rows) {
+    // CPU work may also end early, which no cause shows.
+    double whole = row["utilization"];
+    for (const Record& share : row["waiting"]) whole += share.get<double>();
+    EXPECT_GE(whole, 1 - 1e-3) << row;
+    EXPECT_TRUE(row["waiting"]["cpu"] == 0 || whole < 1 + 1e-3) << row;
+  }
+}
+
+TEST(DispatchCommand, SlipsAboutExamplesAreNamed) {
+  EXPECT_THAT(gradex("dispatch pipeline").err, HasSubstr("is --example pipeline"));
+  EXPECT_THAT(gradex("dispatch g.toml --print").err, HasSubstr("leave the file out"));
+}
+
 TEST(DispatchCommand, ThePrintedExampleRunsAndIsHeldToThresholds) {
   const ScratchDir folder;
   const std::string graph =

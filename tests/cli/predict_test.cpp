@@ -1,7 +1,9 @@
 // `predict`, `calibrate`, `compare` and `report`.
 #include <unistd.h>
 
+#include "core/units.hpp"
 #include "support/checks.hpp"
+#include "support/made_results.hpp"
 #include "support/program.hpp"
 
 namespace gradex::test {
@@ -79,7 +81,39 @@ TEST_F(Predict, CalibratesOnPublishedTimesAndRefusesCrowdedRuns) {
   launch(2, "run --algo ring -e 1K -n 1 --output " + crowded, "taskset -c 0");
   EXPECT_THAT(gradex("calibrate " + crowded + " --fabric torus:2").err,
               HasSubstr("--allow-oversubscribed"));
-  EXPECT_EQ(gradex("calibrate " + crowded + " --fabric torus:2 --allow-oversubscribed").status, 0);
+  gradex("calibrate " + crowded + " --fabric torus:2 --allow-oversubscribed --force --output " +
+         machine);
+  EXPECT_THAT(
+      run("compare --model resnet50 --fabric torus:4 --fabric torus:2x2 --machine " + machine,
+          "verdict")
+          .at(0)["cautions"]
+          .dump(),
+      HasSubstr("was fitted to ranks that took turns"));
+}
+
+TEST_F(Predict, SaysWhenHostsAndNotLinksDecide) {
+  folder.write("slow.toml", "sum_rate = '1GB/s'\nerror = 0.4");
+  const auto cautions = [&](const std::string& first) {
+    const std::string offers =
+        folder.write("q.toml", "quote = [{name='a', fabric='torus:8', price=1" + first +
+                                   "}, {name='b', fabric='torus:8', price=2}]");
+    return run("compare --model resnet50 " + offers, "verdict").at(0)["cautions"];
+  };
+  EXPECT_EQ(cautions(""), Record::array());
+  EXPECT_THAT(
+      cautions(", machine='slow.toml'").dump(),
+      AllOf(HasSubstr("bounds the exchange more than any link"),
+            HasSubstr("hosts are compared along with"), HasSubstr("poorly, with an error of 40%")));
+}
+
+TEST_F(Predict, RepeatsThatAnEmulationOutranItsMachine) {
+  std::string text = made_run({made_row("ring", MiB, 100)});
+  text.insert(1, R"("emulation":{"rate_carried":false},)");
+  const std::string file = " " + folder.write("e.jsonl", text);
+  EXPECT_THAT(run("compare --model resnet50" + file + file, "verdict").at(0)["cautions"].dump(),
+              HasSubstr("could not carry"));
+  gradex("report" + file + " --output " + folder.path("e.html"));
+  EXPECT_THAT(contents_of(folder.path("e.html")), HasSubstr("could not carry"));
 }
 
 TEST_F(Predict, ComparesQuotesAndCallsATie) {

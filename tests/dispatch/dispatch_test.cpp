@@ -136,6 +136,17 @@ TEST(Scheduler, ServesTasksByTheirShares) {
   EXPECT_NEAR(nodes[2], 80, 2);
 }
 
+TEST(FixedAssignment, CountsTheTimeOfCollectives) {
+  Graph graph = graph_from(
+      "task=[{name='t',graph='a,b,c',runs=1}]\ncomponent=[{name='a',shards=2,compute='1ms'},"
+      "{name='b',shards=2,compute='2ms'},{name='c',shards=2,compute='3ms'}]",
+      4);
+  graph.components[0].collective_time = Seconds{9e-3};
+  const FixedAssignment best = best_fixed_assignment(graph, {});
+  EXPECT_EQ(best.first_ranks[1], best.first_ranks[2]);
+  EXPECT_NEAR(best.length, 10e-3, 1e-9);
+}
+
 TEST(FixedAssignment, IsAsGoodAsTryingThemAll) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     const Graph graph = graph_from(random_graph(seed, 3), 3);

@@ -18,6 +18,8 @@ TEST(Dispatch, RandomGraphsEndWithTheOutputsOfOneProcessUnderEveryPolicy) {
     const DispatchOptions options{.ahead = 1 + static_cast<int>(seed % 4),
                                   .plan = {.send_bytes = seed % 2 == 0 ? GiB : 4 * KiB}};
     Passes passes{everyone, graph, options, device, {}, false};
+    for (const Component& component : graph.components)
+      EXPECT_EQ(component.collective_time.count() > 0, component.collective.has_value());
     for (const Policy policy : {Policy::fixed, Policy::sequential, Policy::pathways}) {
       const Pass pass = passes.run(policy);
       EXPECT_EQ(pass.wrong, std::nullopt) << seed;

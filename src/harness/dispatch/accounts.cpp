@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "results/dispatch_text.hpp"
@@ -43,17 +44,18 @@ Record accounts_of(const World& world, const Graph& graph, const Pass& pass) {
   double& after_its_last = waits[static_cast<std::size_t>(WaitCause::finished)] = length.count();
   along_pass(pass, [&](std::optional<WaitCause> cause, GraphNode node, Seconds from, Seconds to) {
     after_its_last = (length - to).count();
-    if (cause) waits[static_cast<std::size_t>(*cause)] += (to - from).count();
+    waits[static_cast<std::size_t>(cause.value_or(WaitCause::cpu))] += (to - from).count();
     if (!cause && from < contended)
       served[task_of(node)] += (std::min(to, contended) - from).count();
   });
   world.sum_over_ranks(waits);
+  waits[static_cast<std::size_t>(WaitCause::cpu)] -= graph.work().count();
   world.sum_over_ranks(served);
 
   Record accounts{{"waiting", Record::object()}, {"tasks", Record::array()}};
   for (std::size_t cause = 0; cause < waits.size(); ++cause)
     accounts["waiting"][std::string{wait_cause_names.names[cause]}] =
-        rounded(std::max(waits[cause], 0.0) / length.count() / graph.ranks);
+        std::round(1e6 * std::max(waits[cause], 0.0) / length.count() / graph.ranks) / 1e6;
   double weights = 0;
   for (const GraphTask& task : graph.tasks) weights += task.share;
   for (std::size_t i = 0; i < graph.tasks.size(); ++i) {
@@ -66,6 +68,22 @@ Record accounts_of(const World& world, const Graph& graph, const Pass& pass) {
          {"done_us", rounded(1e6 * done[i])}});
   }
   return accounts;
+}
+
+Record middle_accounts(std::span<const double> lengths, std::span<const Record> accounts) {
+  std::vector<std::size_t> order(lengths.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](std::size_t a, std::size_t b) { return lengths[a] < lengths[b]; });
+  const std::size_t shorter = order[(order.size() - 1) / 2];
+  const std::size_t longer = order[order.size() / 2];
+  Record middle = accounts[shorter];
+  for (const auto& entry : accounts[longer].at("waiting").items()) {
+    Record& share = middle["waiting"][entry.key()];
+    share = rounded(std::lerp(share.get<double>(), entry.value().get<double>(),
+                              lengths[longer] / (lengths[shorter] + lengths[longer])));
+  }
+  return middle;
 }
 
 std::vector<Span> spans_of(const Graph& graph, const Pass& pass) {

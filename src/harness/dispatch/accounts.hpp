@@ -9,6 +9,9 @@ namespace gradex {
 /// `tasks` of a `dispatch` record.
 Record accounts_of(const World& world, const Graph& graph, const Pass& pass);
 
+/// Those of the median pass, whose waits lie between two passes' if the number is even.
+Record middle_accounts(std::span<const double> lengths, std::span<const Record> accounts);
+
 /// What this rank did and waited for.
 std::vector<Span> spans_of(const Graph& graph, const Pass& pass);
 

@@ -31,6 +31,16 @@ std::string ranks_text(RankRange ranks) {
                           : fmt::format("ranks {}-{}", ranks.first, ranks.end() - 1);
 }
 
+std::string unused_text(const Graph& graph) {
+  std::vector<std::string> unused;
+  for (int i = 0; i < std::ssize(graph.components); ++i) {
+    if (std::none_of(graph.vertices.begin(), graph.vertices.end(),
+                     [i](const Vertex& vertex) { return vertex.component == i; }))
+      unused.push_back(graph.components[i].name);
+  }
+  return unused.empty() ? "" : fmt::format(" No task uses {}.", list_of(unused, "or"));
+}
+
 class DispatchRun {
  public:
   DispatchRun(Job& job, const DispatchOptions& options, const Placing& placing)
@@ -91,7 +101,7 @@ class DispatchRun {
         list_of(islands, "and"),
         options_.compute_kind == ComputeKind::cpu ? "CPU work" : "a wait, as for an accelerator",
         placing_.kind());
-    publish_setting(job_, placing_, method, wrap_text(text, page_width));
+    publish_setting(job_, placing_, method, wrap_text(text + unused_text(graph_), page_width));
   }
 
   Record fixed_keys() {
@@ -134,15 +144,6 @@ class DispatchRun {
     return row;
   }
 
-  /// `accounts` has those of the warm-ups first.
-  static Record middle_of(const Trial& trial, const std::vector<Record>& accounts) {
-    const double median = summarize(trial.slowest).median;
-    const auto middle = std::min_element(
-        trial.slowest.begin(), trial.slowest.end(),
-        [&](double a, double b) { return std::abs(a - median) < std::abs(b - median); });
-    return accounts.end()[middle - trial.slowest.end()];
-  }
-
   std::vector<Record> measure() {
     std::map<Policy, std::vector<Record>> accounts;
     std::vector<Trial> trials;
@@ -167,7 +168,9 @@ class DispatchRun {
       result.status = trial->wrong.empty() ? Status::ok : Status::failed;
       if (result.status == Status::ok) {
         result.time_us = summarize(trial->slowest);
-        middle[result.algorithm] = middle_of(*trial, accounts[policy]);
+        // The warm-ups come first.
+        middle[result.algorithm] = middle_accounts(
+            trial->slowest, std::span{accounts[policy]}.last(trial->slowest.size()));
       }
       ++trial;
     }

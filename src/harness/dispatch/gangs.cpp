@@ -1,10 +1,23 @@
 #include "harness/dispatch/gangs.hpp"
 
 #include "core/errors.hpp"
+#include "harness/device.hpp"
 #include "runtime/private_memory.hpp"
 
 namespace gradex {
 namespace {
+
+Seconds least_time_of(const Gang& gang, const World& slice) {
+  constexpr int tries = 5;
+  Seconds least = Seconds::max();
+  for (int i = 0; i < tries; ++i) {
+    slice.barrier();
+    const auto began = Clock::now();
+    gang.planned.exchange->run({gang.data.get(), gang.input.get()}, slice.waiter());
+    least = std::min(least, Seconds{slice.max_over_ranks(Seconds{Clock::now() - began}.count())});
+  }
+  return least;
+}
 
 Gang plan_gang(World& slice, const Component& component, const PlanOptions& options,
                bool slow_links) {
@@ -16,16 +29,18 @@ Gang plan_gang(World& slice, const Component& component, const PlanOptions& opti
   if (!planned.info.servers.empty())
     fail("every shard computes, so choose an --algo without dedicated servers");
   const CheckValues values{*planned.problem, slice.rank(), DataType::f32};
-  return {std::move(planned), values, count, allocate_private(count * sizeof(float)),
-          component.collective == Collective::alltoall ? allocate_private(count * sizeof(float))
-                                                       : nullptr};
+  Gang gang{std::move(planned), values, count, allocate_private(count * sizeof(float)),
+            component.collective == Collective::alltoall ? allocate_private(count * sizeof(float))
+                                                         : nullptr};
+  gang.time = least_time_of(gang, slice);
+  return gang;
 }
 
 }  // namespace
 
-Gangs::Gangs(World& world, const Graph& graph, const PlanOptions& options, bool slow_links) {
+Gangs::Gangs(World& world, Graph& graph, const PlanOptions& options, bool slow_links) {
   const int rank = world.rank();
-  for (const Component& component : graph.components) {
+  for (Component& component : graph.components) {
     if (!component.collective) continue;
     const int width = component.shards;
     if (!slices_.contains(width)) {
@@ -36,10 +51,14 @@ Gangs::Gangs(World& world, const Graph& graph, const PlanOptions& options, bool 
     const Shape shape{width, *component.collective, component.collective_bytes};
     world.together([&] {
       if (slices_[width]->size() < width || gangs_.contains(shape)) return;
-      blame(fmt::format("the collective of component '{}'", component.name), [&] {
-        gangs_.emplace(shape, plan_gang(*slices_[width], component, options, slow_links));
-      });
+      blame(
+          fmt::format("the collective of component '{}' by {}", component.name, options.algorithm),
+          [&] {
+            gangs_.emplace(shape, plan_gang(*slices_[width], component, options, slow_links));
+          });
     });
+    component.collective_time =
+        Seconds{world.max_over_ranks(gangs_.contains(shape) ? gangs_.at(shape).time.count() : 0)};
   }
 }
 

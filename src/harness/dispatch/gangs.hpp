@@ -15,12 +15,13 @@ struct Gang {
   std::size_t count;
   std::shared_ptr<std::byte> data;
   std::shared_ptr<std::byte> input;  ///< For an all-to-all.
+  Seconds time{};
 };
 
 class Gangs {
  public:
-  /// Collective.
-  Gangs(World& world, const Graph& graph, const PlanOptions& options, bool slow_links);
+  /// Collective. Times each collective, and notes that in its component.
+  Gangs(World& world, Graph& graph, const PlanOptions& options, bool slow_links);
 
   /// Null for a component without a collective.
   const Gang* of(const Component& component) const;

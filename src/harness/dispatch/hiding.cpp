@@ -38,21 +38,32 @@ double HidingSearch::time_of(Policy policy) {
   return job_.world().max_over_ranks(pass.length.count());
 }
 
-std::optional<Seconds> HidingSearch::shortest_compute(Policy policy) {
-  Seconds& compute = chain_.components.front().compute;
-  for (compute = Seconds{1e-6}; compute < longest_tried; compute *= 2) {
-    if (job_.progress().due())
-      job_.progress().show(
-          fmt::format("{}: nodes of {}", policy_names[policy], format_time(compute)));
-    // Short chains are cheap, and noisy.
-    std::vector<double> ratios(compute < Seconds{5e-4} ? 9 : 3);
-    for (double& ratio : ratios) {
-      const double without = time_of(Policy::fixed);
-      ratio = without / time_of(policy);
-    }
-    if (summarize(ratios).median >= hidden_throughput) return compute;
+bool HidingSearch::is_hidden(Policy policy, Seconds compute) {
+  if (job_.progress().due())
+    job_.progress().show(
+        fmt::format("{}: nodes of {}", policy_names[policy], format_time(compute)));
+  chain_.components.front().compute = compute;
+  // Short chains are cheap, and noisy.
+  std::vector<double> ratios(compute < Seconds{5e-4} ? 9 : 3);
+  for (double& ratio : ratios) {
+    const double without = time_of(Policy::fixed);
+    ratio = without / time_of(policy);
   }
-  return std::nullopt;
+  return summarize(ratios).median >= hidden_throughput;
+}
+
+std::optional<Seconds> HidingSearch::shortest_compute(Policy policy) {
+  std::optional<Seconds> shortest;
+  for (Seconds compute{1e-6}; compute < longest_tried; compute *= 2) {
+    if (!is_hidden(policy, compute)) {
+      shortest.reset();
+    } else if (shortest) {
+      break;
+    } else {
+      shortest = compute;
+    }
+  }
+  return shortest;
 }
 
 }  // namespace gradex

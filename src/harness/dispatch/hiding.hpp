@@ -12,11 +12,12 @@ class HidingSearch {
   HidingSearch(Job& job, const Graph& graph, const DispatchOptions& options, Device& device,
                bool slow_links);
 
-  /// Doubling from a microsecond. Nothing if no time up to 0.13 s is enough.
+  /// Doubling from a microsecond, until two times in a row are enough. Nothing if 0.13 s is not.
   std::optional<Seconds> shortest_compute(Policy policy);
 
  private:
   double time_of(Policy policy);
+  bool is_hidden(Policy policy, Seconds compute);
 
   Job& job_;
   Graph chain_;

@@ -35,7 +35,7 @@ std::size_t longest_piece_that_fits(const World& world, const Graph& graph, int 
 
 }  // namespace
 
-Passes::Passes(World& world, const Graph& graph, const DispatchOptions& options, Device& device,
+Passes::Passes(World& world, Graph& graph, const DispatchOptions& options, Device& device,
                Crossing crossing, bool slow_links)
     : world_{world},
       graph_{graph},

@@ -18,8 +18,8 @@ struct Pass {
 /// Runs a graph under any policy. Every call is collective.
 class Passes {
  public:
-  /// The graph's compute times may change between passes.
-  Passes(World& world, const Graph& graph, const DispatchOptions& options, Device& device,
+  /// Adds the times of its collectives to the graph. Its compute times may change between passes.
+  Passes(World& world, Graph& graph, const DispatchOptions& options, Device& device,
          Crossing crossing, bool slow_links);
 
   Pass run(Policy policy);
