@@ -58,12 +58,26 @@ HWY_INLINE void sum_one(D d, Sources sources, Targets targets, std::size_t index
   for (std::byte* target : targets) Format::store(total, d, at<Format>(target, index));
 }
 
+/// Into L2, across the page boundaries at which the CPU's own prefetcher stops.
+HWY_INLINE void prefetch(Sources sources, std::size_t offset, std::size_t bytes) {
+  for (const std::byte* source : sources) {
+    for (std::size_t line = 0; line < bytes; line += 64)
+      __builtin_prefetch(source + offset + line, 0, 2);
+  }
+}
+
+/// Fetches the sources `ahead` bytes early, if that is not 0.
 template <class Format>
-void sum_as(Sources sources, Targets targets, std::size_t count) {
+void sum_as(Sources sources, Targets targets, std::size_t count, std::size_t ahead) {
   const hn::ScalableTag<typename Format::Wide> d;
   const hn::CappedTag<typename Format::Wide, 1> single;
   const std::size_t lanes = hn::Lanes(d);
+  constexpr std::size_t width = sizeof(typename Format::Stored);
   std::size_t i = 0;
+  for (; ahead > 0 && (i + 4 * lanes) * width + ahead <= count * width; i += 4 * lanes) {
+    prefetch(sources, i * width + ahead, 4 * lanes * width);
+    sum_four<Format>(d, sources, targets, i);
+  }
   for (; i + 4 * lanes <= count; i += 4 * lanes) sum_four<Format>(d, sources, targets, i);
   for (; i + lanes <= count; i += lanes) sum_one<Format>(d, sources, targets, i);
   for (; i < count; ++i) sum_one<Format>(single, sources, targets, i);
@@ -79,18 +93,19 @@ void convert(const typename From::Stored* from, typename To::Stored* to, std::si
   for (; i < count; ++i) To::store(From::load(single, from + i), single, to + i);
 }
 
-void sum_kernel(DataType type, Sources sources, Targets targets, std::size_t count) {
+void sum_kernel(DataType type, Sources sources, Targets targets, std::size_t count,
+                std::size_t ahead) {
   switch (type) {
     case DataType::f32:
-      return sum_as<PlainFormat<float>>(sources, targets, count);
+      return sum_as<PlainFormat<float>>(sources, targets, count, ahead);
     case DataType::f64:
-      return sum_as<PlainFormat<double>>(sources, targets, count);
+      return sum_as<PlainFormat<double>>(sources, targets, count, ahead);
     case DataType::f16:
-      return sum_as<HalfFormat>(sources, targets, count);
+      return sum_as<HalfFormat>(sources, targets, count, ahead);
     case DataType::bf16:
-      return sum_as<BFloat16Format>(sources, targets, count);
+      return sum_as<BFloat16Format>(sources, targets, count, ahead);
     case DataType::i32:
-      return sum_as<PlainFormat<std::uint32_t>>(sources, targets, count);
+      return sum_as<PlainFormat<std::uint32_t>>(sources, targets, count, ahead);
   }
 }
 
@@ -119,7 +134,13 @@ HWY_EXPORT(compiled_target);
 
 void sum(DataType type, std::span<const std::byte* const> sources,
          std::span<std::byte* const> targets, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(sum_kernel)(type, sources, targets, count);
+  HWY_DYNAMIC_DISPATCH(sum_kernel)(type, sources, targets, count, 0);
+}
+
+void sum_uncached(DataType type, std::span<const std::byte* const> sources,
+                  std::span<std::byte* const> targets, std::size_t count) {
+  constexpr std::size_t bytes_in_flight = 8192;
+  HWY_DYNAMIC_DISPATCH(sum_kernel)(type, sources, targets, count, bytes_in_flight / sources.size());
 }
 
 void narrow_floats(DataType type, const float* from, std::uint16_t* to, std::size_t count) {

@@ -16,6 +16,10 @@ namespace gradex {
 void sum(DataType type, std::span<const std::byte* const> sources,
          std::span<std::byte* const> targets, std::size_t count);
 
+/// The same, for sources that are in no nearby cache. Elsewhere it is about a tenth slower.
+void sum_uncached(DataType type, std::span<const std::byte* const> sources,
+                  std::span<std::byte* const> targets, std::size_t count);
+
 /// Between floats and the bits of a 16-bit `type`.
 void narrow_floats(DataType type, const float* from, std::uint16_t* to, std::size_t count);
 void widen_to_floats(DataType type, const std::uint16_t* from, float* to, std::size_t count);

@@ -3,7 +3,7 @@ gradex_module(runtime
           any_allreduce.cpp library_exchange.cpp message_exchange.cpp
           message_layout.cpp planner.cpp private_memory.cpp
           roll_call.cpp session.cpp shared_region.cpp switchboard.cpp waiter.cpp world.cpp
-          node/direct.cpp node/small.cpp node/staged.cpp node/task.cpp
+          node/direct.cpp node/relay.cpp node/small.cpp node/staged.cpp node/task.cpp
   PUBLIC gradex_collectives gradex_machine gradex_reduce
   PRIVATE MPI::MPI_CXX)
 

@@ -36,11 +36,14 @@ AnyAllreduce::AnyAllreduce(World& world, bool eager)
     task.cut_for_allreduce(DataType::f32, ceil_div(bytes, sizeof(float)));
     return task;
   };
+  const NodeTask longest = task_of(GiB * KiB);
   try {
     on_node_ = {plan_small(world, task_of(bytes_beside_flag)),
-                plan_small(world, task_of(small_bytes_)), plan_staged(world, task_of(GiB * KiB))};
+                plan_small(world, task_of(small_bytes_)), plan_staged(world, longest)};
+    if (relay_pays(world, longest.groups, longest.type, longest.count))
+      relay_ = plan_relay(world, longest);
   } catch (const Unsupported&) {
-    on_node_ = {};  // Messages do without /dev/shm.
+    // Staging does without the relay, and messages without /dev/shm.
   }
 }
 
@@ -51,7 +54,9 @@ bool AnyAllreduce::run(const std::byte* input, std::byte* output, DataType type,
   if (tuned && tuned->name == library_name) return false;
   if (on_node_.front() && (!tuned || tuned->in_group != InGroup::messages)) {
     NodeExchange& exchange =
-        *on_node_[(bytes > bytes_beside_flag ? 1 : 0) + (bytes > small_bytes_ ? 1 : 0)];
+        relay_ && relay_pays(world_, world_.nodes(), type, count)
+            ? *relay_
+            : *on_node_[(bytes > bytes_beside_flag ? 1 : 0) + (bytes > small_bytes_ ? 1 : 0)];
     exchange.refit(type, count);
     exchange.run({output, input}, world_.waiter());
     return true;

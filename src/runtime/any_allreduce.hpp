@@ -40,6 +40,7 @@ class AnyAllreduce {
   bool eager_;
   /// On one node: for vectors beside a flag, short ones, and all others.
   std::array<std::unique_ptr<NodeExchange>, 3> on_node_;
+  std::unique_ptr<NodeExchange> relay_;
   std::size_t small_bytes_;
   std::map<std::pair<DataType, std::size_t>, Kept> plans_;
   std::map<std::pair<DataType, std::size_t>, std::size_t> unplanned_work_;

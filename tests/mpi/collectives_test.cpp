@@ -173,13 +173,15 @@ TEST(Collectives, AllRanksAndAllRunsAgreeBitForBit) {
 // written.
 TEST(Collectives, SharedMemoryGivesTheBitsOfItsSchedule) {
   if (!on_one_node()) GTEST_SKIP() << "the ranks are on several nodes";
-  for (const std::size_t count : {100, 200003}) {
+  for (const std::size_t count : {100, 200003, 600011}) {
     Floats by_messages = awkward_values(count);
     Floats staged = by_messages;
     const auto direct = everyone().allocate<float>(count);
     std::copy(staged.begin(), staged.end(), direct.data());
     everyone().plan_allreduce<float>(count, {.algorithm = "ps-sharded"}).run(by_messages);
     auto plan = everyone().plan_allreduce<float>(count, {.algorithm = "shared"});
+    Floats earlier_run = staged;
+    plan.run(earlier_run);
     plan.run(staged);
     plan.run(direct.span());
     EXPECT_TRUE(staged == by_messages);

@@ -1,5 +1,6 @@
 #include "reduce/kernels.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -47,6 +48,11 @@ std::vector<T> sum_of(DataType type, const std::vector<std::vector<T>>& operands
   for (const auto& operand : operands) sources.push_back(std::as_bytes(std::span{operand}).data());
   std::vector<T> total(operands.front().size());
   sum(type, sources, std::array{std::as_writable_bytes(std::span{total}).data()}, total.size());
+  std::vector<T> uncached(total.size());
+  sum_uncached(type, sources, std::array{std::as_writable_bytes(std::span{uncached}).data()},
+               total.size());
+  EXPECT_TRUE(
+      std::ranges::equal(std::as_bytes(std::span{total}), std::as_bytes(std::span{uncached})));
   return total;
 }
 

@@ -15,6 +15,9 @@ namespace {
 /// The work of one poll, so that test() returns soon.
 constexpr std::size_t tile_bytes = 256 * KiB;
 
+/// A vector this long has left the cache of the core that wrote it.
+constexpr std::size_t uncached_bytes = 2 * MiB;
+
 /// Lies in the cache line of the flag that announces it.
 struct Address {
   std::uint64_t buffer_id = 0;  ///< 0 for private memory.
@@ -64,7 +67,9 @@ class DirectExchange final : public Exchange {
   }
 
   bool count_traffic(std::span<double> bytes_to_rank) const override {
-    return staged_->count_traffic(bytes_to_rank);
+    if (stage_ == Stage::staging) return staged_->count_traffic(bytes_to_rank);
+    task_.count_traffic(bytes_to_rank);
+    return true;
   }
 
   std::size_t scratch_bytes() const override {
@@ -116,7 +121,8 @@ class DirectExchange final : public Exchange {
       const ElementRange range = task_.shares[me_].piece(next_tile_, tile);
       for (int i = 0; i < task_.size(); ++i) tile_[i] = buffers_[i] + range.first * element_bytes_;
       const std::span<std::byte* const> all = tile_;
-      sum(task_.type, {tile_.data(), tile_.size()}, task_.gathers ? all : all.subspan(me_, 1),
+      (task_.count * element_bytes_ >= uncached_bytes ? sum_uncached : sum)(
+          task_.type, {tile_.data(), tile_.size()}, task_.gathers ? all : all.subspan(me_, 1),
           range.count);
     } else {
       for (int owner = 0; owner < task_.size(); ++owner) {

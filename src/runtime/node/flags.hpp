@@ -20,12 +20,16 @@ class Flags {
   /// Publishes everything that this rank wrote before.
   void raise(std::uint64_t value) const { of(me_).store(value, std::memory_order_release); }
 
+  bool reached(int position, std::uint64_t value) const {
+    return of(position).load(std::memory_order_acquire) >= value;
+  }
+
   /// Whether every other member has raised its flag to `value`. Values asked for must not fall.
   bool all_reached(std::uint64_t value) {
     if (value != wanted_) laggard_ = 0;
     wanted_ = value;
     for (; laggard_ < members_; ++laggard_) {
-      if (laggard_ != me_ && of(laggard_).load(std::memory_order_acquire) < value) return false;
+      if (laggard_ != me_ && !reached(laggard_, value)) return false;
     }
     return true;
   }

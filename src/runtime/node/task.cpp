@@ -32,7 +32,9 @@ std::size_t small_limit_bytes(const World& world, const Groups& groups) {
 std::unique_ptr<Exchange> plan_node(const World& world, const NodeTask& task) {
   if (task.count * size_of(task.type) <= small_limit_bytes(world, task.groups))
     return plan_small(world, task);
-  return plan_direct(world, task, plan_staged(world, task));
+  const bool relays =
+      task.sums && task.gathers && relay_pays(world, task.groups, task.type, task.count);
+  return plan_direct(world, task, relays ? plan_relay(world, task) : plan_staged(world, task));
 }
 
 }  // namespace gradex

@@ -44,12 +44,16 @@ inline constexpr std::size_t bytes_beside_flag = 56;
 /// The most bytes for which plan_small is the fastest.
 std::size_t small_limit_bytes(const World& world, const Groups& groups);
 
+/// Whether plan_relay serves such an allreduce, and faster than plan_staged.
+bool relay_pays(const World& world, const Groups& groups, DataType type, std::size_t count);
+
 /// Collective. Throws Unsupported on every rank where shared memory is short.
 std::unique_ptr<Exchange> plan_node(const World& world, const NodeTask& task);
 
-// The three ways to carry a task out, from which plan_node picks.
+// The ways to carry a task out, from which plan_node picks.
 std::unique_ptr<NodeExchange> plan_small(const World& world, const NodeTask& task);
 std::unique_ptr<NodeExchange> plan_staged(const World& world, const NodeTask& task);
+std::unique_ptr<NodeExchange> plan_relay(const World& world, const NodeTask& task);
 std::unique_ptr<Exchange> plan_direct(const World& world, const NodeTask& task,
                                       std::unique_ptr<Exchange> for_private_buffers);
 

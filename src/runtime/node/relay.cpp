@@ -1,0 +1,139 @@
+// The caller's own buffers, where ranks take turns on CPUs. Each piece passes from rank to rank
+// through one shared box, and each adds its own to it. That keeps one copy of the piece in the
+// caches, where staging keeps one for every rank.
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/units.hpp"
+#include "reduce/data_type.hpp"
+#include "reduce/kernels.hpp"
+#include "runtime/node/flags.hpp"
+#include "runtime/node/task.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t relay_header_bytes = 2 * flag_spacing;
+constexpr std::size_t relay_box_bytes = 64 * KiB;
+constexpr std::size_t boxes_a_rank = 4;
+
+class RelayExchange final : public NodeExchange {
+ public:
+  RelayExchange(const World& world, NodeTask task)
+      : task_{std::move(task)},
+        me_{task_.me()},
+        last_{task_.size() - 1},
+        boxes_{boxes_a_rank * task_.size()},
+        region_{world, task_.groups, relay_header_bytes + boxes_a_rank * relay_box_bytes,
+                "staging areas"},
+        added_flags_{region_, 0, task_.size(), me_},
+        collected_flags_{region_, flag_spacing, task_.size(), me_} {}
+
+  void refit(DataType type, std::size_t count) override {
+    task_.type = type;
+    task_.count = count;
+  }
+
+  void start(Buffers buffers) override {
+    data_ = buffers.data;
+    input_ = buffers.input ? buffers.input : data_;
+    first_piece_ = collected_;
+    end_piece_ = first_piece_ + ceil_div(bytes(), relay_box_bytes);
+  }
+
+  Poll poll() override {
+    if (collected_ < added_ && added_flags_.reached(last_, collected_ + 1)) {
+      const ElementRange range = bytes_of(collected_);
+      if (me_ != last_) std::memcpy(data_ + range.first, box(collected_), range.count);
+      collected_flags_.raise(++collected_);
+    } else if (added_ < end_piece_ && has_next_box()) {
+      add_own(added_);
+      added_flags_.raise(++added_);
+    } else {
+      return Poll::idle;
+    }
+    return collected_ == end_piece_ ? Poll::done : Poll::moved;
+  }
+
+  int awaited_rank() const override {
+    // The first that has not added to the oldest piece, which all later ones wait for.
+    for (int position = 0; position <= last_; ++position) {
+      if (position != me_ && !added_flags_.reached(position, collected_ + 1) &&
+          (collected_ < added_ || position < me_))
+        return task_.rank_at(position);
+    }
+    return task_.rank_at(collected_flags_.laggard());
+  }
+
+  bool count_traffic(std::span<double> bytes_to_rank) const override {
+    for (int position = 0; position <= last_; ++position) {
+      if (me_ == last_ ? position != me_ : position == me_ + 1)
+        bytes_to_rank[task_.rank_at(position)] += static_cast<double>(bytes());
+    }
+    return true;
+  }
+
+  std::size_t scratch_bytes() const override { return region_.part_bytes(); }
+
+ private:
+  std::size_t bytes() const { return task_.count * size_of(task_.type); }
+
+  ElementRange bytes_of(std::uint64_t piece) const {
+    return ElementRange{0, bytes()}.piece(piece - first_piece_, relay_box_bytes);
+  }
+
+  std::byte* box(std::uint64_t piece) const {
+    return region_.part(static_cast<int>(piece % boxes_ / boxes_a_rank)) + relay_header_bytes +
+           piece % boxes_a_rank * relay_box_bytes;
+  }
+
+  bool has_next_box() {
+    if (me_ > 0) return added_flags_.reached(me_ - 1, added_ + 1);
+    return added_ < boxes_ ||
+           (added_ < collected_ + boxes_ && collected_flags_.all_reached(added_ + 1 - boxes_));
+  }
+
+  void add_own(std::uint64_t piece) const {
+    const ElementRange range = bytes_of(piece);
+    const std::array<const std::byte*, 2> sources{box(piece), input_ + range.first};
+    const std::array targets{box(piece), data_ + range.first};
+    if (me_ == 0) {
+      std::memcpy(targets[0], sources[1], range.count);
+    } else {
+      sum(task_.type, sources, std::span{targets}.first(me_ == last_ ? 2 : 1),
+          range.count / size_of(task_.type));
+    }
+  }
+
+  NodeTask task_;
+  int me_;
+  int last_;
+  std::size_t boxes_;
+  SharedRegion region_;
+  Flags added_flags_;
+  Flags collected_flags_;
+
+  std::byte* data_ = nullptr;
+  const std::byte* input_ = nullptr;
+  // Pieces, counted over all runs.
+  std::uint64_t first_piece_ = 0;
+  std::uint64_t end_piece_ = 0;
+  std::uint64_t added_ = 0;
+  std::uint64_t collected_ = 0;
+};
+
+}  // namespace
+
+bool relay_pays(const World& world, const Groups& groups, DataType type, std::size_t count) {
+  constexpr int fewest_ranks = 4;
+  // A box of 16-bit values would be rounded at every rank, and not once.
+  return world.oversubscribed() && groups.count() == 1 && groups.largest() >= fewest_ranks &&
+         size_of(type) > 2 && count * size_of(type) >= relay_box_bytes * groups.largest();
+}
+
+std::unique_ptr<NodeExchange> plan_relay(const World& world, const NodeTask& task) {
+  return std::make_unique<RelayExchange>(world, task);
+}
+
+}  // namespace gradex
