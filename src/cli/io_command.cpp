@@ -2,6 +2,7 @@
 #include "cli/criteria_flags.hpp"
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
+#include "cli/log.hpp"
 #include "cli/parallel.hpp"
 #include "cli/workload_flags.hpp"
 #include "core/text.hpp"
@@ -123,6 +124,10 @@ IoOptions io_options(const Arguments& arguments) {
 int measure_io(const Arguments& arguments) {
   const IoOptions options = io_options(arguments);
   JobOptions job = job_options(arguments);
+  const IoStrategy last = *options.strategies.rbegin();
+  if (job.output.format == Format::csv && options.strategies.size() > 1 &&
+      last > IoStrategy::composed && speaks_for_launch())
+    log_warning("CSV holds only the first strategy's type of row; JSON Lines holds all");
   // Readers are threads: they need all of the rank's CPUs, and those that waiting would burn.
   job.bind = false;
   if (job.communicator.waiting == Waiting::automatic) job.communicator.waiting = Waiting::yield;

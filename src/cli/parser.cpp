@@ -43,6 +43,9 @@ CLI::Option* declare(CLI::App& app, const Flag& flag) {
   if (command.wraps_a_command && !word.starts_with('-')) {
     fail("unexpected argument '{}'; put -- before the command to run", word);
   }
+  // A URL may hold a password.
+  if (!word.starts_with('-') && word.find("://") != npos)
+    fail("unexpected URL; see 'gradex {} --help' for its flag", command.name);
   if (!word.starts_with('-')) {
     fail("unexpected argument '{}'; see 'gradex {} --help'", word, command.name);
   }

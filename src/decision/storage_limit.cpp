@@ -28,9 +28,13 @@ std::string storage_caution(const std::vector<const Candidate*>& by_speed,
                         format_percent((feeding - fastest.step) / (next.step - fastest.step)),
                         fastest.name, next.name);
   return fmt::format(
-      "Storage ({}) would hide {}: it takes {} to feed a step. To keep up with {} it must give {}.",
+      "Storage ({}) would hide {}: it takes {} to feed a step. To keep up with {} it must give "
+      "{}{}.",
       limit.source, hidden, format_time(Seconds{feeding}), fastest.name,
-      format_byte_rate(limit.stored_bytes_per_sample * fastest.samples / fastest.step));
+      format_byte_rate(limit.stored_bytes_per_sample * fastest.samples / fastest.step),
+      limit.ranks > 0 && limit.ranks < fastest.ranks
+          ? "; it may give more to more ranks than were measured"
+          : "");
 }
 
 }  // namespace
@@ -54,7 +58,7 @@ std::vector<StorageLimit> storage_limits_in(const ResultFile& file) {
     const StorageLimit limit{fmt::format("{} on {}: {}", file.name(),
                                          counted(row.at("ranks"), "rank"), io_case_text(row)),
                              uncached > 0 ? rate / uncached : HUGE_VAL,
-                             uncached * row.at("sample_bytes").get<double>()};
+                             uncached * row.at("sample_bytes").get<double>(), row.at("ranks")};
     StorageLimit& best = by_setting[Record{row.at("cache"), row.at("bandwidth_cap_gbs")}.dump()];
     if (limit.samples_per_s > best.samples_per_s) best = limit;
   });

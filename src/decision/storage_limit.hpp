@@ -10,6 +10,7 @@ struct StorageLimit {
   std::string source;  ///< "500 MB/s", or a file and its row.
   double samples_per_s;
   double stored_bytes_per_sample;  ///< What a cache leaves to storage.
+  int ranks = 0;                   ///< That measured it, if any did.
 };
 
 /// Whether it has `io` rows, and nothing to compare.

@@ -25,6 +25,7 @@ Section storage_section(const RunRecords& run) {
   }
   std::vector<Bar> bars;
   const std::vector<Record> steps = run.of("io");
+  bars.reserve(steps.size());
   for (const Record& row : steps)
     bars.push_back(
         {io_case_text(row), {row.at("work_us"), row.at("exposed_us"), row.at("input_wait_us")}});

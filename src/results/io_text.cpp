@@ -15,6 +15,7 @@ namespace {
 
 /// Past this share of a rank's CPUs, its readers may be waiting for a CPU and not for storage.
 constexpr double crowded_cpus = 0.85;
+constexpr int fewest_telling_steps = 5;
 
 std::string rate_cell(const Record& row, const char* key) {
   return row.value(key, Record{}).is_null() ? "-"
@@ -29,25 +30,48 @@ std::string share_of_step(const Record& row, const char* key) {
   return format_percent(row.at(key).get<double>() / row.at("step_us").get<double>());
 }
 
-std::string answer_for(const Record& row) {
+std::string meaning_of_bound(const Record& row) {
   const std::string bound = row.at("bound");
-  const std::map<std::string, std::string> meanings{
-      {"compute", "Compute bounds the step, so faster storage or a faster network gains little"},
-      {"exchange", "The exchange bounds the step, so a faster network would help"},
-      {"storage", "Storage bounds the step, so a faster network gains nothing"},
-      {"memory", "Taking samples from memory bounds the step, so a faster network gains nothing"}};
-  std::string text = fmt::format("{} ({}).", meanings.contains(bound) ? meanings.at(bound) : bound,
-                                 io_case_text(row));
-  if (!row.contains("needed_gbs")) return text;
-  text += fmt::format(" Accelerators are {} busy; MLPerf Storage asks {}.",
+  if (bound == "compute")
+    return "Compute bounds the step, so faster storage or a faster network gains little";
+  if (bound == "storage") return "Storage bounds the step, so a faster network gains little";
+  if (bound == "memory")
+    return "Taking samples from memory bounds the step, so a faster network gains little";
+  const double floor_us =
+      std::max(row.at("work_us").get<double>(), row.at("storage_step_us").get<double>());
+  return "The exchange bounds the step, so a faster network would help" +
+         (floor_us > 0 ? ", by up to " + format_ratio(row.at("step_us").get<double>() / floor_us)
+                       : "");
+}
+
+/// What may lift a step that storage bounds, short of other storage.
+std::string advice_for(const Record& row) {
+  if (row.at("bound") != "storage") return "";
+  if (2 * row.at("storage_step_us").get<double>() < row.at("step_us").get<double>())
+    return " Storage had time to spare, so readers lacked a CPU or ran too little ahead; raise "
+           "--prefetch.";
+  const Record& cap = row.at("bandwidth_cap_gbs");
+  const bool at_cap = !cap.is_null() && row.at("read_gbs") > 0.9 * cap.get<double>();
+  if (at_cap || row.at("read_cpu_share") > crowded_cpus) return "";
+  return fmt::format(" It may give more to more --readers than {}.", row.at("readers").dump());
+}
+
+std::string answer_for(const Record& row) {
+  std::string text = fmt::format("{} ({}).", meaning_of_bound(row), io_case_text(row));
+  if (!row.contains("needed_gbs")) return text + advice_for(row);
+  text += fmt::format(" Accelerators are {} busy, which {} MLPerf Storage's {}.",
                       format_percent(row.at("accelerator_utilization")),
+                      row.at("passes") == true ? "meets" : "misses",
                       format_percent(row.at("passing_utilization")));
   if (row.at("needed_gbs") > 0)
     text += fmt::format(" For 90% storage must give {}, and alone it gave {}.",
                         rate_cell(row, "needed_gbs"), rate_cell(row, "read_gbs"));
-  if (9 * row.at("exposed_us").get<double>() > row.at("work_us").get<double>())
-    text += " No storage reaches 90% while this much of the exchange is exposed.";
-  return text;
+  text += advice_for(row);
+  if (9 * row.at("exposed_us").get<double>() <= row.at("work_us").get<double>()) return text;
+  return text +
+         (row.at("model") == "none"
+              ? " No storage reaches 90% in steps so short that starting them takes over a tenth."
+              : " No storage reaches 90% while this much of the exchange is exposed.");
 }
 
 std::vector<std::string> remarks_on(const Record& row) {
@@ -76,6 +100,8 @@ std::vector<std::string> remarks_on(const Record& row) {
     remarks.emplace_back(
         "Reading alone filled a rank's CPUs, so storage may be faster than shown; give ranks more "
         "with --bind-to none or --cpus-per-task.");
+  if (row.at("iterations") < fewest_telling_steps)
+    remarks.emplace_back("Too few steps were timed to tell their spread; raise --epochs.");
   if (row.at("retries") > 0) remarks.emplace_back("Some requests failed and were tried again.");
   return remarks;
 }
@@ -96,7 +122,8 @@ CsvLayout io_columns(const std::string& type) {
       {"io",
        "method workload samples sample_bytes cache cached_share bandwidth_cap_gbs batch readers "
        "samples_per_s "
-       "accelerator_utilization bound step_us work_us input_wait_us exposed_us read_samples_per_s "
+       "accelerator_utilization bound step_us work_us input_wait_us exposed_us storage_step_us "
+       "read_samples_per_s "
        "read_gbs "
        "needed_gbs page_cache packing_us"},
       {"listing", "mode workers keys pages time_us keys_per_s speedup"},

@@ -40,7 +40,8 @@ class FolderListing {
     std::vector<std::string> names;
     for (const dirent* entry = nullptr; errno = 0, (entry = readdir(open)) != nullptr;) {
       std::string name = entry->d_name;
-      if (name == "." || name == ".." || name == "lost+found") continue;
+      // Hidden folders may be snapshots of all the rest, or closed to this user.
+      if (name.starts_with('.') || name == "lost+found") continue;
       struct stat status {};
       const bool unknown = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
       if (entry->d_type == DT_DIR ||

@@ -1,5 +1,7 @@
 #include "storage/store.hpp"
 
+#include <filesystem>
+
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "storage/folder.hpp"
@@ -66,29 +68,44 @@ void Store::require_own(const std::string& key) const {
 
 bool is_url(std::string_view place) { return place.find("://") != npos; }
 
+namespace {
+
+/// The same for every spelling of a place, and ending in a slash.
+std::string canonical_place(const std::string& place) {
+  if (!is_url(place)) {
+    std::error_code unreadable;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(place), unreadable) / "";
+  }
 #ifdef GRADEX_HAS_S3
-
-void check_place(const std::string& place) {
-  if (is_url(place)) locate_bucket(place);
-}
-
-std::unique_ptr<Store> open_store(const std::string& place, Throttle& throttle, Seconds stall) {
-  return is_url(place) ? open_bucket(place, throttle, stall) : open_folder(place, throttle);
-}
-
+  const BucketAddress address = locate_bucket(place);
+  return fmt::format("s3://{}/{}", address.bucket, address.prefix);
 #else
-
-void check_place(const std::string& place) {
-  if (is_url(place))
-    fail("this gradex reads folders only; install libcurl and pugixml, and build it again");
+  fail("this gradex reads folders only; install libcurl and pugixml, and build it again");
+#endif
 }
 
-std::unique_ptr<Store> open_store(const std::string& place, Throttle& throttle, Seconds /*stall*/) {
+}  // namespace
+
+void check_place(const std::string& place) {
+  const std::filesystem::path parent =
+      std::filesystem::path{canonical_place(place)}.parent_path().parent_path();
+  std::error_code unreadable;
+  if (!is_url(place) && !parent.empty() && !std::filesystem::exists(parent, unreadable))
+    fail("there is no folder {} to hold it", parent.string());
+}
+
+bool lies_within(const std::string& place, const std::string& folder) {
+  return canonical_place(place).starts_with(canonical_place(folder));
+}
+
+std::unique_ptr<Store> open_store(const std::string& place, Throttle& throttle,
+                                  [[maybe_unused]] Seconds stall) {
   check_place(place);
+#ifdef GRADEX_HAS_S3
+  if (is_url(place)) return open_bucket(place, throttle, stall);
+#endif
   return open_folder(place, throttle);
 }
-
-#endif
 
 std::optional<Object> find_object(const Store& store, const std::string& key) {
   const Page page = store.pager(key)({});

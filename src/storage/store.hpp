@@ -94,6 +94,9 @@ bool is_url(std::string_view place);
 /// Refuses what open_store() would, without touching anything. A bad URL is never quoted, since it
 /// may hold a secret.
 void check_place(const std::string& place);
+/// Whether a path or URL is `folder` or lies in it. A server may have several names, so buckets of
+/// one name count as one.
+bool lies_within(const std::string& place, const std::string& folder);
 /// `place` is a folder or a URL. A request that moves nothing for `stall` fails.
 std::unique_ptr<Store> open_store(const std::string& place, Throttle& throttle, Seconds stall);
 

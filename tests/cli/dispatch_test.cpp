@@ -10,8 +10,8 @@ constexpr const char* quick_dispatch = "dispatch --runs 3 -n 1 -w 1 ";
 TEST(DispatchCommand, EveryPolicyComputesTheSameAndAccountsForItsTime) {
   const ScratchDir folder;
   const std::string file = folder.path("d.jsonl");
-  const Outcome outcome =
-      launch(4, quick_dispatch + ("--timeline " + folder.path("t.json") + " --output " + file));
+  const Outcome outcome = launch(4, quick_dispatch + ("--no-hiding --timeline " +
+                                                      folder.path("t.json") + " --output " + file));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("static has the best fixed assignment: image on 0-1"));
   EXPECT_LE(widest_line(outcome.out), 100U);
@@ -20,7 +20,6 @@ TEST(DispatchCommand, EveryPolicyComputesTheSameAndAccountsForItsTime) {
   for (const Record& row : rows) {
     EXPECT_EQ(row["verified"], true);
     EXPECT_EQ(row["digest"], rows[0]["digest"]);
-    EXPECT_EQ(row.contains("hidden_from_us"), row["policy"] != "static");
     double whole = row["utilization"];
     for (const Record& share : row["waiting"]) whole += share.get<double>();
     EXPECT_NEAR(whole, 1, 1e-3) << row;
@@ -45,6 +44,19 @@ TEST(DispatchCommand, TimeAddsUpOverAnEvenNumberOfPassesOnSharedCpus) {
     EXPECT_GE(whole, 1 - 1e-3) << row;
     EXPECT_TRUE(row["waiting"]["cpu"] == 0 || whole < 1 + 1e-3) << row;
   }
+}
+
+TEST(DispatchCommand, FindsTheComputeThatHidesAController) {
+  const ScratchDir folder;
+  const std::string graph = folder.write(
+      "g.toml",
+      "task=[{name='t',graph='a'}]\ncomponent=[{name='a',compute='1ms'},{name='b',compute='1ms'}]");
+  const Outcome outcome = launch(1, quick_dispatch + graph + " --output " + folder.path("d.jsonl"));
+  EXPECT_THAT(outcome.out, HasSubstr("uses b."));
+  const std::vector<Record> rows = records_of(contents_of(folder.path("d.jsonl")), "dispatch");
+  ASSERT_EQ(rows.size(), 3U) << outcome.err;
+  for (const Record& row : rows)
+    EXPECT_EQ(row.value("hidden_from_us", Record{}).is_number(), row["policy"] != "static");
 }
 
 TEST(DispatchCommand, SlipsAboutExamplesAreNamed) {

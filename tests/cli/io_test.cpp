@@ -22,7 +22,7 @@ class Io : public testing::Test {
   std::vector<Record> saved(std::string_view type) const {
     return records_of(contents_of(file), type);
   }
-  std::string tree(const std::string& path) const {
+  static std::string tree(const std::string& path) {
     return shell("find " + path + " -printf '%p %s %T@ %C@\\n' | sort").out;
   }
 
@@ -88,6 +88,7 @@ TEST_F(Io, TheUsersOwnFolderIsOnlyRead) {
     folder.write("data/cats & dogs/" + std::to_string(i), std::string(100 + i, 'x'));
   folder.write("data/cats & dogs/.git/HEAD", "hidden");
   folder.write("data/empty", "");
+  std::filesystem::create_symlink("nowhere", data + "/cats & dogs/.git/dangling");
   const std::string before = tree(data);
   ASSERT_EQ(shell(command("")).status, 0);
   EXPECT_EQ(saved("io").at(0)["samples"], 40);
@@ -103,6 +104,31 @@ TEST_F(Io, TheUsersOwnFolderIsOnlyRead) {
     EXPECT_THAT(outcome.err, HasSubstr(complaint));
   }
   EXPECT_EQ(tree(data), before);
+}
+
+TEST_F(Io, HiddenFilesAreNoDataAndAMixedFolderNeedsAChoice) {
+  std::filesystem::create_directory(data);
+  folder.write("data/.keep", "x");
+  const Outcome saved_only = seeded("--strategy checkpoint");
+  EXPECT_THAT(saved_only.out,
+              AllOf(HasSubstr("Checkpoints are written"), Not(HasSubstr("Seeded"))));
+  ASSERT_EQ(seeded("--strategy listing --samples 1500").status, 0);
+  folder.write("data/mine", "x");
+  const std::string before = tree(data);
+  EXPECT_THAT(seeded("").err, HasSubstr("both seeded data and other files"));
+  EXPECT_EQ(tree(data), before);
+  EXPECT_THAT(gradex("io --dir " + data + "/imagnet/trian").err, HasSubstr("there is no folder"));
+  EXPECT_THAT(gradex("io s3://me:SECRET@bucket").err,
+              AllOf(HasSubstr("unexpected URL"), Not(HasSubstr("SECRET"))));
+}
+
+TEST_F(Io, AShortLastBatchIsReadAndNotTimed) {
+  const Outcome outcome = seeded("--strategy single --batch 22 --epochs 1");
+  EXPECT_EQ(saved("io").at(0)["requests"], 101);
+  EXPECT_NEAR(saved("io").at(0)["step_us"].get<double>() *
+                  saved("io").at(0)["accelerator_utilization"].get<double>(),
+              1000, 1);
+  EXPECT_THAT(outcome.out, HasSubstr("Too few steps"));
 }
 
 TEST_F(Io, ADamagedSampleIsNamedOnceAndNoPackIsLeft) {

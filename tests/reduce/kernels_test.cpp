@@ -1,6 +1,5 @@
 #include "reduce/kernels.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -48,11 +47,6 @@ std::vector<T> sum_of(DataType type, const std::vector<std::vector<T>>& operands
   for (const auto& operand : operands) sources.push_back(std::as_bytes(std::span{operand}).data());
   std::vector<T> total(operands.front().size());
   sum(type, sources, std::array{std::as_writable_bytes(std::span{total}).data()}, total.size());
-  std::vector<T> uncached(total.size());
-  sum_uncached(type, sources, std::array{std::as_writable_bytes(std::span{uncached}).data()},
-               total.size());
-  EXPECT_TRUE(
-      std::ranges::equal(std::as_bytes(std::span{total}), std::as_bytes(std::span{uncached})));
   return total;
 }
 
@@ -101,6 +95,20 @@ TEST_P(EveryInstructionSet, AddsLeftToRightAtEveryLength) {
     std::iota(last.begin(), last.end(), 1.0F);
     const std::vector operands{Floats(count, 1e8F), Floats(count, 1), Floats(count, -1e8F), last};
     EXPECT_EQ(sum_of(DataType::f32, operands), last);
+  }
+}
+
+TEST_P(EveryInstructionSet, SumsAlikeWhenItPrefetches) {
+  for (const std::size_t count : {0, 1000, 1100, 5003}) {
+    std::vector<float> left(count);
+    std::iota(left.begin(), left.end(), 1.0F);
+    std::vector right(count, 0.5F);
+    const std::vector<float> expected = sum_of<float>(DataType::f32, {left, right});
+    std::byte* const target = std::as_writable_bytes(std::span{right}).data();
+    sum_uncached(DataType::f32,
+                 std::array<const std::byte*, 2>{std::as_bytes(std::span{left}).data(), target},
+                 std::array{target}, count);
+    EXPECT_EQ(right, expected);
   }
 }
 

@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "storage/bound.hpp"
 #include "storage/checkpoint.hpp"
 #include "storage/feed.hpp"
 #include "support/checks.hpp"
@@ -179,6 +180,23 @@ TEST(Crew, BeginsNoMoreThanItIsAllowed) {
   crew.allow(10);
   crew.finish();
   EXPECT_EQ(crew.done(), 10U);
+}
+
+TEST(Bound, IsStorageAtItsLimitEvenBehindAnExchange) {
+  EXPECT_EQ(bound_of(0.03, 0, 0.98, true), "storage");
+  EXPECT_EQ(bound_of(0.03, 0, 0.7, true), "exchange");
+  EXPECT_EQ(bound_of(0.95, 0, 0.93, true), "compute");
+  EXPECT_EQ(bound_of(0.5, 0.4, 1, false), "storage");
+  EXPECT_EQ(bound_of(0.5, 0.4, 0, false), "memory");
+}
+
+TEST(Places, LieWithinEachOtherHoweverTheyAreSpelled) {
+  EXPECT_TRUE(lies_within("data/../own/./tmp", "own/"));
+  EXPECT_FALSE(lies_within("owner", "own"));
+  if (error_of([] { check_place("s3://b"); }) != "no error")
+    GTEST_SKIP() << "gradex was built without libcurl";
+  EXPECT_TRUE(lies_within("http://127.0.0.1:1/b/o%77n", "s3://b/own"));
+  EXPECT_FALSE(lies_within("s3://b/owner", "s3://b/own"));
 }
 
 }  // namespace

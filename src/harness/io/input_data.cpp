@@ -6,6 +6,7 @@
 #include "core/errors.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
+#include "storage/checkpoint.hpp"
 #include "storage/listing.hpp"
 #include "storage/requests.hpp"
 
@@ -18,14 +19,15 @@ double total_over_ranks(const World& world, std::size_t own) {
   return total;
 }
 
-bool holds_other_files(const Store& store) {
+bool holds_other_samples(const Store& store) {
   const Pager pager = store.pager("");
-  const auto is_other = [](const Object& object) {
-    return !object.key.starts_with(own_prefix) && !object.key.empty();
-  };
-  const Page first = pager({});
-  if (std::any_of(first.objects.begin(), first.objects.end(), is_other)) return true;
-  return first.more && !pager({std::string{own_prefix} + "~"}).objects.empty();
+  for (KeyRange rest;;) {
+    const Page page = pager(rest);
+    if (std::any_of(page.objects.begin(), page.objects.end(), is_sample)) return true;
+    if (!page.more) return false;
+    rest = {page.objects.empty() ? rest.after : page.objects.back().key, {}, page.token};
+    if (rest.after.starts_with(own_prefix)) rest = {std::string{own_prefix} + "~"};
+  }
 }
 
 }  // namespace
@@ -67,7 +69,7 @@ InputData::InputData(StorageSite& site) : site_{site}, world_{site.job().world()
     fail("{} cannot feed {}; give each at least one", counted(samples_, "sample"),
          counted(world_.size(), "rank"));
   bytes_ = static_cast<std::size_t>(total_over_ranks(world_, shard_.bytes({0, shard_.size()})));
-  if (!exists_)
+  if (!exists_ && options.touches_samples())
     require_room(world_, site.data(), shard_.bytes({0, shard_.size()}), "the data set",
                  "lower --samples or --sample-size");
 }
@@ -78,11 +80,19 @@ DataOrigin InputData::find_origin() {
   site_.run_on_first_rank(
       [&] {
         const Store& store = site_.data();
-        const bool ours = !store.pager(SeededSet::common_prefix())({}).objects.empty();
-        origin = ours || !holds_other_files(store) ? DataOrigin::generated : DataOrigin::own;
+        if (!holds_other_samples(store)) {
+          origin = DataOrigin::generated;
+        } else if (store.pager(SeededSet::common_prefix())({}).objects.empty()) {
+          origin = DataOrigin::own;
+        }
       },
       "looking for the data");
   world_.broadcast(std::span{&origin, 1});
+  if (origin == DataOrigin::automatic)
+    fail(
+        "{} holds both seeded data and other files; say which to read with --data own or --data "
+        "generated",
+        site_.data().name());
   return origin;
 }
 
@@ -182,6 +192,9 @@ std::string InputData::text() const {
       fmt::format("{} samples, {} in all", with_thousands(samples_), format_size(bytes_));
   if (!seeded_)
     return fmt::format("Your own data in {} is only read: {}.", site_.data().name(), amount);
+  if (!site_.options().touches_samples())
+    return fmt::format("Checkpoints are written to, and stay in, {}.",
+                       site_.scratch().store().name(Checkpoint::folder()));
   return fmt::format("Seeded data {} {}: {}.",
                      exists_ ? "is reused from" : "is written to, and stays in,",
                      site_.data().name(seeded_->folder()), amount);

@@ -1,7 +1,5 @@
 #include "harness/io/io.hpp"
 
-#include <filesystem>
-
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "harness/io/reading.hpp"
@@ -13,18 +11,6 @@
 
 namespace gradex {
 namespace {
-
-bool lies_within(const std::string& path, const std::string& folder) {
-  const auto whole = [](const std::string& place) {
-    std::error_code unreadable;
-    const std::string full = is_url(place) ? place
-                                           : std::filesystem::weakly_canonical(
-                                                 std::filesystem::absolute(place), unreadable)
-                                                 .string();
-    return full.ends_with('/') ? full : full + '/';
-  };
-  return whole(path).starts_with(whole(folder));
-}
 
 std::string unit_of_row(const Record& row) {
   if (!row.contains("strategy")) return "";
@@ -73,7 +59,7 @@ class IoRun {
   }
   bool reads() const { return *options_.strategies.begin() <= IoStrategy::composed; }
   bool writes_beside_own_data(IoStrategy strategy) const {
-    return !data_.seeded() && !options_.scratch &&
+    return data_.seeded() == nullptr && !options_.scratch &&
            (strategy == IoStrategy::composed || strategy == IoStrategy::checkpoint);
   }
 

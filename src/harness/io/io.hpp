@@ -49,6 +49,8 @@ struct IoOptions {
   std::optional<int> epochs;
   Seconds budget{};
   std::uint64_t seed = 1;
+
+  bool touches_samples() const { return *strategies.begin() != IoStrategy::checkpoint; }
 };
 
 /// Collective. Publishes each row as soon as it is done, and leaves no temporary object behind.

@@ -7,23 +7,15 @@
 #include "core/errors.hpp"
 #include "core/random.hpp"
 #include "machine/affinity.hpp"
+#include "storage/bound.hpp"
 
 namespace gradex {
 namespace {
 
 constexpr double fewest_steps = 10;
 constexpr double most_fitted_steps = 1000;
-constexpr double wanted_utilization = 0.9;
-/// Of a step. Below it, a wait is no more than the ranks' falling out of step.
-constexpr double telling_wait = 0.03;
 
 Seconds process_cpu_time() { return Seconds{static_cast<double>(std::clock()) / CLOCKS_PER_SEC}; }
-
-std::string_view bound_of(double utilization, double waiting_share, bool reads_storage,
-                          bool exchanges) {
-  if (waiting_share > telling_wait) return reads_storage ? "storage" : "memory";
-  return exchanges && utilization + waiting_share < wanted_utilization ? "exchange" : "compute";
-}
 
 }  // namespace
 
@@ -140,13 +132,14 @@ Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
     trainer_.step(compute);
     const auto now = Clock::now();
     const Seconds length = now - std::exchange(last_end, now);
-    if (step == 0) continue;
+    // A short last batch was read during the step before, which would flatter storage.
+    if (step == 0 || std::cmp_less(taken, batch)) continue;
     steps.total += length;
     steps.compute += compute;
     negated_waits.push_back(-waiting.count());
     steps.samples += static_cast<double>(
         ElementRange{0, epochs * data_.shard().size()}.piece(step, batch).count);
-    if (std::cmp_equal(taken, batch)) steps.whole_us.push_back(1e6 * length.count());
+    steps.whole_us.push_back(1e6 * length.count());
   }
   require_each_sample_once(feed);
   world_.sum_over_ranks({&steps.samples, 1});
@@ -189,10 +182,12 @@ Record Reading::measure(const ReadingCase& what) {
       {"accelerator_utilization", rounded(utilization)},
       {"passes", utilization >= options_.workload.passing_utilization},
       {"verified", true},
-      {"bound", bound_of(utilization, waiting_share, uncached_share > 0, trainer_.exchanges())},
+      {"bound",
+       bound_of(utilization, waiting_share, 1e6 * reading.count() / step_us, trainer_.exchanges())},
       {"step_us", rounded(step_us)},
       {"input_wait_us", rounded(step_us * waiting_share)},
       {"exposed_us", rounded(step_us * (1 - utilization - waiting_share))},
+      {"storage_step_us", rounded(1e6 * reading.count())},
       {"min_us", rounded(std::min(spread.min, step_us))},
       {"ci_low_us", rounded(std::max(step_us - spread.mean_margin, std::min(spread.min, step_us)))},
       {"ci_high_us", rounded(step_us + spread.mean_margin)},

@@ -20,6 +20,14 @@ std::unique_ptr<Store> open_together(Job& job, const std::string& place, Throttl
   return store;
 }
 
+/// Waits for a heartbeat at most.
+bool is_ready(Crew& crew, std::size_t chores, std::exception_ptr& failure) try {
+  return crew.wait_for(chores, heartbeat);
+} catch (const std::exception&) {
+  failure = std::current_exception();
+  return false;
+}
+
 }  // namespace
 
 StorageSite::StorageSite(Job& job, const IoOptions& options)
@@ -70,13 +78,8 @@ void StorageSite::await(Crew& crew, std::size_t chores, std::string_view label) 
   const Seconds timeout = job_.options().communicator.timeout;
   auto last_news = Clock::now();
   for (std::size_t progress = 0;;) {
-    bool ready = false;
     std::exception_ptr failure;
-    try {
-      ready = crew.wait_for(chores, heartbeat);
-    } catch (const std::exception&) {
-      failure = std::current_exception();
-    }
+    const bool ready = is_ready(crew, chores, failure);
     const auto now = Clock::now();
     const std::size_t moved = crew.done() + throttle_.traffic().requests;
     if (std::exchange(progress, moved) != moved || ready) last_news = now;
