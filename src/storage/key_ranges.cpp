@@ -70,8 +70,15 @@ std::vector<std::string> RangeCutter::cuts_at(const std::string& key, std::size_
       if (next != letter[0]) later.emplace_back(1, next);
     }
   }
-  for (std::string& cut : later) cut.insert(0, key, 0, position);
-  std::erase_if(later, [&](const std::string& cut) { return limit && cut >= *limit; });
+  // Each cut lies just below its letter. SeaweedFS, told to start after a folder's bare name,
+  // leaves that folder out.
+  std::string before = letter;
+  for (std::string& cut : later) {
+    std::swap(before, cut);
+    cut.insert(0, key, 0, position) += '~';
+  }
+  std::erase_if(later,
+                [&](const std::string& cut) { return cut <= key || (limit && cut >= *limit); });
   return later;
 }
 

@@ -25,7 +25,7 @@ class RangeCutter {
                                 std::size_t most) const;
 
  private:
-  /// Keys that begin as `key` does and have a later letter at `position`, below `limit`.
+  /// A cut below `limit` for each later letter that a key like this one may have at `position`.
   std::vector<std::string> cuts_at(const std::string& key, std::size_t position,
                                    const std::optional<std::string>& limit) const;
 

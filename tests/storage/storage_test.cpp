@@ -36,6 +36,15 @@ TEST(Listing, AnyWorkersFindTheSameKeysEachOnce) {
   });
 }
 
+TEST(Listing, NoRangeStartsAtAFoldersBareName) {
+  std::set<std::string> keys;
+  for (int i = 0; i < 10'000; ++i) keys.insert(fmt::format("s/{:02}/{:04}", i / 1000, i % 1000));
+  Throttle throttle;
+  ListedKeys store{keys, throttle, 100};
+  store.skips_named_folders = true;
+  EXPECT_EQ(keys_listed(store, 16).size(), keys.size());
+}
+
 TEST(Listing, ALongSharedBeginningIsCutBelowItself) {
   RangeCutter cutter{0};
   Page page{.more = true};

@@ -15,11 +15,16 @@ class ListedKeys final : public Store {
   std::string_view kind() const override { return "keys"; }
   std::string_view page_cache() const override { return "none"; }
 
+  /// As SeaweedFS does, told to start after a folder's bare name.
+  bool skips_named_folders = false;
+
  private:
   Pager open_listing(const std::string& /*prefix*/) const override {
     return [this](const KeyRange& range) {
       Page page;
       auto key = keys_.upper_bound(range.after);
+      while (skips_named_folders && key != keys_.end() && key->starts_with(range.after + '/'))
+        ++key;
       for (; key != keys_.end() && page.objects.size() < page_size_; ++key)
         page.objects.push_back({*key});
       page.more = key != keys_.end();
