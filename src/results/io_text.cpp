@@ -101,7 +101,8 @@ std::vector<std::string> remarks_on(const Record& row) {
         "Reading alone filled a rank's CPUs, so storage may be faster than shown; give ranks more "
         "with --bind-to none or --cpus-per-task.");
   if (row.at("iterations") < fewest_telling_steps)
-    remarks.emplace_back("Too few steps were timed to tell their spread; raise --epochs.");
+    remarks.emplace_back(
+        "Too few steps were timed to trust samples/s, since readers start ahead; raise --epochs.");
   if (row.at("retries") > 0) remarks.emplace_back("Some requests failed and were tried again.");
   return remarks;
 }
