@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED CONFIG)
 include(GoogleTest)
 
 # Tests are slow to optimise and gain nothing from it.
-add_compile_options(-O0)
+add_compile_options(-O0 ${GRADEX_WITHOUT_POINTER_CHECKS})
 
 add_library(test_support STATIC support/process.cpp support/program.cpp support/scratch_dir.cpp)
 target_include_directories(test_support PUBLIC .)

@@ -25,4 +25,6 @@ if(GRADEX_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # These take half the time to compile, and tell little where no raw memory is handled.
+  set(GRADEX_WITHOUT_POINTER_CHECKS -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size)
 endif()

@@ -14,7 +14,7 @@ function(gradex_module name)
   target_link_libraries(gradex_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 
   if(arg_COLD)
-    target_compile_options(gradex_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(gradex_${name} PRIVATE $<$<CONFIG:Release>:-O1> ${GRADEX_WITHOUT_POINTER_CHECKS})
   endif()
 
   # A module's include/ folder holds its share of the installed headers.

@@ -91,6 +91,7 @@ std::string words_in(const TomlValue& entry) {
 }
 
 void require_format_one(const TomlValue& entry) {
+  if (entry.text) fail("write format = 1, without quotes");
   if (entry.number != 1) fail("this gradex reads format 1; use the release that the file is for");
 }
 

@@ -11,8 +11,6 @@
 namespace gradex {
 namespace {
 
-constexpr int machine_format = 1;
-
 std::string with_unit(const TomlValue& entry, std::string_view example) {
   if (!entry.text)
     fail("{0} needs a unit, in quotes; write it like {0} = \"{1}\"", entry.key, example);
@@ -40,11 +38,7 @@ struct MachineKey {
 };
 
 constexpr std::array<MachineKey, 13> machine_keys{{
-    {"format",
-     [](Machine&, const TomlValue& entry) {
-       if (entry.number != machine_format)
-         fail("this gradex reads format {}; use the release that wrote the file", machine_format);
-     }},
+    {"format", [](Machine&, const TomlValue& entry) { require_format_one(entry); }},
     {"link_bandwidth",
      [](Machine& machine, const TomlValue& entry) { machine.link_rate = rate_in(entry); }},
     {"link_efficiency",
@@ -135,7 +129,7 @@ Machine read_machine(const std::string& path) {
 }
 
 std::string machine_text(const Machine& machine) {
-  std::string text = fmt::format("format = {}\n", machine_format);
+  std::string text = "format = 1\n";
   const auto rate = [&](const char* key, double per_byte) {
     if (per_byte > 0) text += fmt::format("{} = \"{:.6f}GB/s\"\n", key, 1e-9 / per_byte);
   };
