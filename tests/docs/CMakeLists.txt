@@ -5,3 +5,5 @@ foreach(page ${pages})
   # Ranks that spin need their CPUs to themselves.
   set_tests_properties(docs.${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 RUN_SERIAL ON)
 endforeach()
+# These mostly wait, so other tests run meanwhile.
+set_tests_properties(docs.buying docs.cluster docs.dispatch docs.io PROPERTIES RUN_SERIAL OFF)
