@@ -1,7 +1,7 @@
 #include "harness/dispatch/gangs.hpp"
 
 #include "core/errors.hpp"
-#include "harness/device.hpp"
+#include "harness/timing.hpp"
 #include "runtime/private_memory.hpp"
 
 namespace gradex {
@@ -11,10 +11,10 @@ Seconds least_time_of(const Gang& gang, const World& slice) {
   constexpr int tries = 5;
   Seconds least = Seconds::max();
   for (int i = 0; i < tries; ++i) {
-    slice.barrier();
-    const auto began = Clock::now();
-    gang.planned.exchange->run({gang.data.get(), gang.input.get()}, slice.waiter());
-    least = std::min(least, Seconds{slice.max_over_ranks(Seconds{Clock::now() - began}.count())});
+    const Seconds taken = time_between_barriers(slice, [&] {
+      gang.planned.exchange->run({gang.data.get(), gang.input.get()}, slice.waiter());
+    });
+    least = std::min(least, Seconds{slice.max_over_ranks(taken.count())});
   }
   return least;
 }
