@@ -109,12 +109,11 @@ std::vector<std::string> dispatch_verdict(std::span<const Record> rows) {
   for (const Record& row : rows) {
     if (row.at("standing") == "tie") tied.push_back(row.at("policy"));
   }
-  const auto is_fixed = [](const Record& row) { return row.at("policy") == "static"; };
   std::string answer =
       fmt::format("{} keeps {} {} busy on {}", best.at("policy").get<std::string>(),
                   counted(best.at("ranks"), "accelerator"), format_percent(best.at("utilization")),
                   best.at("graph").get<std::string>());
-  const bool gains = best.contains("speedup") && !is_fixed(best) &&
+  const bool gains = best.contains("speedup") && best.at("policy") != "static" &&
                      std::find(tied.begin(), tied.end(), "static") == tied.end();
   if (gains)
     answer += fmt::format(", at {} the throughput of static", format_ratio(best.at("speedup")));

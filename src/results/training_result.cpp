@@ -13,8 +13,6 @@
 namespace gradex {
 namespace {
 
-using TextRows = TextTable;
-
 std::string training_line(const std::array<std::string, 9>& cells) {
   std::string text =
       fmt::format("{:<23} {:<10} {:>9} {:>7} {:>9} {:>7} {:>7} {:>7}  {}", cells[0], cells[1],
@@ -37,7 +35,7 @@ std::string run_name(const TrainingResult& result) {
 std::string histogram_table(std::span<const TrainingResult> results, const std::string& title,
                             Histogram TrainingResult::*which) {
   constexpr int most_columns = 10;
-  TextRows rows{{title}};
+  TextTable rows{{title}};
   for (const TrainingResult& result : results) {
     if (result.status != Status::ok || result.mode == TrainingMode::sync) continue;
     const std::vector<long long> bins = (result.*which).bins();
@@ -63,7 +61,7 @@ std::string loss_table(std::span<const TrainingResult> results) {
   constexpr int moments = 6;
   Seconds longest{};
   for (const TrainingResult& result : results) longest = std::max(longest, result.time);
-  TextRows rows{{"loss after"}};
+  TextTable rows{{"loss after"}};
   for (int i = moments - 1; i >= 0; --i) rows[0].push_back(format_time(longest / (1 << i)));
   for (const TrainingResult& result : results) {
     if (result.curve.empty()) continue;
