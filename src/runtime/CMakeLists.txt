@@ -8,7 +8,7 @@ gradex_module(runtime
   PRIVATE MPI::MPI_CXX)
 
 # The installed library: the public API, with everything behind it hidden.
-add_library(gradex SHARED communicator.cpp ../reduce/element.cpp)
+add_library(gradex SHARED communicator.cpp context.cpp ../reduce/element.cpp)
 add_library(gradex::gradex ALIAS gradex)
 target_link_libraries(gradex PUBLIC MPI::MPI_CXX PRIVATE gradex_runtime)
 target_compile_features(gradex PUBLIC cxx_std_20)

@@ -34,6 +34,9 @@ class Exchange {
     waiter.until_done([this] { return poll(); }, [this] { return awaited_rank(); });
   }
 
+  /// Gives up an unfinished run for good, and cuts the other ranks off from the caller's buffer.
+  virtual void abandon() {}
+
   /// Adds the bytes that the last run moved from this rank to each other one. False if unknown.
   virtual bool count_traffic(std::span<double> bytes_to_rank) const = 0;
 

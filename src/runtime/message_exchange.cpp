@@ -61,7 +61,7 @@ class MessageExchange final : public Exchange {
 
   ~MessageExchange() override {
     // After a timeout MPI may still write to the scratch, so it must never be freed.
-    if (awaited_rank() >= 0) new (std::nothrow) std::shared_ptr<std::byte>{scratch_};
+    if (awaited_rank() >= 0) keep_until_exit(scratch_);
   }
 
   void start(Buffers buffers) override {
@@ -165,6 +165,8 @@ class MessageExchange final : public Exchange {
                                                : runner.scratch + landing[i] + staged;
                        const std::byte* source =
                            (buffers_.input ? buffers_.input : buffers_.data) + offset;
+                       if (sends && landing[i] != LaneLayout::in_place)
+                         source = static_cast<std::byte*>(std::memcpy(target, source, bytes));
                        post_run(runner, transfer.peer, sends ? source : nullptr, target, bytes);
                      });
       }
@@ -265,8 +267,8 @@ MessagePlan plan_messages(World& world, MessageTask task) {
     layouts.clear();
     scratch = 0;
     for (const Lane& lane : schedule.lanes) {
-      layouts.push_back(
-          lay_out(lane, binding, element_bytes, task.send_bytes, task.sends_from_input));
+      layouts.push_back(lay_out(lane, binding, element_bytes, task.send_bytes,
+                                task.sends_from_input, world.copies_messages()));
       scratch += layouts.back().scratch_bytes;
     }
     if (world.max_over_ranks(static_cast<double>(scratch)) <= static_cast<double>(budget)) break;

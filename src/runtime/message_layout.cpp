@@ -17,7 +17,7 @@ bool endangers_a_send(const Step& step, const Transfer& arrival) {
 }  // namespace
 
 LaneLayout lay_out(const Lane& lane, const Binding& binding, std::size_t element_bytes,
-                   std::size_t send_bytes, bool sends_from_input) {
+                   std::size_t send_bytes, bool sends_from_input, bool copies_messages) {
   LaneLayout layout;
   for (const Step& step : lane.steps) {
     auto& landing = layout.landing.emplace_back();
@@ -26,6 +26,7 @@ LaneLayout lay_out(const Lane& lane, const Binding& binding, std::size_t element
     for (const Transfer& transfer : step.transfers) {
       const std::size_t bytes = binding.most_elements(transfer.blocks.count) * element_bytes;
       const bool staged = transfer.action == Action::reduce ||
+                          (copies_messages && transfer.is_message()) ||
                           (transfer.action == Action::receive && !sends_from_input &&
                            endangers_a_send(step, transfer));
       landing.push_back(staged ? scratch : LaneLayout::in_place);

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "core/errors.hpp"
+#include "runtime/waiter.hpp"
 
 namespace gradex {
 
@@ -22,6 +23,17 @@ inline bool mpi_is_finalized() {
   int finalized = 0;
   MPI_Finalized(&finalized);
   return finalized != 0;
+}
+
+/// Waits for `request`. `awaited` is the rank to name in a Timeout.
+inline void finish(const Waiter& waiter, MPI_Request& request, int awaited = -1) {
+  waiter.until_done(
+      [&] {
+        int done = 0;
+        check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+        return done != 0 ? Poll::done : Poll::idle_in_library;
+      },
+      [&] { return awaited; });
 }
 
 /// Owns a communicator, and may outlive MPI_Finalize.

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+#include <vector>
 
 #include "core/errors.hpp"
 #include "core/ranges.hpp"
@@ -15,6 +17,13 @@ std::shared_ptr<std::byte> allocate_private(std::size_t bytes) {
   if (!memory) fail<Unsupported>("cannot allocate {} of memory", format_size(bytes));
   std::memset(memory, 0, bytes);
   return {static_cast<std::byte*>(memory), std::free};
+}
+
+void keep_until_exit(std::shared_ptr<const void> object) {
+  static std::mutex mutex;
+  static auto* const kept = new std::vector<std::shared_ptr<const void>>;
+  const std::scoped_lock lock{mutex};
+  kept->push_back(std::move(object));
 }
 
 }  // namespace gradex

@@ -8,4 +8,8 @@ namespace gradex {
 /// Page-aligned, and zeroed so that every page is in place before anything is timed.
 std::shared_ptr<std::byte> allocate_private(std::size_t bytes);
 
+/// Never frees `object`. MPI cannot cancel a send or a collective, so whatever an unfinished one
+/// refers to must outlive it.
+void keep_until_exit(std::shared_ptr<const void> object);
+
 }  // namespace gradex

@@ -25,6 +25,8 @@ class SequenceExchange final : public Exchange {
     return Poll::moved;
   }
 
+  void abandon() override { phases_[current_]->abandon(); }
+
   int awaited_rank() const override { return phases_[current_]->awaited_rank(); }
 
   bool count_traffic(std::span<double> bytes_to_rank) const override {

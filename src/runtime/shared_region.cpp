@@ -98,4 +98,15 @@ std::shared_ptr<std::byte> allocate_shared(World& world, std::size_t bytes) {
   return {region, region->part(world.nodes().position_of(world.rank()))};
 }
 
+void unshare_pages(std::span<std::byte> bytes) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(bytes.data()) % page;
+  std::byte* const first = bytes.data() - lead;
+  const std::size_t length = round_up(lead + bytes.size(), page);
+  void* copy = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (copy == MAP_FAILED || mremap(std::memcpy(copy, first, length), length, length,
+                                   MREMAP_MAYMOVE | MREMAP_FIXED, first) == MAP_FAILED)
+    fail<Error>("cannot take a shared buffer back from the other ranks: {}", std::strerror(errno));
+}
+
 }  // namespace gradex

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "runtime/world.hpp"
@@ -30,5 +31,9 @@ class SharedRegion {
 
 /// Collective. A buffer for each rank that the others on its node can reach.
 std::shared_ptr<std::byte> allocate_shared(World& world, std::size_t bytes);
+
+/// Replaces the pages of a SharedRegion that hold `bytes` with a private copy at the same address.
+/// The other ranks keep the old pages, so this needs no help from a rank that hangs.
+void unshare_pages(std::span<std::byte> bytes);
 
 }  // namespace gradex

@@ -26,11 +26,13 @@ bool library_yields() {
   return setting && (*setting == "1" || lower(*setting) == "true");
 }
 
-Waiter::Waiter(Waiting mode, Seconds timeout, int rank, std::function<void()> nudge)
+Waiter::Waiter(Waiting mode, Seconds timeout, int rank, std::function<void()> nudge,
+               std::function<Poll()> other_work)
     : mode_{mode},
       timeout_{timeout},
       rank_{rank},
       nudge_{std::move(nudge)},
+      other_work_{std::move(other_work)},
       // A test that finds nothing runs the library's progress, whose work only the next test sees.
       library_polls_per_yield_{library_yields() ? 32U : 2U} {}
 

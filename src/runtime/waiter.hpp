@@ -26,16 +26,19 @@ constexpr Poll either(Poll a, Poll b) {
 class Waiter {
  public:
   /// `nudge` lets the MPI library move the program's other messages during a long wait on memory.
-  Waiter(Waiting mode, std::chrono::duration<double> timeout, int rank,
-         std::function<void()> nudge);
+  /// `other_work`, if there is any, is called whenever the awaited work is idle.
+  Waiter(Waiting mode, std::chrono::duration<double> timeout, int rank, std::function<void()> nudge,
+         std::function<Poll()> other_work = {});
 
   Waiting mode() const { return mode_; }
+  void set_mode(Waiting mode) { mode_ = mode; }
 
   /// Calls `poll` until it is done. `awaited` names the rank to blame in a Timeout, or gives -1.
   template <class PollFunction, class Awaited>
   void until_done(PollFunction&& poll, Awaited&& awaited) const {
     Lull lull;
     for (Poll found = poll(); found != Poll::done; found = poll()) {
+      if (found != Poll::moved && other_work_) found = either(found, other_work_());
       if (found == Poll::moved) {
         lull = {};
       } else if (!pause(found, lull)) {
@@ -58,6 +61,7 @@ class Waiter {
   std::chrono::duration<double> timeout_;
   int rank_;
   std::function<void()> nudge_;
+  std::function<Poll()> other_work_;
   unsigned library_polls_per_yield_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "machine/host.hpp"
 #include "runtime/mpi_handle.hpp"
+#include "runtime/private_memory.hpp"
 
 namespace gradex {
 namespace {
@@ -22,21 +23,18 @@ int highest_tag() {
   return found != 0 ? *bound : 32767;
 }
 
-void finish(const Waiter& waiter, MPI_Request& request, int awaited = -1) {
-  waiter.until_done(
-      [&] {
-        int done = 0;
-        check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
-        return done != 0 ? Poll::done : Poll::idle_in_library;
-      },
-      [&] { return awaited; });
+std::function<void()> progress_of(MPI_Comm communicator) {
+  return [communicator] {
+    int found = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, nudge_tag, communicator, &found, MPI_STATUS_IGNORE);
+  };
 }
 
-void combine(const World& world, std::span<double> values, MPI_Op operation) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values.data(), narrow<int>(values.size()), MPI_DOUBLE,
-                           operation, world.handle().get(), &request));
-  finish(world.waiter(), request);
+auto reduction(const MpiHandle& handle, std::size_t count, MPI_Op operation) {
+  return [=, communicator = handle.get()](void* memory, MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, memory, narrow<int>(count), MPI_DOUBLE, operation,
+                          communicator, request);
+  };
 }
 
 std::string lowest_rank_on_node(const MpiHandle& handle, int rank) {
@@ -49,12 +47,13 @@ std::string lowest_rank_on_node(const MpiHandle& handle, int rank) {
 
 }  // namespace
 
-World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& options)
+World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& options,
+             std::function<Poll()> other_work)
     : handle_{std::move(handle)},
       rank_{ask(MPI_Comm_rank, *handle_)},
       size_{ask(MPI_Comm_size, *handle_)},
       timeout_{options.timeout},
-      waiter_{make_waiter(Waiting::yield)},
+      waiter_{Waiting::yield, timeout_, rank_, progress_of(handle_->get()), std::move(other_work)},
       nodes_{Groups::by_name(gather(lowest_rank_on_node(*handle_, rank_)))},
       machines_{Groups::by_name(gather(kernel_identity()))},
       next_channel_{handle_, first_plan_tag} {
@@ -64,14 +63,24 @@ World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& optio
   const bool crowded = must_take_turns(here);
   oversubscribed_ = max_over_ranks(crowded ? 1 : 0) > 0;
   const Waiting fitting = crowded ? Waiting::yield : Waiting::spin;
-  waiter_ = make_waiter(options.waiting == Waiting::automatic ? fitting : options.waiting);
+  waiter_.set_mode(options.waiting == Waiting::automatic ? fitting : options.waiting);
 }
 
-Waiter World::make_waiter(Waiting mode) const {
-  return {mode, timeout_, rank_, [communicator = handle_->get()] {
-            int found = 0;
-            MPI_Iprobe(MPI_ANY_SOURCE, nudge_tag, communicator, &found, MPI_STATUS_IGNORE);
-          }};
+template <class Start>
+void World::collective(std::span<std::byte> bytes, Start start) const {
+  // MPI gets copies, which stay valid if a Timeout leaves the collective unfinished.
+  const auto copies = std::make_shared<std::pair<std::vector<std::byte>, Start>>(
+      std::vector<std::byte>{bytes.begin(), bytes.end()}, std::move(start));
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(copies->second(copies->first.data(), &request));
+  try {
+    finish(waiter_, request);
+  } catch (const Error&) {
+    keep_until_exit(copies);
+    keep_until_exit(handle_);
+    throw;
+  }
+  std::copy(copies->first.begin(), copies->first.end(), bytes.begin());
 }
 
 std::unique_ptr<World> World::split(int part, int new_rank) const {
@@ -108,8 +117,13 @@ void World::barrier() const {
   }
 }
 
-void World::max_over_ranks(std::span<double> values) const { combine(*this, values, MPI_MAX); }
-void World::sum_over_ranks(std::span<double> values) const { combine(*this, values, MPI_SUM); }
+void World::max_over_ranks(std::span<double> values) const {
+  collective(std::as_writable_bytes(values), reduction(*handle_, values.size(), MPI_MAX));
+}
+
+void World::sum_over_ranks(std::span<double> values) const {
+  collective(std::as_writable_bytes(values), reduction(*handle_, values.size(), MPI_SUM));
+}
 
 double World::max_over_ranks(double value) const {
   max_over_ranks({&value, 1});
@@ -117,19 +131,21 @@ double World::max_over_ranks(double value) const {
 }
 
 std::vector<std::string> World::gather(const std::string& mine) const {
-  const int length = narrow<int>(mine.size());
+  const MPI_Comm communicator = handle_->get();
   std::vector<int> lengths(size_);
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(
-      MPI_Iallgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, handle_->get(), &request));
-  finish(waiter_, request);
+  lengths[rank_] = narrow<int>(mine.size());
+  collective(std::as_writable_bytes(std::span{lengths}), [=](void* memory, MPI_Request* request) {
+    return MPI_Iallgather(MPI_IN_PLACE, 0, MPI_INT, memory, 1, MPI_INT, communicator, request);
+  });
 
   std::vector<int> starts(size_);
   std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
   std::string joined(starts.back() + lengths.back(), '\0');
-  check_mpi(MPI_Iallgatherv(mine.data(), length, MPI_CHAR, joined.data(), lengths.data(),
-                            starts.data(), MPI_CHAR, handle_->get(), &request));
-  finish(waiter_, request);
+  joined.replace(starts[rank_], mine.size(), mine);
+  collective(std::as_writable_bytes(std::span{joined}), [=](void* memory, MPI_Request* request) {
+    return MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_CHAR, memory, lengths.data(), starts.data(),
+                           MPI_CHAR, communicator, request);
+  });
 
   std::vector<std::string> all(size_);
   for (int rank = 0; rank < size_; ++rank) all[rank] = joined.substr(starts[rank], lengths[rank]);
@@ -137,10 +153,9 @@ std::vector<std::string> World::gather(const std::string& mine) const {
 }
 
 void World::broadcast_bytes(std::span<std::byte> bytes, int root) const {
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Ibcast(bytes.data(), narrow<int>(bytes.size()), MPI_BYTE, root, handle_->get(),
-                       &request));
-  finish(waiter_, request);
+  collective(bytes, [&](void* memory, MPI_Request* request) {
+    return MPI_Ibcast(memory, narrow<int>(bytes.size()), MPI_BYTE, root, handle_->get(), request);
+  });
 }
 
 std::string World::first_message(std::string mine) const {

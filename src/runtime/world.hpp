@@ -33,7 +33,9 @@ struct Channel {
 /// these wait through the Waiter, so they yield and time out.
 class World {
  public:
-  World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& options);
+  /// Collective. Every wait calls `other_work`, if there is any, while it has nothing to do.
+  World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& options,
+        std::function<Poll()> other_work = {});
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
@@ -82,6 +84,11 @@ class World {
 
   Channel open_channel(int tags);
 
+  /// Has later plans pass their messages through memory of their own, so that MPI never holds the
+  /// address of a caller's buffer. Only a caller that outlives a Timeout needs that.
+  void copy_messages() { copies_messages_ = true; }
+  bool copies_messages() const { return copies_messages_; }
+
   /// Buffers that other ranks of the node can reach, under a number that is the same on all ranks.
   struct SharedEntry {
     std::uint64_t id;
@@ -92,7 +99,9 @@ class World {
 
  private:
   void broadcast_bytes(std::span<std::byte> bytes, int root) const;
-  Waiter make_waiter(Waiting mode) const;
+  /// Runs the nonblocking collective that `start(memory, request)` begins, in place on `bytes`.
+  template <class Start>
+  void collective(std::span<std::byte> bytes, Start start) const;
 
   std::shared_ptr<MpiHandle> handle_;
   int rank_;
@@ -102,6 +111,7 @@ class World {
   Groups nodes_;
   Groups machines_;
   bool oversubscribed_ = false;
+  bool copies_messages_ = false;
   std::shared_ptr<const SelectionTable> tuning_;
   Channel next_channel_;
   std::vector<SharedEntry> shared_buffers_;

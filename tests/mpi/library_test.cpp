@@ -1,5 +1,8 @@
 // The public API's promises beyond right sums.
+#include <sys/mman.h>
+
 #include <cstdlib>
+#include <functional>
 #include <thread>
 
 #include "core/units.hpp"
@@ -55,6 +58,41 @@ TEST(Library, PlansInFlightFinishInAnyOrder) {
   while (!plans[turn(3)].test()) std::this_thread::yield();
   for (std::size_t i = 0; i < plans.size(); ++i) plans[turn(i)].wait();
   for (const auto& bucket : buckets) EXPECT_TRUE(bucket == summed_gradients(long_count));
+}
+
+TEST(Library, EveryBlockingCallKeepsStartedPlansMoving) {
+  Communicator other{MPI_COMM_WORLD, {.timeout = std::chrono::seconds{20}}};
+  auto few = own_gradients(8);
+  auto by_library = everyone().plan_allreduce<float>(few.size(), {.algorithm = "mpi"});
+  auto elsewhere = other.plan_allreduce<float>(few.size());
+  const std::vector<std::function<void()>> calls{
+      [] { everyone().plan_allreduce<float>(10); },
+      [] { everyone().plan_allreduce<float>(10, {.algorithm = "mpi"}); },
+      [] { everyone().allocate<float>(10); },
+      [] {
+        Communicator{MPI_COMM_WORLD, {.timeout = std::chrono::seconds{20}}};
+      },
+      [&] { by_library.run(few); },
+      [&] { other.plan_allreduce<float>(10); },
+      [&] { elsewhere.run(few); },
+      [&] { other.plan_allreduce<float>(few.size(), {.algorithm = "ring"}).start(few); },
+      [&] {
+        elsewhere.start(few);
+        while (!elsewhere.test()) std::this_thread::yield();
+      }};
+  const auto expected = summed_gradients(long_count);
+  for (const char* name : {"ring", "auto"}) {
+    auto plan = everyone().plan_allreduce<float>(long_count, {.algorithm = name});
+    for (const auto& call : calls) {
+      auto data = own_gradients();
+      plan.start(data);
+      // Rank 0 makes the call only once the others, which are inside it, have finished the plan.
+      if (everyone().rank() == 0) plan.wait();
+      call();
+      plan.wait();
+      EXPECT_TRUE(data == expected) << name << ", call " << &call - calls.data();
+    }
+  }
 }
 
 TEST(Library, SharedAndPrivateBuffersMixFreely) {
@@ -129,6 +167,91 @@ TEST(Library, ATimeoutNamesTheAwaitedRank) {
     EXPECT_THAT(error_of<Error>([&] { plan.run(data); }), HasSubstr("cannot be used again"));
   }
   MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/// Runs `early` on rank 0, where it must time out, and then `after`. Only then do the other ranks
+/// run `late`, while rank 0 lets MPI make progress.
+void with_late_ranks(const std::function<void()>& early, const std::function<void()>& after,
+                     const std::function<void()>& late) {
+  if (everyone().rank() == 0) {
+    EXPECT_THAT(error_of<Timeout>(early), HasSubstr("rank 0 waited"));
+    after();
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (everyone().rank() != 0) late();
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+TEST(Library, NothingTouchesABufferAfterATimeout) {
+  if (everyone().size() != 2) GTEST_SKIP() << "it runs on 2 ranks only";
+  Communicator impatient{MPI_COMM_WORLD, {.timeout = std::chrono::seconds{1}}};
+  std::vector<Plan<float>> plans;
+  for (const char* name : {"ring", "butterfly", "tree", "ps-central", "mpi", "auto"})
+    plans.push_back(impatient.plan_allreduce<float>(long_count, {.algorithm = name}));
+  for (const int root : {0, 1})
+    plans.push_back(impatient.plan_broadcast<float>(long_count, root, {.shared_memory = false}));
+  const std::size_t bytes = plans.size() * long_count * sizeof(float);
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const auto start_all = [&] {
+    for (std::size_t i = 0; i < plans.size(); ++i)
+      plans[i].start({static_cast<float*>(memory) + i * long_count, long_count});
+  };
+  with_late_ranks(
+      [&] {
+        start_all();
+        plans.front().wait();
+      },
+      [&] {
+        // From here on, any read or write of the buffers is a crash or an MPI error.
+        mprotect(memory, bytes, PROT_NONE);
+        for (auto& plan : plans)
+          EXPECT_THAT(error_of<Error>([&] { plan.test(); }), HasSubstr("cannot be used again"));
+        plans.clear();
+      },
+      [&] {
+        start_all();
+        EXPECT_THAT(error_of<Timeout>([&] { plans.front().wait(); }), HasSubstr("for rank 0"));
+      });
+  munmap(memory, bytes);
+}
+
+TEST(Library, NoRankReachesASharedBufferAfterATimeout) {
+  if (everyone().size() != 2) GTEST_SKIP() << "it runs on 2 ranks only";
+  Communicator impatient{MPI_COMM_WORLD, {.timeout = std::chrono::seconds{1}}};
+  auto plan = impatient.plan_allreduce<float>(long_count);
+  const auto buffer = impatient.allocate<float>(long_count + 2);
+  const std::span<float> all = buffer.span();
+  const std::span<float> data = all.subspan(1, long_count);
+  std::fill(all.begin(), all.end(), 1.0F);
+  with_late_ranks([&] { plan.run(data); }, [&] { std::fill(data.begin(), data.end(), 7.0F); },
+                  [&] { error_of<Timeout>([&] { plan.run(data); }); });
+  if (impatient.rank() == 0) {
+    EXPECT_EQ(std::count(data.begin(), data.end(), 7.0F), long_count);
+    EXPECT_EQ(all.front() + all.back(), 2);
+  } else {
+    EXPECT_EQ(data.back(), 2) << "the late rank must not see what rank 0 wrote afterwards";
+  }
+}
+
+TEST(Library, ATimeoutWhilePlanningUnwindsWithoutTouchingBuffers) {
+  if (everyone().size() != 2) GTEST_SKIP() << "it runs on 2 ranks only";
+  Communicator impatient{MPI_COMM_WORLD, {.timeout = std::chrono::seconds{1}}};
+  Communicator other{MPI_COMM_WORLD, {.timeout = std::chrono::seconds{60}}};
+  auto made = other.plan_allreduce<float>(long_count, {.algorithm = "ring"});
+  with_late_ranks(
+      [&] {
+        auto plan = std::move(made);
+        auto data = own_gradients();  // It is freed before the plan is destroyed.
+        plan.start(data);
+        impatient.plan_allreduce<float>(8);
+      },
+      [&] {
+        for (Communicator* communicator : {&impatient, &other}) {
+          EXPECT_THAT(error_of<Error>([&] { communicator->allocate<float>(8); }),
+                      HasSubstr("cannot be used again"));
+        }
+      },
+      [&] { error_of<Timeout>([&] { impatient.plan_allreduce<float>(8); }); });
 }
 
 }  // namespace

@@ -61,6 +61,11 @@ class DirectExchange final : public Exchange {
     return Poll::moved;
   }
 
+  void abandon() override {
+    if (region_) unshare_pages({own_.data, task_.count * element_bytes_});
+    region_.reset();
+  }
+
   int awaited_rank() const override {
     if (stage_ == Stage::staging) return staged_->awaited_rank();
     return task_.rank_at((stage_ == Stage::meeting ? announced_ : finished_).laggard());

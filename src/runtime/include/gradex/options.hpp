@@ -17,7 +17,8 @@ enum class Waiting {
 };
 
 struct CommunicatorOptions {
-  /// A wait in which nothing moves for this long throws Timeout. Zero waits for ever.
+  /// A wait in which nothing moves for this long throws Timeout. Zero waits for ever, and saves
+  /// the copy of each message that keeps MPI away from the caller's buffer after a Timeout.
   std::chrono::duration<double> timeout{600};
   Waiting waiting = Waiting::automatic;
   /// A table from `gradex tune` for `auto` to follow, which rank 0 reads. By default
