@@ -186,7 +186,7 @@ Command calibrate_command() {
        import_flags()}));
   return {.name = "calibrate",
           .summary = "Fit link and host costs to results, and write a machine file",
-          .flags = with_output_as("The machine file to write, as TOML", flags),
+          .flags = with_output_as({"TOML", ".toml"}, "The machine file to write, as TOML", flags),
           .examples =
               "  gradex calibrate probe.jsonl sweep.jsonl --fabric fattree:leaves=2,hosts=8 "
               "--output loan.toml\n",

@@ -18,6 +18,18 @@ Flag Flag::among(std::vector<std::string> offered) const {
   return flag;
 }
 
+Flag Flag::writing(FileFormat format) const {
+  Flag flag = *this;
+  flag.writes = format;
+  return flag;
+}
+
+Flag Flag::repeatable() const {
+  Flag flag = *this;
+  flag.repeats = true;
+  return flag;
+}
+
 std::vector<Flag> joined_flags(std::initializer_list<std::vector<Flag>> lists) {
   std::vector<Flag> flags;
   for (const auto& list : lists) flags.insert(flags.end(), list.begin(), list.end());

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/errors.hpp"
@@ -16,20 +17,29 @@ inline constexpr int exit_success = 0;
 inline constexpr int exit_failure = 1;
 inline constexpr int exit_bad_input = 2;
 
+/// The format of a file that a command writes.
+struct FileFormat {
+  std::string_view name;
+  std::string_view extensions;  ///< Those that suit it, the usual one first: ".html .htm".
+};
+
 /// A flag or positional argument. Commands are data, so that only the parser compiles CLI11.
 struct Flag {
   std::string names;  ///< "-b,--minbytes", or a bare word for a positional. The last is its key.
   std::string value;  ///< "SIZE"; empty for a switch.
   std::string help;
-  std::string fallback;  ///< The value when the flag is not given.
-  bool repeats = false;
+  std::string fallback;              ///< The value when the flag is not given.
+  bool repeats = false;              ///< Every value is used. A comma in `value` implies it.
   std::vector<std::string> choices;  ///< What a shell offers; the flag may take more.
+  std::optional<FileFormat> writes;  ///< For a flag that names a file to write.
 
   std::string key() const { return names.substr(names.rfind(',') + 1); }
   bool is_positional() const { return !names.starts_with('-'); }
   /// With the default.
   std::string full_help() const;
   Flag among(std::vector<std::string> offered) const;
+  Flag writing(FileFormat format) const;
+  Flag repeatable() const;
 };
 
 /// The lists, one after another.

@@ -117,8 +117,6 @@ int compare(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  Flag fabrics = fabric_flag("A candidate; give it several times");
-  fabrics.repeats = true;
   return {
       .name = "compare",
       .summary = "Say which fabric, quote or measured machine gives the most steps for the money",
@@ -127,7 +125,7 @@ Command compare_command() {
              "A TOML file of quotes, or a result file for each machine; with one of 'gradex io', "
              "says if storage would hide the difference",
              "", true},
-            fabrics,
+            fabric_flag("A candidate; give it several times").repeatable(),
             {"--prices", "FILE", "Prices of parts (default: example prices)"},
             {"--accelerator-price", "NUMBER",
              "Of each rank's accelerator and host (default: the quotes', or an example 25000)"},

@@ -78,14 +78,16 @@ Command fabric_command() {
            "A spec as below, a Slurm topology.conf or an ibnetdiscover dump. Each takes ,bw=RATE "
            ",latency=TIME ,planes=N ,fail-random-links=N ,fail-random-boards=N and ,seed=N"},
           {"--prices", "FILE", "TOML prices of switch, copper and optical; else example prices"},
-          {"--svg", "FILE", "Draw the fabric"},
+          Flag{"--svg", "FILE", "Draw the fabric"}.writing({"SVG", ".svg"}),
           {"--fail-link", "A-B", "Fail cables, each named by its ends", "", true},
           {"--fail-board", "BOARD", "Fail boards, by number or as ROWxCOLUMN from 0", "", true},
           {"--fail-node", "NAME", "Fail endpoints or switches", "", true},
           {"--route", "FROM,TO", "Show the route between two endpoints", "", true},
           Flag{"--routing", "NAME", "How --route goes: single or spread", "single"}.among(
               routing_names.list()),
-          {"--jobs", "LIST", "Allocate HammingMesh jobs, in boards: 4x4, 12, or 2x2*3 for three"},
+          Flag{"--jobs", "LIST",
+               "Allocate HammingMesh jobs, in boards: 4x4, 12, or 2x2*3 for three"}
+              .repeatable(),
           {"--job-mixes", "N", "Report utilization over N random mixes that fill a HammingMesh"},
           {"--job-seed", "N", "Seed of the random mixes", "1"},
       }),

@@ -10,6 +10,9 @@ namespace {
 int dispatch(std::span<const std::string> words) {
   const auto parsed = parse_command_line(all_commands(), words);
   if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
+    if (speaks_for_launch()) {
+      for (const std::string& warning : invocation->warnings) log_warning(warning);
+    }
     return invocation->command->run(invocation->arguments);
   }
   if (speaks_for_launch()) write_standard_output(std::get<std::string>(parsed));
@@ -21,6 +24,7 @@ int dispatch(std::span<const std::string> words) {
 
 int main(int argc, char** argv) {
   using namespace gradex;
+  protect_output_files();
   try {
     return dispatch(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const InputError& error) {

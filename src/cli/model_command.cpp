@@ -210,7 +210,7 @@ Command model_command() {
             {"--bucket", "SIZE|off", "Close a bucket at this size (default: 25M)"},
             {"--ranks", "N",
              "Ranks to lay the model on (default: 8, or as many as the layout needs)"},
-            layout_flag("Show this layout; may be repeated"),
+            layout_flag("Show this layout; may be repeated").repeatable(),
             microbatches_flag(),
             {"--memory", "SIZE", "An accelerator's memory", "80G"},
             Flag{"--optimizer", "NAME", "sgd, momentum or adam", "adam"}.among(

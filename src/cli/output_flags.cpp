@@ -8,13 +8,18 @@ std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
   flags.push_back(
       Flag{"--format", "FORMAT", "Standard output as table, csv or json", "table"}.among(
           format_names.list()));
-  flags.push_back({"--output", "FILE", "Also write JSON Lines, or CSV if FILE ends in .csv"});
+  flags.push_back(
+      Flag{"--output", "FILE", "Also write JSON Lines, or CSV if FILE ends in .csv"}.writing(
+          {"JSON Lines or CSV", ".jsonl .csv .ndjson .json"}));
   flags.push_back({"--force", "", "Replace output files that exist"});
   return flags;
 }
 
-std::vector<Flag> with_output_as(const std::string& help, std::vector<Flag> flags) {
-  for (Flag& flag : flags) flag.help = flag.key() == "--output" ? help : flag.help;
+std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
+                                 std::vector<Flag> flags) {
+  for (Flag& flag : flags) {
+    if (flag.key() == "--output") flag = Flag{flag.names, flag.value, help}.writing(format);
+  }
   return flags;
 }
 
@@ -26,7 +31,8 @@ OutputOptions output_options(const Arguments& arguments) {
 }
 
 Flag timeline_flag(std::string_view what) {
-  return {"--timeline", "FILE", fmt::format("Write {} as JSON for ui.perfetto.dev", what)};
+  return Flag{"--timeline", "FILE", fmt::format("Write {} as JSON for ui.perfetto.dev", what)}
+      .writing({"JSON", ".json"});
 }
 
 std::optional<std::string> timeline_path(const Arguments& arguments) {

@@ -5,11 +5,14 @@
 
 namespace gradex {
 
+inline constexpr FileFormat plain_text_format{"plain text", ".txt"};
+
 /// `flags`, followed by the --format, --output and --force that every command takes.
 std::vector<Flag> with_output_flags(std::vector<Flag> flags);
 
 /// For a command whose --output is no result file.
-std::vector<Flag> with_output_as(const std::string& help, std::vector<Flag> flags);
+std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
+                                 std::vector<Flag> flags);
 OutputOptions output_options(const Arguments& arguments);
 
 /// `what` is drawn.

@@ -3,6 +3,10 @@
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "results/table.hpp"
@@ -61,6 +65,41 @@ CLI::Option* declare(CLI::App& app, const Flag& flag) {
   fail("unknown flag {}; see 'gradex {} --help'", given, command.name);
 }
 
+/// Deals with a flag that takes one value and was given several. Scripts override a setting by
+/// repeating it, so the last one counts, with a warning. Several names or files ask for something
+/// that the command cannot do, and are refused.
+std::optional<std::string> check_repeats(const Command& command, const Flag& flag,
+                                         const std::vector<std::string>& values) {
+  if (flag.repeats || flag.value.empty() || flag.value.find(',') != npos) return std::nullopt;
+  if (std::set(values.begin(), values.end()).size() < 2) return std::nullopt;
+  for (const char* naming : {"NAME", "FILE", "DIR", "PATH", "URL", "SPEC", "LIST", "AXES"}) {
+    // The values are left out, since a URL may hold a password.
+    if (flag.value.find(naming) != npos) {
+      fail("{} is given {} times, but 'gradex {}' takes one; run the command once for each",
+           flag.key(), values.size(), command.name);
+    }
+  }
+  return fmt::format("{} is given {} times; the last value, {}, overrides the others", flag.key(),
+                     values.size(), values.back());
+}
+
+/// Refuses a name whose extension promises another format. One such as .txt promises none.
+void check_extension(const Flag& flag, const FileFormat& format, const std::string& path) {
+  static const std::vector<std::string> promising = split(
+      ".bmp .bz2 .csv .db .doc .docx .dot .eps .feather .gif .gz .h5 .htm .html .ipynb .jpeg .jpg "
+      ".json .jsonl .md .ndjson .npy .npz .ods .parquet .pdf .pkl .png .pptx .ps .sqlite .svg "
+      ".svgz "
+      ".tar .tex .tgz .tif .tiff .toml .tsv .webp .xls .xlsx .xml .xz .yaml .yml .zip .zst",
+      ' ');
+  const std::string extension = lower(std::filesystem::path{path}.extension().string());
+  const std::vector<std::string> suitable = split(format.extensions, ' ');
+  if (std::count(promising.begin(), promising.end(), extension) == 0 ||
+      std::count(suitable.begin(), suitable.end(), extension) > 0)
+    return;
+  fail("{} writes {}, but '{}' ends in {}; end the name in {}", flag.key(), format.name, path,
+       extension, suitable.front());
+}
+
 std::variant<Invocation, std::string> parse_flags(const Command& command,
                                                   std::span<const std::string> words) {
   CLI::App app{command.summary, "gradex " + command.name};
@@ -84,15 +123,20 @@ std::variant<Invocation, std::string> parse_flags(const Command& command,
   }
 
   std::map<std::string, Arguments::Entry> entries;
+  std::vector<std::string> warnings;
   for (std::size_t i = 0; i < options.size(); ++i) {
     const Flag& flag = command.flags[i];
+    const std::vector<std::string>& values = options[i]->results();
+    if (const auto warning = check_repeats(command, flag, values)) warnings.push_back(*warning);
+    if (flag.writes && !values.empty()) check_extension(flag, *flag.writes, values.back());
     entries[flag.key()] = {fmt::format("{}", fmt::join(split(flag.names, ','), "/")), flag.fallback,
-                           options[i]->results()};
+                           values};
   }
   return Invocation{&command,
                     {command_line(words),
                      std::move(entries),
-                     {divider == words.end() ? divider : divider + 1, words.end()}}};
+                     {divider == words.end() ? divider : divider + 1, words.end()}},
+                    std::move(warnings)};
 }
 
 }  // namespace

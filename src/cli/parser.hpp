@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "cli/command.hpp"
 
@@ -11,6 +12,7 @@ namespace gradex {
 struct Invocation {
   const Command* command;
   Arguments arguments;
+  std::vector<std::string> warnings;
 };
 
 /// The command to run, or the help or version text to print. `words` excludes the program's name.

@@ -197,9 +197,11 @@ Command place_command() {
            "Plan for another machine: hwloc XML, or a description like 'package:2 l3:4 core:8'"},
           {"--hosts", "LIST",
            "Hosts of that kind, like n[1-4] (default: a fabric file's own, or else one)"},
-          {"--rankfile", "FILE", "Write an Open MPI rankfile"},
-          {"--slurm-hostfile", "FILE", "Write a file for SLURM_HOSTFILE"},
-          {"--cpu-map", "FILE", "Write the value for srun's --cpu-bind"},
+          Flag{"--rankfile", "FILE", "Write an Open MPI rankfile"}.writing(plain_text_format),
+          Flag{"--slurm-hostfile", "FILE", "Write a file for SLURM_HOSTFILE"}.writing(
+              plain_text_format),
+          Flag{"--cpu-map", "FILE", "Write the value for srun's --cpu-bind"}.writing(
+              plain_text_format),
       }),
       .examples =
           "  gradex place --fabric hxmesh:board=2x2,grid=2x2 --hwloc 'package:2 l3:2 core:4 pu:2'\n"

@@ -33,6 +33,7 @@ std::vector<Flag> predict_flags() {
   std::vector<Flag> of_steps =
       forecast_step_flags("Predict this model's training step, and no sweep", "");
   std::erase_if(of_steps, [](const Flag& flag) { return flag.key() == "--datatype"; });
+  for (Flag& flag : of_steps) flag.repeats = flag.repeats || flag.key() == "--bucket";
   return with_output_flags(joined_flags(
       {{fabric_flag("The fabric"), mapping_flag(),
         Flag{"--engine", "NAME", "flow, or simgrid as a referee on single paths", "flow"}.among(

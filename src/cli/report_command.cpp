@@ -28,7 +28,7 @@ Command report_command() {
   return {.name = "report",
           .summary = "Turn result files into one HTML page that needs no other file",
           .flags = with_output_as(
-              "The page to write (default: report.html)",
+              {"HTML", ".html .htm"}, "The page to write (default: report.html)",
               with_output_flags(
                   joined_flags({{results_flag(),
                                  {"--title", "TEXT", "The page's heading", "Interconnect report"},

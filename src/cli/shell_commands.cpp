@@ -25,7 +25,7 @@ Command completion_command() {
   return {.name = "completion",
           .summary = "Print a script that completes commands and flags in a shell",
           .flags = with_output_as(
-              "Write the script there instead",
+              {"a shell script", ".sh"}, "Write the script there instead",
               with_output_flags(
                   {Flag{"shell", "SHELL", "bash, zsh or fish", "bash"}.among(shell_names.list())})),
           .examples = "  source <(gradex completion bash)\n",
@@ -39,7 +39,8 @@ Command completion_command() {
 Command man_command() {
   return {.name = "man",
           .summary = "Print the man page",
-          .flags = with_output_as("Write the page there instead", with_output_flags({})),
+          .flags = with_output_as({"a man page", ".1"}, "Write the page there instead",
+                                  with_output_flags({})),
           .examples = "  gradex man | man -l -\n",
           .run = [](const Arguments& arguments) {
             return print_document(arguments, man_page(all_commands()));

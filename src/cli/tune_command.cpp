@@ -104,8 +104,10 @@ Command tune_command() {
           .summary = "Turn results into a selection table for auto and a rules file for Open MPI",
           .flags = with_output_flags(
               {results_flag(),
-               {"--table", "FILE", "Write the table for --tuning and $GRADEX_TUNING, as CSV"},
-               {"--rules", "FILE", "Write Open MPI's rules, from a run with --algo mpi:all"}}),
+               Flag{"--table", "FILE", "Write the table for --tuning and $GRADEX_TUNING, as CSV"}
+                   .writing({"CSV", ".csv"}),
+               Flag{"--rules", "FILE", "Write Open MPI's rules, from a run with --algo mpi:all"}
+                   .writing(plain_text_format)}),
           .examples =
               "  mpirun gradex run --algo all,mpi:all -e 256M --output sweep.jsonl\n"
               "  gradex tune sweep.jsonl --table tuning.csv --rules openmpi.rules\n",

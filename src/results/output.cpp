@@ -1,6 +1,6 @@
 #include "results/output.hpp"
 
-#include <filesystem>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -8,27 +8,33 @@ namespace gradex {
 
 Output::Output(const OutputOptions& options, CsvLayout csv, const RowUnits& units)
     : screen_format_{options.format}, csv_{std::move(csv)} {
+  if (options.path && units.unit_of) held_lines_.emplace();
   if (options.path && options.resume) {
     file_.emplace(*options.path, OutputFile::Existing::keep);
-    file_held_ = std::filesystem::file_size(*options.path) > 0;
-    if (file_held_) resumption_.emplace(ResultFile::read(*options.path), units);
+    if (file_->is_published()) resumption_ = Resumption::read(*options.path, units);
   } else if (options.path) {
     file_.emplace(*options.path, options.overwrite);
     if (lower(*options.path).ends_with(".csv")) {
       file_format_ = Format::csv;
-      file_->write(csv_.header());
+      write_to_file(csv_.header());
     }
   }
+  restarts_ = options.resume && file_ && file_->is_published() && !resumption_;
   if (screen_format_ == Format::csv) write_standard_output(csv_.header());
 }
 
 void Output::begin(const Record& run) {
-  if (!resumption_) return record(run);
   const std::scoped_lock lock{mutex_};
   if (ended_) return;
+  if (!resumption_) {
+    if (restarts_) file_->keep_lines(0);
+    write({&run, 1});
+    if (file_ && !file_->replaces_a_file()) publish_file();
+    return;
+  }
   resumption_->require_same_setting(run);
   file_->keep_lines(resumption_->kept_lines);
-  file_held_ = false;
+  held_lines_.reset();
   resume_mark_ = Record{{"record", "resume"}, {"time", run.at("time")}};
   if (run.contains("slurm")) (*resume_mark_)["slurm"] = run.at("slurm");
   write({&resumption_->earlier_run, 1}, false);
@@ -36,9 +42,10 @@ void Output::begin(const Record& run) {
 
 std::vector<Record> Output::recall(const std::string& unit) {
   const std::scoped_lock lock{mutex_};
-  if (ended_ || !resumption_ || !resumption_->finished.contains(unit)) return {};
-  write(resumption_->finished.at(unit), false);
-  return resumption_->finished.at(unit);
+  if (ended_ || !resumption_) return {};
+  std::vector<Record> rows = resumption_->rows_of(unit);
+  write(rows, false);
+  return rows;
 }
 
 void Output::rows(std::span<const Record> records) {
@@ -46,6 +53,7 @@ void Output::rows(std::span<const Record> records) {
   if (ended_) return;
   if (const auto mark = std::exchange(resume_mark_, std::nullopt)) write({&*mark, 1});
   write(records);
+  publish_file();
 }
 
 void Output::record(const Record& record) {
@@ -65,6 +73,8 @@ void Output::end(Ending ending, std::string_view reason, const Record& facts) {
   if (!reason.empty()) record["reason"] = reason;
   record.update(facts);
   write({&record, 1});
+  if (ending == Ending::complete) publish_file();
+  if (file_ && !held_lines_) file_->close();
 }
 
 void Output::write(std::span<const Record> records, bool to_file) {
@@ -74,8 +84,23 @@ void Output::write(std::span<const Record> records, bool to_file) {
       text += format == Format::csv ? csv_.row(record) : to_json_line(record);
     return text;
   };
-  if (file_ && to_file && !file_held_) file_->write(lines(file_format_));
+  if (file_ && to_file) write_to_file(lines(file_format_));
   if (screen_format_ != Format::table) write_standard_output(lines(screen_format_));
+}
+
+void Output::write_to_file(std::string_view text) {
+  if (held_lines_) {
+    *held_lines_ += text;
+  } else {
+    file_->append(text);
+  }
+}
+
+void Output::publish_file() {
+  if (!held_lines_) return;
+  file_->append(*held_lines_);
+  file_->publish();
+  held_lines_.reset();
 }
 
 }  // namespace gradex

@@ -26,9 +26,12 @@ struct OutputOptions {
 };
 
 /// Where a command's findings go: standard output and the result file. Any thread may call it.
+///
+/// A measurement's file grows line by line, so that a killed run keeps its rows, and replaces an
+/// old file with its first row. Any other command's file appears whole, in end().
 class Output {
  public:
-  /// Resuming needs `units`. The file then stays as it is until begin() has accepted it.
+  /// A measurement gives `units`. A resumed file stays as it is until begin() has accepted it.
   Output(const OutputOptions& options, CsvLayout csv, const RowUnits& units = {});
 
   /// Writes the `run` record, or checks it against that of the file being resumed.
@@ -48,6 +51,8 @@ class Output {
 
  private:
   void write(std::span<const Record> records, bool to_file = true);
+  void write_to_file(std::string_view text);
+  void publish_file();
 
   std::mutex mutex_;
   Format screen_format_;
@@ -55,7 +60,9 @@ class Output {
   CsvLayout csv_;
   std::optional<OutputFile> file_;
   std::optional<Resumption> resumption_;
-  bool file_held_ = false;
+  bool restarts_ = false;  ///< The file to resume holds no whole record.
+  /// Set while a measurement must leave the file alone, and holds the lines that wait meanwhile.
+  std::optional<std::string> held_lines_;
   std::optional<Record> resume_mark_;  ///< Goes before the first new row.
   bool ended_ = false;
 };

@@ -1,27 +1,35 @@
 #include "results/result_file.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstdint>
 
 #include "core/text.hpp"
-#include "core/units.hpp"
 
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_result_file_bytes = 512 * MiB;
 constexpr int deepest_record = 32;
 
 /// Discarded where the text is no JSON.
 Record parse_record(std::string_view text) {
-  const auto within_depth = [](int depth, Record::parse_event_t, Record&) {
+  const auto on_value = [](int depth, Record::parse_event_t, Record& value) {
     if (depth > deepest_record)
       fail("the record nests past the limit of {} levels", deepest_record);
+    if (value.is_number_float()) value = plain_number(value);
     return true;
   };
-  return Record::parse(text, within_depth, false);
+  return Record::parse(text, on_value, false);
 }
 
 }  // namespace
+
+Record plain_number(double number) {
+  constexpr double largest_exact = 0x1p53;
+  if (number != std::trunc(number) || std::abs(number) > largest_exact) return number;
+  if (number < 0) return static_cast<std::int64_t>(number);
+  return static_cast<std::uint64_t>(number);
+}
 
 ResultFile ResultFile::read(const std::string& path) {
   return ResultFile{TextFile::read(path, most_result_file_bytes)};

@@ -9,6 +9,11 @@
 
 namespace gradex {
 
+inline constexpr std::size_t most_result_file_bytes = std::size_t{512} << 20;
+
+/// A whole number as an integer, so that 1024.0 reads and prints as 1024.
+Record plain_number(double number);
+
 /// JSON Lines as gradex writes them: one run or several, with or without a launcher's noise, and
 /// perhaps cut short.
 class ResultFile {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,11 +19,17 @@ struct RowUnits {
 
 /// What an earlier run left in its file.
 struct Resumption {
+  /// None for a file that is empty or was cut inside its `run` record, which starts again.
+  static std::optional<Resumption> read(const std::string& path, const RowUnits& units);
+
   /// Refuses a file that cannot be continued.
   Resumption(const ResultFile& file, const RowUnits& units);
 
   /// Refuses a `run` record that describes another set-up.
   void require_same_setting(const Record& run) const;
+
+  /// Empty for a unit that was not finished.
+  std::vector<Record> rows_of(const std::string& unit) const;
 
   std::string name;
   Record earlier_run;

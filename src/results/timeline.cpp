@@ -1,6 +1,7 @@
 #include "results/timeline.hpp"
 
 #include <cmath>
+#include <exception>
 #include <map>
 
 #include "core/errors.hpp"
@@ -30,13 +31,13 @@ std::string encode_spans(std::span<const Span> spans) {
   return to_json_line(list);
 }
 
-Timeline::Timeline(const std::string& path, bool overwrite) : file_{path, overwrite} {
-  file_.write("[");
-}
+Timeline::Timeline(const std::string& path, bool overwrite) : file_{path, overwrite} {}
 
 Timeline::~Timeline() {
+  // A run that failed before it drew anything leaves the old file.
+  if (groups_ == 0 && std::uncaught_exceptions() > 0) return;
   try {
-    file_.write("\n]\n");
+    file_.write(groups_ > 0 ? "\n]\n" : "[\n]\n");
   } catch (const Error&) {
     return;  // The format lets the closing bracket go.
   }
@@ -45,7 +46,7 @@ Timeline::~Timeline() {
 void Timeline::add(const std::string& title, std::span<const std::string> ranks) {
   // Perfetto takes a thread whose number is its process's for the main one, so all differ.
   const int group = ++tracks_;
-  std::string text = groups_++ > 0 ? "," : "";
+  std::string text = groups_ > 0 ? "," : "[";
   const auto write = [&](Record event, int track) {
     event.update({{"pid", group}, {"tid", track}});
     text += fmt::format("\n{},", trim(to_json_line(event)));
@@ -65,7 +66,9 @@ void Timeline::add(const std::string& title, std::span<const std::string> ranks)
     }
   }
   text.pop_back();
-  file_.write(text);
+  file_.append(text);
+  file_.publish();
+  ++groups_;
 }
 
 }  // namespace gradex

@@ -21,7 +21,7 @@ struct Span {
 std::string encode_spans(std::span<const Span> spans);
 
 /// A file in the Trace Event format, which Perfetto and chrome://tracing open even if it is cut
-/// short.
+/// short. It replaces an old file with its first group of tracks.
 class Timeline {
  public:
   Timeline(const std::string& path, bool overwrite);

@@ -52,6 +52,14 @@ TEST(Usage, MistakesExitTwoAndNameTheRemedy) {
       {"dispatch --policy pathway", "did you mean 'pathways'"},
       {"dispatch missing.toml", "missing.toml"},
       {"compare --fabric torus:2x2 --fabric torus:4 --storage 1GB/s", "go together"},
+      {"step --model gpt3 --model resnet50", "--model is given 2 times"},
+      {"predict --fabric torus:4 --fabric torus:8", "--fabric is given 2 times"},
+      {"predict --layout data --layout sharded", "--layout is given 2 times"},
+      {"compare --model gpt3 --model resnet50", "--model is given 2 times"},
+      {"accept --thresholds a.toml --thresholds b.toml", "--thresholds is given 2 times"},
+      {"run --collective broadcast --collective allgather", "--collective is given 2 times"},
+      {"place --hosts a --hosts b", "--hosts is given 2 times"},
+      {"model gpt3 resnet50", "unexpected argument 'resnet50'"},
       {"algorithms auto", "no schedule of its own"},
       {"algorithms ring --rank 8", "from 0 to 7"},
       {"algorithms tree --collective allgather", "only allreduce and broadcast"},
@@ -62,6 +70,18 @@ TEST(Usage, MistakesExitTwoAndNameTheRemedy) {
     EXPECT_THAT(outcome.err, HasSubstr(remedy)) << arguments;
     EXPECT_EQ(outcome.out, "") << arguments;
   }
+}
+
+TEST(Usage, ARepeatedSettingOverridesWithAWarningAndListsAddUp) {
+  const std::string predict = "predict --fabric torus:4 --format json ";
+  const Outcome overridden = gradex(predict + "--algo ring -e 1M -e 8");
+  EXPECT_EQ(records_of(overridden.out, "result").size(), 1U);
+  EXPECT_THAT(overridden.err, HasSubstr("--maxbytes is given 2 times; the last value, 8,"));
+  const Outcome listed = gradex(predict + "--algo ring --algo tree -e 8 -e 8");
+  EXPECT_EQ(records_of(listed.out, "result").size(), 2U);
+  EXPECT_EQ(listed.err, "");
+  EXPECT_EQ(gradex("model gpt3 --layout data --layout sharded").status, 0);
+  EXPECT_EQ(gradex("fabric hxmesh:board=2x2,grid=4x4 --jobs 2x2 --jobs 1").status, 0);
 }
 
 TEST(Usage, HelpFitsThePage) {
