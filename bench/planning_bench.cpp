@@ -22,7 +22,7 @@ std::vector<Case> make_cases(World& /*world*/) {
     const Algorithm& algorithm = find_algorithm(name);
     if (!algorithm.schedule) continue;
     const Problem problem =
-        pose(algorithm, {Collective::allreduce, Groups::consecutive(full_scale, 64)});
+        make_problem(algorithm, {Collective::allreduce, Groups::consecutive(full_scale, 64)});
     cases.push_back(
         {fmt::format("schedule-{}-ranks/{}", full_scale, name), {}, [&algorithm, problem] {
            Schedule schedule = algorithm.schedule(problem, full_scale / 3);

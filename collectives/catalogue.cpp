@@ -55,7 +55,7 @@ const Algorithm& find_algorithm(std::string_view name) {
   return rows[find_name(name, names, "algorithm")];
 }
 
-Problem pose(const Algorithm& algorithm, const Request& request) {
+Problem make_problem(const Algorithm& algorithm, const Request& request) {
   if (!algorithm.serves(request.collective)) {
     std::vector<std::string> served;
     for (const Collective each : algorithm.collectives) served.emplace_back(collective_names[each]);

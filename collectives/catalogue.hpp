@@ -26,7 +26,7 @@ struct Request {
 };
 
 /// The problem that `algorithm` would solve for `request`. Throws Unsupported with the reason.
-Problem pose(const Algorithm& algorithm, const Request& request);
+Problem make_problem(const Algorithm& algorithm, const Request& request);
 
 /// What `auto` runs. `shared_memory` says whether ranks of a group can use it.
 const Algorithm& best_algorithm(const Request& request, std::size_t bytes, bool one_node,

@@ -35,7 +35,7 @@ struct Inquiry {
 };
 
 Verdict verdict_on(const Algorithm& algorithm, const Request& request) {
-  const Problem problem = pose(algorithm, request);
+  const Problem problem = make_problem(algorithm, request);
   return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
 }
 
@@ -192,7 +192,7 @@ Inquiry inquiry_from(const Arguments& arguments) {
   const Algorithm& algorithm = find_algorithm(arguments.text("name"));
   if (!algorithm.schedule)
     fail("{} has no schedule of its own. {}.", algorithm.name, algorithm.summary);
-  blame(algorithm.name, [&] { pose(algorithm, inquiry.request(algorithm)); });
+  blame(algorithm.name, [&] { make_problem(algorithm, inquiry.request(algorithm)); });
   inquiry.algorithms = {&algorithm};
   return inquiry;
 }
@@ -215,7 +215,7 @@ int describe_algorithms(const Arguments& arguments) {
         prove_all(inquiry, arguments.given("--ranks") || inquiry.grid ? inquiry.ranks : 1, output);
   } else if (arguments.given("name")) {
     const Algorithm& algorithm = *inquiry.algorithms.front();
-    show(inquiry, pose(algorithm, inquiry.request(algorithm)), only_rank, output);
+    show(inquiry, make_problem(algorithm, inquiry.request(algorithm)), only_rank, output);
   } else {
     list(inquiry, output);
   }

@@ -79,7 +79,7 @@ class SweepPredictor {
   void fill_in(Record& row, std::size_t whole_bytes) {
     const Algorithm& algorithm = scenario_.resolve(algorithm_, request_, whole_bytes);
     if (std::exchange(planned_, &algorithm) != &algorithm) {
-      problem_ = pose(algorithm, request_);
+      problem_ = make_problem(algorithm, request_);
       forecast_.reset();
       forecast_ = scenario_.forecast(alone(party_of(algorithm, *problem_)));
       unit_strain_ = forecast_->strain(1, costs_);

@@ -103,9 +103,9 @@ void choose_groups(Placing& placing, const World& world, Grouping grouping) {
   const bool nodes_are_no_groups =
       !placing.fabric && world.nodes().largest() == 1 && known && switches->second.count() > 1;
   if (grouping == Grouping::node) {
-    placing.surroundings.groups.reset();
+    placing.hints.groups.reset();
   } else if (grouping == Grouping::leaf_switch || nodes_are_no_groups) {
-    placing.surroundings.groups = switches->second;
+    placing.hints.groups = switches->second;
   }
 }
 
@@ -159,7 +159,7 @@ Placing place_ranks(Job& job, const std::optional<FabricOptions>& options) {
     const Arrangement& arrangement = placing.arrangement.emplace(
         arrange_job(job, placing.topology, *placing.fabric, options->choice));
     party = arrangement.party;
-    placing.surroundings = {arrangement.groups, arrangement.grid, placing.emulation.has_value()};
+    placing.hints = {arrangement.groups, arrangement.grid, placing.emulation.has_value()};
   } else {
     follow_switches(job);
   }

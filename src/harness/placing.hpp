@@ -21,7 +21,7 @@ struct FabricOptions {
 struct Placing {
   Topology topology;
   Locality locality;  ///< From the bindings as they were read back.
-  Surroundings surroundings;
+  TopologyHints hints;
 
   std::optional<FabricOptions> options;
   std::optional<Fabric> fabric;

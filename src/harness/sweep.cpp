@@ -24,7 +24,7 @@ class Sweep {
         options_{options},
         sizes_{usable_sizes(options, world_.size())},
         placing_{placing},
-        groups_{groups_for(world_, options.plan, placing.surroundings)},
+        groups_{groups_for(world_, options.plan, placing.hints)},
         table_{sizes_, traffic_column(), placing.emulation.has_value()} {}
 
   void run() {
@@ -53,8 +53,8 @@ class Sweep {
   TrafficColumn traffic_column() const {
     if (placing_.fabric) return TrafficColumn::link;
     if (groups_.count() == 1) return TrafficColumn::none;
-    return options_.plan.group_size || placing_.surroundings.groups ? TrafficColumn::group
-                                                                    : TrafficColumn::node;
+    return options_.plan.group_size || placing_.hints.groups ? TrafficColumn::group
+                                                             : TrafficColumn::node;
   }
 
   bool two_buffers() const { return options_.collective == Collective::alltoall; }
@@ -93,8 +93,8 @@ class Sweep {
   }
 
   PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
-    Order order{options_.collective, options_.type, bytes / size_of(options_.type),
-                options_.root,       options_.plan, placing_.surroundings};
+    CollectiveArgs order{options_.collective, options_.type, bytes / size_of(options_.type),
+                         options_.root,       options_.plan, placing_.hints};
     order.options.algorithm = algorithm;
     order.only_blocking = true;
     const Watchdog::Guard guard{job_.watchdog()};

@@ -114,7 +114,8 @@ class Fitter {
  private:
   static Party party_for(const Observation& seen, const Scenario& scenario) {
     if (seen.algorithm)
-      return party_of(*seen.algorithm, pose(*seen.algorithm, scenario.request(seen.collective)));
+      return party_of(*seen.algorithm,
+                      make_problem(*seen.algorithm, scenario.request(seen.collective)));
     if (scenario.ranks() < 2) fail("a ping-pong needs a fabric of 2 endpoints or more");
     return one_message(0, 1);
   }

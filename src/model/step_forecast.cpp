@@ -93,7 +93,7 @@ StepForecast::StepForecast(const Scenario& scenario, const Workload& workload,
   const Request whole = scenario.request(workload.layout.sharded ? Collective::reduce_scatter
                                                                  : Collective::allreduce);
   const Algorithm& named = scenario.resolve(algorithm, whole, 0);
-  if (!pose(named, {whole.collective, whole.groups, 0, whole.servers}).servers.empty())
+  if (!make_problem(named, {whole.collective, whole.groups, 0, whole.servers}).servers.empty())
     fail<Unsupported>(
         "dedicated servers leave fewer workers; predict their allreduce without --model");
   chosen = named.name;
@@ -132,7 +132,7 @@ void StepForecast::time_kind(const Scenario& scenario, const Workload& workload,
       std::vector<Party> parties;
       parties.reserve(teams.size());
       for (const auto& [members, request] : teams)
-        parties.push_back(party_of(*wanted, pose(*wanted, request), members));
+        parties.push_back(party_of(*wanted, make_problem(*wanted, request), members));
       forecast = scenario.forecast(std::move(parties));
     }
     const Estimate estimate = forecast->time(bytes, scenario.segment_bytes(*forecast), costs);

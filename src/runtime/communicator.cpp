@@ -12,7 +12,7 @@ namespace detail {
 
 namespace {
 
-void check_buffers(const Order& order, std::span<const std::byte> input,
+void check_buffers(const CollectiveArgs& order, std::span<const std::byte> input,
                    std::span<std::byte> data) {
   const std::size_t element = size_of(order.type);
   if (data.size() != order.count * element) {
@@ -70,7 +70,7 @@ detail::AnyPlan Communicator::plan_any(detail::Operation operation, DataType typ
                                        std::size_t count, int root, const PlanOptions& options) {
   static_assert(static_cast<int>(detail::Operation::alltoall) ==
                 static_cast<int>(Collective::alltoall));
-  const Order order{static_cast<Collective>(operation), type, count, root, options};
+  const CollectiveArgs order{static_cast<Collective>(operation), type, count, root, options};
   try {
     return detail::AnyPlan{std::make_shared<detail::PlanState>(context_, order)};
   } catch (const Unsupported& reason) {

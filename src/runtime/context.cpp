@@ -119,7 +119,7 @@ void Context::abandon(const std::exception& cause) {
   }
 }
 
-PlanState::PlanState(std::shared_ptr<Context> context, Order order)
+PlanState::PlanState(std::shared_ptr<Context> context, CollectiveArgs order)
     : context_{std::move(context)}, order_{std::move(order)} {
   context_->use([this](World& world) {
     planned_ = plan_exchange(world, order_);

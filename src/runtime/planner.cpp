@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t slow_link_segment_bytes = 32 * KiB;
 
-std::string describe(const Order& order) {
+std::string describe(const CollectiveArgs& order) {
   const PlanOptions& options = order.options;
   const auto shown = [](const auto& value) { return value ? std::to_string(*value) : "default"; };
   return fmt::format(
@@ -29,7 +29,7 @@ std::string describe(const Order& order) {
       options.shared_memory);
 }
 
-void validate(const World& world, const Order& order) {
+void validate(const World& world, const CollectiveArgs& order) {
   world.require_same(describe(order), "plan");
   if (order.count > GiB * MiB) fail("{} elements are past the limit of 2^50", order.count);
   if (order.options.send_bytes < 1 || order.options.send_bytes > GiB) {
@@ -43,15 +43,15 @@ void validate(const World& world, const Order& order) {
 
 class Planner {
  public:
-  Planner(World& world, const Order& order)
+  Planner(World& world, const CollectiveArgs& order)
       : world_{world},
         order_{order},
-        request_{order.collective, groups_for(world, order.options, order.surroundings), order.root,
+        request_{order.collective, groups_for(world, order.options, order.hints), order.root,
                  order.options.servers,
-                 order.options.grid.empty() ? order.surroundings.grid : Grid{order.options.grid}} {}
+                 order.options.grid.empty() ? order.hints.grid : Grid{order.options.grid}} {}
 
   PlannedExchange plan(const Algorithm& algorithm) const {
-    const Problem problem = pose(algorithm, request_);
+    const Problem problem = make_problem(algorithm, request_);
     if (algorithm.name == auto_name) return plan_best();
     PlannedExchange planned = by_best_transport(algorithm, problem);
     planned.info.algorithm = algorithm.name;
@@ -67,7 +67,7 @@ class Planner {
                                              order_.count * size_of(order_.type));
     if (!tuned) return plan_by_rule();
     try {
-      if (!pose(*tuned, request_).servers.empty())
+      if (!make_problem(*tuned, request_).servers.empty())
         fail<Unsupported>("--servers would leave gradients out");
       return plan(*tuned);
     } catch (const Unsupported& reason) {
@@ -125,7 +125,7 @@ class Planner {
 
   PlannedExchange messages(Schedule schedule, bool fixed_blocks) const {
     std::size_t segment_bytes = default_segment_bytes;
-    if (order_.surroundings.slow_links)
+    if (order_.hints.slow_links)
       segment_bytes = schedule.is_pipeline() ? slow_link_segment_bytes : 0;
     MessagePlan made = plan_messages(
         world_, {.schedule = std::move(schedule),
@@ -192,15 +192,14 @@ class Planner {
   }
 
   World& world_;
-  const Order& order_;
+  const CollectiveArgs& order_;
   Request request_;
 };
 
 }  // namespace
 
-Groups groups_for(const World& world, const PlanOptions& options,
-                  const Surroundings& surroundings) {
-  if (!options.group_size) return surroundings.groups.value_or(world.nodes());
+Groups groups_for(const World& world, const PlanOptions& options, const TopologyHints& hints) {
+  if (!options.group_size) return hints.groups.value_or(world.nodes());
   if (*options.group_size < 1) fail("a group needs at least 1 rank, not {}", *options.group_size);
   return Groups::consecutive(world.size(), *options.group_size);
 }
@@ -212,7 +211,7 @@ const Algorithm* tuned_algorithm(const World& world, Collective collective, cons
                               bytes);
 }
 
-PlannedExchange plan_exchange(World& world, const Order& order) {
+PlannedExchange plan_exchange(World& world, const CollectiveArgs& order) {
   validate(world, order);
   return Planner{world, order}.plan(find_algorithm(order.options.algorithm));
 }

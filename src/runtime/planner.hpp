@@ -12,7 +12,7 @@
 namespace gradex {
 
 /// What is known of the network beyond the nodes. The caller's options come first.
-struct Surroundings {
+struct TopologyHints {
   std::optional<Groups> groups;
   std::optional<Grid> grid;
   /// Sums take no time beside such links, so only pipelines gain from segments, and from short
@@ -20,13 +20,13 @@ struct Surroundings {
   bool slow_links = false;
 };
 
-struct Order {
+struct CollectiveArgs {
   Collective collective;
   DataType type;
   std::size_t count;
   int root = 0;
   PlanOptions options;
-  Surroundings surroundings;
+  TopologyHints hints;
   bool only_blocking = false;  ///< The plan will be run, and never started.
 };
 
@@ -39,13 +39,13 @@ struct PlannedExchange {
 };
 
 /// The groups that `options` ask for.
-Groups groups_for(const World& world, const PlanOptions& options, const Surroundings& surroundings);
+Groups groups_for(const World& world, const PlanOptions& options, const TopologyHints& hints);
 
 /// What the world's tuning table has for `auto`, if anything.
 const Algorithm* tuned_algorithm(const World& world, Collective collective, const Groups& groups,
                                  std::size_t bytes);
 
 /// Collective. Throws the same error on every rank, Unsupported where the algorithm cannot apply.
-PlannedExchange plan_exchange(World& world, const Order& order);
+PlannedExchange plan_exchange(World& world, const CollectiveArgs& order);
 
 }  // namespace gradex

@@ -13,7 +13,7 @@ namespace gradex::test {
 namespace {
 
 Verdict verdict_of(const Algorithm& algorithm, const Request& request) {
-  const Problem problem = pose(algorithm, request);
+  const Problem problem = make_problem(algorithm, request);
   return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
 }
 
@@ -133,22 +133,22 @@ TEST(Catalogue, HamiltonianCyclesUseEveryLinkOnce) {
 
 TEST(Catalogue, ARingIsTwoStoredStepsAtAnySize) {
   const Algorithm& ring = find_algorithm("ring");
-  EXPECT_EQ(ring.schedule(pose(ring, allreduce(16384, 1)), 77).lane().steps.size(), 2U);
+  EXPECT_EQ(ring.schedule(make_problem(ring, allreduce(16384, 1)), 77).lane().steps.size(), 2U);
 }
 
 TEST(Catalogue, ServersSitWhereTheirNameSays) {
   const Algorithm& central = find_algorithm("ps-central");
   const Algorithm& sharded = find_algorithm("ps-sharded");
-  EXPECT_THAT(pose(central, allreduce(16, 4)).servers, ElementsAre(15));
-  EXPECT_THAT(pose(central, allreduce(16, 4, 4)).servers, ElementsAre(12, 13, 14, 15));
-  EXPECT_THAT(pose(sharded, allreduce(16, 4, 4)).servers, ElementsAre(3, 7, 11, 15));
-  EXPECT_THAT(pose(sharded, allreduce(16, 4, 2)).servers, ElementsAre(7, 15));
-  EXPECT_EQ(pose(sharded, allreduce(16, 4)).workers(), 16);
+  EXPECT_THAT(make_problem(central, allreduce(16, 4)).servers, ElementsAre(15));
+  EXPECT_THAT(make_problem(central, allreduce(16, 4, 4)).servers, ElementsAre(12, 13, 14, 15));
+  EXPECT_THAT(make_problem(sharded, allreduce(16, 4, 4)).servers, ElementsAre(3, 7, 11, 15));
+  EXPECT_THAT(make_problem(sharded, allreduce(16, 4, 2)).servers, ElementsAre(7, 15));
+  EXPECT_EQ(make_problem(sharded, allreduce(16, 4)).workers(), 16);
 }
 
 TEST(Catalogue, SaysWhyAnAlgorithmCannotApply) {
   const auto reason = [](const char* name, const Request& request) {
-    return error_of<Unsupported>([&] { pose(find_algorithm(name), request); });
+    return error_of<Unsupported>([&] { make_problem(find_algorithm(name), request); });
   };
   EXPECT_THAT(reason("shift", allreduce(4, 4)), HasSubstr("only alltoall"));
   Request cube = allreduce(8, 1);

@@ -11,7 +11,7 @@ Estimate forecast_of(const std::string& spec, const std::string& algorithm, doub
   const Fabric fabric = load_fabric(spec);
   const Scenario scenario{fabric, options};
   const Algorithm& chosen = find_algorithm(algorithm);
-  const Problem problem = pose(chosen, scenario.request(collective));
+  const Problem problem = make_problem(chosen, scenario.request(collective));
   const Forecast forecast = scenario.forecast(alone(party_of(chosen, problem)));
   Estimate estimate = forecast.time(bytes, scenario.segment_bytes(forecast), costs);
   EXPECT_GE(estimate.seconds * 1.01, forecast.strain(bytes, costs).busiest())

@@ -10,7 +10,8 @@ namespace {
 double in_buffers(const std::string& spec, const char* name) {
   const Fabric fabric = load_fabric(spec + ",bw=1GB/s");
   const Algorithm& algorithm = find_algorithm(name);
-  const Problem problem = pose(algorithm, {Collective::allreduce, Groups::consecutive(16, 4)});
+  const Problem problem =
+      make_problem(algorithm, {Collective::allreduce, Groups::consecutive(16, 4)});
   std::vector<Schedule> schedules(16);
   for (int rank = 0; rank < 16; ++rank) schedules[rank] = algorithm.schedule(problem, rank);
   const Binding gigabyte{1'000'000'000, static_cast<std::size_t>(schedules[0].blocks)};

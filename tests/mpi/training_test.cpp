@@ -60,7 +60,7 @@ TEST_F(Training, EveryKernelAndServerMatchesOneProcess) {
                          (algorithm.name != "shared" || on_one_node()) &&
                          (algorithm.name != "ps-central" || world->size() > 1);
     if (!applies) continue;
-    const Order order{
+    const CollectiveArgs order{
         Collective::allreduce, DataType::f32, 37, 0, {.algorithm = std::string{algorithm.name}}};
     expect_match(train_by_allreduce(*world, regime, device, plan_exchange(*world, order)),
                  algorithm.name);

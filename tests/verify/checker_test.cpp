@@ -118,7 +118,7 @@ TEST(Checker, RejectsAnyDamagedTransferOfAnyAlgorithm) {
     const Algorithm& algorithm = catalogue()[draw<std::size_t>(0, catalogue().size() - 1)];
     RC_PRE(static_cast<bool>(algorithm.schedule));
     const int ranks = draw(3, 9);
-    const Problem problem = pose(
+    const Problem problem = make_problem(
         algorithm, {*rc::gen::elementOf(algorithm.collectives), Groups::consecutive(ranks, 3)});
     const int victim = draw(0, ranks - 1);
     Schedule damaged = algorithm.schedule(problem, victim);
@@ -133,7 +133,8 @@ TEST(Checker, RejectsAnyDamagedTransferOfAnyAlgorithm) {
 
 TEST(Checker, SamplesBlocksOnManyRanks) {
   const Algorithm& algorithm = find_algorithm("halving-doubling");
-  const Problem problem = pose(algorithm, {Collective::allreduce, Groups::consecutive(2048, 1)});
+  const Problem problem =
+      make_problem(algorithm, {Collective::allreduce, Groups::consecutive(2048, 1)});
   const Verdict verdict =
       check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
   EXPECT_EQ(verdict.flaw, std::nullopt);

@@ -51,7 +51,7 @@ class DispatchRun {
         graph_{graph_on(world_, options)},
         device_{options.compute_kind, world_.waiter().mode()},
         crossing_{measure_crossing(world_, graph_, options.plan.send_bytes)},
-        passes_{world_, graph_, options, device_, crossing_, placing.surroundings.slow_links} {}
+        passes_{world_, graph_, options, device_, crossing_, placing.hints.slow_links} {}
 
   void run() {
     const auto unit_of = [](const Record& row) {
@@ -183,7 +183,7 @@ class DispatchRun {
   }
 
   void add_hiding(std::map<std::string, Record>& by_policy) {
-    HidingSearch search{job_, graph_, options_, device_, placing_.surroundings.slow_links};
+    HidingSearch search{job_, graph_, options_, device_, placing_.hints.slow_links};
     for (const Policy policy : options_.policies) {
       if (policy == Policy::fixed) continue;
       const std::optional<Seconds> shortest = search.shortest_compute(policy);

@@ -18,7 +18,7 @@ Workload unit_workload(const World& world, TrainingSetup setup, const Placing& p
 Trainer::Exchanging::Exchanging(World& world, const TrainingSetup& setup, const Placing& placing,
                                 Device& device)
     : workload{unit_workload(world, setup, placing)},
-      teams{world, workload.layout, placing.surroundings, setup.plan.grid},
+      teams{world, workload.layout, placing.hints, setup.plan.grid},
       program{step_program(workload, 0, workload.bucket_bytes())},
       buffers{teams, program, workload.type, BufferKind::private_memory, std::nullopt},
       plan{teams, program, buffers, workload.type, setup.plan},

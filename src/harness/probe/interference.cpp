@@ -139,12 +139,12 @@ class Interference {
   }
 
   void plan_collective() {
-    const Order order{
+    const CollectiveArgs order{
         .collective = Collective::allreduce,
         .type = DataType::f32,
         .count = options_.collective_bytes / sizeof(float),
         .options = {.algorithm = options_.algorithm, .send_bytes = options_.send_bytes},
-        .surroundings = {.slow_links = site_.placing.emulation.has_value()},
+        .hints = {.slow_links = site_.placing.emulation.has_value()},
         .only_blocking = true};
     require_memory(*team_, options_.collective_bytes, "the collective's buffers");
     planned_ = plan_exchange(*team_, order);

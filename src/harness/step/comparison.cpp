@@ -42,9 +42,9 @@ void StepComparison::enter(const std::string& algorithm) {
     // Asked even where the program has no such message, so that no row is another's under a new
     // name.
     const Problem problem =
-        pose(find_algorithm(algorithm),
-             {layout.sharded ? Collective::reduce_scatter : Collective::allreduce, world_.nodes(),
-              0, options.plan.servers});
+        make_problem(find_algorithm(algorithm),
+                     {layout.sharded ? Collective::reduce_scatter : Collective::allreduce,
+                      world_.nodes(), 0, options.plan.servers});
     if (!problem.servers.empty() && !layout.is_plain()) {
       fail<Unsupported>("dedicated servers have a place only in the data layout");
     }

@@ -78,8 +78,8 @@ StepPlan::StepPlan(const StepTeams& teams, const Program& program, const StepBuf
   });
 }
 
-Order StepPlan::order_for(Stream stream, Collective collective, std::size_t count) const {
-  Order order{collective, type_, count, 0, options_, teams_.of(stream).surroundings};
+CollectiveArgs StepPlan::order_for(Stream stream, Collective collective, std::size_t count) const {
+  CollectiveArgs order{collective, type_, count, 0, options_, teams_.of(stream).hints};
   if (collective == Collective::alltoall && options_.algorithm != library_name) {
     order.options.algorithm = auto_name;
   }
@@ -143,7 +143,8 @@ std::optional<double> StepPlan::wire_error() const {
   teams_.everyone().together([&] {
     if (largest_sum_.count == 0) return;
     World& world = *teams_.of(largest_sum_.stream).world;
-    Order order = order_for(largest_sum_.stream, largest_sum_.collective, error_sample_count);
+    CollectiveArgs order =
+        order_for(largest_sum_.stream, largest_sum_.collective, error_sample_count);
     order.options.algorithm = info_.algorithm;
     const PlannedExchange planned = plan_exchange(world, order);
     const bool works = planned.problem->is_worker(world.rank());

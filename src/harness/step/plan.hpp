@@ -43,7 +43,7 @@ class StepPlan {
   std::optional<double> wire_error() const;
 
  private:
-  Order order_for(Stream stream, Collective collective, std::size_t count) const;
+  CollectiveArgs order_for(Stream stream, Collective collective, std::size_t count) const;
   Leg collective_leg(const StepMessage& message, std::size_t count);
   Leg pipeline_leg(Stream stream, std::size_t count);
 

@@ -64,7 +64,7 @@ void run_steps(Job& job, const StepOptions& options) {
   World& world = job.world();
   const Workload workload = scaled_workload(world, options, placing, world.size());
   options.stragglers.among(world.size());
-  const StepTeams teams{world, workload.layout, placing.surroundings, options.plan.grid};
+  const StepTeams teams{world, workload.layout, placing.hints, options.plan.grid};
   Device device{options.compute_kind, world.waiter().mode()};
   const StepContext context{job, options, placing, workload, teams, device};
 

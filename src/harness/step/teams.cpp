@@ -5,10 +5,10 @@
 
 namespace gradex {
 
-StepTeams::StepTeams(World& world, const Layout& layout, const Surroundings& surroundings,
+StepTeams::StepTeams(World& world, const Layout& layout, const TopologyHints& hints,
                      const Extents& grid)
     : world_{world}, pipeline_channel_{world.open_channel(2)} {
-  Surroundings around = surroundings;
+  TopologyHints around = hints;
   if (!grid.empty()) around.grid = Grid{grid};
   if (around.grid && around.grid->ranks() != world.size()) {
     fail("--grid has {} places, and there are {}", around.grid->ranks(),
@@ -35,7 +35,7 @@ StepTeams::StepTeams(World& world, const Layout& layout, const Surroundings& sur
 }
 
 void StepTeams::join(Stream stream, std::vector<int> members, const LayoutMap& map,
-                     const Surroundings& around) {
+                     const TopologyHints& around) {
   StreamTeam& team = teams_[static_cast<std::size_t>(stream)];
   // Everyone keeps the order that the mapping gave. Nobody talks in a team of one.
   if (std::ssize(members) == world_.size() || members.size() == 1) {
@@ -45,9 +45,9 @@ void StepTeams::join(Stream stream, std::vector<int> members, const LayoutMap& m
   }
   const auto position = std::find(members.begin(), members.end(), world_.rank()) - members.begin();
   team.world = parts_.emplace_back(world_.split(members.front(), static_cast<int>(position))).get();
-  team.surroundings.slow_links = around.slow_links;
-  if (around.grid) team.surroundings.grid = map.team_grid(members);
-  if (around.groups) team.surroundings.groups = around.groups->among(members);
+  team.hints.slow_links = around.slow_links;
+  if (around.grid) team.hints.grid = map.team_grid(members);
+  if (around.groups) team.hints.groups = around.groups->among(members);
   team.members = std::move(members);
 }
 

@@ -10,15 +10,14 @@ namespace gradex {
 struct StreamTeam {
   World* world;
   std::vector<int> members;  ///< Their ranks in the job. On a pipeline's stream, only the peer.
-  Surroundings surroundings;
+  TopologyHints hints;
 };
 
 /// A layout laid on a job's ranks.
 class StepTeams {
  public:
   /// Collective. `grid` overrides the fabric's.
-  StepTeams(World& world, const Layout& layout, const Surroundings& surroundings,
-            const Extents& grid);
+  StepTeams(World& world, const Layout& layout, const TopologyHints& hints, const Extents& grid);
 
   World& everyone() const { return world_; }
   int stage() const { return stage_; }
@@ -32,7 +31,7 @@ class StepTeams {
 
  private:
   void join(Stream stream, std::vector<int> members, const LayoutMap& map,
-            const Surroundings& around);
+            const TopologyHints& around);
 
   World& world_;
   Channel pipeline_channel_;

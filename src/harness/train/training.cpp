@@ -133,13 +133,13 @@ class Training {
   bool learns() const { return options_.workload.model.empty(); }
 
   Request request() const {
-    return {Collective::allreduce, groups_for(world_, options_.plan, placing_.surroundings), 0,
+    return {Collective::allreduce, groups_for(world_, options_.plan, placing_.hints), 0,
             options_.plan.servers};
   }
 
   PlannedExchange plan(const std::string& algorithm) const {
-    Order order{Collective::allreduce, options_.workload.type, learner_->parameters(), 0,
-                options_.plan,         placing_.surroundings};
+    CollectiveArgs order{Collective::allreduce, options_.workload.type, learner_->parameters(), 0,
+                         options_.plan,         placing_.hints};
     order.options.algorithm = algorithm;
     const Watchdog::Guard guard{job_.watchdog()};
     return plan_exchange(world_, order);
@@ -166,7 +166,7 @@ class Training {
         if (!serves && options_.modes.front() != TrainingMode::sync) {
           fail<Unsupported>("only ps-central and ps-sharded have other modes than sync");
         }
-        options_.stragglers.among(serves ? pose(find_algorithm(name), request()).workers()
+        options_.stragglers.among(serves ? make_problem(find_algorithm(name), request()).workers()
                                          : plan(name).problem->workers());
       } catch (const Unsupported& reason) {
         if (!options_.skip_unsupported) fail("{} cannot train: {}", name, reason.what());
@@ -218,7 +218,7 @@ class Training {
   TrainingRun train_with(TrainingResult& result, const Regime& regime) {
     const Algorithm& algorithm = find_algorithm(result.algorithm);
     if (algorithm.pick_servers) {
-      const std::vector<int> dedicated = pose(algorithm, request()).servers;
+      const std::vector<int> dedicated = make_problem(algorithm, request()).servers;
       result.details["servers"] = dedicated.empty() ? world_.size() : std::ssize(dedicated);
       return train_on_servers(world_, regime, device_, dedicated);
     }
