@@ -14,7 +14,8 @@ class Io : public testing::Test {
   std::string command(const std::string& flags) const {
     return launch_command(
         2, "io --dir " + data + " --output " + file +
-               " --model none --batch 10 --compute 1ms --budget 0 --checkpoint-size 64K " + flags);
+               (flags.find("--model") == std::string::npos ? " --model none" : "") +
+               " --batch 10 --compute 1ms --budget 0 --checkpoint-size 64K " + flags);
   }
   Outcome seeded(const std::string& flags) const {
     return shell(command("--force --samples 101 --sample-size 1000 " + flags));

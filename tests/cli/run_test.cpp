@@ -159,7 +159,7 @@ TEST(Run, RefusesOnceAndBeforeTouchingTheOutput) {
       {"-e 64T --force", "of memory"},
       {"-e 64T --buffers shared --force", "/dev/shm"},
       {"-e 8", "exists; choose another name, or replace it with --force"},
-      {"-e 8 --output " + folder.path("no/such.jsonl"), "cannot write"},
+      {"-e 8 --output " + folder.path("other.jsonl"), "--output is given 2 times"},
   };
   for (const auto& [flags, message] : cases) {
     const Outcome outcome =
@@ -169,6 +169,8 @@ TEST(Run, RefusesOnceAndBeforeTouchingTheOutput) {
     EXPECT_EQ(outcome.out, "");
   }
   EXPECT_EQ(contents_of(kept), "precious");
+  EXPECT_THAT(launch(2, "run -e 8 --output " + folder.path("no/such.jsonl")).err,
+              HasSubstr("cannot write"));
   EXPECT_EQ(launch(2, "run -e 8 --force --output " + kept).status, 0);
   EXPECT_THAT(contents_of(kept), HasSubstr("complete"));
 }
