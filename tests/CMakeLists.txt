@@ -52,6 +52,7 @@ if(GRADEX_SANITIZE)
   target_link_libraries(pmpi_test PRIVATE keep_plugins)
 else()
   add_subdirectory(cluster)
+  add_subdirectory(compat)
   add_subdirectory(docs)
   add_test(NAME package.InstalledCopyRuns
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR}
