@@ -16,6 +16,9 @@ dependencies:
   - cli11>=2.1
   - nlohmann_json>=3.10
   - tomlplusplus>=3.3
+  - eigen>=3.3
+  - libmagic>=5.40
+  - libiconv
   - xxhash>=0.8
   - libcurl>=7.87
   - pugixml

@@ -1,5 +1,9 @@
 gradex_module(model
-  SOURCES calibration.cpp execution.cpp fair_flow.cpp forecast.cpp link_arithmetic.cpp machine.cpp
+  SOURCES calibration.cpp execution.cpp fair_flow.cpp forecast.cpp linear_system.cpp
+          link_arithmetic.cpp machine.cpp
           routes.cpp scenario.cpp step_forecast.cpp step_graph.cpp step_timeline.cpp
   PUBLIC gradex_collectives gradex_fabric gradex_schedule gradex_workload
-  PRIVATE gradex_placement)
+  PRIVATE Eigen3::Eigen gradex_placement)
+
+# Eigen is slow to compile, so it stays out of the unity batches.
+set_source_files_properties(linear_system.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

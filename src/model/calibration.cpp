@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "core/errors.hpp"
+#include "model/linear_system.hpp"
 
 namespace gradex {
 namespace {
@@ -29,19 +30,6 @@ using Vector = std::vector<double>;
 
 double dot(const Vector& a, const Vector& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-/// Gauss-Jordan, on rows that end in the right-hand side. The matrix is positive definite.
-Vector solve(std::vector<Vector> rows) {
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t j = 0; j < rows.size(); ++j) {
-      const double factor = i == j ? 0 : rows[j][i] / rows[i][i];
-      for (std::size_t k = 0; k <= rows.size(); ++k) rows[j][k] -= factor * rows[i][k];
-    }
-  }
-  Vector solution;
-  for (std::size_t i = 0; i < rows.size(); ++i) solution.push_back(rows[i].back() / rows[i][i]);
-  return solution;
 }
 
 class Fitter {
@@ -134,14 +122,16 @@ class Fitter {
     const Vector errors = residuals(used, costs);
     std::vector<Vector> columns;
     for (const auto term : terms) columns.push_back(slopes(used, costs, term, errors));
-    std::vector<Vector> rows(terms.size());
+    // The damped normal equations.
+    Vector matrix;
+    Vector right_side;
     for (std::size_t i = 0; i < terms.size(); ++i) {
-      for (const Vector& column : columns) rows[i].push_back(dot(columns[i], column));
-      rows[i][i] += damping + pull_to_first_guess;
-      rows[i].push_back(-dot(columns[i], errors) -
-                        pull_to_first_guess * std::log(costs.*terms[i] / first_guess.*terms[i]));
+      for (const Vector& column : columns) matrix.push_back(dot(columns[i], column));
+      matrix[i * terms.size() + i] += damping + pull_to_first_guess;
+      right_side.push_back(-dot(columns[i], errors) -
+                           pull_to_first_guess * std::log(costs.*terms[i] / first_guess.*terms[i]));
     }
-    const Vector step = solve(rows);
+    const Vector step = solve_positive_definite(matrix, right_side);
     for (std::size_t i = 0; i < terms.size(); ++i)
       costs.*terms[i] *= std::exp(std::clamp(step[i], -2.0, 2.0));
     return costs;
