@@ -2,4 +2,4 @@ gradex_module(core
   SOURCES delimited.cpp grid.cpp groups.cpp names.cpp text.cpp text_file.cpp toml_file.cpp
           units.cpp
   PUBLIC fmt::fmt
-  PRIVATE tomlplusplus::tomlplusplus)
+  PRIVATE Iconv::Iconv magic::magic tomlplusplus::tomlplusplus)

@@ -1,12 +1,17 @@
 #include "core/text_file.hpp"
 
+#include <iconv.h>
+#include <magic.h>
+
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <memory>
+#include <utility>
 
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -16,78 +21,110 @@ namespace {
 
 bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  int tail = 1;
-  if (code >= 0x800) tail = code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xff80 >> tail) | (code >> (6 * tail)));
-  while (tail-- > 0) text += static_cast<char>(0x80 | ((code >> (6 * tail)) & 0x3f));
+/// The encoding that libmagic finds, by its name in iconv. It tests which encodings the bytes are
+/// valid in. The statistical detectors of ICU and uchardet misread short or numeric files.
+std::string encoding_of(std::string_view bytes) {
+  constexpr std::size_t sample_bytes = MiB;
+  constexpr int encoding_only = MAGIC_MIME_ENCODING |
+                                (MAGIC_NO_CHECK_BUILTIN & ~MAGIC_NO_CHECK_ENCODING) |
+                                MAGIC_NO_CHECK_SOFT;
+  const std::string sample = excerpt(bytes, sample_bytes);
+  const std::size_t length = sample.size();
+  const std::unique_ptr<magic_set, void (*)(magic_t)> magic{magic_open(encoding_only), magic_close};
+  // Encodings need no database of file types.
+  const bool ready = magic && magic_load(magic.get(), "/dev/null") == 0 &&
+                     magic_setparam(magic.get(), MAGIC_PARAM_ENCODING_MAX, &length) == 0;
+  const char* const found = ready ? magic_buffer(magic.get(), sample.data(), length) : nullptr;
+  if (!found) fail<Error>("libmagic cannot examine the text");
+  const std::string_view name = found;
+  if (name == "iso-8859-1" || name == "unknown-8bit") return "CP1252";
+  return name.starts_with("utf-16") ? found : "UTF-8";
 }
 
-/// Takes one character from the front. A byte that starts no UTF-8 sequence is read as Latin-1.
-char32_t take_utf8(std::string_view& bytes) {
-  const auto lead = static_cast<unsigned char>(bytes.front());
-  const std::size_t length = std::countl_one(lead);
-  if (length >= 2 && length <= 4 && length <= bytes.size() &&
-      std::all_of(bytes.begin() + 1, bytes.begin() + length, is_continuation)) {
-    char32_t code = lead & (0x7f >> length);
-    for (std::size_t i = 1; i < length; ++i) code = code << 6 | (bytes[i] & 0x3f);
-    bytes.remove_prefix(length);
-    return code;
+/// An invalid sequence becomes U+FFFD, and one that the end of the file cuts short is dropped.
+std::string to_utf8(std::string_view bytes, const std::string& encoding) {
+  const iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    fail<Error>("this system's iconv cannot read {}", encoding);
+  const std::unique_ptr<void, int (*)(iconv_t)> closer{converter, iconv_close};
+  const std::size_t code_unit = encoding.starts_with("utf-16") ? 2 : 1;
+  std::string text;
+  text.reserve(bytes.size() / code_unit);
+  std::array<char, 32 * KiB> piece{};
+  char* in = const_cast<char*>(bytes.data());
+  for (std::size_t left = bytes.size(); left > 0;) {
+    char* out = piece.data();
+    std::size_t room = piece.size();
+    const int error = iconv(converter, &in, &left, &out, &room) == npos ? errno : 0;
+    text.append(piece.data(), piece.size() - room);
+    if (error == EINVAL) break;
+    if (error != EILSEQ) continue;
+    text += "\ufffd";
+    in += code_unit;
+    left -= code_unit;
   }
-  bytes.remove_prefix(1);
-  return lead;
+  return text;
 }
 
-char32_t take_utf16(std::string_view& bytes, bool big_endian) {
-  const auto take_unit = [&]() -> char32_t {
-    if (bytes.size() < 2) {
-      bytes = {};
-      return '\n';
+/// Line ends, blanks and invisible characters, and what takes their place. None grows. The last is
+/// a UTF-8 byte-order mark in a file that is otherwise Windows-1252.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 12> plain_forms{
+    {{"\r\n", "\n"},
+     {"\r", "\n"},
+     {"\f", " "},
+     {"\v", " "},
+     {"\u00a0", " "},
+     {"\u202f", " "},
+     {"\ufffe", "\ufffd"},
+     {"\uffff", "\ufffd"},
+     {"\x1a", ""},
+     {"\u200b", ""},
+     {"\ufeff", ""},
+     {"\u00ef\u00bb\u00bf", ""}}};
+
+/// Of an escape sequence such as "\e[1;32m" at the start of `text`. It never takes a line end.
+std::size_t colour_code_length(std::string_view text) {
+  std::size_t length = 1;
+  while (length < text.size() && text[length] != '\r' && text[length] != '\n') {
+    const char c = text[length++];
+    if (c >= '@' && c != '[') break;
+  }
+  return length;
+}
+
+/// Applies `plain_forms` and drops colour codes. It works in place, since logs can be large.
+void make_plain(std::string& text) {
+  const auto is_ordinary = [](unsigned char c) { return (c >= ' ' && c < 0x80) || c == '\n'; };
+  char* out = text.data();
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view kept{rest.begin(),
+                          std::find_if_not(rest.begin() + 1, rest.end(), is_ordinary)};
+    std::size_t taken = kept.size();
+    const auto* const form =
+        std::find_if(plain_forms.begin(), plain_forms.end(),
+                     [&](const auto& one) { return rest.starts_with(one.first); });
+    if (form != plain_forms.end()) {
+      kept = form->second;
+      taken = form->first.size();
+    } else if (rest.front() == '\x1b') {
+      kept = "";
+      taken = colour_code_length(rest);
     }
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? 0 : 1]);
-    const auto low = static_cast<unsigned char>(bytes[big_endian ? 1 : 0]);
-    bytes.remove_prefix(2);
-    return high << 8 | low;
-  };
-  const char32_t unit = take_unit();
-  if (unit < 0xd800 || unit > 0xdbff) return unit;
-  return 0x10000 + ((unit & 0x3ff) << 10 | (take_unit() & 0x3ff));
-}
-
-void append_plain(std::string& text, char32_t code) {
-  const bool invisible = code == 0xfeff || code == 0x200b || code == 0x1a;
-  const bool blank = code == 0xa0 || code == 0x202f || code == '\f' || code == '\v';
-  const bool illegal =
-      (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
-  if (blank) code = ' ';
-  if (!invisible) append_utf8(text, illegal ? 0xfffd : code);
+    std::memmove(out, kept.data(), kept.size());
+    out += kept.size();
+    rest.remove_prefix(taken);
+  }
+  text.resize(out - text.data());
 }
 
 std::string decoded(std::string_view bytes) {
-  // Without a mark, UTF-16 shows by the zero half of its first character.
-  const bool paired = bytes.size() >= 2 && (bytes[0] == 0) != (bytes[1] == 0);
-  const bool big_endian = bytes.starts_with("\xfe\xff") || (paired && bytes[0] == 0);
-  const bool wide = paired || big_endian || bytes.starts_with("\xff\xfe");
-  std::string text;
-  text.reserve(bytes.size());
-  bool in_colour_code = false;
-  for (char32_t previous = 0; !bytes.empty();) {
-    const char32_t code = wide ? take_utf16(bytes, big_endian) : take_utf8(bytes);
-    if (code == 0) fail("this is not a text file; if it is compressed, unpack it first");
-    if (code == '\r' || code == '\n') {
-      if (code == '\r' || previous != '\r') text += '\n';
-      in_colour_code = false;
-    } else if (in_colour_code || code == 0x1b) {
-      in_colour_code = code < '@' || code == '[';
-    } else {
-      append_plain(text, code);
-    }
-    previous = code;
+  std::string text = to_utf8(bytes, encoding_of(bytes));
+  if (text.find('\0') != npos) {
+    fail(
+        "this is not a text file; if it is compressed, unpack it first, and if it is UTF-16 "
+        "without a byte-order mark, save it as UTF-8");
   }
+  make_plain(text);
   return text;
 }
 
@@ -124,6 +161,9 @@ struct CloseFile {
 TextFile TextFile::read(const std::string& path, std::size_t most_bytes) {
   const std::unique_ptr<std::FILE, CloseFile> file{std::fopen(path.c_str(), "rb")};
   std::string bytes;
+  std::error_code not_regular;
+  if (const auto size = std::filesystem::file_size(path, not_regular); size <= most_bytes)
+    bytes.reserve(size);
   std::array<char, 64 * KiB> piece{};
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
     bytes.append(piece.data(), std::fread(piece.data(), 1, piece.size(), file.get()));

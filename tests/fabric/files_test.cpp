@@ -88,7 +88,7 @@ TEST(Hostlist, RefusesWhatIsMalformedOrHuge) {
 }
 
 TEST(TextFile, DecodesAndNumbersLines) {
-  EXPECT_EQ(TextFile("f", "caf\xe9\xc2\xa0\x1b[1;32mau\x1b[0m").text(), "caf\u00e9 au");
+  EXPECT_EQ(TextFile("f", "caf\xe9\xa0\x1b[1;32mau\x1b[0m").text(), "caf\u00e9 au");
   EXPECT_EQ(TextFile("f", "\xff\xfe\x3d\xd8\x00\xde"s).text(), "\U0001f600");
   const TextFile file{"f", "me@login:~$ cat f\r\n\r\nsrun: queued\r\n 3: one\r[1,0]<stdout>:two"};
   const auto lines = file.lines();
@@ -111,7 +111,7 @@ TEST(FabricFiles, ReadAlikeHoweverTheyWereSaved) {
     for (const auto& saved :
          {with_line_ends(text, "\r\n"), with_line_ends(text, "\r"), with_line_ends(text, " \n\n\t"),
           with_line_ends(text, "\n0: "), "\xef\xbb\xbf"s.append(text),
-          "\xff\xfe"s.append(as_utf16(text, false)), as_utf16(text, true)}) {
+          "\xff\xfe"s.append(as_utf16(text, false)), "\xfe\xff"s.append(as_utf16(text, true))}) {
       EXPECT_EQ(fabric_svg(fabric_in(saved)), clean);
     }
   }
