@@ -176,17 +176,14 @@ class MessageExchange final : public Exchange {
   /// Sends from `source` if there is one, and otherwise receives into `target`.
   void post_run(Runner& runner, int peer, const std::byte* source, std::byte* target,
                 std::size_t bytes) {
-    const MPI_Comm communicator = channel_.handle->get();
     const auto tag = static_cast<int>(channel_.first_tag + runner.lane * most_segments_in_flight +
                                       runner.segment % most_segments_in_flight);
     for (std::size_t done = 0; done < bytes; done += task_.send_bytes) {
-      const auto length = static_cast<int>(std::min(task_.send_bytes, bytes - done));
+      const std::size_t length = std::min(task_.send_bytes, bytes - done);
       const std::size_t slot = runner.first_request + runner.pending++;
       peers_[slot] = peer;
-      MPI_Request* request = &requests_[slot];
-      check_mpi(source
-                    ? MPI_Isend(source + done, length, MPI_BYTE, peer, tag, communicator, request)
-                    : MPI_Irecv(target + done, length, MPI_BYTE, peer, tag, communicator, request));
+      source ? channel_.handle->send({source + done, length}, peer, tag, requests_[slot])
+             : channel_.handle->receive({target + done, length}, peer, tag, requests_[slot]);
     }
     if (source) sent_to_[peer] += bytes;
   }

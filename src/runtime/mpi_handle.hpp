@@ -5,8 +5,11 @@
 
 #include <array>
 #include <memory>
+#include <optional>
+#include <span>
 
 #include "core/errors.hpp"
+#include "runtime/subset.hpp"
 #include "runtime/waiter.hpp"
 
 namespace gradex {
@@ -36,23 +39,54 @@ inline void finish(const Waiter& waiter, MPI_Request& request, int awaited = -1)
       [&] { return awaited; });
 }
 
-/// Owns a communicator, and may outlive MPI_Finalize.
+/// Owns a communicator, and may outlive MPI_Finalize. A subset instead borrows some of the ranks
+/// and tags of another handle's communicator, and has point-to-point messages only.
 class MpiHandle {
  public:
   explicit MpiHandle(MPI_Comm owned) : communicator_{owned} {
     MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN);
   }
+  MpiHandle(const MpiHandle& whole, Subset subset)
+      : communicator_{whole.get()}, subset_{std::move(subset)} {}
   MpiHandle(const MpiHandle&) = delete;
   MpiHandle& operator=(const MpiHandle&) = delete;
   ~MpiHandle() {
-    if (!mpi_is_finalized()) MPI_Comm_free(&communicator_);
+    if (!subset_ && !mpi_is_finalized()) MPI_Comm_free(&communicator_);
   }
 
-  MPI_Comm get() const { return communicator_; }
+  const std::optional<Subset>& subset() const { return subset_; }
+
+  /// Throws Unsupported for a subset, since the other ranks would not join a collective.
+  MPI_Comm get() const {
+    if (subset_) fail<Unsupported>("these ranks have no MPI communicator of their own");
+    return communicator_;
+  }
+
+  void send(std::span<const std::byte> bytes, int peer, int tag, MPI_Request& request) const {
+    check_mpi(MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE,
+                        subset_ ? subset_->ranks[peer] : peer,
+                        subset_ ? subset_->first_tags[peer] + tag : tag, communicator_, &request));
+  }
+
+  void receive(std::span<std::byte> bytes, int peer, int tag, MPI_Request& request) const {
+    check_mpi(MPI_Irecv(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE,
+                        subset_ ? subset_->ranks[peer] : peer,
+                        subset_ ? subset_->first_tags[subset_->own] + tag : tag, communicator_,
+                        &request));
+  }
 
  private:
   MPI_Comm communicator_;
+  std::optional<Subset> subset_;
 };
+
+/// The highest tag that a message may have.
+inline int highest_tag() {
+  int* bound = nullptr;
+  int found = 0;
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found);
+  return found != 0 ? *bound : 32767;
+}
 
 inline std::shared_ptr<MpiHandle> duplicate(MPI_Comm communicator) {
   MPI_Comm copy = MPI_COMM_NULL;
@@ -61,6 +95,6 @@ inline std::shared_ptr<MpiHandle> duplicate(MPI_Comm communicator) {
 }
 
 /// The world's own tags. Plans get theirs above these.
-enum ReservedTag { barrier_tag, roll_call_tag, nudge_tag, first_plan_tag };
+enum ReservedTag { barrier_tag, roll_call_tag, nudge_tag, reduction_tag, first_plan_tag };
 
 }  // namespace gradex

@@ -16,13 +16,6 @@ int ask(int (*question)(MPI_Comm, int*), const MpiHandle& handle) {
   return answer;
 }
 
-int highest_tag() {
-  int* bound = nullptr;
-  int found = 0;
-  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found);
-  return found != 0 ? *bound : 32767;
-}
-
 std::function<void()> progress_of(MPI_Comm communicator) {
   return [communicator] {
     int found = 0;
@@ -35,6 +28,37 @@ auto reduction(const MpiHandle& handle, std::size_t count, MPI_Op operation) {
     return MPI_Iallreduce(MPI_IN_PLACE, memory, narrow<int>(count), MPI_DOUBLE, operation,
                           communicator, request);
   };
+}
+
+/// An allreduce for a subset: up a binomial tree to rank 0, and down again.
+template <class T>
+void reduce_by_messages(const World& world, std::span<T> values, MPI_Datatype type,
+                        MPI_Op operation) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  const auto send = [&](int peer) {
+    world.handle().send(std::as_bytes(values), peer, reduction_tag, request);
+    finish(world.waiter(), request, peer);
+  };
+  const auto receive = [&](std::span<T> room, int peer) {
+    world.handle().receive(std::as_writable_bytes(room), peer, reduction_tag, request);
+    finish(world.waiter(), request, peer);
+  };
+  const int rank = world.rank();
+  std::vector<T> theirs(values.size());
+  int distance = 1;
+  for (; distance < world.size() && rank % (2 * distance) == 0; distance *= 2) {
+    if (rank + distance >= world.size()) continue;
+    receive(theirs, rank + distance);
+    check_mpi(MPI_Reduce_local(theirs.data(), values.data(), narrow<int>(values.size()), type,
+                               operation));
+  }
+  if (rank != 0) {
+    send(rank - distance);
+    receive(values, rank - distance);
+  }
+  for (distance /= 2; distance > 0; distance /= 2) {
+    if (rank + distance < world.size()) send(rank + distance);
+  }
 }
 
 std::string lowest_rank_on_node(const MpiHandle& handle, int rank) {
@@ -65,6 +89,18 @@ World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& optio
   const Waiting fitting = crowded ? Waiting::yield : Waiting::spin;
   waiter_.set_mode(options.waiting == Waiting::automatic ? fitting : options.waiting);
 }
+
+World::World(const World& whole, const Subset& subset)
+    : handle_{std::make_shared<MpiHandle>(*whole.handle_, subset)},
+      rank_{subset.own},
+      size_{narrow<int>(subset.ranks.size())},
+      timeout_{whole.timeout_},
+      waiter_{whole.waiter_},
+      nodes_{whole.nodes_.among(subset.ranks)},
+      machines_{whole.machines_.among(subset.ranks)},
+      oversubscribed_{whole.oversubscribed_},
+      tuning_{whole.tuning_},
+      next_channel_{handle_, first_plan_tag} {}
 
 template <class Start>
 void World::collective(std::span<std::byte> bytes, Start start) const {
@@ -110,18 +146,20 @@ void World::barrier() const {
     const int behind = (rank_ - distance + size_) % size_;
     MPI_Request heard = MPI_REQUEST_NULL;
     MPI_Request told = MPI_REQUEST_NULL;
-    check_mpi(MPI_Irecv(nullptr, 0, MPI_BYTE, behind, barrier_tag, handle_->get(), &heard));
-    check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, ahead, barrier_tag, handle_->get(), &told));
+    handle_->receive({}, behind, barrier_tag, heard);
+    handle_->send({}, ahead, barrier_tag, told);
     finish(waiter_, told, ahead);
     finish(waiter_, heard, behind);
   }
 }
 
 void World::max_over_ranks(std::span<double> values) const {
+  if (handle_->subset()) return reduce_by_messages(*this, values, MPI_DOUBLE, MPI_MAX);
   collective(std::as_writable_bytes(values), reduction(*handle_, values.size(), MPI_MAX));
 }
 
 void World::sum_over_ranks(std::span<double> values) const {
+  if (handle_->subset()) return reduce_by_messages(*this, values, MPI_DOUBLE, MPI_SUM);
   collective(std::as_writable_bytes(values), reduction(*handle_, values.size(), MPI_SUM));
 }
 
@@ -153,6 +191,10 @@ std::vector<std::string> World::gather(const std::string& mine) const {
 }
 
 void World::broadcast_bytes(std::span<std::byte> bytes, int root) const {
+  if (handle_->subset()) {
+    if (rank_ != root) std::fill(bytes.begin(), bytes.end(), std::byte{});
+    return reduce_by_messages(*this, bytes, MPI_BYTE, MPI_BOR);
+  }
   collective(bytes, [&](void* memory, MPI_Request* request) {
     return MPI_Ibcast(memory, narrow<int>(bytes.size()), MPI_BYTE, root, handle_->get(), request);
   });
@@ -207,6 +249,11 @@ void World::load_tuning(std::string path) {
 }
 
 Channel World::open_channel(int tags) {
+  if (const auto& subset = handle_->subset()) {
+    // Its plans never overlap, so they all use the same tags.
+    if (first_plan_tag + tags > subset->tags) fail<Unsupported>("MPI has too few tags");
+    return next_channel_;
+  }
   if (tags > highest_tag() - next_channel_.first_tag)
     next_channel_ = {duplicate(handle_->get()), 0};
   Channel channel = next_channel_;

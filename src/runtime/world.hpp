@@ -10,6 +10,7 @@
 #include "core/groups.hpp"
 #include "gradex/error.hpp"
 #include "machine/affinity.hpp"
+#include "runtime/subset.hpp"
 #include "runtime/waiter.hpp"
 
 namespace gradex {
@@ -36,6 +37,10 @@ class World {
   /// Collective. Every wait calls `other_work`, if there is any, while it has nothing to do.
   World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& options,
         std::function<Poll()> other_work = {});
+  /// Some ranks of `whole`, which must have no timeout and outlive all use of this one. It calls no
+  /// MPI function, and never creates a communicator. Its plans must run one at a time, in the same
+  /// order on all ranks, and it cannot gather(), split() or plan the MPI library's collectives.
+  World(const World& whole, const Subset& subset);
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 

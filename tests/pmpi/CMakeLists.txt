@@ -21,7 +21,41 @@ gradex_pmpi_test(Ranks5 5 "" Preloaded 1)
 gradex_pmpi_test(UnequalNodes 3 "nodes 2" Preloaded 1)
 gradex_pmpi_test(WaitsUntilItPays 3 "nodes 2" Patient 0)
 
+foreach(program cases random_program)
+  add_executable(pmpi_${program} ${program}.cpp)
+  target_link_libraries(pmpi_${program} PRIVATE MPI::MPI_CXX Threads::Threads)
+endforeach()
+add_library(pmpi_profiler MODULE profiler.cpp)
+target_link_libraries(pmpi_profiler PRIVATE MPI::MPI_CXX)
+set_target_properties(pmpi_profiler PROPERTIES CXX_VISIBILITY_PRESET default)
+add_dependencies(pmpi_test pmpi_cases pmpi_random_program pmpi_profiler)
+
+# gradex_invisible_test(NAME ARGUMENT...) runs one function of the script 'invisible'.
+function(gradex_invisible_test name)
+  add_test(NAME pmpi.Invisible.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/invisible ${ARGN})
+  set(environment
+      MPIEXEC=${MPIEXEC_EXECUTABLE} MPICXX=${MPI_CXX_COMPILER} PRELOAD=$<TARGET_FILE:gradex_pmpi>
+      FAULTS=$<TARGET_FILE:faults> PROFILER=$<TARGET_FILE:pmpi_profiler>
+      CASES=$<TARGET_FILE:pmpi_cases> RANDOM_PROGRAM=$<TARGET_FILE:pmpi_random_program>)
+  set_tests_properties(pmpi.Invisible.${name} PROPERTIES
+    TIMEOUT 300 PROCESSORS 2 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+endfunction()
+
+gradex_invisible_test(RandomProgramsOnOneNode random_programs 2 2 1 12)
+gradex_invisible_test(RandomProgramsAcrossNodes random_programs 3 2 101 4)
+
 if(NOT GRADEX_SANITIZE)
+  gradex_invisible_test(PendingCommunicators pending_communicators)
+  gradex_invisible_test(SpawnedJob spawned_job)
+  gradex_invisible_test(PartlyPreloadedWorld partly_preloaded_world)
+  gradex_invisible_test(Profilers profilers)
+  gradex_invisible_test(Sessions sessions)
+  gradex_invisible_test(LargeCounts large_counts)
+  gradex_invisible_test(SumInFinalize sum_in_finalize)
+  gradex_invisible_test(Fortran.MpifH fortran MPIF_H)
+  gradex_invisible_test(Fortran.UseMpi fortran USE_MPI)
+  gradex_invisible_test(Fortran.UseMpiF08 fortran USE_MPI_F08)
+
   foreach(program mpi4py hpcc)
     add_test(NAME pmpi.SameAnswersFrom.${program}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare ${program} $<TARGET_FILE:gradex_pmpi>

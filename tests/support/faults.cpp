@@ -79,11 +79,18 @@ int MPI_Op_create(MPI_User_function* function, int commutes, MPI_Op* operation) 
   return PMPI_Op_create(setting("operands") >= 0 ? print_length : function, commutes, operation);
 }
 
-int MPI_Comm_split_type(MPI_Comm world, int kind, int key, MPI_Info info, MPI_Comm* part) {
+// The preloaded library calls this name, and everything else the one below.
+int PMPI_Comm_split_type(MPI_Comm world, int kind, int key, MPI_Info info, MPI_Comm* part) {
+  static const auto real =
+      reinterpret_cast<decltype(&PMPI_Comm_split_type)>(dlsym(RTLD_NEXT, "PMPI_Comm_split_type"));
   const int node_size = setting("nodes");
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (node_size > 0) return PMPI_Comm_split(world, rank / node_size, key, part);
+  return real(world, kind, key, info, part);
+}
+
+int MPI_Comm_split_type(MPI_Comm world, int kind, int key, MPI_Info info, MPI_Comm* part) {
   return PMPI_Comm_split_type(world, kind, key, info, part);
 }
 

@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/world.hpp"
@@ -14,10 +15,9 @@ namespace gradex {
 
 /// What the preloaded library tells its user, as GRADEX_PMPI_REPORT and GRADEX_PMPI_LOG ask. Only
 /// the world's first rank speaks.
-class Tally {
+class CallStats {
  public:
-  /// While MPI is running. It is never destroyed.
-  static Tally& all();
+  explicit CallStats(bool is_first_rank);
 
   void count(bool through_kernels) {
     if (reports_) ++(through_kernels ? ours_ : theirs_);
@@ -27,10 +27,10 @@ class Tally {
 
   void warn_of_gpu();
   void warn_if_untuned(const World& world) const;
-  static void complain(const std::exception& error);
+  void warn(std::string_view message) const;
+  void complain(const std::exception& error) const;
 
  private:
-  Tally();
   void open_log(const std::string& path);
 
   bool speaks_ = false;
@@ -42,6 +42,9 @@ class Tally {
   std::FILE* log_file_ = nullptr;
   std::vector<LoggedCall> calls_;
 };
+
+/// Prints a line to standard error, on any rank.
+void say(const std::string& message);
 
 /// Whether the variable is set to anything but nothing or 0.
 bool is_switched_on(const char* variable);

@@ -1,62 +1,49 @@
-#include "tally.hpp"
+#include "call_stats.hpp"
 
 #include <cerrno>
 #include <cstring>
 
+#include "core/errors.hpp"
 #include "core/text.hpp"
 #include "machine/host.hpp"
-#include "runtime/mpi_handle.hpp"
 
 namespace gradex {
 namespace {
 
 constexpr std::size_t most_logged_calls = 1'000'000;
 
+}  // namespace
+
 void say(const std::string& message) {
   std::fputs(fmt::format("gradex: {}\n", message).c_str(), stderr);
 }
-
-bool is_first_rank() {
-  int started = 0;
-  int rank = -1;
-  PMPI_Initialized(&started);
-  if (started != 0 && !mpi_is_finalized()) PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  return rank == 0;
-}
-
-}  // namespace
 
 bool is_switched_on(const char* variable) {
   const std::string value = environment(variable).value_or("");
   return !value.empty() && value != "0";
 }
 
-Tally& Tally::all() {
-  static auto* const tally = new Tally;
-  return *tally;
-}
-
-Tally::Tally()
-    : speaks_{is_first_rank()}, reports_{speaks_ && is_switched_on("GRADEX_PMPI_REPORT")} {
+CallStats::CallStats(bool is_first_rank)
+    : speaks_{is_first_rank}, reports_{speaks_ && is_switched_on("GRADEX_PMPI_REPORT")} {
   if (const std::string path = environment("GRADEX_PMPI_LOG").value_or("");
       speaks_ && !path.empty())
     open_log(path);
 }
 
-void Tally::open_log(const std::string& path) {
+void CallStats::open_log(const std::string& path) {
   log_file_ = std::fopen(path.c_str(), "wxe");
   if (!log_file_)
     say(fmt::format("warning: cannot create '{}': {}; nothing is logged", path,
                     std::strerror(errno)));
 }
 
-void Tally::log(LoggedCall call) {
+void CallStats::log(LoggedCall call) {
   if (!log_file_) return;
   const std::scoped_lock lock{mutex_};
   if (calls_.size() < most_logged_calls) calls_.push_back(call);
 }
 
-void Tally::conclude() {
+void CallStats::conclude() {
   if (reports_)
     say(fmt::format("rank 0's MPI_Allreduce: {} through gradex, {} to the library", ours_.load(),
                     theirs_.load()));
@@ -69,14 +56,14 @@ void Tally::conclude() {
     say(fmt::format("warning: cannot write GRADEX_PMPI_LOG: {}", std::strerror(errno)));
 }
 
-void Tally::warn_of_gpu() {
+void CallStats::warn_of_gpu() {
   if (!speaks_) return;
   std::call_once(warned_, say,
                  "warning: a GPU driver is loaded, so sums stay with the library; set "
                  "GRADEX_PMPI_HOST_BUFFERS=1 if all are in host memory");
 }
 
-void Tally::warn_if_untuned(const World& world) const {
+void CallStats::warn_if_untuned(const World& world) const {
   const SelectionTable* table = world.tuning();
   if (!speaks_ || table == nullptr ||
       !table->rules_for(world.size(), world.nodes().count()).empty())
@@ -85,9 +72,13 @@ void Tally::warn_if_untuned(const World& world) const {
                   counted(world.size(), "rank"), counted(world.nodes().count(), "node")));
 }
 
-void Tally::complain(const std::exception& error) {
+void CallStats::warn(std::string_view message) const {
+  if (speaks_) say(fmt::format("warning: {}", message));
+}
+
+void CallStats::complain(const std::exception& error) const {
   // All ranks have the same complaint about input.
-  if (all().speaks_ || !dynamic_cast<const InputError*>(&error))
+  if (speaks_ || !dynamic_cast<const InputError*>(&error))
     say(fmt::format("error: {}", error.what()));
 }
 
