@@ -2,7 +2,8 @@
 
 Usage: stand_in.py FOLDER [FAULT]. It writes its port to FOLDER/port and each request to FOLDER/requests.
 Faults: flaky (every fifth request gets 503), denies (403, repeating the request's headers), damages (the
-later composed objects lose a bit), and reverses (pages come in the wrong order).
+later composed objects lose a bit), reverses (pages come in the wrong order), once:STATUS:CODE (the first
+request of each method gets that error), and always:STATUS:CODE (every request gets it).
 """
 import itertools
 import pathlib
@@ -15,6 +16,7 @@ folder = pathlib.Path(sys.argv[1])
 fault = sys.argv[2] if len(sys.argv) > 2 else ""
 objects = {f"own/{i}": b"%d" % i * 50 for i in range(80)}
 counter = itertools.count(1)
+requests_by_method = {method: itertools.count() for method in ("GET", "PUT", "DELETE")}
 
 
 def listing(query):
@@ -47,6 +49,9 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self, key, query, body):
         if fault == "flaky" and next(counter) % 5 == 0 and key.endswith(("1", "2")):
             return 503, b"<Error><Code>SlowDown</Code></Error>"
+        if fault.startswith("always:") or (fault.startswith("once:") and next(requests_by_method[self.command]) == 0):
+            _, status, code = fault.split(":")
+            return int(status), f"<Error><Code>{code}</Code></Error>".encode()
         if fault == "denies":
             return 403, f"<Error><Code>AccessDenied</Code><Message>{self.headers}</Message></Error>".encode()
         if self.command == "PUT" and "compose" in query:

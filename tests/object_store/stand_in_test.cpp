@@ -1,4 +1,6 @@
 // What SeaweedFS cannot show: the compose call, and a server that misbehaves.
+#include <filesystem>
+
 #include "object_store/bucket_run.hpp"
 
 namespace gradex::test {
@@ -12,6 +14,8 @@ class StandIn : public BucketRun {
   }
 
   Outcome run(const std::string& fault, const std::string& flags) {
+    std::filesystem::remove(folder.path("port"));
+    std::filesystem::remove(folder.path("requests"));
     const Process server{"exec python3 '" GRADEX_SOURCE_DIR "/tests/object_store/stand_in.py' " +
                          folder.path("") + " " + fault};
     EXPECT_TRUE(eventually([&] { return contents_of(folder.path("port")).ends_with('\n'); }));
@@ -49,6 +53,26 @@ TEST_F(StandIn, AFailedRequestIsTriedAgainAndCounted) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_GT(saved("io").at(0)["retries"], 0);
   EXPECT_THAT(outcome.out, HasSubstr("tried again"));
+}
+
+TEST_F(StandIn, TransientAndThrottlingCodesAreRetriedWhateverTheirStatus) {
+  for (const std::string error : {"400:RequestTimeout", "403:RequestLimitExceeded"}) {
+    const Outcome outcome = run("once:" + error, own_composed + " --epochs 1");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    for (const char* method : {" GET", " PUT", " DELETE"}) {
+      EXPECT_EQ(requests(error.substr(0, 3) + method), 1U) << error << method;
+    }
+    EXPECT_EQ(requests("204 DELETE "), requests("200 PUT "));
+  }
+}
+
+TEST_F(StandIn, RetriesEndAndOtherBadRequestsGetNone) {
+  EXPECT_THAT(run("always:400:RequestTimeout", "--url gs://bucket/own").err,
+              HasSubstr("400 RequestTimeout (5 attempts)"));
+  EXPECT_EQ(requests("\n"), 5U);
+  EXPECT_THAT(run("always:400:InvalidArgument", "--url gs://bucket/own").err,
+              HasSubstr("400 InvalidArgument"));
+  EXPECT_EQ(requests("\n"), 1U);
 }
 
 TEST_F(StandIn, ARefusalIsNotRepeatedAndItsWordsAreNotShown) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "core/errors.hpp"
 #include "core/random.hpp"
@@ -49,18 +50,42 @@ std::size_t send_body(char* data, std::size_t /*one*/, std::size_t count, void* 
   return count;
 }
 
-bool may_pass(long status) {
-  return status == 0 || status == 408 || status == 429 ||
-         (status >= 500 && status != 501 && status != 507);
+std::string raw_error_code(const std::string& text) {
+  pugi::xml_document document;
+  document.load_buffer(text.data(), text.size());
+  return document.child("Error").child_value("Code");
 }
 
 /// Only the code: the rest of an error may repeat the request's credentials.
 std::string error_code_in(const std::string& text) {
-  pugi::xml_document document;
-  document.load_buffer(text.data(), text.size());
-  const std::string code = document.child("Error").child_value("Code");
+  const std::string code = raw_error_code(text);
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
   return code.size() < 40 && std::all_of(code.begin(), code.end(), is_letter) ? code : "";
+}
+
+bool is_retryable(const S3Answer& answer) {
+  // The standard retry mode of AWS's SDKs treats these as transient or as throttling, whatever the
+  // HTTP status. S3 sends RequestTimeout with status 400.
+  static const std::set<std::string> codes{"BandwidthLimitExceeded",
+                                           "EC2ThrottledException",
+                                           "LimitExceededException",
+                                           "PriorRequestNotComplete",
+                                           "ProvisionedThroughputExceededException",
+                                           "RequestLimitExceeded",
+                                           "RequestThrottled",
+                                           "RequestThrottledException",
+                                           "RequestTimeout",
+                                           "RequestTimeoutException",
+                                           "SlowDown",
+                                           "ThrottledException",
+                                           "Throttling",
+                                           "ThrottlingException",
+                                           "TooManyRequestsException",
+                                           "TransactionInProgressException"};
+  const long status = answer.status;
+  return status == 0 || status == 408 || status == 429 ||
+         (status >= 500 && status != 501 && status != 507) ||
+         (status >= 300 && codes.contains(raw_error_code(answer.text)));
 }
 
 }  // namespace
@@ -162,14 +187,14 @@ std::string S3Client::explain(const S3Answer& answer) const {
 S3Answer S3Client::send(const S3Request& request) const {
   Connection connection = connect();
   S3Answer answer = attempt(connection.get(), request);
-  for (int made = 1; made < most_attempts && may_pass(answer.status); ++made) {
+  for (int made = 1; made < most_attempts && is_retryable(answer); ++made) {
     // Readers that failed together should not come back together.
     const double spread = 0.5 + Random(Clock::now().time_since_epoch().count()).fraction();
     pause_for(first_backoff * (1 << (made - 1)) * spread);
     throttle_.count_retry();
     answer = attempt(connection.get(), request);
   }
-  if (may_pass(answer.status)) answer.failure += fmt::format(" ({} attempts)", most_attempts);
+  if (is_retryable(answer)) answer.failure += fmt::format(" ({} attempts)", most_attempts);
   const std::scoped_lock lock{mutex_};
   idle_.push_back(std::move(connection));
   return answer;
