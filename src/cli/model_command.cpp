@@ -47,7 +47,8 @@ void list_models(const Arguments& arguments, Output& output) {
     const Workload workload{load_model(name)};
     const Model& model = workload.model;
     const std::size_t cap = bucket_cap(arguments, workload);
-    const std::vector<Bucket> buckets = form_buckets(model.layers, size_of(type), cap);
+    const std::vector<Bucket> buckets = form_buckets(
+        model.layers, size_of(type), ddp_bucket_caps(cap, arguments.given("--bucket")));
     output.record(model_record(model, type, cap, buckets));
     const Proxy* proxy = find_proxy(name);
     rows.push_back({name, with_thousands(model.parameters()), std::to_string(model.tensors()),
@@ -85,9 +86,11 @@ std::string bucket_table(const std::vector<Bucket>& buckets, DataType type) {
   return format_table(">>><", rows);
 }
 
-void show_buckets(const Model& model, DataType type, std::size_t cap, bool each_tensor,
-                  Output& output) {
-  const std::vector<Bucket> buckets = form_buckets(model.layers, size_of(type), cap);
+void show_buckets(const Workload& workload, std::size_t cap, bool each_tensor, Output& output) {
+  const Model& model = workload.model;
+  const DataType type = workload.type;
+  const std::vector<Bucket> buckets =
+      form_buckets(model.layers, size_of(type), ddp_bucket_caps(cap, workload.bucket_cap_given));
   output.record(model_record(model, type, cap, buckets));
   std::string text =
       fmt::format("{}: {} parameters in {}; {} of {} gradients in {}.", model.name,
@@ -103,6 +106,7 @@ void show_buckets(const Model& model, DataType type, std::size_t cap, bool each_
 std::vector<Workload> workloads_to_show(const Arguments& arguments) {
   WorkloadRequest request = workload_request(arguments, arguments.text("name"));
   request.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
+  request.bucket_cap_given = arguments.given("--bucket");
   const Proxy* proxy = find_proxy(request.model);
   const std::optional<int> ranks = arguments.optional_integer("--ranks", 1, most_ranks);
   const int usual = proxy ? proxy->full_ranks : usual_ranks;
@@ -186,8 +190,7 @@ int describe_model(const Arguments& arguments) {
   } else {
     const Workload& first = workloads.front();
     memory.bucket_bytes = bucket_cap(arguments, first);
-    show_buckets(first.model, first.type, memory.bucket_bytes, arguments.given("--tensors"),
-                 output);
+    show_buckets(first, memory.bucket_bytes, arguments.given("--tensors"), output);
     show_memory(workloads, memory, output);
   }
   output.end(Ending::complete);
@@ -207,7 +210,8 @@ Command model_command() {
                  "the built-in ones"}
                 .among(model_names()),
             {"--tensors", "", "List every tensor"},
-            {"--bucket", "SIZE|off", "Close a bucket at this size (default: 25M)"},
+            {"--bucket", "SIZE|off",
+             "Close a bucket at this size (default: 25M, and 1M for the first)"},
             {"--ranks", "N",
              "Ranks to lay the model on (default: 8, or as many as the layout needs)"},
             layout_flag("Show this layout; may be repeated").repeatable(),

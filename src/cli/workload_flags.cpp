@@ -98,6 +98,7 @@ WorkloadRequest step_request(const Arguments& arguments) {
   WorkloadRequest request = workload_request(arguments, arguments.text("--model"));
   request.compute = arguments.optional_value("--compute", parse_compute);
   request.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
+  request.bucket_cap_given = arguments.given("--bucket");
   if (arguments.given("--layout")) {
     arguments.value("--layout", [](std::string_view text) { return ranks_for(text); });
     request.layout = arguments.text("--layout");

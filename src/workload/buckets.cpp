@@ -6,8 +6,12 @@
 
 namespace gradex {
 
+BucketCaps ddp_bucket_caps(std::size_t cap_bytes, bool given_by_user) {
+  return {given_by_user ? cap_bytes : std::min(cap_bytes, MiB), cap_bytes};
+}
+
 std::vector<Bucket> form_buckets(std::span<const Layer> layers, std::size_t element_bytes,
-                                 std::size_t cap_bytes, bool experts_apart) {
+                                 BucketCaps caps, bool experts_apart) {
   std::vector<Bucket> buckets;
   std::array<Bucket, 2> open;
   for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
@@ -18,7 +22,7 @@ std::vector<Bucket> form_buckets(std::span<const Layer> layers, std::size_t elem
       bucket.of_experts = of_experts;
       bucket.tensors.push_back(&*tensor);
       bucket.elements += tensor->elements;
-      const std::size_t cap = buckets.empty() ? std::min(cap_bytes, MiB) : cap_bytes;
+      const std::size_t cap = buckets.empty() ? caps.first : caps.later;
       if (bucket.elements * element_bytes >= cap) buckets.push_back(std::exchange(bucket, {}));
     }
   }

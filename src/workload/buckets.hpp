@@ -16,10 +16,20 @@ struct Bucket {
   bool of_experts = false;
 };
 
-/// As PyTorch's DDP forms them, in the order in which they fill: tensors are taken backwards and
-/// never split, and a bucket closes once it reaches `cap_bytes`, or 1 MiB if it is the first.
-/// With `experts_apart`, experts fill buckets of their own, since other ranks sum them.
+/// A bucket closes once it holds this many bytes.
+struct BucketCaps {
+  std::size_t first = 0;
+  std::size_t later = 0;
+};
+
+/// PyTorch's DDP closes the first bucket at 1 MiB, so that the exchange starts early, but only
+/// while `bucket_cap_mb` is left at its default. A cap that the user gives holds for every bucket.
+BucketCaps ddp_bucket_caps(std::size_t cap_bytes, bool given_by_user);
+
+/// Forms buckets as DDP does, in the order in which they fill: tensors are taken backwards and
+/// never split. With `experts_apart`, experts fill buckets of their own, since other ranks sum
+/// them.
 std::vector<Bucket> form_buckets(std::span<const Layer> layers, std::size_t element_bytes,
-                                 std::size_t cap_bytes, bool experts_apart = false);
+                                 BucketCaps caps, bool experts_apart = false);
 
 }  // namespace gradex

@@ -28,7 +28,8 @@ Footprint stage_footprint(const Workload& workload, const MemoryOptions& options
   const auto bytes = static_cast<double>(size_of(workload.type));
   double held = 0;
   double largest_bucket = 0;
-  for (const Bucket& bucket : form_buckets(layers, size_of(workload.type), options.bucket_bytes)) {
+  const BucketCaps caps = ddp_bucket_caps(options.bucket_bytes, workload.bucket_cap_given);
+  for (const Bucket& bucket : form_buckets(layers, size_of(workload.type), caps)) {
     held += static_cast<double>(bucket.elements);
     largest_bucket = std::max(largest_bucket, static_cast<double>(bucket.elements));
   }

@@ -23,8 +23,9 @@ class ProgramWriter {
         layout_{workload.layout},
         later_stages_{layout_[Axis::pipeline] - 1 - stage},
         layers_{stage_layers(workload.model, layout_, stage)},
-        buckets_{
-            form_buckets(layers_, size_of(workload.type), bucket_bytes, layout_[Axis::expert] > 1)},
+        buckets_{form_buckets(layers_, size_of(workload.type),
+                              ddp_bucket_caps(bucket_bytes, workload.bucket_cap_given),
+                              layout_[Axis::expert] > 1)},
         seconds_per_work_{workload.compute.count() * layout_[Axis::pipeline] * workload.batch /
                           ((1 + backward_cost) * workload.microbatches * pipeline_work(workload))} {
     if (stage > 0) input_ = stage_layers(workload.model, layout_, stage - 1).back().output;

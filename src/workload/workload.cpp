@@ -63,6 +63,7 @@ Workload laid_out(Model model, const Layout& layout, const WorkloadRequest& requ
   const int stages = layout[Axis::pipeline];
   workload.batch = request.batch.value_or(workload.model.batch);
   workload.microbatches = request.microbatches.value_or(stages > 1 ? 2 * stages : 1);
+  workload.bucket_cap_given = request.bucket_cap_given;
   settle_compute(workload, request.compute);
   return workload;
 }

@@ -19,6 +19,7 @@ struct WorkloadRequest {
   std::optional<int> batch;
   std::optional<int> microbatches;
   std::optional<Seconds> compute;
+  bool bucket_cap_given = false;
 };
 
 /// A training step in full.
@@ -30,7 +31,8 @@ struct Workload {
   int microbatches = 1;
   Seconds compute{};  ///< A rank's forward and backward passes in a step; the mean over stages.
   std::string compute_basis;
-  double scale = 1;  ///< Multiplies the length of every message.
+  double scale = 1;               ///< Multiplies the length of every message.
+  bool bucket_cap_given = false;  ///< By the user, which changes the first bucket.
 
   /// The usual cap on a bucket.
   std::size_t bucket_bytes() const;

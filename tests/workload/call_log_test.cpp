@@ -15,7 +15,8 @@ TEST(CallLog, OneStepReadsBackInTheProgramsOrder) {
   const Model model = parse_tensor_list(TextFile{"log.csv", call_log_text(calls)});
   EXPECT_TRUE(model.bucket_per_tensor);
   std::vector<std::size_t> elements;
-  for (const Bucket& bucket : form_buckets(model.layers, 4, 0)) elements.push_back(bucket.elements);
+  for (const Bucket& bucket : form_buckets(model.layers, 4, {}))
+    elements.push_back(bucket.elements);
   EXPECT_THAT(elements, ElementsAre(100, 20, 20, 2));
 }
 

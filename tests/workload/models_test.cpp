@@ -4,13 +4,15 @@
 #include "workload/buckets.hpp"
 #include "workload/catalogue.hpp"
 #include "workload/footprint.hpp"
+#include "workload/program.hpp"
 
 namespace gradex::test {
 namespace {
 
-std::vector<std::size_t> bucket_sizes(const Model& model, std::size_t cap = default_bucket_bytes) {
+std::vector<std::size_t> bucket_sizes(const Model& model, std::optional<std::size_t> cap = {}) {
   std::vector<std::size_t> bytes;
-  for (const Bucket& bucket : form_buckets(model.layers, 4, cap))
+  for (const Bucket& bucket : form_buckets(
+           model.layers, 4, ddp_bucket_caps(cap.value_or(default_bucket_bytes), cap.has_value())))
     bytes.push_back(4 * bucket.elements);
   return bytes;
 }
@@ -42,6 +44,24 @@ TEST(Models, ResNet50HasTheBucketsOfDdp) {
   EXPECT_THAT(bucket_sizes(load_model("ResNet50")),
               ElementsAre(8196000, 31502336, 26255360, 26550272, 9724160));
   EXPECT_EQ(bucket_sizes(load_model("resnet50"), 0).size(), 161U);
+}
+
+// The sizes are those of PyTorch 2.13's DDP, after it has rebuilt its buckets, for the same
+// tensors.
+TEST(Models, OnlyTheDefaultCapHasASmallFirstBucket) {
+  const Model model{.layers = std::vector<Layer>(30, {.tensors = {{"weight", MiB / 4}}})};
+  EXPECT_THAT(bucket_sizes(model), ElementsAre(MiB, 25 * MiB, 4 * MiB));
+  EXPECT_THAT(bucket_sizes(model, 25 * MiB), ElementsAre(25 * MiB, 5 * MiB));
+  EXPECT_EQ(bucket_sizes(model, 2 * MiB), std::vector(15, 2 * MiB));
+}
+
+TEST(Models, AGivenCapReachesTheStepsProgram) {
+  const auto buckets = [](bool given) {
+    return step_program(make_workload({.model = "resnet50", .bucket_cap_given = given}, 2), 0, GiB)
+        .buckets;
+  };
+  EXPECT_EQ(buckets(false), 2U);
+  EXPECT_EQ(buckets(true), 1U);
 }
 
 TEST(Models, DoTheWorkThatTorchvisionStates) {
