@@ -3,6 +3,6 @@ gradex_module(workload COLD
           stages.cpp stragglers.cpp teams.cpp workload.cpp
           architectures/convnets.cpp architectures/decoder.cpp architectures/layer_builder.cpp
           architectures/proxies.cpp architectures/transformers.cpp
-          files/hf_config.cpp files/json_config.cpp files/tensor_list.cpp
+          files/hf_config.cpp files/hf_families.cpp files/json_config.cpp files/tensor_list.cpp
   PUBLIC gradex_reduce gradex_schedule
   PRIVATE nlohmann_json::nlohmann_json)

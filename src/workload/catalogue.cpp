@@ -37,7 +37,7 @@ constexpr std::array<Architecture, 8> architectures{{
     {"vgg16", [](const std::string&, int) { return vgg16(); }},
     {"bert-large",
      [](const std::string& name, int sequence) {
-       return bert(name, {30522, 1024, 4096, 16, 24, 512}, 2, sequence);
+       return bert(name, {30522, 1024, 4096, 16, 24, 512, true, {Task::none}}, 2, sequence);
      }},
     {"gpt2",
      [](const std::string& name, int sequence) {

@@ -101,6 +101,58 @@ TEST(HfConfig, GivesThePublishedParameterCounts) {
     EXPECT_EQ(configured(config.dump()), parameters) << config["model_type"];
 }
 
+TextFile config_fixture(const std::string& name) {
+  return TextFile::read(GRADEX_SOURCE_DIR "/tests/workload/files/" + name, 1 << 20);
+}
+
+TEST(HfConfig, ReadsHeadsDefaultsAliasesAndNestedConfigs) {
+  EXPECT_EQ(configured(config_fixture("reward.json").text()), 7'504'928'768U);
+  EXPECT_EQ(configured(config_fixture("deepseek_no_rank.json").text()), 671'026'404'352U);
+  EXPECT_EQ(configured(config_fixture("qwen3_moe_v5.json").text()), 30'532'122'624U);
+  EXPECT_EQ(configured(config_fixture("kimi_k2.json").text()), 671'026'404'352U);
+  EXPECT_EQ(configured(config_fixture("gemma3.json").text(), {.text_only = true}), 27'009'346'304U);
+}
+
+// Each line has a config, and the sum of numel() over the named_parameters() of the model that
+// transformers 5.17 builds from it. With text_only, the sum is over the language model and its
+// head.
+TEST(HfConfig, CountsWhatTransformersBuilds) {
+  const TextFile file = config_fixture("transformers-counts.jsonl");
+  ASSERT_GT(file.lines().size(), 100U);
+  for (const TextLine& line : file.lines()) {
+    const Record row = Record::parse(line.text);
+    EXPECT_EQ(configured(row["config"].dump(), {.text_only = row["text_only"]}),
+              row["parameters"].get<std::size_t>())
+        << line.text;
+  }
+}
+
+TEST(HfConfig, SaysWhatItAssumed) {
+  const auto notes = [](const std::string& text) { return parse_hf_config({"c", text}, {}).notes; };
+  EXPECT_THAT(notes(llama3_config().dump()), testing::IsEmpty());
+  EXPECT_THAT(notes(config_fixture("deepseek_no_rank.json").text()),
+              ElementsAre(HasSubstr("transformers: q_lora_rank=1536.")));
+  const std::string custom = llama3_config({{"architectures", {"LlamaForRewardModel"}}}).dump();
+  EXPECT_THAT(notes(custom), ElementsAre(HasSubstr("LlamaForRewardModel is unknown")));
+  EXPECT_EQ(configured(custom), 7'504'924'672U);
+}
+
+TEST(HfConfig, FollowsTheTextModelWhereTheOuterConfigDoesNotSayWhetherToTie) {
+  const Model model = parse_hf_config({"c", R"({"model_type": "mistral3", "text_config": {}})"},
+                                      {.text_only = true});
+  EXPECT_EQ(model.parameters(), 7'241'732'096U);
+  EXPECT_THAT(model.notes, testing::Contains(HasSubstr("not tied")));
+}
+
+TEST(HfConfig, RefusesKeysThatContradictEachOther) {
+  EXPECT_THAT(
+      config_error(R"({"model_type": "mixtral", "num_experts": 4, "num_local_experts": 8})"),
+      HasSubstr("name one setting but differ"));
+  EXPECT_THAT(config_error(R"({"model_type": "bert", "num_labels": 3, "id2label": {"0": "a"},
+                               "architectures": ["BertForTokenClassification"]})"),
+              HasSubstr("'id2label' has 1 label"));
+}
+
 TEST(HfConfig, NamesAnUnknownArchitecture) {
   EXPECT_THAT(config_error(llama3_config({{"model_type", "mamba"}}).dump()),
               HasSubstr("'mamba' is unknown"));
@@ -126,8 +178,8 @@ TEST(HfConfig, NamesAMissingOrNonsensicalKey) {
       config_error(llama3_config({{"hidden_size", 1 << 26}, {"vocab_size", 1 << 26}}).dump()),
       HasSubstr("past the limit"));
   Record nested = qwen3_vl_config();
-  nested["text_config"].erase("vocab_size");
-  EXPECT_THAT(config_error(nested.dump()), HasSubstr("'text_config.vocab_size' is missing"));
+  nested["text_config"]["vocab_size"] = nullptr;
+  EXPECT_THAT(config_error(nested.dump()), HasSubstr("'text_config.vocab_size' is null"));
   EXPECT_THAT(config_error(std::string(100'000, '[')), HasSubstr("64 levels"));
   EXPECT_THAT(config_error("{\n\n\"a\" 1}"), HasSubstr("line 3"));
 }

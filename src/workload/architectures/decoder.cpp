@@ -53,14 +53,14 @@ AttentionWidths add_attention(LayerBuilder& net, const DecoderShape& shape) {
 }
 
 void add_mlp(LayerBuilder& net, const std::string& name, const DecoderShape& shape,
-             std::size_t inner) {
+             std::size_t inner, Bias bias) {
   if (shape.fused) {
-    net.linear(name + ".gate_up_proj", shape.width, 2 * inner, shape.mlp_bias);
+    net.linear(name + ".gate_up_proj", shape.width, 2 * inner, bias);
   } else {
-    net.linear(name + ".gate_proj", shape.width, inner, shape.mlp_bias);
-    net.linear(name + ".up_proj", shape.width, inner, shape.mlp_bias);
+    net.linear(name + ".gate_proj", shape.width, inner, bias);
+    net.linear(name + ".up_proj", shape.width, inner, bias);
   }
-  net.linear(name + ".down_proj", inner, shape.width, shape.mlp_bias);
+  net.linear(name + ".down_proj", inner, shape.width, bias);
 }
 
 /// Returns the inner width that a token passes through.
@@ -81,13 +81,15 @@ std::size_t add_experts(LayerBuilder& net, const DecoderShape& shape) {
         net.linear(name + part, shape.width, experts.inner, Bias::without);
       }
     } else {
-      add_mlp(net, name, shape, experts.inner);
+      add_mlp(net, name, shape, experts.inner, Bias::without);
     }
   }
   net.expert = -1;
   net.positions = tokens;
   if (!experts.router_first) add_router();
-  if (experts.shared > 0) add_mlp(net, "mlp.shared_experts", shape, experts.shared * experts.inner);
+  if (experts.shared > 0) {
+    add_mlp(net, "mlp.shared_experts", shape, experts.shared * experts.inner, shape.mlp_bias);
+  }
   net.layer().alltoalls = 2;
   net.layer().routed = static_cast<std::size_t>(tokens) * experts.chosen * shape.width;
   return (experts.chosen + experts.shared) * experts.inner;
@@ -102,13 +104,13 @@ void add_merger(LayerBuilder& net, const std::string& name, const VisionShape& v
 }
 
 /// With one image to a sample, of as many patches as there are learned positions.
-void add_vision(LayerBuilder& net, const VisionShape& vision) {
+void add_vision(LayerBuilder& net, const VisionShape& vision, const std::string& stem) {
   const auto patches = static_cast<double>(vision.positions);
-  net.begin("model.visual.", patches).output = vision.positions * vision.width;
+  net.begin(stem, patches).output = vision.positions * vision.width;
   net.linear("patch_embed.proj", vision.patch_inputs, vision.width, Bias::with);
   net.embedding("pos_embed", vision.positions, vision.width);
   for (std::size_t i = 0; i < vision.depth; ++i) {
-    net.begin(fmt::format("model.visual.blocks.{}.", i), patches);
+    net.begin(fmt::format("{}blocks.{}.", stem, i), patches);
     net.norm("norm1", vision.width, Bias::with);
     net.norm("norm2", vision.width, Bias::with);
     net.linear("attn.qkv", vision.width, 3 * vision.width, Bias::with);
@@ -117,7 +119,7 @@ void add_vision(LayerBuilder& net, const VisionShape& vision) {
     net.linear("mlp.linear_fc2", vision.inner, vision.width, Bias::with);
     finish_block(net, vision.width, vision.width, 4 * vision.width + 2 * vision.inner);
   }
-  net.begin("model.visual.", patches / static_cast<double>(vision.merged)).output =
+  net.begin(stem, patches / static_cast<double>(vision.merged)).output =
       std::max<std::size_t>(vision.positions / vision.merged, 1) * vision.output;
   add_merger(net, "merger", vision, vision.width);
   for (std::size_t i = 0; i < vision.deep_mergers; ++i) {
@@ -133,23 +135,24 @@ void add_vision(LayerBuilder& net, const VisionShape& vision) {
 Model decoder(const std::string& name, const DecoderShape& shape, int sequence) {
   LayerBuilder net = begin_transformer(name, shape, sequence > 0 ? sequence : usual_sequence, 1);
   const double tokens = net.positions;
+  const std::string base = shape.head.task == Task::none ? "" : "model.";
   if (shape.vision) {
     const Layer embedding = net.layer();
     net.model().layers.clear();
-    add_vision(net, *shape.vision);
+    add_vision(net, *shape.vision, base + "visual.");
     net.begin("", tokens) = embedding;
   }
-  const std::string stem = shape.vision ? "model.language_model" : "model";
-  net.embedding(stem + ".embed_tokens", shape.vocabulary, shape.width);
+  const std::string stem = shape.vision ? base + "language_model." : base;
+  net.embedding(stem + "embed_tokens", shape.vocabulary, shape.width);
   for (std::size_t i = 0; i < shape.layers; ++i) {
-    net.begin(fmt::format("{}.layers.{}.", stem, i), tokens);
+    net.begin(fmt::format("{}layers.{}.", stem, i), tokens);
     const AttentionWidths attention = add_attention(net, shape);
     std::size_t inner = shape.inner;
     if (shape.experts && shape.experts->in_layer(i)) {
       inner = add_experts(net, shape);
       net.model().experts = static_cast<int>(shape.experts->count);
     } else {
-      add_mlp(net, "mlp", shape, inner);
+      add_mlp(net, "mlp", shape, inner, shape.mlp_bias);
     }
     net.norm("input_layernorm", shape.width, Bias::without);
     net.norm("post_attention_layernorm", shape.width, Bias::without);
@@ -160,8 +163,8 @@ Model decoder(const std::string& name, const DecoderShape& shape, int sequence) 
     finish_block(net, shape.width, attention.attended, attention.kept + 3 * inner);
   }
   net.begin("", tokens);
-  net.norm(stem + ".norm", shape.width, Bias::without);
-  add_head(net, shape);
+  net.norm(stem + "norm", shape.width, Bias::without);
+  add_head(net, shape, "score");
   return std::move(net.model());
 }
 

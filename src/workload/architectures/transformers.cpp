@@ -12,6 +12,51 @@ std::size_t kept_in_plain_block(const TransformerShape& shape) {
   return 4 * shape.width + 2 * shape.inner;
 }
 
+/// A classifier has too few outputs for operator shards to divide.
+void add_classifier(LayerBuilder& net, const std::string& name, std::size_t width,
+                    std::size_t labels, Bias bias) {
+  const std::size_t weight = net.layer().tensors.size();
+  net.linear(name, width, labels, bias);
+  net.layer().tensors[weight].split = false;
+}
+
+void add_logits(LayerBuilder& net, const std::string& name, const TransformerShape& shape,
+                Bias bias) {
+  const double logits = net.positions * static_cast<double>(shape.vocabulary);
+  if (shape.tied) {
+    net.layer().other_work = logits * static_cast<double>(shape.width);
+  } else {
+    net.linear(name, shape.width, shape.vocabulary, bias);
+  }
+  net.layer().kept_split = 2 * logits;
+}
+
+void add_bert_head(LayerBuilder& net, const TransformerShape& shape, const std::string& stem) {
+  using enum Task;
+  const Task task = shape.head.task;
+  const std::size_t width = shape.width;
+  const double tokens = net.positions;
+  // Tasks with an output for each token have no pooler, which reads the first token alone.
+  const bool pooled =
+      task != language_model && task != token_classification && task != question_answering;
+  net.begin("", pooled ? 1 : tokens);
+  if (pooled) net.linear(stem + "pooler.dense", width, width, Bias::with);
+  if (task == language_model || task == pretraining) {
+    net.positions = tokens;
+    net.tensor("cls.predictions.bias", {shape.vocabulary});
+    net.linear("cls.predictions.transform.dense", width, width, Bias::with);
+    net.norm("cls.predictions.transform.LayerNorm", width, Bias::with);
+    add_logits(net, "cls.predictions.decoder", shape, Bias::with);
+  }
+  if (task == next_sentence || task == pretraining) {
+    net.positions = 1;
+    add_classifier(net, "cls.seq_relationship", width, 2, Bias::with);
+  } else if (task != none && task != language_model) {
+    add_classifier(net, task == question_answering ? "qa_outputs" : "classifier", width,
+                   task == multiple_choice ? 1 : shape.head.labels, Bias::with);
+  }
+}
+
 }  // namespace
 
 LayerBuilder begin_transformer(const std::string& name, const TransformerShape& shape, int sequence,
@@ -35,26 +80,37 @@ void finish_block(LayerBuilder& net, std::size_t width, std::size_t attended,
   layer.kept_split = tokens * static_cast<double>(kept_inside);
 }
 
-void add_head(LayerBuilder& net, const TransformerShape& shape) {
-  const double logits = net.positions * static_cast<double>(shape.vocabulary);
-  if (shape.tied) {
-    net.layer().other_work = logits * static_cast<double>(shape.width);
-  } else {
-    net.linear("lm_head", shape.width, shape.vocabulary, Bias::without);
+void add_head(LayerBuilder& net, const TransformerShape& shape,
+              const std::string& token_classifier) {
+  const TaskHead& head = shape.head;
+  switch (head.task) {
+    case Task::language_model:
+      return add_logits(net, "lm_head", shape, Bias::without);
+    case Task::multiple_choice:
+      add_logits(net, "lm_head", shape, Bias::without);
+      return add_classifier(net, "multiple_choice_head.summary", shape.width, 1, Bias::with);
+    case Task::sequence_classification:
+      return add_classifier(net, "score", shape.width, head.labels, Bias::without);
+    case Task::token_classification:
+      return add_classifier(net, token_classifier, shape.width, head.labels, head.token_bias);
+    case Task::question_answering:
+      return add_classifier(net, "qa_outputs", shape.width, 2, Bias::with);
+    default:
+      return;
   }
-  net.layer().kept_split = 2 * logits;
 }
 
 Model bert(const std::string& name, const TransformerShape& shape, std::size_t segments,
            int sequence) {
   const std::size_t width = shape.width;
   LayerBuilder net = begin_transformer(name, shape, sequence, 16);
-  net.embedding("embeddings.word_embeddings", shape.vocabulary, width);
-  net.tensor("embeddings.position_embeddings.weight", {shape.positions, width});
-  net.tensor("embeddings.token_type_embeddings.weight", {segments, width});
-  net.norm("embeddings.LayerNorm", width, Bias::with);
+  const std::string stem = shape.head.task == Task::none ? "" : "bert.";
+  net.embedding(stem + "embeddings.word_embeddings", shape.vocabulary, width);
+  net.tensor(stem + "embeddings.position_embeddings.weight", {shape.positions, width});
+  net.tensor(stem + "embeddings.token_type_embeddings.weight", {segments, width});
+  net.norm(stem + "embeddings.LayerNorm", width, Bias::with);
   for (std::size_t i = 0; i < shape.layers; ++i) {
-    net.begin(fmt::format("encoder.layer.{}.", i), net.positions);
+    net.begin(fmt::format("{}encoder.layer.{}.", stem, i), net.positions);
     for (const char* part : {"self.query", "self.key", "self.value", "output.dense"}) {
       net.linear(fmt::format("attention.{}", part), width, width, Bias::with);
     }
@@ -64,19 +120,21 @@ Model bert(const std::string& name, const TransformerShape& shape, std::size_t s
     net.norm("output.LayerNorm", width, Bias::with);
     finish_block(net, width, width, kept_in_plain_block(shape));
   }
-  net.begin("", 1);
-  net.linear("pooler.dense", width, width, Bias::with);
-  net.model().notes.emplace_back("The encoder and its pooler are counted, and no task's head.");
+  add_bert_head(net, shape, stem);
+  if (shape.head.task == Task::none) {
+    net.model().notes.emplace_back("The encoder and its pooler are counted, and no task's head.");
+  }
   return std::move(net.model());
 }
 
 Model gpt2(const std::string& name, const TransformerShape& shape, int sequence) {
   const std::size_t width = shape.width;
   LayerBuilder net = begin_transformer(name, shape, sequence, 8);
-  net.embedding("transformer.wte", shape.vocabulary, width);
-  net.tensor("transformer.wpe.weight", {shape.positions, width});
+  const std::string stem = shape.head.task == Task::none ? "" : "transformer.";
+  net.embedding(stem + "wte", shape.vocabulary, width);
+  net.tensor(stem + "wpe.weight", {shape.positions, width});
   for (std::size_t i = 0; i < shape.layers; ++i) {
-    net.begin(fmt::format("transformer.h.{}.", i), net.positions);
+    net.begin(fmt::format("{}h.{}.", stem, i), net.positions);
     net.norm("ln_1", width, Bias::with);
     net.linear("attn.c_attn", width, 3 * width, Bias::with);
     net.linear("attn.c_proj", width, width, Bias::with);
@@ -86,8 +144,8 @@ Model gpt2(const std::string& name, const TransformerShape& shape, int sequence)
     finish_block(net, width, width, kept_in_plain_block(shape));
   }
   net.begin("", net.positions);
-  net.norm("transformer.ln_f", width, Bias::with);
-  add_head(net, shape);
+  net.norm(stem + "ln_f", width, Bias::with);
+  add_head(net, shape, "classifier");
   return std::move(net.model());
 }
 

@@ -4,6 +4,24 @@
 
 namespace gradex {
 
+/// What a model is trained for, which decides the layers that follow its last block.
+enum class Task {
+  none,
+  language_model,
+  sequence_classification,
+  token_classification,
+  question_answering,
+  multiple_choice,  ///< In GPT-2, beside the language-model head.
+  next_sentence,
+  pretraining  ///< BERT's masked language model and next-sentence prediction together.
+};
+
+struct TaskHead {
+  Task task = Task::language_model;
+  std::size_t labels = 2;
+  Bias token_bias = Bias::with;  ///< Of a token classifier.
+};
+
 struct TransformerShape {
   std::size_t vocabulary = 0;
   std::size_t width = 0;
@@ -12,6 +30,7 @@ struct TransformerShape {
   std::size_t layers = 0;
   std::size_t positions = 0;  ///< Learned ones.
   bool tied = false;          ///< Whether the head uses the embedding's weights.
+  TaskHead head{};
 };
 
 /// As Hugging Face's transformers builds them. `sequence` 0 is the longest.
@@ -29,7 +48,8 @@ LayerBuilder begin_transformer(const std::string& name, const TransformerShape& 
 void finish_block(LayerBuilder& net, std::size_t width, std::size_t attended,
                   std::size_t kept_inside);
 
-/// Adds the language-model head to the current layer.
-void add_head(LayerBuilder& net, const TransformerShape& shape);
+/// Adds a decoder's head to the current layer. `token_classifier` is that module's name.
+void add_head(LayerBuilder& net, const TransformerShape& shape,
+              const std::string& token_classifier);
 
 }  // namespace gradex

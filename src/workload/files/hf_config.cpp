@@ -1,205 +1,159 @@
+// Turns a Hugging Face config.json into a model: finds the text model in it, reads that with its
+// family's rules, and adds the head that `architectures` names.
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "workload/architectures/decoder.hpp"
-#include "workload/files/json_config.hpp"
+#include "workload/files/hf_families.hpp"
 #include "workload/files/readers.hpp"
 
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_layers = 10'000;
-
-TransformerShape common_shape(const Config& config) {
-  return {.vocabulary = config.size("vocab_size"),
-          .width = config.size("hidden_size"),
-          .inner = config.size("intermediate_size"),
-          .heads = config.size("num_attention_heads"),
-          .layers = config.size("num_hidden_layers", 1, most_layers)};
+/// For each multimodal model_type, the type of a text_config that does not state its own.
+const std::map<std::string, std::string>& text_types() {
+  static const std::map<std::string, std::string> types{
+      {"gemma3", "gemma3_text"},         {"idefics3", "llama"},
+      {"kimi_k25", "deepseek_v3"},       {"llava", "llama"},
+      {"llava_next", "llama"},           {"llava_onevision", "qwen2"},
+      {"mistral3", "mistral"},           {"paligemma", "gemma"},
+      {"qwen2_5_vl", "qwen2_5_vl_text"}, {"qwen2_vl", "qwen2_vl_text"},
+      {"qwen3_vl", "qwen3_vl_text"},     {"qwen3_vl_moe", "qwen3_vl_moe_text"}};
+  return types;
 }
 
-/// Keys whose default differs from one family to the next are not defaulted.
-enum class Stated { nothing, key_heads, head_size_too };
-
-DecoderShape grouped_query(const Config& config, Stated stated) {
-  DecoderShape shape{common_shape(config)};
-  shape.tied = config.flag("tie_word_embeddings", false);
-  shape.key_heads = shape.heads;
-  if (stated != Stated::nothing || config.has("num_key_value_heads")) {
-    config.require_multiple("num_attention_heads", "num_key_value_heads");
-    shape.key_heads = config.size("num_key_value_heads");
+FamilyShape text_model(const std::string& type, const Config& config) {
+  std::vector<std::string> known = family_names();
+  if (std::find(known.begin(), known.end(), type) == known.end()) {
+    known.emplace_back("qwen3_vl");
+    std::sort(known.begin(), known.end());
+    const bool multimodal = config.has("text_config") || text_types().contains(type);
+    fail(
+        "the architecture '{}' is unknown, and is not guessed at. {}ist its tensors in a CSV, as "
+        "docs/models.md shows. Known are {}",
+        excerpt(type), multimodal ? "--text-only counts its language model alone; or l" : "L",
+        list_of(known, "and"));
   }
-  if (stated == Stated::head_size_too || config.has("head_dim")) {
-    shape.head_size = config.size("head_dim");
-  } else {
-    config.require_multiple("hidden_size", "num_attention_heads");
-    shape.head_size = shape.width / shape.heads;
+  if (config.flag("add_cross_attention")) {
+    fail("cross-attention is not built; list the tensors in a CSV, as docs/models.md shows");
   }
-  return shape;
+  return read_family(type, config);
 }
 
-DecoderShape with_attention_bias(DecoderShape shape, const Config& config) {
-  shape.input_bias = shape.output_bias = config.bias("attention_bias");
-  return shape;
-}
-
-ExpertShape experts_from(const Config& config, const std::string& count, const std::string& inner) {
-  return {.count = config.size(count),
-          .chosen = config.size("num_experts_per_tok", 1, config.size(count)),
-          .inner = config.size(inner)};
-}
-
-DecoderShape llama_family(const Config& config) {
-  DecoderShape shape = with_attention_bias(grouped_query(config, Stated::nothing), config);
-  shape.mlp_bias = config.bias("mlp_bias");
-  return shape;
-}
-
-DecoderShape mistral_family(const Config& config) {
-  return grouped_query(config, Stated::key_heads);
-}
-
-DecoderShape mixtral_family(const Config& config) {
-  DecoderShape shape = mistral_family(config);
-  shape.experts = experts_from(config, "num_local_experts", "intermediate_size");
-  shape.experts->mixtral_names = true;
-  return shape;
-}
-
-DecoderShape phi3_family(const Config& config) {
-  DecoderShape shape = grouped_query(config, Stated::nothing);
-  shape.fused = true;
-  return shape;
-}
-
-DecoderShape gemma_family(const Config& config) {
-  DecoderShape shape = with_attention_bias(grouped_query(config, Stated::head_size_too), config);
-  shape.tied = config.flag("tie_word_embeddings", true);
-  shape.mlp_norms = config.type() == "gemma2";
-  return shape;
-}
-
-DecoderShape qwen2_family(const Config& config) {
-  DecoderShape shape = mistral_family(config);
-  shape.input_bias = Bias::with;
-  return shape;
-}
-
-DecoderShape qwen3_family(const Config& config) {
-  DecoderShape shape = with_attention_bias(grouped_query(config, Stated::head_size_too), config);
-  shape.head_norms = true;
-  return shape;
-}
-
-DecoderShape qwen3_moe_family(const Config& config) {
-  DecoderShape shape = qwen3_family(config);
-  shape.experts = experts_from(config, "num_experts", "moe_intermediate_size");
-  shape.experts->in_layer = [every = config.size_or("decoder_sparse_step", 1),
-                             dense = config.has("mlp_only_layers")
-                                         ? config.numbers("mlp_only_layers")
-                                         : std::set<std::size_t>{}](std::size_t layer) {
-    return (layer + 1) % every == 0 && !dense.contains(layer);
-  };
-  return shape;
-}
-
-DecoderShape deepseek_family(const Config& config) {
-  DecoderShape shape = with_attention_bias({common_shape(config)}, config);
-  shape.tied = config.flag("tie_word_embeddings", false);
-  shape.latent = {config.size_or("q_lora_rank", 0), config.size("kv_lora_rank"),
-                  config.size("qk_nope_head_dim"), config.size("qk_rope_head_dim"),
-                  config.size("v_head_dim")};
-  shape.experts = experts_from(config, "n_routed_experts", "moe_intermediate_size");
-  shape.experts->shared = config.size("n_shared_experts", 0);
-  shape.experts->router_first = false;
-  shape.experts->in_layer = [first = config.size("first_k_dense_replace", 0),
-                             every = config.size_or("moe_layer_freq", 1)](std::size_t layer) {
-    return layer >= first && layer % every == 0;
-  };
-  return shape;
-}
-
-constexpr std::array<std::pair<std::string_view, DecoderShape (*)(const Config&)>, 12>
-    decoder_families{{{"deepseek_v2", deepseek_family},
-                      {"deepseek_v3", deepseek_family},
-                      {"gemma", gemma_family},
-                      {"gemma2", gemma_family},
-                      {"llama", llama_family},
-                      {"mistral", mistral_family},
-                      {"mixtral", mixtral_family},
-                      {"phi3", phi3_family},
-                      {"qwen2", qwen2_family},
-                      {"qwen3", qwen3_family},
-                      {"qwen3_moe", qwen3_moe_family},
-                      {"qwen3_vl_text", qwen3_family}}};
-
-DecoderShape decoder_shape(const Config& config) {
-  std::vector<std::string> known{"bert", "gpt2", "qwen3_vl"};
-  for (const auto& [type, shape_of] : decoder_families) {
-    if (type == config.type()) return shape_of(config);
-    known.emplace_back(type);
+bool is_head_tied(const Config& outer, bool in_text_model, std::vector<std::string>& notes) {
+  const std::string type = outer.type();
+  const bool stated = outer.has("tie_word_embeddings");
+  const bool tied = outer.flag("tie_word_embeddings", in_text_model);
+  // These classes tie the head if either config says so.
+  if (type == "llava" || type == "llava_onevision" || type.starts_with("qwen2"))
+    return tied || in_text_model;
+  // Where the outer config is silent, transformers 4 followed the text model, and such files were
+  // written for it. Version 5 applies the outer class's default instead.
+  const bool outer_default =
+      type == "gemma3" || type == "paligemma" || type == "mistral3" || type == "kimi_k25";
+  if (!stated && text_types().contains(type) && tied != outer_default) {
+    notes.push_back(
+        fmt::format("The head is {}tied to the embedding, following the text model; transformers 5 "
+                    "does the opposite unless tie_word_embeddings is set at the top level.",
+                    tied ? "" : "not "));
   }
-  std::sort(known.begin(), known.end());
-  fail(
-      "the architecture '{}' is unknown, and is not guessed at. {}ist its tensors in a CSV, as "
-      "docs/models.md shows. Known are {}",
-      excerpt(config.type()),
-      config.has("text_config") ? "--text-only counts its language model alone; or l" : "L",
-      list_of(known, "and"));
+  return tied;
 }
 
-VisionShape vision_shape(const Config& config) {
-  const std::size_t patch = config.size("patch_size", 1, 1024);
-  const std::size_t merge = config.size("spatial_merge_size", 1, 1024);
-  return {.depth = config.size("depth", 1, most_layers),
-          .width = config.size("hidden_size"),
-          .inner = config.size("intermediate_size"),
-          .patch_inputs = config.size("in_channels", 1, 1024) *
-                          config.size("temporal_patch_size", 1, 1024) * patch * patch,
-          .positions = config.size("num_position_embeddings"),
-          .merged = merge * merge,
-          .output = config.size("out_hidden_size"),
-          .deep_mergers = config.numbers("deepstack_visual_indexes").size()};
+FamilyShape nested_text_model(const Config& config, std::vector<std::string>& notes) {
+  const std::string outer = config.type();
+  // Qwen2-VL was published with its text model's keys at the top level.
+  const bool flat = !config.has("text_config") && outer.starts_with("qwen2");
+  if (!flat && !config.has("text_config")) {
+    fail("the key 'text_config' is missing; copy it from the model's own config.json");
+  }
+  const Config text = flat ? config : config.inside("text_config");
+  std::string type = text.has("model_type") || !text_types().contains(outer) ? text.type() : outer;
+  if (text_types().contains(type)) type = text_types().at(type);
+  FamilyShape family = text_model(type, text);
+  family.shape.tied = is_head_tied(config, family.shape.tied, notes);
+  return family;
 }
 
-Model nested_model(const std::string& name, const Config& config, const ModelOptions& options) {
-  DecoderShape shape = decoder_shape(config.inside("text_config"));
-  shape.tied = config.flag("tie_word_embeddings", shape.tied);
-  if (!options.text_only) shape.vision = vision_shape(config.inside("vision_config"));
-  Model model = decoder(name, shape, options.sequence);
-  if (options.text_only) model.notes.emplace_back("Only the language model is counted.");
-  return model;
+/// From the end of a class name such as LlamaForSequenceClassification.
+std::optional<Task> task_of(const std::string& architecture, Backbone backbone) {
+  using enum Task;
+  using Suffixes = std::vector<std::pair<std::string_view, Task>>;
+  Suffixes suffixes{{"forcausallm", language_model},
+                    {"forconditionalgeneration", language_model},
+                    {"lmheadmodel", language_model},
+                    {"forsequenceclassification", sequence_classification},
+                    {"fortokenclassification", token_classification},
+                    {"forquestionanswering", question_answering}};
+  if (backbone == Backbone::gpt2) suffixes.emplace_back("doubleheadsmodel", multiple_choice);
+  if (backbone == Backbone::bert) {
+    suffixes.insert(suffixes.end(), {{"formaskedlm", language_model},
+                                     {"forpretraining", pretraining},
+                                     {"fornextsentenceprediction", next_sentence},
+                                     {"formultiplechoice", multiple_choice}});
+  }
+  const std::string name = lower(architecture);
+  for (const auto& [suffix, task] : suffixes) {
+    if (name.ends_with(suffix)) return task;
+  }
+  if (name.ends_with("model") && architecture.find("For") == npos) return none;
+  return std::nullopt;
+}
+
+std::size_t label_count(const Config& config) {
+  if (!config.has("id2label")) return config.size_or("num_labels", 2);
+  const std::size_t named = config.inside("id2label").key_count();
+  if (config.size_or("num_labels", named) != named || named == 0) {
+    fail("'id2label' has {}, and 'num_labels' is {}; correct or remove one",
+         counted(static_cast<long long>(named), "label"), config.size_or("num_labels", 2));
+  }
+  return named;
+}
+
+TaskHead task_head(const Config& config, Backbone backbone, std::vector<std::string>& notes) {
+  const std::vector<std::string> architectures = config.names("architectures");
+  if (architectures.empty())
+    return {backbone == Backbone::bert ? Task::none : Task::language_model};
+  const std::string shown = excerpt(architectures.front());
+  const std::optional<Task> task = task_of(architectures.front(), backbone);
+  if (!task) {
+    notes.push_back(fmt::format("The head of {} is unknown, and is left out.", shown));
+    return {Task::none};
+  }
+  if (task != Task::language_model || architectures.size() > 1) {
+    notes.push_back(fmt::format("It is counted as {}{}.", shown,
+                                task == Task::none ? ", which has no head" : ""));
+  }
+  if (task == Task::none || task == Task::language_model) return {*task};
+  return {*task, label_count(config),
+          config.flag("token_classification_bias", true) ? Bias::with : Bias::without};
+}
+
+Model built_model(const std::string& name, const FamilyShape& family, int sequence) {
+  if (family.backbone == Backbone::bert)
+    return bert(name, family.shape, family.token_types, sequence);
+  if (family.backbone == Backbone::gpt2) return gpt2(name, family.shape, sequence);
+  return decoder(name, family.shape, sequence);
 }
 
 Model configured_model(const std::string& name, const Config& config, const ModelOptions& options) {
   const std::string type = config.type();
-  if (type == "qwen3_vl" || (options.text_only && config.has("text_config"))) {
-    return nested_model(name, config, options);
+  const bool multimodal = config.has("text_config") || text_types().contains(type);
+  const bool nested = multimodal && (options.text_only || type == "qwen3_vl");
+  std::vector<std::string> notes;
+  FamilyShape family = nested ? nested_text_model(config, notes) : text_model(type, config);
+  if (nested && options.text_only) notes.emplace_back("Only the language model is counted.");
+  if (nested && !options.text_only)
+    family.shape.vision = read_vision(config.inside("vision_config"));
+  family.shape.head = task_head(config, family.backbone, notes);
+  if (config.size_or(config.spelling("num_nextn_predict_layers", "num_mtp_layers"), 0) > 0) {
+    notes.emplace_back("Multi-token prediction layers are left out, as transformers does.");
   }
-  if (config.flag("add_cross_attention", false)) {
-    fail("cross-attention is not built; list the tensors in a CSV, as docs/models.md shows");
-  }
-  if (type == "bert") {
-    config.require_multiple("hidden_size", "num_attention_heads");
-    TransformerShape shape = common_shape(config);
-    shape.positions = config.size("max_position_embeddings");
-    return bert(name, shape, config.size_or("type_vocab_size", 2), options.sequence);
-  }
-  if (type == "gpt2") {
-    config.require_multiple("n_embd", "n_head");
-    const std::size_t width = config.size("n_embd");
-    return gpt2(name,
-                {config.size("vocab_size"), width, config.size_or("n_inner", 4 * width),
-                 config.size("n_head"), config.size("n_layer", 1, most_layers),
-                 config.size("n_positions"), config.flag("tie_word_embeddings", true)},
-                options.sequence);
-  }
-  Model model = decoder(name, decoder_shape(config), options.sequence);
-  if (config.size_or("num_nextn_predict_layers", 0) > 0) {
-    model.notes.emplace_back("Multi-token prediction layers are left out, as transformers does.");
-  }
+  Model model = built_model(name, family, options.sequence);
+  model.notes.insert(model.notes.end(), notes.begin(), notes.end());
   return model;
 }
 
@@ -209,7 +163,13 @@ Model parse_hf_config(const TextFile& file, const ModelOptions& options) {
   return blame(file.name(), [&] {
     const Json object = parse_config(file);
     if (!object.is_object()) fail("a config is one JSON object, with a key 'model_type'");
-    return configured_model(file.name(), {object, ""}, options);
+    std::set<std::string> defaulted;
+    Model model = configured_model(file.name(), {object, "", defaulted}, options);
+    if (!defaulted.empty()) {
+      model.notes.push_back(fmt::format("Absent keys take the defaults of transformers: {}.",
+                                        fmt::join(defaulted, ", ")));
+    }
+    return model;
   });
 }
 
