@@ -19,6 +19,7 @@ dependencies:
   - eigen>=3.3
   - libmagic>=5.40
   - libiconv
+  - yaml-cpp>=0.7
   - xxhash>=0.8
   - libcurl>=7.87
   - pugixml

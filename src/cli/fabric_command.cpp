@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
+#include "cli/fabric_flags.hpp"
 #include "cli/fabric_jobs.hpp"
-#include "cli/log.hpp"
 #include "cli/output_flags.hpp"
 #include "core/text.hpp"
 #include "fabric/catalogue.hpp"
@@ -30,7 +30,7 @@ std::string spec_with_failures(const Arguments& arguments) {
 int run_fabric(const Arguments& arguments) {
   const OutputOptions options = output_options(arguments);
   const Routing routing = arguments.value("--routing", routing_names);
-  const Fabric fabric = load_fabric(spec_with_failures(arguments));
+  const Fabric fabric = load_fabric_and_warn(spec_with_failures(arguments));
   FabricFindings findings =
       describe_fabric(fabric, arguments.given("--prices") ? read_prices(arguments.text("--prices"))
                                                           : example_prices());
@@ -49,7 +49,6 @@ int run_fabric(const Arguments& arguments) {
     if (item.key() != "record") csv.columns.push_back(item.key());
   }
   Output output{options, csv};
-  for (const auto& warning : fabric.warnings()) log_warning(warning);
   output.record(run_record(arguments.command_line()));
   for (const auto& record : findings.records) output.record(record);
   output.text(findings.text);
@@ -63,6 +62,7 @@ std::string examples() {
   return text +
          "  gradex fabric fattree:endpoints=16384,radix=64,taper=2 --prices quote.toml\n"
          "  gradex fabric /etc/slurm/topology.conf,bw=200Gb/s,uplinks=8 --svg cluster.svg\n"
+         "  gradex fabric /etc/slurm/topology.yaml,topology=NAME\n"
          "  gradex fabric torus:4x4 --fail-link e0-e1 --route e0,e1\n"
          "  gradex fabric hxmesh:board=2x2,grid=8x8 --fail-board 1x2 --jobs '4x4*2,2x3,6'\n";
 }
@@ -75,7 +75,8 @@ Command fabric_command() {
       .summary = "Describe a fabric: its parts, diameter, bisection, cost and routes",
       .flags = with_output_flags({
           {"spec", "SPEC",
-           "A spec as below, a Slurm topology.conf or an ibnetdiscover dump. Each takes ,bw=RATE "
+           "A spec as below, Slurm's topology.conf or topology.yaml, or the output of "
+           "ibnetdiscover or iblinkinfo. Each takes ,bw=RATE "
            ",latency=TIME ,planes=N ,fail-random-links=N ,fail-random-boards=N and ,seed=N"},
           {"--prices", "FILE", "TOML prices of switch, copper and optical; else example prices"},
           Flag{"--svg", "FILE", "Draw the fabric"}.writing({"SVG", ".svg"}),

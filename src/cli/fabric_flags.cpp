@@ -1,12 +1,19 @@
 #include "cli/fabric_flags.hpp"
 
 #include "cli/exchange_flags.hpp"
+#include "cli/log.hpp"
 #include "fabric/spec.hpp"
 
 namespace gradex {
 
 Flag fabric_flag(std::string purpose) {
   return {"--fabric", "SPEC", std::move(purpose) + "; see 'gradex fabric --help'"};
+}
+
+Fabric load_fabric_and_warn(std::string_view spec_or_path) {
+  Fabric fabric = load_fabric(spec_or_path);
+  for (const std::string& warning : fabric.warnings()) log_warning(warning);
+  return fabric;
 }
 
 Flag mapping_flag() {

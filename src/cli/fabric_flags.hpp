@@ -8,6 +8,10 @@ namespace gradex {
 Flag fabric_flag(std::string purpose);
 Flag mapping_flag();
 
+/// As `load_fabric`, and prints the fabric's warnings to standard error, whatever the output
+/// format.
+Fabric load_fabric_and_warn(std::string_view spec_or_path);
+
 /// `flags`, followed by --fabric, --mapping and --routing.
 std::vector<Flag> with_fabric_flags(std::vector<Flag> flags);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 
 #include "core/names.hpp"
 #include "core/text.hpp"
@@ -96,31 +97,46 @@ const FabricKind* kind_named(std::string_view given) {
   for (const auto& kind : fabric_kinds()) names.push_back(kind.name);
   const auto nearest = nearest_name(excerpt(text.substr(0, text.find_first_of(":,= "))), names);
   fail(
-      "'{}' is neither a file nor a fabric spec{} Give the path of a topology.conf or an "
-      "ibnetdiscover dump, or KIND:SETTINGS with one of {}.",
+      "'{}' is neither a file nor a fabric spec{} Give the path of a topology.conf, a "
+      "topology.yaml, or an "
+      "ibnetdiscover or iblinkinfo dump, or KIND:SETTINGS with one of {}.",
       excerpt(text),
       nearest ? fmt::format("; did you mean one like {}?", kind_named(*nearest)->example) : ".",
       list_of(names, "or"));
 }
 
-}  // namespace
-
-Fabric import_fabric(const TextFile& file, std::string_view settings) {
-  const bool is_dump = is_ibnetdiscover_dump(file);
-  std::vector<std::string> keys;
-  if (!is_dump) keys.emplace_back("uplinks");
-  FabricSpec spec = blame(file.name(), [&] {
-    return FabricSpec{settings, with_common_keys(keys), file.name() + ",bw=200Gb/s"};
+Wiring read_slurm_file(const TextFile& file, bool is_yaml, FabricSpec& spec) {
+  int uplinks = 1;
+  std::optional<std::string> topology;
+  blame(file.name(), [&] {
+    uplinks = spec.integer("uplinks", 1, max_uplinks, 1);
+    if (spec.has("topology")) topology = spec.value("topology", std::identity{}, std::identity{});
   });
-  const int uplinks =
-      blame(file.name(), [&] { return spec.integer("uplinks", 1, max_uplinks, 1); });
-  Wiring wiring = is_dump ? read_ibnetdiscover(file) : read_slurm_topology(file, uplinks);
-  if (!is_dump && !spec.has("uplinks") && wiring.switches() > 1) {
+  Wiring wiring = wire_slurm_topology(
+      file, is_yaml ? parse_topology_yaml(file, topology) : parse_topology_conf(file), uplinks);
+  if (!spec.has("uplinks") && wiring.switches() > 1) {
     wiring.warnings.push_back(fmt::format(
         "{} gives no cable counts, so one cable joins a switch to each parent; add ,uplinks=N for "
         "more",
         file.name()));
   }
+  return wiring;
+}
+
+}  // namespace
+
+Fabric import_fabric(const TextFile& file, std::string_view settings) {
+  const bool is_link_info = is_iblinkinfo_dump(file);
+  const bool is_dump = is_link_info || is_ibnetdiscover_dump(file);
+  const bool is_yaml = !is_dump && is_topology_yaml(file);
+  std::vector<std::string> keys;
+  if (is_yaml) keys.emplace_back("topology");
+  if (!is_dump) keys.emplace_back("uplinks");
+  FabricSpec spec = blame(file.name(), [&] {
+    return FabricSpec{settings, with_common_keys(keys), file.name() + ",bw=200Gb/s"};
+  });
+  const auto read_dump = is_link_info ? read_iblinkinfo : read_ibnetdiscover;
+  Wiring wiring = is_dump ? read_dump(file) : read_slurm_file(file, is_yaml, spec);
   return blame(file.name(), [&] { return finish(std::move(wiring), spec, "file", file.name()); });
 }
 

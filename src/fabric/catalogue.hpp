@@ -20,7 +20,8 @@ struct FabricKind {
 
 std::span<const FabricKind> fabric_kinds();
 
-/// The fabric in a Slurm topology.conf or an ibnetdiscover dump, told apart by their contents.
+/// The fabric in a Slurm topology.conf or topology.yaml, or in an ibnetdiscover or iblinkinfo dump,
+/// told apart by their contents.
 Fabric import_fabric(const TextFile& file, std::string_view settings = {});
 
 }  // namespace gradex

@@ -94,6 +94,11 @@ std::vector<std::string> expand_hostlist(std::string_view list) {
           names.push_back(std::move(name));
         }
       }
+      // Read as two names, "gpu [1-4]" would give five hosts.
+      const auto next = list.find_first_not_of(" \t\r\n", length);
+      if (length > 0 && next != npos && list[next] == '[') {
+        fail("a blank stands before '['; remove it, or the indentation of a continued line");
+      }
       list.remove_prefix(std::max<std::size_t>(length, 1));
     }
     return names;

@@ -46,6 +46,24 @@ CA 3 1 0xb1 4x QDR - SW 1 1 0xa1 ( 'alder HCA-1' - 'edge' )
 CA 4 1 0xb2 4x QDR - SW 1 2 0xa1 ( 'MT1 ConnectX Maker' - 'edge' )
 )";
 
+constexpr std::string_view tree_yaml = R"(---
+- topology: site
+  tree:
+    switches:
+      - {switch: top, children: "rack[1-2]"}
+      - switch: rack1
+        nodes: gpu[08-10]
+      - switch: rack2
+        nodes: [gpu11, login]
+)";
+
+constexpr std::string_view link_info = R"(CA: alder HCA-1:
+  0xb1 3 1[  ] ==( 4X 53.125 Gbps Active/  LinkUp)==> 1 1[  ] "edge" ( )
+Switch: 0xa1 edge:
+  1 1[  ] ==( 4X 53.125 Gbps Active/  LinkUp)==> 3 1[  ] "alder HCA-1" ( )
+  1 2[  ] ==(    Down/ Polling)==>   [  ] "" ( )
+)";
+
 constexpr std::string_view quote = "currency = \"EUR\"\nSwitch = 10_000\ncopper = 99.5\n";
 
 Fabric fabric_in(std::string_view text, std::string_view settings = "") {
@@ -106,7 +124,7 @@ TEST(TextFile, RefusesWhatIsNoTextOrTooLarge) {
 }
 
 TEST(FabricFiles, ReadAlikeHoweverTheyWereSaved) {
-  for (const auto text : {tree_conf, dump, port_list}) {
+  for (const auto text : {tree_conf, tree_yaml, link_info, dump, port_list}) {
     const std::string clean = fabric_svg(fabric_in(text));
     for (const auto& saved :
          {with_line_ends(text, "\r\n"), with_line_ends(text, "\r"), with_line_ends(text, " \n\n\t"),
@@ -119,7 +137,7 @@ TEST(FabricFiles, ReadAlikeHoweverTheyWereSaved) {
 
 TEST(Slurm, ReadsTreesInEverySpelling) {
   for (const std::string_view text :
-       {tree_conf,
+       {tree_conf, tree_yaml,
         std::string_view{"switchname = top\tSWITCHES = \"rack1,rack2\" # root\n"
                          "SwitchName=rack1 Nodes=gpu08, \\\n gpu[09-10]\n"
                          "Nodes=gpu11,login SwitchName=rack2"},
@@ -169,13 +187,13 @@ TEST(Slurm, MistakesNameTheLineAndTheRemedy) {
        Cases{{"# nothing\n", "site: no switch or block"},
              {leaf + "SwitchName=b Node=n2", "site:2: unknown key 'Node'; did you mean 'Nodes'?"},
              {leaf + "SwitchName=b Nodes=n[2-", "site:2: host list"},
-             {leaf + leaf, "site:2: a is already defined on line 1"},
+             {leaf + leaf, "site:2: a is already defined at site:1"},
              {leaf + "SwitchName=b Switches=a,c", "site:2: switch c is never defined"},
-             {leaf + "SwitchName=b Nodes=n2", "site:2: the topology is disconnected"},
+             {leaf + "SwitchName=b Nodes=gpu\\\n  [1-4]", "a blank stands before '['"},
              {leaf + "SwitchName=b Switches=a,b", "site:2: the switches form a cycle, b > b"},
              {leaf + "SwitchName=b Switches=a,c\nSwitchName=c Switches=b", "cycle, b > c > b"},
              {leaf + "BlockName=b Nodes=n2", "site:2: switches and blocks are mixed"},
-             {leaf + "Include more.conf", "site:2: Include is not followed"},
+             {leaf + "Include more.conf", "site:2: cannot read 'more.conf'"},
              {leaf + "hello", "site:2: 'hello' is neither"},
              {"BlockName=a Nodes=n1\nBlockName=b Nodes=n1", "site:2: node n1 is already in"},
              {"BlockSizes=4,12", "site:1: BlockSizes: 12 cannot follow 4"},
@@ -247,7 +265,7 @@ std::string mutated(std::string_view original, Random& random) {
 TEST(Readers, AcceptOrRefuseEveryMutation) {
   constexpr std::string_view spec = "hxmesh:board=2x1,grid=3x2,fail-link=e0-e2,planes=2";
   Random random{1};
-  for (const auto original : {tree_conf, dump, port_list, quote, spec}) {
+  for (const auto original : {tree_conf, tree_yaml, link_info, dump, port_list, quote, spec}) {
     int refused = 0;
     for (int trial = 0; trial < 300; ++trial) {
       const std::string text = mutated(original, random);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/text_file.hpp"
+#include "fabric/wiring.hpp"
 
 namespace gradex {
 
@@ -17,7 +18,8 @@ struct IbPort {
   int number = 0;
 };
 
-/// One line of an ibnetdiscover dump. A whole dump lists each cable from both its ends.
+/// One line of an ibnetdiscover or iblinkinfo dump. A whole dump lists each cable from both its
+/// ends.
 struct IbLink {
   int line;
   IbPort near;
@@ -25,6 +27,19 @@ struct IbLink {
   std::optional<double> rate;  ///< Of data, in bytes a second.
 };
 
-std::vector<IbLink> parse_ib_links(const TextFile& file);
+/// Makes each host adapter an endpoint. `warnings` are those from reading the file.
+Wiring wire_ib_links(const TextFile& file, std::vector<IbLink> links,
+                     std::vector<std::string> warnings);
+
+// Fields that the InfiniBand tools have in common.
+
+/// Removes the first word from `text`, and returns it.
+std::string_view take_word(std::string_view& text);
+/// The text between the outermost quotes, since a description may hold more of them.
+std::string outermost(std::string_view text, char quote);
+/// The data rate in bytes a second of a width and a speed, such as "4xNDR".
+std::optional<double> rate_named(std::string_view word);
+std::string parse_guid(std::string_view text);
+int parse_port(std::string_view text);
 
 }  // namespace gradex

@@ -1,207 +1,118 @@
+// Reads what ibnetdiscover prints, by default or with --ports.
 #include <algorithm>
-#include <map>
-#include <tuple>
-#include <unordered_map>
 
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "fabric/files/ib_links.hpp"
 #include "fabric/files/readers.hpp"
 
 namespace gradex {
 namespace {
 
-bool is_switch(const IbPort& port) { return port.role == IbRole::network_switch; }
-
-/// Routers lead out of the subnet, and aggregation nodes are the reduction engines of switches.
-bool is_left_out(const IbPort& port) {
-  return port.role == IbRole::router ||
-         (!is_switch(port) && lower(port.description).find("aggregation node") != npos);
-}
-
-/// Without the characters that separate things in a spec.
-std::string as_name(std::string text) {
-  const auto separates = [](unsigned char c) { return c <= ' ' || c == ',' || c == '#'; };
-  std::replace_if(text.begin(), text.end(), separates, '_');
-  return text;
-}
-
-/// Managed switches call themselves "MF0;NAME:MODEL/U1".
-std::string switch_name(const std::string& description) {
-  const auto begin = description.find(';');
-  if (begin == npos) return as_name(description);
-  return as_name(description.substr(begin + 1, description.find(':', begin) - begin - 1));
-}
-
-/// From "HOST DEVICE"; empty for an adapter that still has its factory description.
-std::string host_name(const std::string& description) {
-  const std::string text = lower(description);
-  const std::string first = text.substr(0, text.find(' '));
-  const bool unnamed = first == "localhost" || first == "mellanox" || first == "qlogic" ||
-                       text.find("connectx") != npos || text.find(" technologies") != npos;
-  return unnamed ? "" : as_name(description.substr(0, first.size()));
-}
-
-/// Pads the numbers, so that leaf2 sorts before leaf10.
-std::string sort_key(std::string_view name) {
-  std::string key;
-  while (!name.empty()) {
-    const auto digits = std::min(name.find_first_not_of("0123456789"), name.size());
-    if (digits > 0 && digits < 8) key.append(8 - digits, '0');
-    key += name.substr(0, std::max<std::size_t>(digits, 1));
-    name.remove_prefix(std::max<std::size_t>(digits, 1));
+/// Takes `text` up to the end of the first `open`...`close`, and returns what they enclose.
+std::string_view take_enclosed(std::string_view& text, char open, char close) {
+  const auto begin = text.find(open);
+  const auto end = begin == npos ? npos : text.find(close, begin + 1);
+  if (end == npos) {
+    fail("the line is incomplete: {}...{} is missing; save the dump again, unedited", open, close);
   }
-  return key;
+  const auto inside = text.substr(begin + 1, end - begin - 1);
+  text.remove_prefix(end + 1);
+  return inside;
 }
 
-/// Each cable once, with an adapter at its near end if it has one.
-std::vector<IbLink> distinct_cables(const TextFile& file, std::vector<std::string>& warnings) {
-  const auto id = [](const IbPort& port) { return std::tuple{port.role, port.guid, port.number}; };
-  std::map<std::tuple<IbRole, std::string, int>, std::size_t> cable_at;
-  std::vector<IbLink> cables;
-  std::vector<bool> seen_from_both;
-  for (auto& link : parse_ib_links(file)) {
-    if (is_left_out(link.near) || is_left_out(link.far)) continue;
-    if (!is_switch(link.near) && !is_switch(link.far)) {
-      fail("{}: two adapters are cabled back to back; describe such a pair as torus:2",
-           file.place(link.line));
-    }
-    if (is_switch(link.near) && is_switch(link.far) && link.near.guid == link.far.guid) continue;
-    const auto near = cable_at.emplace(id(link.near), cables.size()).first->second;
-    const auto far = cable_at.emplace(id(link.far), cables.size()).first->second;
-    if (near != far) {
-      fail("{}: line {} cables one of these ports elsewhere; keep one dump in the file",
-           file.place(link.line), cables[std::min(near, far)].line);
-    }
-    if (near == cables.size()) {
-      cables.push_back(std::move(link));
-      seen_from_both.push_back(false);
-    } else if (id(cables[near].near) != id(link.near)) {
-      seen_from_both[near] = true;
-      // Where the two ends disagree, the slower one holds.
-      auto& rate = cables[near].rate;
-      if (!rate || (link.rate && link.rate < rate)) rate = link.rate;
-    }
-  }
-  const auto lone = std::find(seen_from_both.begin(), seen_from_both.end(), false);
-  if (lone != seen_from_both.end()) {
-    warnings.push_back(
-        fmt::format("{}: the dump may be cut off: it lists {} from one end only, this one first",
-                    file.place(cables[lone - seen_from_both.begin()].line),
-                    counted(std::count(lone, seen_from_both.end(), false), "cable")));
-  }
-  for (auto& cable : cables) {
-    if (!is_switch(cable.far)) std::swap(cable.near, cable.far);
-  }
-  return cables;
+std::optional<IbRole> role_named(std::string_view word) {
+  const std::string name = lower(word);
+  if (name == "switch" || name == "sw" || name == "s") return IbRole::network_switch;
+  if (name == "ca" || name == "hca" || name == "h") return IbRole::adapter;
+  if (name == "rt" || name == "r") return IbRole::router;
+  return std::nullopt;
 }
 
-struct Device {
-  const IbPort* port;
-  std::string name;
-  int node = 0;
-};
-using Devices = std::map<std::string, Device>;  ///< By GUID.
-
-/// Gives each device whose name is shared or empty the one that `rename` makes.
-template <class Rename>
-void rename_clashes(Devices& devices, const Rename& rename) {
-  std::unordered_map<std::string, int> uses;
-  for (const auto& entry : devices) ++uses[entry.second.name];
-  for (auto& [guid, device] : devices) {
-    if (device.name.empty() || uses[device.name] > 1) device.name = rename(device);
-  }
+/// Takes an identifier such as "S-0002c90200400000"; the description is in the comment after it.
+IbPort take_node(std::string_view& text) {
+  const auto id = take_enclosed(text, '"', '"');
+  const auto role = id.find('-') == 1 ? role_named(id.substr(0, 1)) : std::nullopt;
+  if (!role) fail("'{}' is not a node like S-0002c90200400000; save the dump again", excerpt(id));
+  return {*role, parse_guid(id.substr(2)), outermost(text, '"')};
 }
 
-void name_devices(Devices& adapters, Devices& switches) {
-  for (auto& [guid, device] : switches) device.name = switch_name(device.port->description);
-  rename_clashes(switches, [](const Device& device) { return "S-" + device.port->guid; });
-  for (auto& [guid, device] : adapters) device.name = host_name(device.port->description);
-  rename_clashes(adapters, [](const Device& device) -> std::string {
-    if (device.name.empty()) return "";
-    const auto card = trim(std::string_view{device.port->description}.substr(device.name.size()));
-    return device.name + "/" + as_name(std::string{card});
-  });
-  rename_clashes(adapters, [](const Device& device) { return "H-" + device.port->guid; });
+/// [3] "H-0002c90300a00000"[1](0002c90300a00001)  # "node7 HCA-1" lid 12 4xEDR
+IbLink parse_port_line(const TextLine& line, const std::optional<IbPort>& owner) {
+  if (!owner) fail("a port comes before any Switch or Ca line; save the dump from its start");
+  std::string_view text = line.text;
+  IbLink link{.line = line.number, .near = *owner};
+  link.near.number = parse_port(take_enclosed(text, '[', ']'));
+  link.far = take_node(text);
+  link.far.number = parse_port(take_enclosed(text, '[', ']'));
+  text.remove_prefix(text.rfind('"') + 1);
+  while (!link.rate && !text.empty()) link.rate = rate_named(take_word(text));
+  return link;
 }
 
-/// Switches go by name, and adapters by their switch and its port, whatever the dump's order.
-void add_devices(Wiring& wiring, const std::vector<IbLink>& cables, Devices& adapters,
-                 Devices& switches) {
-  std::map<std::pair<std::string, std::string>, Device*> switch_order;
-  for (auto& [guid, device] : switches) switch_order[{sort_key(device.name), guid}] = &device;
-  int position = 0;
-  for (auto& entry : switch_order) entry.second->node = position++;
-  std::map<std::pair<int, int>, Device*> adapter_order;
-  for (const auto& cable : cables) {
-    if (is_switch(cable.near)) continue;
-    adapter_order[{switches[cable.far.guid].node, cable.far.number}] = &adapters[cable.near.guid];
-  }
-  for (auto& [place, device] : adapter_order) device->node = -1;
-  for (auto& [place, device] : adapter_order) {
-    if (device->node >= 0) continue;
-    device->node = wiring.add_endpoint(device->name);
-    const std::string host = host_name(device->port->description);
-    wiring.hosts.push_back(host.empty() ? device->name : host);
-  }
-  for (auto& [key, device] : switch_order) device->node = wiring.add_switch(device->name);
+/// Takes "SW 109 35 0x0002c90200400000": role, LID, port and GUID.
+IbPort take_listed_port(std::string_view& text) {
+  const auto role = role_named(take_word(text));
+  if (!role) fail("the line is incomplete: CA or SW is missing; save the dump again, unedited");
+  take_word(text);
+  const int number = parse_port(take_word(text));
+  return {*role, parse_guid(take_word(text)), "", number};
 }
 
-/// Parallel cables take a switch's neighbours in turn, which single-path routing relies on.
-void order_cables(std::vector<Cable>& cables) {
-  const auto ends = [](const Cable& cable) { return std::tuple{cable.a, cable.b, cable.rate}; };
-  std::sort(cables.begin(), cables.end(),
-            [&](const Cable& one, const Cable& other) { return ends(one) < ends(other); });
-  std::vector<std::vector<Cable>> rounds;
-  for (std::size_t i = 0, round = 0; i < cables.size(); ++i) {
-    const bool parallel = i > 0 && cables[i].a == cables[i - 1].a && cables[i].b == cables[i - 1].b;
-    round = parallel ? round + 1 : 0;
-    if (round == rounds.size()) rounds.emplace_back();
-    rounds[round].push_back(cables[i]);
-  }
-  cables.clear();
-  for (const auto& round : rounds) cables.insert(cables.end(), round.begin(), round.end());
+/// CA 2 1 0x0002c90300a00001 4x QDR - SW 109 35 0x0002c90200400000 ( 'node7 HCA-1' - 'leaf' )
+std::optional<IbLink> parse_listed_link(const TextLine& line) {
+  std::string_view text = line.text;
+  IbLink link{.line = line.number, .near = take_listed_port(text)};
+  const std::string width{take_word(text)};
+  link.rate = rate_named(width + std::string{take_word(text)});
+  if (take_word(text) != "-") return std::nullopt;  // Nothing is plugged in.
+  link.far = take_listed_port(text);
+  link.near.description = trim(take_enclosed(text, '\'', '\''));
+  link.far.description = outermost(text, '\'');
+  return link;
+}
+
+enum class LineKind { node, port, listed_link, other };
+
+LineKind kind_of(std::string_view text) {
+  const auto is_number = [](std::string_view word) {
+    return !word.empty() && word.find_first_not_of("0123456789") == npos;
+  };
+  if (text.starts_with('[') && is_number(text.substr(1, text.find(']') - 1))) return LineKind::port;
+  const auto first = take_word(text);
+  if (first.size() < 2 || !role_named(first) || !is_number(take_word(text))) return LineKind::other;
+  return is_number(take_word(text)) ? LineKind::listed_link : LineKind::node;
 }
 
 }  // namespace
 
-Wiring read_ibnetdiscover(const TextFile& file) {
-  Wiring wiring;
-  const auto cables = distinct_cables(file, wiring.warnings);
-  Devices adapters;
-  Devices switches;
-  const auto device_at = [&](const IbPort& port) -> Device& {
-    return (is_switch(port) ? switches : adapters).emplace(port.guid, Device{&port}).first->second;
-  };
-  for (const auto& cable : cables) {
-    device_at(cable.near);
-    device_at(cable.far);
-  }
-  if (adapters.empty()) {
-    fail(
-        "{}: no host adapter is cabled to a switch; save all that ibnetdiscover prints, without "
-        "-l, -H or -S",
-        file.name());
-  }
-  name_devices(adapters, switches);
-  blame(file.name(), [&] {
-    add_devices(wiring, cables, adapters, switches);
-    for (const auto& cable : cables) {
-      const auto [a, b] = std::minmax(device_at(cable.near).node, device_at(cable.far).node);
-      wiring.connect(a, b, is_switch(cable.near) ? Medium::optical : Medium::copper).rate =
-          cable.rate.value_or(default_link_rate);
-    }
+bool is_ibnetdiscover_dump(const TextFile& file) {
+  const auto lines = file.lines();
+  return std::any_of(lines.begin(), lines.end(), [](const TextLine& line) {
+    return kind_of(line.text) != LineKind::other || line.text.starts_with("vendid=");
   });
-  const auto unrated = [](const IbLink& cable) { return !cable.rate; };
-  if (const auto first = std::find_if(cables.begin(), cables.end(), unrated);
-      first != cables.end()) {
-    wiring.warnings.push_back(fmt::format(
-        "{}: no known speed for {}, this one first; {} is assumed unless bw= is given",
-        file.place(first->line), counted(std::count_if(first, cables.end(), unrated), "cable"),
-        format_rate(default_link_rate)));
+}
+
+Wiring read_ibnetdiscover(const TextFile& file) {
+  std::vector<IbLink> links;
+  std::optional<IbPort> owner;
+  // Attributes, chassis headings, progress lines and warnings say nothing about cables.
+  for (const auto& line : file.lines()) {
+    const LineKind kind = kind_of(line.text);
+    if (kind == LineKind::other) continue;
+    blame(file.place(line.number), [&] {
+      if (line.text.size() > KiB) fail("the line is past the limit of 1 KiB; save the dump again");
+      std::string_view text = line.text;
+      if (kind == LineKind::node) {
+        owner = take_node(text);
+      } else if (kind == LineKind::port) {
+        links.push_back(parse_port_line(line, owner));
+      } else if (auto link = parse_listed_link(line)) {
+        links.push_back(std::move(*link));
+      }
+    });
   }
-  order_cables(wiring.cables);
-  wiring.group_by_switch("leaf");
-  return wiring;
+  return wire_ib_links(file, std::move(links), {});
 }
 
 }  // namespace gradex

@@ -1,17 +1,22 @@
 #pragma once
 
 #include "core/text_file.hpp"
+#include "fabric/files/slurm_entries.hpp"
 #include "fabric/wiring.hpp"
 
 namespace gradex {
 
-/// A topology.conf of the tree or the block plugin, or what `scontrol show topology` prints.
 /// `uplinks` cables join a switch to each of its parents.
-Wiring read_slurm_topology(const TextFile& file, int uplinks);
+Wiring wire_slurm_topology(const TextFile& file, SlurmEntries parsed, int uplinks);
 
 bool is_ibnetdiscover_dump(const TextFile& file);
 
-/// The default format or that of `--ports`. Each host adapter is an endpoint.
+/// The default format or that of `--ports`.
 Wiring read_ibnetdiscover(const TextFile& file);
+
+bool is_iblinkinfo_dump(const TextFile& file);
+
+/// The default format or that of `--line`.
+Wiring read_iblinkinfo(const TextFile& file);
 
 }  // namespace gradex

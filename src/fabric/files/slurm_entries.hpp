@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,20 +8,38 @@
 
 namespace gradex {
 
-/// A switch or a block of a topology.conf, with its host lists expanded.
+/// A switch or a block of a Slurm topology, with its host lists expanded.
 struct SlurmEntry {
-  int line = 0;
+  std::string place;  ///< The file and line, for messages.
   std::string name;
   std::vector<std::string> nodes;
   std::vector<std::string> switches;
 };
 
 struct SlurmEntries {
-  std::vector<SlurmEntry> entries;  ///< At least one.
+  std::vector<SlurmEntry> entries;
   bool are_blocks = false;
   std::vector<int> block_sizes;  ///< Each a power-of-two multiple of the one before.
+  std::vector<std::string> warnings;
+  std::size_t listed_names = 0;
+
+  /// Refuses a bad name, and a topology past the limits of size.
+  void add(SlurmEntry entry);
 };
 
-SlurmEntries parse_slurm_entries(const TextFile& file);
+/// A topology.conf of the tree or the block plugin with the files that it includes, or what
+/// `scontrol show topology` prints. The result has at least one entry.
+SlurmEntries parse_topology_conf(const TextFile& file);
+
+bool is_topology_yaml(const TextFile& file);
+
+/// The topology called `name` in a topology.yaml, or else the one that Slurm takes as the cluster's
+/// default. The result has at least one entry.
+SlurmEntries parse_topology_yaml(const TextFile& file, const std::optional<std::string>& name);
+
+std::vector<int> parse_block_sizes(std::string_view list);
+
+/// The blanks that `TextFile::lines` has trimmed from the start of `line`.
+std::string_view indentation_of(const TextFile& file, const TextLine& line);
 
 }  // namespace gradex

@@ -1,9 +1,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <unordered_map>
 
+#include "core/text.hpp"
 #include "fabric/files/readers.hpp"
 #include "fabric/files/slurm_entries.hpp"
 
@@ -22,7 +24,7 @@ void join_blocks(SlurmEntries& parsed) {
     const std::size_t run = level < sizes.size() ? sizes[level] / sizes[level - 1] : end;
     for (std::size_t i = first; i < end; ++i) {
       if ((i - first) % run == 0) {
-        entries.push_back({entries[i].line, fmt::format("level{}.{}", level, (i - first) / run)});
+        entries.push_back({entries[i].place, fmt::format("level{}.{}", level, (i - first) / run)});
       }
       entries.back().switches.push_back(entries[i].name);
     }
@@ -33,20 +35,19 @@ void join_blocks(SlurmEntries& parsed) {
 /// Which entries are below which, checked to form one hierarchy.
 class Hierarchy {
  public:
-  Hierarchy(const TextFile& file, const std::vector<SlurmEntry>& entries)
-      : file_{file}, entries_{entries}, children_(entries.size()), height_(entries.size(), -1) {
+  explicit Hierarchy(const std::vector<SlurmEntry>& entries)
+      : entries_{entries}, children_(entries.size()), height_(entries.size(), -1) {
     std::unordered_map<std::string, int> index_of;
     for (int i = 0; i < count(); ++i) {
       const auto [known, is_new] = index_of.emplace(entries[i].name, i);
       if (is_new) continue;
-      fail("{}: {} is already defined on line {}; rename or merge them", place(i), entries[i].name,
-           entries[known->second].line);
+      fail("{}: {} is already defined at {}; rename or merge them", place(i), entries[i].name,
+           place(known->second));
     }
     for (int i = 0; i < count(); ++i) {
       for (const auto& name : entries[i].switches) {
         if (!index_of.contains(name)) {
-          fail("{}: switch {} is never defined; add a line SwitchName={}, or correct the name",
-               place(i), name, name);
+          fail("{}: switch {} is never defined; define it, or correct the name", place(i), name);
         }
         children_[i].insert(index_of[name]);
       }
@@ -76,7 +77,8 @@ class Hierarchy {
     for (int i = 0; i < count(); ++i) height_of(i, path);
   }
 
-  void check_connected() const {
+  /// The switches that need a common parent for all nodes to reach each other; none if they do.
+  std::set<int> unjoined_roots() const {
     // Union-find over the switches. Sharing a node does not join two: nodes do not forward.
     std::vector<int> leader(count());
     std::iota(leader.begin(), leader.end(), 0);
@@ -94,21 +96,21 @@ class Hierarchy {
       nodes.insert(entries_[i].nodes.begin(), entries_[i].nodes.end());
     }
     for (const auto& part : nodes_under) {
-      if (part.second.size() == nodes.size()) return;
+      if (part.second.size() == nodes.size()) return {};
     }
-    int apart = 0;
-    while (find(apart) == find(0)) ++apart;
-    const auto& one = entries_[find(0)].name;
-    const auto& other = entries_[find(apart)].name;
-    fail(
-        "{}: the topology is disconnected: nothing joins {} to {}; add a line like "
-        "SwitchName=top Switches={},{}",
-        place(find(apart)), other, one, one, other);
+    std::set<int> roots;
+    for (int i = 0; i < count(); ++i) {
+      if (!nodes_under[find(i)].empty()) roots.insert(i);
+    }
+    for (const auto& children : children_) {
+      for (const int child : children) roots.erase(child);
+    }
+    return roots;
   }
 
  private:
   int count() const { return static_cast<int>(entries_.size()); }
-  std::string place(int entry) const { return file_.place(entries_[entry].line); }
+  const std::string& place(int entry) const { return entries_[entry].place; }
 
   int height_of(int entry, std::vector<int>& path) {
     if (height_[entry] >= 0) return height_[entry];
@@ -131,7 +133,6 @@ class Hierarchy {
     return height_[entry] = height;
   }
 
-  const TextFile& file_;
   const std::vector<SlurmEntry>& entries_;
   std::vector<std::set<int>> children_;
   std::vector<int> height_;
@@ -144,7 +145,7 @@ std::vector<std::set<int>> add_nodes(Wiring& wiring, const TextFile& file,
   std::vector<std::set<int>> members;
   for (const auto& entry : parsed.entries) {
     auto& endpoints = members.emplace_back();
-    blame(file.place(entry.line), [&] {
+    blame(entry.place, [&] {
       for (const auto& node : entry.nodes) {
         const auto [known, is_new] = endpoint_of.emplace(node, wiring.endpoints);
         if (is_new) wiring.add_endpoint(node);
@@ -154,24 +155,51 @@ std::vector<std::set<int>> add_nodes(Wiring& wiring, const TextFile& file,
       }
     });
   }
-  if (wiring.endpoints == 0) fail("{}: no node is listed; add Nodes= to the leaves", file.name());
+  if (wiring.endpoints == 0)
+    fail("{}: no node is listed; give the leaves their nodes", file.name());
   return members;
+}
+
+/// Slurm allows these, so that dynamic nodes can join them later.
+void warn_of_empty_switches(Wiring& wiring, const std::vector<SlurmEntry>& entries) {
+  const auto is_empty = [](const SlurmEntry& entry) {
+    return entry.nodes.empty() && entry.switches.empty();
+  };
+  const auto first = std::find_if(entries.begin(), entries.end(), is_empty);
+  if (first == entries.end()) return;
+  wiring.warnings.push_back(fmt::format(
+      "{}: switch {} has nothing below it; such switches ({} in all) still count as parts",
+      first->place, first->name, std::count_if(first, entries.end(), is_empty)));
+}
+
+/// Sites leave the top switch out to keep jobs within a part of the cluster.
+int add_assumed_top(Wiring& wiring, const TextFile& file, const std::vector<SlurmEntry>& entries,
+                    const std::set<int>& roots) {
+  const std::set<std::string> taken{wiring.names.begin(), wiring.names.end()};
+  std::string name = "assumed_top";
+  while (taken.contains(name)) name += '_';
+  wiring.warnings.push_back(
+      fmt::format("{}: no switch joins {} to the rest of the fabric, so a top switch, {}, is "
+                  "assumed above the {} highest "
+                  "switches; if they are cabled otherwise, define the switches above them",
+                  file.name(), entries[*roots.begin()].name, name, roots.size()));
+  return wiring.add_switch(name);
 }
 
 }  // namespace
 
-Wiring read_slurm_topology(const TextFile& file, int uplinks) {
-  auto parsed = parse_slurm_entries(file);
+Wiring wire_slurm_topology(const TextFile& file, SlurmEntries parsed, int uplinks) {
   if (parsed.are_blocks) join_blocks(parsed);
-  Wiring wiring;
-  Hierarchy hierarchy{file, parsed.entries};
+  Wiring wiring{.warnings = std::move(parsed.warnings)};
+  Hierarchy hierarchy{parsed.entries};
   if (hierarchy.merge_neighbour_lists()) {
     wiring.warnings.push_back(fmt::format(
         "{}: the upper switches list each other; each such pair is read as one link", file.name()));
   }
   hierarchy.check_acyclic();
   const auto members = add_nodes(wiring, file, parsed);
-  hierarchy.check_connected();
+  const std::set<int> roots = hierarchy.unjoined_roots();
+  if (!parsed.are_blocks) warn_of_empty_switches(wiring, parsed.entries);
 
   blame(file.name(), [&] {
     const int first = wiring.endpoints;
@@ -181,13 +209,15 @@ Wiring read_slurm_topology(const TextFile& file, int uplinks) {
         wiring.connect(endpoint, node, Medium::copper);
       }
     }
+    const int top = roots.empty() ? -1 : add_assumed_top(wiring, file, parsed.entries, roots);
     // Parallel cables take the parents in turn, which single-path routing relies on.
     for (int copy = 0; copy < uplinks; ++copy) {
-      for (int parent = 0; parent < wiring.switches(); ++parent) {
+      for (int parent = 0; parent < std::ssize(parsed.entries); ++parent) {
         for (const int child : hierarchy.children(parent)) {
           wiring.connect(first + child, first + parent, Medium::optical);
         }
       }
+      for (const int root : roots) wiring.connect(first + root, top, Medium::optical);
     }
   });
   wiring.group_by_switch(parsed.are_blocks ? "block" : "leaf");
