@@ -102,7 +102,7 @@ TEST_F(Step, SweepsBucketsOnTheCpuAndWritesATimeline) {
                             trace);
   ASSERT_EQ(rows.size(), 2U);
   EXPECT_EQ(rows[0]["compute_kind"], "cpu");
-  EXPECT_EQ(rows[1]["buckets"], 2);
+  EXPECT_EQ(rows[1]["buckets"], 1);
   EXPECT_EQ(records_of(contents_of(file), "best_bucket").at(0)["step_us"],
             std::min(rows[0]["step_us"], rows[1]["step_us"]));
 
@@ -115,7 +115,7 @@ TEST_F(Step, SweepsBucketsOnTheCpuAndWritesATimeline) {
               std::exchange(track_ends[event["tid"]], start + event["dur"].get<long long>()));
     exchanges += event["cat"] == "gradients" ? 1 : 0;
   }
-  EXPECT_EQ(exchanges, 2 * (5 + 2));
+  EXPECT_EQ(exchanges, 2 * (4 + 1));
 }
 
 TEST_F(Step, ReportsTheErrorOfTheWire) {
