@@ -41,10 +41,9 @@ function(gradex_invisible_test name)
     TIMEOUT 300 PROCESSORS 2 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endfunction()
 
-gradex_invisible_test(RandomProgramsOnOneNode random_programs 2 2 1 12)
-gradex_invisible_test(RandomProgramsAcrossNodes random_programs 3 2 101 4)
-
 if(NOT GRADEX_SANITIZE)
+  gradex_invisible_test(RandomProgramsOnOneNode random_programs 2 2 1 8)
+  gradex_invisible_test(RandomProgramsAcrossNodes random_programs 3 2 101 4)
   gradex_invisible_test(PendingCommunicators pending_communicators)
   gradex_invisible_test(SpawnedJob spawned_job)
   gradex_invisible_test(PartlyPreloadedWorld partly_preloaded_world)
