@@ -1,4 +1,6 @@
 // Files that commands write: failed writes, closed streams, links and names.
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <set>
 
@@ -94,7 +96,8 @@ TEST_F(Files, DevicesAndPipesAreWrittenDirectly) {
 TEST_F(Files, NothingForAClosedStreamLandsInTheFile) {
   for (const std::string closed : {">&-", "2>&-", "<&- >&- 2>&-"}) {
     for (const std::string command : {"algorithms", "run --algo ring -e 8 -n 1 --progress on"}) {
-      EXPECT_EQ(in_folder("$G " + command + " --force --output out " + closed).status, 0) << closed;
+      EXPECT_EQ(in_folder(fmt::format("$G {} --force --output out {}", command, closed)).status, 0)
+          << closed;
       EXPECT_EQ(records_of(contents_of(file), "end").size(), 1U) << closed;
     }
   }
