@@ -51,7 +51,11 @@ class MpiHandle {
   MpiHandle(const MpiHandle&) = delete;
   MpiHandle& operator=(const MpiHandle&) = delete;
   ~MpiHandle() {
-    if (!subset_ && !mpi_is_finalized()) MPI_Comm_free(&communicator_);
+    if (subset_ || mpi_is_finalized()) return;
+    // A rank that timed out may have left a message here, and MPICH crashes on freeing that.
+    int unreceived = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, communicator_, &unreceived, MPI_STATUS_IGNORE);
+    if (unreceived == 0) MPI_Comm_free(&communicator_);
   }
 
   const std::optional<Subset>& subset() const { return subset_; }

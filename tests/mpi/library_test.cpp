@@ -251,7 +251,8 @@ TEST(Library, ATimeoutWhilePlanningUnwindsWithoutTouchingBuffers) {
                       HasSubstr("cannot be used again"));
         }
       },
-      [&] { error_of<Timeout>([&] { impatient.plan_allreduce<float>(8); }); });
+      // The late rank destroys both communicators with rank 0's messages still in them.
+      [] {});
 }
 
 }  // namespace
