@@ -149,6 +149,8 @@ TEST(SlurmYaml, RefusesMistakesAndWhatIsPastItsLimits) {
                    {tree + "    - switch: u\n      children: v", "site:6: switch v is never"},
                    {tree + "    - [", "not valid YAML"},
                    {"topology: t", "is a list"},
+                   {head + std::string(100000, '['), "never closed"},
+                   {head + "\tflat: true", "spaces instead of tabs"},
                    {aliases, "aliases written out"},
                    {head + "- &self [*self]", "32 levels"},
                    {head + "- " + std::string(3000, '[') + std::string(3000, ']'), "32 levels"},

@@ -59,6 +59,12 @@ YAML::Node load_yaml(const TextFile& file) {
   if (file.text().size() > max_yaml_bytes) {
     fail("{}: the file is past the limit of {} for YAML", file.name(), format_size(max_yaml_bytes));
   }
+  // yaml-cpp scans all open brackets into memory before it applies its own limit on nesting.
+  const auto count = [&](char c) { return std::count(file.text().begin(), file.text().end(), c); };
+  if (count('[') + count('{') - count(']') - count('}') > 1000) {
+    fail("{}: more than 1000 brackets are never closed; check that it is the right file",
+         file.name());
+  }
   try {
     const YAML::Node root = YAML::Load(yaml_text(file));
     std::size_t bytes = 0;
@@ -67,9 +73,10 @@ YAML::Node load_yaml(const TextFile& file) {
   } catch (const YAML::Exception& error) {
     // This is yaml-cpp's message when its own limit on nesting is reached.
     const bool too_deep = error.msg == YAML::ErrorMsg::BAD_FILE;
-    fail(
-        "{}: this is not valid YAML: {}", file.place(error.mark.line + 1),
-        too_deep ? fmt::format("it nests past the limit of {} levels", max_yaml_depth) : error.msg);
+    const bool has_tabs = file.text().find("\n\t") != npos;
+    fail("{}: this is not valid YAML: {}{}", file.place(error.mark.line + 1),
+         too_deep ? fmt::format("it nests past the limit of {} levels", max_yaml_depth) : error.msg,
+         has_tabs ? "; indent with spaces instead of tabs" : "");
   }
 }
 
