@@ -54,6 +54,7 @@ else()
   add_subdirectory(cluster)
   add_subdirectory(compat)
   add_subdirectory(docs)
+  add_subdirectory(imports)
   add_test(NAME package.InstalledCopyRuns
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR}
                    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DMPI_CXX_COMPILER=${MPI_CXX_COMPILER})

@@ -1,10 +1,13 @@
 #pragma once
 
-#include <map>
 #include <set>
+#include <span>
 #include <string>
+#include <variant>
+#include <vector>
 
 #include "acceptance/figures.hpp"
+#include "imports/import.hpp"
 #include "results/result_file.hpp"
 
 namespace gradex {
@@ -12,8 +15,9 @@ namespace gradex {
 /// Earlier times that later ones are held to.
 class Baseline {
  public:
-  /// Of rows that measured the same thing, the last one counts.
-  void add(const ResultFile& file);
+  /// Takes a result file or another tool's log. Of rows that measured the same thing, the last one
+  /// counts.
+  void add(TextFile file, const ImportOptions& options);
   bool covers(const std::string& command) const { return commands_.contains(command); }
 
   /// A row misses if the whole of its interval is slower than the baseline's by over `tolerance`,
@@ -21,12 +25,15 @@ class Baseline {
   void judge(std::span<const JudgedRow> rows, double tolerance, Judgement& verdict) const;
 
  private:
-  struct Earlier {
-    std::string file;
-    Summary time_us;
+  /// A log is imported when it is used, since it may need the ranks of the rows that are judged.
+  struct Log {
+    TextFile file;
+    ImportOptions options;
+
+    ResultFile results(int assumed_ranks, std::vector<std::string>& warnings) const;
   };
 
-  std::map<std::string, Earlier> by_identity_;
+  std::vector<std::variant<ResultFile, Log>> files_;
   std::set<std::string> commands_;
 };
 

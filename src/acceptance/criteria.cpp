@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "results/table.hpp"
 
 namespace gradex {
 namespace {
@@ -24,11 +25,26 @@ void require_readable(const Record& record) {
   for (const std::string& key : figure_keys(command_of(record))) figure_of({record, {}}, key);
 }
 
+/// A wrong result is a miss whichever rows the criteria pick.
+void miss_failed_rows(const ResultFile& file, Judgement& verdict) {
+  file.for_each([&](const Record& record, const Record& /*run*/) {
+    if (command_of(record).empty() || record.value("status", "") != "failed") return;
+    ++verdict.checks;
+    verdict.miss(record.contains("line") ? fmt::format("{}:{}", record.value("source", file.name()),
+                                                       record.value("line", 0))
+                                         : file.name(),
+                 fmt::format("{} failed: {}", row_text(record),
+                             record.value("reason", "no reason is given")),
+                 {{"row", identity_of(record)}});
+  });
+}
+
 }  // namespace
 
 Criteria::Criteria(CriteriaFiles files) : files_{std::move(files)} {
   if (files_.thresholds) thresholds_ = parse_thresholds(TextFile::read(*files_.thresholds, MiB));
-  for (const std::string& path : files_.baselines) baseline_.add(ResultFile::read(path));
+  for (const std::string& path : files_.baselines)
+    baseline_.add(read_log(path), files_.import_options);
 }
 
 void Criteria::require_for(const std::string& command) const {
@@ -83,6 +99,7 @@ Judgement Criteria::judge_files(std::span<const ResultFile> files) const {
   for (const ResultFile& file : files) {
     ++verdict.checks;
     if (!file.is_complete()) verdict.miss(file.name(), "the run did not complete");
+    miss_failed_rows(file, verdict);
   }
   return verdict;
 }
@@ -97,13 +114,15 @@ std::string report_verdict(const Judgement& verdict, Output& output) {
     message += fmt::format("\n  {} ({})", miss.at("reason").get<std::string>(),
                            miss.at("source").get<std::string>());
   }
-  output.record({{"record", "acceptance"},
+  Record summary{{"record", "acceptance"},
                  {"accepted", misses == 0},
                  {"checks", verdict.checks},
                  {"misses", misses},
                  {"tables_for_other_runs", verdict.tables_for_other_runs},
                  {"rows_without_baseline", verdict.without_baseline},
-                 {"rows_only_in_baseline", verdict.only_in_baseline}});
+                 {"rows_only_in_baseline", verdict.only_in_baseline}};
+  if (!verdict.notes.empty()) summary["notes"] = verdict.notes;
+  output.record(summary);
   std::vector<std::string> unjudged;
   const auto note = [&](int number, std::string_view noun, std::string_view why) {
     if (number > 0) unjudged.push_back(fmt::format("{} {}", counted(number, noun), why));
@@ -113,6 +132,8 @@ std::string report_verdict(const Judgement& verdict, Output& output) {
   note(verdict.only_in_baseline, "row", "only in the baseline");
   output.text(fmt::format("\n{}: {}.\n", misses == 0 ? "Accepted" : "NOT accepted", count));
   if (!unjudged.empty()) output.text(fmt::format("Not judged: {}.\n", list_of(unjudged, "and")));
+  for (const std::string& remark : verdict.notes)
+    output.text(wrap_text(fmt::format("Note: {}.", remark), page_width, 2));
   return misses == 0 ? "" : message;
 }
 

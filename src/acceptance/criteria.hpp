@@ -13,7 +13,8 @@ namespace gradex {
 struct CriteriaFiles {
   std::optional<std::string> thresholds;
   std::vector<std::string> baselines;
-  double tolerance = 0;  ///< A share of the baseline's time.
+  double tolerance = 0;          ///< A share of the baseline's time.
+  ImportOptions import_options;  ///< For baselines that are other tools' logs.
 
   bool empty() const { return !thresholds && baselines.empty(); }
 };
@@ -27,7 +28,7 @@ class Criteria {
   void require_for(const std::string& command) const;
   /// For one run, which tables for other runs leave alone.
   Judgement judge_run(std::span<const Record> records) const;
-  /// For all there is: an unfinished file and a table for no run are misses too.
+  /// For all there is: an unfinished file, a failed row and a table for no run are misses too.
   Judgement judge_files(std::span<const ResultFile> files) const;
 
  private:

@@ -72,12 +72,17 @@ Record identity_of(const Record& record) {
       "record kind test collective algorithm mode ranks nodes bytes dtype buffers model layout "
       "bucket_cap_bytes scale work_us compute_kind stragglers batch microbatches steps parameters "
       "path background strategy backend workload samples sample_bytes cache bandwidth_cap_gbs "
-      "first_byte_us readers policy graph runs",
+      "first_byte_us readers policy graph runs concurrent_groups",
       ' ');
   Record identity = Record::object();
   for (const std::string& key : keys) {
     if (record.contains(key)) identity[key] = record.at(key);
   }
+  // Rows without these keys are sums in host memory.
+  if (record.value("operation", "sum") != "sum") identity["operation"] = record.at("operation");
+  if (record.value("buffer_location", "host") != "host" &&
+      !record.value("algorithm", "").ends_with("ccl"))
+    identity["buffer_location"] = record.at("buffer_location");
   if (record.value("dedicated_servers", 0) > 0) identity["workers"] = record.at("workers");
   if (record.value("test", "") == "pair") identity["ends"] = record.value("ends", Record{});
   return identity;
@@ -93,6 +98,7 @@ std::string row_text(const Record& record) {
     if (record.contains(key))
       text += fmt::format("{}{}", before, record.at(key).get<std::string>());
   };
+  if (record.value("operation", "sum") != "sum") add("operation", " with ");
   add("path", ", path ");
   add("algorithm", " by ");
   add("mode", ", ");

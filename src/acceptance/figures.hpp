@@ -42,7 +42,8 @@ struct Judgement {
   int tables_for_other_runs = 0;
   int without_baseline = 0;
   int only_in_baseline = 0;
-  std::vector<Record> misses;  ///< `miss` records, each with a `reason`.
+  std::vector<std::string> notes;  ///< What the reader should know about a baseline.
+  std::vector<Record> misses;      ///< `miss` records, each with a `reason`.
 
   /// `facts` are further keys.
   void miss(const std::string& source, const std::string& reason,

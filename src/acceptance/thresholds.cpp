@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "core/toml_file.hpp"
 #include "core/units.hpp"
+#include "imports/test_names.hpp"
 #include "reduce/data_type.hpp"
 
 namespace gradex {
@@ -21,7 +22,7 @@ constexpr std::string_view threshold_example =
 
 std::vector<std::string> keys_for(const std::string& command) {
   std::vector<std::string> keys{"ranks", "nodes", "algorithm"};
-  if (command == "run") keys.insert(keys.end(), {"collective", "dtype"});
+  if (command == "run") keys.insert(keys.end(), {"collective", "dtype", "operation"});
   if (command == "probe") keys.insert(keys.end(), {"test", "path", "background"});
   if (command == "run" || command == "probe") {
     keys.insert(keys.end(), {"bytes", "min-bytes", "max-bytes"});
@@ -61,9 +62,15 @@ double limit_in(const TomlValue& entry, std::string_view key) {
 /// A name as records spell it. An unknown one would leave its table idle, and is refused.
 std::string as_recorded(const std::string& key, std::string_view name) {
   if (key == "dtype") return std::string{data_type_names[parse_data_type(name)]};
-  if (key == "collective") return std::string{collective_names[collective_names(name)]};
-  if (key == "algorithm") return std::string{find_algorithm(name).name};
+  if (key == "algorithm") {
+    const std::vector<std::string>& libraries = imported_library_names();
+    const bool is_library =
+        std::find(libraries.begin(), libraries.end(), normalised(name)) != libraries.end();
+    return std::string{is_library ? name : find_algorithm(name).name};
+  }
   static const std::map<std::string, std::vector<std::string>> choices{
+      {"collective", imported_test_names()},
+      {"operation", {"sum", "prod", "max", "min", "avg", "mulsum"}},
       {"mode", {"sync", "bounded", "async", "sequential", "parallel", "save", "load"}},
       {"strategy", {"single", "composed", "listing", "checkpoint"}},
       {"policy", {"static", "sequential", "pathways"}},
@@ -87,6 +94,10 @@ void set_key(Threshold& threshold, const std::string& key, const TomlValue& entr
     threshold.scale = plain_number(entry);
   } else {
     if (!entry.text) fail("{} takes one name in quotes; write a table for each", key);
+    if (key == "operation") {
+      threshold.operation = as_recorded(key, trim(*entry.text));
+      return;
+    }
     const bool of_run =
         key == "collective" || key == "dtype" || key == "model" || key == "workload";
     (of_run ? threshold.of_run : threshold.of_row)[key] =
@@ -150,7 +161,7 @@ bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std:
 
 bool Threshold::concerns(const Record& record) const {
   return command_of(record) == command && record.value("scale", 1.0) == scale &&
-         has_all(record, of_run);
+         record.value("operation", "sum") == operation && has_all(record, of_run);
 }
 
 void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const {

@@ -21,7 +21,8 @@ struct Threshold {
   std::string command;
   Record of_run = Record::object();  ///< Keys that all rows of a run share.
   Record of_row = Record::object();
-  double scale = 1;  ///< A shrunken step answers only a table that asks for one.
+  double scale = 1;               ///< A shrunken step answers only a table that asks for one.
+  std::string operation = "sum";  ///< Another reduction answers only a table that asks for it.
   std::size_t least_bytes = 0;
   std::size_t most_bytes = SIZE_MAX;
   std::vector<Limit> limits;

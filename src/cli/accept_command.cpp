@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/criteria_flags.hpp"
+#include "cli/forecast_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
 
@@ -7,11 +8,15 @@ namespace gradex {
 namespace {
 
 int accept_files(const Arguments& arguments) {
-  const CriteriaFiles wanted = criteria_files(arguments);
+  CriteriaFiles wanted = criteria_files(arguments);
+  wanted.import_options = import_options(arguments);
   if (wanted.empty()) fail("give --thresholds FILE or --baseline FILE to judge by");
   const Criteria criteria{wanted};
   if (arguments.given("--dry-run")) return exit_success;
-  Judgement verdict = criteria.judge_files(read_results(arguments));
+  std::vector<ResultFile> files;
+  for (const std::string& path : result_paths(arguments))
+    files.push_back(read_results_or_log(read_log(path), wanted.import_options));
+  Judgement verdict = criteria.judge_files(files);
   for (const std::string& part : arguments.all("--failed")) {
     ++verdict.checks;
     verdict.miss(part, "this part failed to run");
@@ -28,17 +33,20 @@ int accept_files(const Arguments& arguments) {
 }  // namespace
 
 Command accept_command() {
-  return {.name = "accept",
-          .summary = "Judge result files by thresholds or a baseline",
-          .flags = with_output_flags(joined_flags(
-              {{results_flag(),
-                {"--dry-run", "", "Only check that the thresholds and baseline can be read"},
-                {"--failed", "NAME", "Count a part that did not run as a miss", "", true}},
-               criteria_flags()})),
-          .examples =
-              "  gradex accept delivered/*.jsonl --thresholds contract.toml\n"
-              "  gradex accept today.jsonl --baseline loan.jsonl --tolerance 5%\n",
-          .run = accept_files};
+  return {
+      .name = "accept",
+      .summary = "Judge result files by thresholds or a baseline",
+      .flags = with_output_flags(joined_flags(
+          {{{"results", "FILE...", "Result files, or logs that 'gradex import' reads", "", true},
+            {"--dry-run", "", "Only check that the thresholds and baseline can be read"},
+            {"--failed", "NAME", "Count a part that did not run as a miss", "", true}},
+           criteria_flags(),
+           {log_ranks_flag()},
+           import_flags()})),
+      .examples =
+          "  gradex accept delivered/*.jsonl --thresholds contract.toml\n"
+          "  gradex accept today.jsonl --baseline loan.jsonl --tolerance 5%\n",
+      .run = accept_files};
 }
 
 }  // namespace gradex

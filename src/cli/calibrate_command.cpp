@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
 
 #include "cli/commands.hpp"
@@ -32,7 +33,11 @@ class ObservationReader {
 
   void read(const Record& row, const Record& run) {
     const bool of_probe = row.at("record") == "probe";
-    if ((!of_probe && row.at("record") != "result") || row.at("status") != "ok") return;
+    if ((!of_probe && row.at("record") != "result") || row.at("status") == "skipped") return;
+    if (const std::string obstacle = obstacle_in(row); !obstacle.empty()) {
+      ++left_out[obstacle];
+      return;
+    }
     if (row.at("kind") == "predicted")
       fail("this time is predicted; calibrate on measured or imported ones");
     const bool took_turns = row.at("kind") == "measured" && run.value("oversubscribed", false);
@@ -60,6 +65,14 @@ class ObservationReader {
   bool oversubscribed = false;
 
  private:
+  /// Why the simulator has no counterpart of the row, whatever it timed; empty if it may have one.
+  static std::string obstacle_in(const Record& row) {
+    if (row.at("status") != "ok") return "that failed";
+    if (row.value("operation", "sum") != "sum") return "of reductions other than a sum";
+    if (row.value("concurrent_groups", 1) > 1) return "of groups that ran at the same time";
+    return "";
+  }
+
   static std::string complete_message(Observation& seen, const Record& row,
                                       const std::string& test) {
     if (test == "bandwidth" && seen.bytes < shortest_streamed_bytes)
@@ -152,6 +165,11 @@ int calibrate_machine(const Arguments& arguments) {
       calibrate(reader.observations, fabric, arguments.value("--mapping", mapping_names),
                 arguments.optional_value("--routing", routing_names));
   fit.machine.oversubscribed = reader.oversubscribed;
+  if (std::all_of(reader.observations.begin(), reader.observations.end(),
+                  [](const Observation& seen) { return seen.ranks_per_node >= seen.ranks; })) {
+    log_warning("every row is from a single node, so the fit says nothing about the links");
+    if (!arguments.given("--routing")) fit.machine.routing.reset();
+  }
   if (fit.machine.host.sum_per_byte == 0)
     log_warning(
         "no row sums anything, so sums stay free, and the error speaks only for single messages");

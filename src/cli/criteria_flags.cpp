@@ -15,7 +15,8 @@ double parse_share(std::string_view text) {
 
 std::vector<Flag> criteria_flags() {
   return {{"--thresholds", "FILE", "Exit 1 if a figure misses a limit in this TOML file"},
-          {"--baseline", "FILE", "Exit 1 if a time is slower than in this result file", "", true},
+          {"--baseline", "FILE", "Exit 1 if a time is slower than in this result file or log", "",
+           true},
           {"--tolerance", "SHARE", "How much slower than the baseline is no miss", "10%"}};
 }
 

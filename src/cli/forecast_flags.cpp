@@ -2,6 +2,7 @@
 
 #include "cli/exchange_flags.hpp"
 #include "cli/log.hpp"
+#include "imports/test_names.hpp"
 
 namespace gradex {
 
@@ -29,30 +30,33 @@ ScenarioOptions scenario_options(const Arguments& arguments, const Machine& mach
 }
 
 Flag log_ranks_flag() {
-  return {"--ranks", "N", "The ranks of a log's collectives, if it does not say"};
+  return {"--ranks", "N", "The ranks of a log's collectives, if the tool does not print them"};
 }
 
 std::vector<Flag> import_flags() {
-  return {{"--nodes", "N", "The nodes of a log's collectives, if it does not say"},
-          Flag{"--collective", "NAME", "What a log timed, if it does not say"}.among(
+  return {{"--nodes", "N", "The nodes of a log's tests, if the tool does not print them"},
+          Flag{"--collective", "NAME", "What a log timed, if the tool does not print it"}.among(
               collective_names.list())};
 }
 
 ImportOptions import_options(const Arguments& arguments) {
   return {arguments.optional_integer("--ranks", 1, most_ranks),
           arguments.optional_integer("--nodes", 1, most_ranks),
-          arguments.optional_value("--collective",
-                                   [](std::string_view name) { return std::string{name}; })};
+          arguments.optional_value("--collective", [](std::string_view name) {
+            const std::vector<std::string>& names = imported_test_names();
+            return names[find_name(usual_collective(name), names, "collective")];
+          })};
+}
+
+ImportedLog import_with_warnings(const TextFile& file, const ImportOptions& options) {
+  ImportedLog log = import_log(file, options);
+  for (const std::string& warning : log.warnings) log_warning(warning);
+  return log;
 }
 
 ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options) {
-  if (is_result_file(file)) return ResultFile{file};
-  const Imported imported = import_results(file, options);
-  for (const std::string& warning : imported.warnings) log_warning(warning);
-  std::string text = to_json_line(run_record("gradex import " + file.name()));
-  for (const Record& result : imported.results) text += to_json_line(result);
-  return ResultFile{
-      TextFile{file.name(), text + to_json_line({{"record", "end"}, {"status", "complete"}})}};
+  return is_result_file(file) ? ResultFile{file}
+                              : to_result_file(import_with_warnings(file, options));
 }
 
 }  // namespace gradex

@@ -18,6 +18,8 @@ Flag log_ranks_flag();
 /// What a log may lack, but for --ranks.
 std::vector<Flag> import_flags();
 ImportOptions import_options(const Arguments& arguments);
+/// Prints the warnings on standard error.
+ImportedLog import_with_warnings(const TextFile& file, const ImportOptions& options);
 /// A result file, or another tool's log as if it had been imported.
 ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options);
 

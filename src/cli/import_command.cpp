@@ -1,53 +1,59 @@
 #include "cli/commands.hpp"
 #include "cli/forecast_flags.hpp"
-#include "cli/log.hpp"
 #include "cli/output_flags.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
-#include "results/cells.hpp"
-#include "results/table.hpp"
 
 namespace gradex {
 namespace {
 
-/// A line for each test, whose sizes rise.
-std::string imported_tests(const std::vector<Record>& results) {
-  TextTable rows{{"line", "tool", "collective", "ranks", "sizes", "least", "GB/s", "statistic"}};
-  for (std::size_t first = 0, end = 0; first < results.size(); first = end) {
-    const Record& start = results[first];
-    double least = HUGE_VAL;
-    double most = 0;
-    const auto goes_on = [&](const Record& next) {
-      return next.at("collective") == start.at("collective") &&
-             next.at("ranks") == start.at("ranks") &&
-             next.at("bytes") > results[end - 1].at("bytes");
-    };
-    for (; end == first || (end < results.size() && goes_on(results[end])); ++end) {
-      least = std::min(least, results[end].value("time_us", least));
-      most = std::max(most, results[end].value("algbw_gbs", 0.0));
-    }
-    rows.push_back({start.at("line").dump(), start.at("tool"), start.at("collective"),
-                    start.at("ranks").dump(), std::to_string(end - first),
-                    most > 0 ? format_microseconds(least) : "-", format_figure(most),
-                    start.value("statistic", "wrong results")});
+/// Rows become records only here, a few at a time, because a log may hold millions.
+void write_records(const ImportedLog& log, Output& output) {
+  constexpr std::size_t batch = 256;
+  std::vector<Record> records;
+  for (const ImportedRow& row : log.rows) {
+    records.push_back(to_record(log, row));
+    if (records.size() == batch) output.rows(std::exchange(records, {}));
   }
-  return format_table("><<>>>><", rows);
+  output.rows(records);
+}
+
+void write_json_lines(const ImportedLog& log, OutputFile& file) {
+  std::string text;
+  for (const ImportedRow& row : log.rows) {
+    append_json_line(text, log, row);
+    if (text.size() < 256 * KiB) continue;
+    file.append(text);
+    text.clear();
+  }
+  file.append(text);
 }
 
 int import_logs(const Arguments& arguments) {
-  std::vector<Imported> logs;
+  std::vector<ImportedLog> logs;
   for (const std::string& path : result_paths(arguments))
-    logs.push_back(import_results(read_log(path), import_options(arguments)));
-  Output output{output_options(arguments),
+    logs.push_back(import_with_warnings(read_log(path), import_options(arguments)));
+  OutputOptions options = output_options(arguments);
+  // A file of JSON Lines is written directly, which is several times faster than through Records.
+  std::optional<OutputFile> file;
+  if (options.path && !lower(*options.path).ends_with(".csv"))
+    file.emplace(*std::exchange(options.path, std::nullopt), options.overwrite);
+  Output output{options,
                 {"result",
                  {"kind", "collective", "algorithm", "ranks", "nodes", "bytes", "dtype", "status",
-                  "time_us", "algbw_gbs", "busbw_gbs", "statistic", "tool", "source", "line"}}};
-  output.record(run_record(arguments.command_line()));
-  for (const Imported& log : logs) {
-    for (const std::string& warning : log.warnings) log_warning(warning);
-    output.rows(log.results);
-    output.text(fmt::format("Imported from {}:\n{}\n",
-                            log.results.front().at("source").get<std::string>(),
-                            imported_tests(log.results)));
+                  "time_us", "algbw_gbs", "busbw_gbs", "statistic", "tool", "source", "line",
+                  "operation", "buffer_location", "concurrent_groups"}}};
+  const Record run = run_record(arguments.command_line());
+  output.record(run);
+  if (file) file->append(to_json_line(run));
+  for (const ImportedLog& log : logs) {
+    if (file) write_json_lines(log, *file);
+    if (options.path || options.format != Format::table) write_records(log, output);
+    output.text(import_summary(log));
+  }
+  if (file) {
+    file->append(to_json_line({{"record", "end"}, {"status", "complete"}}));
+    file->close();
   }
   if (!arguments.given("--output"))
     output.text("Keep the rows with --output FILE.jsonl, or see them with --format csv.\n");
@@ -59,7 +65,7 @@ int import_logs(const Arguments& arguments) {
 
 Command import_command() {
   return {.name = "import",
-          .summary = "Read logs of OSU, Intel MPI Benchmarks and nccl-tests, or CSV, as results",
+          .summary = "Read logs of OSU, IMB, nccl-tests and perftest, or CSV, as results",
           .flags = with_output_flags(joined_flags(
               {{{"results", "FILE...", "The logs", "", true}, log_ranks_flag()}, import_flags()})),
           .examples =

@@ -62,9 +62,15 @@ Curves curves_from(const RepeatsBySize& sizes) {
   return curves;
 }
 
+/// Of imported rows, which may mix data types and buffer locations in one file.
+std::string variant_of(const Record& row) {
+  if (row.at("kind") != "imported") return "";
+  const std::string location = row.value("buffer_location", "");
+  return row.value("dtype", "") + (location.empty() ? "" : " in " + location + " memory");
+}
+
 struct Sweeps {
   void add(const Record& row) {
-    if (row.at("collective") != "allreduce") return;
     if (ranks != 0 && row.at("ranks") != ranks)
       fail("this is on {} ranks and earlier rows on {}; give a file of one size of job",
            row.at("ranks").dump(), ranks);
@@ -138,11 +144,43 @@ Candidate candidate_of_sweeps(const Sweeps& sweeps, const Workload& workload, do
   return *best;
 }
 
+bool is_timed_allreduce(const Record& row) {
+  return row.at("record") == "result" && row.at("status") == "ok" &&
+         row.at("collective") == "allreduce" && row.value("dedicated_servers", 0) == 0;
+}
+
+bool is_sum(const Record& row) { return row.value("operation", "sum") == "sum"; }
+
+/// Uses one variant: that of the workload's data type, or else f32, or else the first by name.
+Candidate candidate_of_allreduces(const ResultFile& file, double error,
+                                  const std::function<Workload(int ranks)>& workload_on) {
+  std::map<std::string, Sweeps> variants;
+  file.for_each([&](const Record& row, const Record& /*run*/) {
+    if (is_timed_allreduce(row) && is_sum(row)) variants[variant_of(row)].add(row);
+  });
+  return blame(file.name(), [&] {
+    if (variants.empty())
+      fail("it has no steps and no allreduces that gave right sums; measure with 'gradex step'");
+    auto chosen = variants.begin();
+    for (const std::string_view type :
+         {std::string_view{"f32"}, data_type_names[workload_on(chosen->second.ranks).type]}) {
+      const auto found = variants.lower_bound(std::string{type});
+      if (found != variants.end() && found->first.starts_with(type)) chosen = found;
+    }
+    Candidate best = candidate_of_sweeps(chosen->second, workload_on(chosen->second.ranks), error);
+    if (variants.size() > 1)
+      best.cautions.push_back(fmt::format("Of the allreduces in {}, only those of {} are used.",
+                                          file.name(), chosen->first));
+    return best;
+  });
+}
+
 Candidate fastest_in(const ResultFile& file, double error,
                      const std::function<Workload(int ranks)>& workload_on) {
   std::optional<Candidate> best;
   file.for_each([&](const Record& row, const Record& /*run*/) {
-    if (row.value("status", "") == "failed" && row.at("record") != "end")
+    if (row.value("status", "") == "failed" && row.at("record") != "end" &&
+        row.value("kind", "") != "imported")
       fail("the run gave a wrong result, so its times prove nothing");
     if (row.at("record") != "step" || row.at("status") != "ok" ||
         row.value("dedicated_servers", 0) > 0)
@@ -152,17 +190,7 @@ Candidate fastest_in(const ResultFile& file, double error,
       fail("this step is of another workload than earlier ones; give a file of one");
     if (!best || step.step < best->step) best = step;
   });
-  if (best) return *best;
-  Sweeps sweeps;
-  file.for_each([&](const Record& row, const Record& /*run*/) {
-    if (row.at("record") == "result" && row.at("status") == "ok" &&
-        row.value("dedicated_servers", 0) == 0)
-      sweeps.add(row);
-  });
-  return blame(file.name(), [&] {
-    if (sweeps.ranks == 0) fail("it has no steps and no allreduces; measure with 'gradex step'");
-    return candidate_of_sweeps(sweeps, workload_on(sweeps.ranks), error);
-  });
+  return best ? *best : candidate_of_allreduces(file, error, workload_on);
 }
 
 }  // namespace
@@ -170,13 +198,25 @@ Candidate fastest_in(const ResultFile& file, double error,
 Candidate best_in_results(const ResultFile& file, double error,
                           const std::function<Workload(int ranks)>& workload_on) {
   Candidate best = fastest_in(file, error, workload_on);
+  int failed = 0;
+  int not_sums = 0;
   file.for_each([&](const Record& row, const Record& /*run*/) {
+    failed += row.at("record") == "result" && row.at("status") == "failed" ? 1 : 0;
+    not_sums += is_timed_allreduce(row) && !is_sum(row) ? 1 : 0;
     if (outran_its_machine(row))
       best.cautions.push_back(
           fmt::format("The times in {} are too long, since its machine could not carry the links' "
                       "rate; emulate a lower bw=.",
                       file.name()));
   });
+  if (failed > 0)
+    best.cautions.push_back(
+        fmt::format("{} has {} that failed the tool's validation, which the comparison leaves out.",
+                    file.name(), counted(failed, "row")));
+  if (not_sums > 0)
+    best.cautions.push_back(
+        fmt::format("{} has {} of reductions other than a sum, which the comparison leaves out.",
+                    file.name(), counted(not_sums, "row")));
   return best;
 }
 

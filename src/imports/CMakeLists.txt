@@ -1,3 +1,4 @@
 gradex_module(imports COLD
-  SOURCES import.cpp imb.cpp log_lines.cpp nccl.cpp osu.cpp rows.cpp table.cpp
+  SOURCES csv.cpp imb.cpp import.cpp launcher.cpp log_builder.cpp log_lines.cpp nccl_json.cpp nccl_log.cpp nccl_run.cpp
+          osu.cpp perftest.cpp records.cpp summary.cpp test_names.cpp
   PUBLIC gradex_results)

@@ -1,31 +1,31 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/text_file.hpp"
+#include "imports/imported_log.hpp"
 #include "results/result_file.hpp"
 
 namespace gradex {
 
-/// What a log may lack.
-struct ImportOptions {
-  std::optional<int> ranks;
-  std::optional<int> nodes;
-  std::optional<std::string> collective;
-};
-
-struct Imported {
-  std::vector<Record> results;
-  std::vector<std::string> warnings;
-};
-
-/// A log of OSU's, Intel's or NCCL's benchmarks, or a table with the records' column names.
-Imported import_results(const TextFile& file, const ImportOptions& options);
 TextFile read_log(const std::string& path);
 
-/// Whether gradex wrote it, as JSON Lines.
+/// Whether gradex wrote the file, as JSON Lines.
 bool is_result_file(const TextFile& file);
+
+/// Reads the output of OSU, Intel MPI Benchmarks, nccl-tests or perftest, or CSV with the records'
+/// column names. Refuses a file without any row, and one whose ranks or collective nobody gives.
+ImportedLog import_log(const TextFile& file, const ImportOptions& options);
+
+/// The `result` record of a row.
+Record to_record(const ImportedLog& log, const ImportedRow& row);
+/// Appends the same record as a line of JSON, several times faster than by way of a Record.
+void append_json_line(std::string& text, const ImportedLog& log, const ImportedRow& row);
+/// The log as `gradex import` would write it.
+ResultFile to_result_file(const ImportedLog& log);
+
+/// For people: a line for each table of the log, and one for each failed row.
+std::string import_summary(const ImportedLog& log);
 
 }  // namespace gradex

@@ -1,9 +1,11 @@
 #include "imports/log_lines.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
-#include <sstream>
+#include <cstdlib>
 
 #include "core/text.hpp"
 
@@ -22,15 +24,18 @@ void erase_tags(std::string& line) {
 
 /// srun -l writes "12: " likewise, and MPICH's launcher "[12] ".
 void erase_labels(std::string& line) {
-  const std::string first{trim(line).substr(0, trim(line).find(' '))};
-  const bool of_srun = first.size() > 1 && first.ends_with(':') &&
-                       first.find_first_not_of("0123456789") == first.size() - 1;
-  const bool of_hydra = first.size() > 2 && first.starts_with('[') &&
-                        first.find_first_not_of("0123456789", 1) == first.size() - 1;
-  if (!of_srun && !of_hydra) return;
+  std::size_t start = 0;
+  while (line[start] == ' ' || line[start] == '\t') ++start;
+  const bool bracketed = line[start] == '[';
+  const std::size_t digits = start + (bracketed ? 1 : 0);
+  std::size_t end = digits;
+  while (line[end] >= '0' && line[end] <= '9') ++end;
+  if (end == digits || line[end] != (bracketed ? ']' : ':')) return;
+  const std::string label = line.substr(start, end + 1 - start) + ' ';
   line += ' ';
-  for (auto at = line.find(first + ' '); at != npos; at = line.find(first + ' ', at))
-    line.replace(at, first.size(), " ");
+  if (line.compare(start, label.size(), label) != 0) return;
+  for (auto at = start; at != npos; at = line.find(label, at))
+    line.replace(at, label.size(), label.size(), ' ');
 }
 
 /// As loggers put it first: "2026-01-05T10:00:00Z", "[Jan 05 10:00:00]" or "10:00:00".
@@ -49,47 +54,103 @@ void erase_timestamp(std::string& line) {
   line.erase(0, std::min(line.find(bracketed ? ']' : ' ', colon), line.size() - 1) + 1);
 }
 
+/// Half a unit in the last place of a number such as "12.50" or "1.0e+07".
+double rounding_of(std::string_view word) {
+  std::size_t end = 0;
+  std::size_t point = npos;
+  for (; end < word.size() && word[end] != 'e' && word[end] != 'E'; ++end) {
+    if (word[end] == '.') point = end;
+  }
+  const std::size_t decimals = point == npos ? 0 : end - point - 1;
+  constexpr std::array common{0.5, 0.05, 0.005};
+  if (end == word.size() && decimals < common.size()) return common[decimals];
+  const double exponent =
+      end == word.size() ? 0 : std::atof(std::string{word.substr(end + 1)}.c_str());
+  return 0.5 * std::pow(10.0, exponent - static_cast<double>(decimals));
+}
+
 }  // namespace
 
-std::optional<double> figure_in(std::string_view word) {
+std::optional<PrintedNumber> figure_in(std::string_view word) {
   double value = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
   if (error != std::errc{} || end != word.data() + word.size() || !std::isfinite(value) ||
       value < 0)
     return std::nullopt;
-  return value;
+  return PrintedNumber{value, rounding_of(word)};
 }
 
-std::vector<double> LogLine::numbers() const {
-  std::vector<double> values;
-  for (const std::string& word : words) {
-    const auto value = figure_in(word);
-    if (!value && word != "pass" && word != "fail") return {};
-    if (value) values.push_back(*value);
+int count_in(std::string_view text) {
+  constexpr int most = 1 << 24;
+  int count = 0;
+  std::from_chars(text.data(), text.data() + text.size(), count);
+  return count > 0 && count <= most ? count : 0;
+}
+
+bool is_product(const PrintedNumber& time, const PrintedNumber& rate, double amount) {
+  return std::max(time.low(), 0.0) * rate.low() <= 1.01 * amount &&
+         time.high() * rate.high() >= 0.99 * amount;
+}
+
+std::string_view LogLine::after(std::string_view label) const {
+  const auto at = text.find(label);
+  return at == npos ? "" : text.substr(at + label.size());
+}
+
+bool LogScanner::advance() {
+  do {
+    if (rest_.empty()) return false;
+    const auto end = rest_.find('\n');
+    original_.assign(rest_.substr(0, end));
+    rest_.remove_prefix(end == npos ? rest_.size() : end + 1);
+    ++line_.number;
+    line_.may_be_cut = end == npos;
+    erase_tags(original_);
+    erase_timestamp(original_);
+    erase_labels(original_);
+    split_words();
+  } while (line_.words.empty());
+  return true;
+}
+
+void LogScanner::split_words() {
+  const auto is_gap = [](char c) { return c == ' ' || c == '\t' || c == '|'; };
+  if (lowered_.size() <= original_.size()) lowered_.resize(original_.size() + 1);
+  line_.words.clear();
+  // The string's terminating zero ends each inner loop.
+  const char* in = original_.c_str();
+  char* const first = lowered_.data();
+  char* out = first;
+  while (is_gap(*in) || *in == '>') ++in;
+  line_.original = in;
+  while (*in != '\0') {
+    if (out != first) *out++ = ' ';
+    const char* const word = out;
+    for (; *in != '\0' && !is_gap(*in); ++in)
+      *out++ = *in >= 'A' && *in <= 'Z' ? static_cast<char>(*in - 'A' + 'a') : *in;
+    line_.words.emplace_back(word, out);
+    while (is_gap(*in)) ++in;
   }
-  return values;
+  line_.text = {first, out};
 }
 
-std::vector<LogLine> log_lines(const TextFile& file) {
-  std::vector<LogLine> lines;
-  std::istringstream stream{file.text()};
-  int number = 0;
-  for (std::string text; std::getline(stream, text);) {
-    ++number;
-    erase_tags(text);
-    erase_timestamp(text);
-    erase_labels(text);
-    std::replace(text.begin(), text.end(), '|', ' ');
-    text.erase(0, text.find_first_not_of("> \t"));
-    LogLine line{number, "", {}, stream.eof()};
-    std::istringstream words{lower(text)};
-    for (std::string word; words >> word;) {
-      line.text += (line.words.empty() ? "" : " ") + word;
-      line.words.push_back(std::move(word));
+Heading::Heading(const LogLine& line, bool (*ends_name)(std::string_view word)) {
+  bool complete = true;
+  for (const std::string_view word : line.words) {
+    if (word == "#") continue;
+    if (complete) names_.emplace_back();
+    names_.back().append(complete ? "" : " ").append(word);
+    complete = ends_name(word);
+  }
+}
+
+std::size_t Heading::find(std::initializer_list<std::string_view> parts) const {
+  for (std::size_t column = 0; column < names_.size(); ++column) {
+    for (const std::string_view part : parts) {
+      if (names_[column].find(part) != npos) return column;
     }
-    if (!line.words.empty()) lines.push_back(std::move(line));
   }
-  return lines;
+  return npos;
 }
 
 }  // namespace gradex

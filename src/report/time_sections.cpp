@@ -24,17 +24,39 @@ std::string series_name(const Record& row) {
 /// Rows that belong in one figure, under its title. They are of one kind.
 using Grouped = std::map<std::pair<std::string, std::string>, std::vector<Record>>;
 
+std::string setting_title(const Record& row, const char* subject) {
+  std::string title =
+      fmt::format("{} on {}", row.at(subject).get<std::string>(), counted(row.at("ranks"), "rank"));
+  if (const int groups = row.value("concurrent_groups", 1); groups > 1)
+    title += fmt::format(" in each of {} groups", groups);
+  if (const std::string operation = row.value("operation", "sum"); operation != "sum")
+    title += ", " + operation;
+  if (const std::string location = row.value("buffer_location", "host"); location != "host")
+    title += ", " + location + " buffers";
+  for (const char* key : {"dtype", "fabric", "source"}) {
+    if (row.contains(key)) title += ", " + row.at(key).get<std::string>();
+  }
+  return title;
+}
+
 Grouped grouped_by_setting(const std::vector<Record>& rows, const char* subject) {
   Grouped groups;
-  for (const Record& row : rows) {
-    std::string title = fmt::format("{} on {}", row.at(subject).get<std::string>(),
-                                    counted(row.at("ranks"), "rank"));
-    for (const char* key : {"dtype", "fabric", "source"}) {
-      if (row.contains(key)) title += ", " + row.at(key).get<std::string>();
-    }
-    groups[{title, row.at("kind")}].push_back(row);
-  }
+  for (const Record& row : rows)
+    groups[{setting_title(row, subject), row.at("kind")}].push_back(row);
   return groups;
+}
+
+/// Failed rows have no time, so the curves cannot show them.
+std::string failed_rows_figure(const RunRecords& run) {
+  TextTable table{{"test", "algorithm", "status", "size"}};
+  std::string kind;
+  for (const Record& row : run.records) {
+    if (row.at("record") != "result" || row.value("status", "") != "failed") continue;
+    kind = row.at("kind");
+    table.push_back({setting_title(row, "collective"), row.at("algorithm"),
+                     "failed: " + row.value("reason", ""), format_exact_size(row.at("bytes"))});
+  }
+  return kind.empty() ? "" : html_figure("Rows that failed", kind, html_table(table, 3));
 }
 
 /// Neighbouring sizes with the same winners share a row.
@@ -97,7 +119,7 @@ std::string curves_of(const std::string& title, const std::string& kind,
 }  // namespace
 
 Section sweep_section(const RunRecords& run) {
-  Section section;
+  Section section{.figures = failed_rows_figure(run)};
   for (const auto& [key, rows] : grouped_by_setting(run.of("result"), "collective")) {
     const auto& [title, kind] = key;
     section.figures += curves_of(title, kind, rows);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace gradex {
@@ -30,9 +31,11 @@ double Result::algbw_gbs() const {
 double bus_factor(std::string_view collective, int ranks) {
   const double others = (ranks - 1.0) / ranks;
   if (collective == "allreduce") return 2 * others;
-  return collective == "allgather" || collective == "reduce-scatter" || collective == "alltoall"
-             ? others
-             : 1;
+  // These also cover the variants that other tools time, such as allgatherv.
+  constexpr std::array blocked{"allgather", "reduce-scatter", "alltoall",
+                               "gather",    "scatter",        "hypercube"};
+  const auto is_it = [&](std::string_view name) { return collective.starts_with(name); };
+  return std::any_of(blocked.begin(), blocked.end(), is_it) ? others : 1;
 }
 
 double Result::busbw_gbs() const {

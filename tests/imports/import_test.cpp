@@ -1,20 +1,10 @@
-#include "imports/import.hpp"
-
 #include <filesystem>
 
-#include "support/checks.hpp"
+#include "imports/imported.hpp"
+#include "imports/launcher.hpp"
 
 namespace gradex::test {
 namespace {
-
-/// "collective ranks bytes time;" for each row.
-std::string imported(const std::string& log, const ImportOptions& options = {}) {
-  std::string text;
-  for (const Record& row : import_results(TextFile{"log", log}, options).results)
-    text += fmt::format("{} {} {} {:g};", row.at("collective").get<std::string>(),
-                        row.at("ranks").dump(), row.at("bytes").dump(), row.value("time_us", -1.0));
-  return text;
-}
 
 TEST(Import, OsuThroughLabelsProseAndADeath) {
   const std::string log =
@@ -26,9 +16,9 @@ TEST(Import, OsuThroughLabelsProseAndADeath) {
       "# Size Avg Latency(us) Min Latency(us) Max Latency(us) Iterations\r\n16 9.50 8.00 11.00 "
       "1000\r\n32 1";
   EXPECT_EQ(imported(log, {.ranks = 4}), "pingpong 2 8 1.25;bandwidth 2 1000 2;alltoall 4 64 9.5;");
-  const Imported all = import_results(TextFile{"log", log}, {.ranks = 4});
-  EXPECT_EQ(all.results.back()["slowest_rank_us"], 11);
-  EXPECT_THAT(all.warnings, ElementsAre(HasSubstr("log:12: the row is cut short")));
+  EXPECT_EQ(imported_keys(log, {"slowest_rank_us"}, {.ranks = 4}), "-;-;11;");
+  EXPECT_THAT(import_warnings(log, {.ranks = 4}),
+              ElementsAre(HasSubstr("log:12: the row is cut short")));
   EXPECT_THAT(error_of([&] { imported(log); }), AllOf(HasSubstr("log:11"), HasSubstr("--ranks")));
 }
 
@@ -36,8 +26,7 @@ TEST(Import, OsuTakesRanksFromAnEchoedCommandAndRowsFromBeforeNoise) {
   EXPECT_EQ(
       imported(
           "+ mpirun -np 8 ./osu_allreduce\n2026-01-05T10:00:00Z # OSU MPI Allreduce Latency Test\n"
-          "[Jan 05 10:00:01] 4 5.47 UCX WARN 7\n10:00:02 8 5.89\n",
-          {.ranks = 64}),
+          "[Jan 05 10:00:01] 4 5.47 UCX WARN 7\n10:00:02 8 5.89\n"),
       "allreduce 8 4 5.47;allreduce 8 8 5.89;");
 }
 
@@ -66,7 +55,7 @@ TEST(Import, OldNcclTestsWithDebugOutputInARow) {
   const std::string gathered =
       head + "1000000 62500 float none -1 100.0 10.00 7.50 0 100.0 10.00 7.50 3\n";
   EXPECT_THAT(error_of([&] { imported(gathered); }), HasSubstr("--collective"));
-  EXPECT_EQ(imported(gathered, {.collective = "all_gather"}), "allgather 4 1000000 -1;");
+  EXPECT_EQ(imported(gathered, {.collective = "all_gather"}), "allgather 4 1000000 -;");
 }
 
 TEST(Import, TablesAsSpreadsheetsSaveThem) {
@@ -79,18 +68,84 @@ TEST(Import, TablesAsSpreadsheetsSaveThem) {
   EXPECT_THAT(error_of([] { imported("nothing here\n"); }), HasSubstr("holds no times"));
 }
 
+TEST(Import, CsvKeepsFailedRowsAndOperations) {
+  const std::string table =
+      "collective,ranks,bytes,time_us,status,operation\nallreduce,2,8,5,ok,max\nallreduce,2,16,,"
+      "failed,sum\n"
+      "allreduce,2,32,,skipped,sum\n";
+  EXPECT_EQ(imported_keys(table, {"bytes", "status", "operation"}), "8 ok max;16 failed sum;");
+  EXPECT_THAT(import_warnings(table), ElementsAre(HasSubstr("log:3"), HasSubstr("log:4")));
+}
+
+TEST(Import, LaunchersCommands) {
+  for (const char* launcher :
+       {"srun -N 2 -n 8", "srun -n8 -N2", "/usr/bin/srun --ntasks=8 --nodes=2",
+        "srun --nodes 2 --ntasks-per-node 4", "srun -J osu_run -N2 -n 8 -c 16",
+        "mpirun --np 8 -N 4", "mpirun -np 8 --map-by ppr:4:node -x A=1",
+        "mpiexec.hydra -ppn 4 -hosts a,b", "mpirun -n 8 -H a:4,b:4,c:4", "aprun -n 8 -N 4",
+        "mpirun -H a:4,b:4 -n 4 ./osu_allreduce : -n 4"}) {
+    EXPECT_EQ(launched_job(fmt::format("$ {} ./osu_allreduce -N 3 -m 8", launcher)),
+              (JobSize{8, 2}))
+        << launcher;
+  }
+  EXPECT_EQ(launched_job("srun -N 2-4 -n $TASKS osu_bcast"), JobSize{});
+  EXPECT_EQ(launched_job("srun -n 8 hostname"), std::nullopt);
+  const std::string table = "# OSU MPI Allreduce Latency Test\n8 5.00\n";
+  EXPECT_EQ(
+      imported_keys("+ srun -N 2 \\\n> -n \\\n 8 ./osu_allreduce\n" + table, {"ranks", "nodes"}),
+      "8 2;");
+  EXPECT_THAT(import_warnings("srun -n 4 osu_allreduce\nsrun -n 8 osu_allreduce\n" + table),
+              ElementsAre(HasSubstr("different sizes")));
+}
+
+TEST(Import, AFlagOverridesWhatIsInferredButNotWhatTheToolPrinted) {
+  const std::string launched = sample_log("osu-launcher-spellings.txt");
+  EXPECT_EQ(imported_keys(launched, {"ranks", "nodes"}), "8 2;");
+  EXPECT_EQ(imported_keys(launched, {"ranks", "nodes"}, {.ranks = 16, .nodes = 4}), "16 4;");
+  EXPECT_THAT(import_warnings(launched, {.ranks = 16}), ElementsAre(HasSubstr("suggests 8 ranks")));
+  EXPECT_EQ(imported_keys(sample_log("imb-map.txt"), {"ranks"}, {.ranks = 4}), "32;");
+  EXPECT_THAT(import_warnings(sample_log("imb-map.txt"), {.ranks = 4}),
+              ElementsAre(HasSubstr("states 32 ranks")));
+  const std::string pair = "# OSU MPI Latency Test\n8 5.00\n";
+  EXPECT_EQ(imported_keys(pair, {"nodes"}, {.nodes = 1}), "1;");
+  EXPECT_EQ(imported_keys(pair, {"nodes"}, {.nodes = 16}), "-;");
+}
+
+TEST(Import, RepeatedWarningsAreCounted) {
+  std::string log = "# OSU MPI Latency Test\n8 5.00\n";
+  for (int i = 0; i < 2000; ++i) log += "8 5.00\n";
+  const std::vector<std::string> warnings = import_warnings(log);
+  ASSERT_EQ(warnings.size(), 5U);
+  EXPECT_THAT(warnings.back(), HasSubstr("1,995 more like this, up to line 2002"));
+}
+
+TEST(Import, JsonLinesEqualTheRecords) {
+  std::string text;
+  for (const char* name : {"nccl-split-groups.log", "nccl-ten-seconds.log", "accept-failed-row.log",
+                           "imb-map.txt", "osu-fail-with-tails.txt"})
+    text += sample_log(name);
+  const ImportedLog log = import_log(TextFile{"a \"b\"\\\t\xc3\xa9.log", text}, {.ranks = 2});
+  ASSERT_EQ(log.rows.size(), 7U);
+  for (const ImportedRow& row : log.rows) {
+    std::string line;
+    append_json_line(line, log, row);
+    EXPECT_EQ(to_json_line(Record::parse(line)), to_json_line(to_record(log, row)));
+  }
+}
+
 TEST(Import, RealLogsLoad) {
   const std::string samples = GRADEX_SOURCE_DIR "/../shared/samples/";
   if (!std::filesystem::exists(samples))
     GTEST_SKIP() << "the sample logs are not beside the checkout";
-  const Imported nccl =
-      import_results(read_log(samples + "nccl/h100-10n-1gpu-v2.17.8-multi.out"), {});
-  EXPECT_EQ(nccl.results.size(), 50U);
-  EXPECT_NEAR(nccl.results.front()["busbw_gbs"], 42.95, 0.01);
-  EXPECT_EQ(
-      import_results(read_log(samples + "osu/set-aws-efa/hpc6a-32n-96ppn.out"), {.ranks = 3072})
-          .results.size(),
-      28U * (24 + 23) + 19);
+  const ImportedLog nccl =
+      import_log(read_log(samples + "nccl/h100-10n-1gpu-v2.17.8-multi.out"), {});
+  EXPECT_EQ(nccl.rows.size(), 50U);
+  EXPECT_NEAR(to_record(nccl, nccl.rows.front())["busbw_gbs"], 42.95, 0.01);
+  EXPECT_THAT(nccl.warnings, IsEmpty());
+  const ImportedLog osu =
+      import_log(read_log(samples + "osu/set-aws-efa/hpc6a-32n-96ppn.out"), {.ranks = 3072});
+  EXPECT_EQ(osu.rows.size(), 28U * (24 + 23) + 19);
+  EXPECT_THAT(osu.warnings, IsEmpty());
 }
 
 }  // namespace
