@@ -8,7 +8,7 @@
 // - Any other call of PMPI_Allreduce asks for the library's sum. The exception is a job in which
 //   some rank has a wrapper of MPI_Allreduce in front of gradex, whose sums arrive only that way.
 //
-// Every binding and profiler starts MPI through one of the four C names below, so Fortran needs no
+// Every binding and profiler starts MPI through one of the C names below, so Fortran needs no
 // more. MPI_Finalize is not interposed: an attribute of MPI_COMM_SELF tells gradex of it.
 #include <mpi.h>
 
@@ -55,10 +55,16 @@ int offer_if_from_program(Next next, Arguments... arguments) {
   return next(arguments...);
 }
 
+/// Announces this rank when it is first called.
+LaunchCheck& launch_check() {
+  static LaunchCheck check;
+  return check;
+}
+
 /// The innermost of nested calls does the set-up, so it comes before any collective of a profiler.
 int initialize(const std::function<int()>& next) {
   static bool done = false;
-  static LaunchCheck launch;
+  LaunchCheck& launch = launch_check();
   const int status = next();
   if (status != MPI_SUCCESS || std::exchange(done, true)) return status;
   return Preload::start(launch, is_shadowed("MPI_Allreduce"));
@@ -76,6 +82,13 @@ int initialize(const std::function<int()>& next) {
   extern "C" GRADEX_API int name##_thread(int* argc, char*** argv, int level, int* given) { \
     return gradex::initialize(                                                              \
         [&] { return GRADEX_NEXT(name##_thread)(argc, argv, level, given); });              \
+  }
+
+// After a session has started, MPICH's MPI_Init does not make the ranks wait for each other.
+#define GRADEX_SESSION_INIT(name)                                                               \
+  extern "C" GRADEX_API int name(MPI_Info info, MPI_Errhandler handler, MPI_Session* session) { \
+    gradex::launch_check();                                                                     \
+    return GRADEX_NEXT(name)(info, handler, session);                                           \
   }
 
 #define GRADEX_ALLREDUCE(name, Count, handler)                                                    \
@@ -96,6 +109,10 @@ int initialize(const std::function<int()>& next) {
 
 GRADEX_INIT(MPI_Init)
 GRADEX_INIT(PMPI_Init)
+#ifdef MPI_SESSION_NULL
+GRADEX_SESSION_INIT(MPI_Session_init)
+GRADEX_SESSION_INIT(PMPI_Session_init)
+#endif
 
 GRADEX_ALLREDUCE(MPI_Allreduce, int, offer)
 GRADEX_ALLREDUCE(PMPI_Allreduce, int, offer_if_from_program)

@@ -2,9 +2,9 @@
 // not: `mpirun -x LD_PRELOAD=... a : b` gives it to `a` alone, and `b` would never join a
 // collective of gradex's.
 //
-// Before MPI_Init, each rank binds a socket in Linux's abstract namespace, named after its job and
-// rank. MPI_Init makes the ranks of a node wait for each other, so in a job on one node every rank
-// finds the same names afterwards. No data passes through the sockets, and they leave no file.
+// Before MPI starts, each rank binds a socket in Linux's abstract namespace, named after its job
+// and rank. Starting makes the ranks of a node wait for each other, so in a job on one node every
+// rank finds the same names afterwards. No data passes through the sockets, and they leave no file.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ namespace gradex {
 
 class LaunchCheck {
  public:
-  /// Announces this rank. It must come before MPI_Init.
+  /// Announces this rank. It must come before MPI_Init and MPI_Session_init.
   LaunchCheck();
 
   /// After MPI_Init: the reason to think that one of the `ranks` lacks the library, if there is

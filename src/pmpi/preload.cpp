@@ -62,18 +62,15 @@ std::shared_ptr<MpiHandle> duplicate_world(int rank) {
 }
 
 /// Each member's rank in MPI_COMM_WORLD, or MPI_UNDEFINED for one from another job.
-std::vector<int> world_ranks_of(MPI_Comm communicator, int size) {
+std::vector<int> world_ranks_of(MPI_Comm communicator, int size, MPI_Group world) {
   std::vector<int> ranks(size);
   std::iota(ranks.begin(), ranks.end(), 0);
   if (communicator == MPI_COMM_WORLD) return ranks;
   MPI_Group members = MPI_GROUP_NULL;
-  MPI_Group world = MPI_GROUP_NULL;
   check_mpi(MPI_Comm_group(communicator, &members));
-  check_mpi(MPI_Comm_group(MPI_COMM_WORLD, &world));
   std::vector<int> in_world(size);
   check_mpi(MPI_Group_translate_ranks(members, size, ranks.data(), world, in_world.data()));
   MPI_Group_free(&members);
-  MPI_Group_free(&world);
   return in_world;
 }
 
@@ -115,6 +112,7 @@ void Preload::join_world(bool behind_wrapper) {
   behind_wrapper_ = settings[1] > 0;
   world_->load_tuning("");
   types_ = summable_types();
+  check_mpi(MPI_Comm_group(MPI_COMM_WORLD, &world_group_));
   // The first range of tags is the private communicator's own.
   tags_per_slot_ = highest_tag() / (most_communicators + 1);
   check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_free, &key_, this));
@@ -131,6 +129,7 @@ int Preload::on_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* 
     check_mpi(MPI_Ibarrier(self.world_->handle().get(), &request));
     finish(Waiter{Waiting::sleep, Seconds{0}, self.world_->rank(), [] {}}, request);
     self.world_.reset();
+    MPI_Group_free(&self.world_group_);
   } catch (const std::exception& error) {
     self.stats_.complain(error);
   }
@@ -205,7 +204,8 @@ Preload::CommState& Preload::state_of(MPI_Comm communicator) {
 }
 
 void Preload::take_over(MPI_Comm communicator, CommState& state) {
-  Subset subset{.ranks = world_ranks_of(communicator, state.ranks), .tags = tags_per_slot_};
+  Subset subset{.ranks = world_ranks_of(communicator, state.ranks, world_group_),
+                .tags = tags_per_slot_};
   if (std::count(subset.ranks.begin(), subset.ranks.end(), MPI_UNDEFINED) > 0) return;
   check_mpi(MPI_Comm_rank(communicator, &subset.own));
 

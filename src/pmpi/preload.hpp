@@ -100,6 +100,8 @@ class Preload {
   CallStats stats_;
   std::vector<std::pair<MPI_Datatype, DataType>> types_;
   std::unique_ptr<World> world_;  ///< Null if some rank may lack this library.
+  /// Kept, since MPICH lets gradex run on after MPI_Finalize until the last session ends.
+  MPI_Group world_group_ = MPI_GROUP_NULL;
   bool eager_ = false;
   bool behind_wrapper_ = false;
   int tags_per_slot_ = 0;

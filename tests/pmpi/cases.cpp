@@ -146,8 +146,8 @@ void large_counts() {
 #endif
 }
 
-/// It never calls MPI_Init, so any use of MPI_COMM_WORLD is an error.
-int sessions() {
+/// Outside MPI_Init and MPI_Finalize, any use of MPI_COMM_WORLD is an error.
+int sessions([[maybe_unused]] bool with_world) {
 #ifdef MPI_SESSION_NULL
   MPI_Session session = MPI_SESSION_NULL;
   MPI_Group group = MPI_GROUP_NULL;
@@ -156,6 +156,14 @@ int sessions() {
   MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
   MPI_Comm_create_from_group(group, "sums", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &all);
   sum_three_times(all);
+  if (with_world) {
+    MPI_Init(nullptr, nullptr);
+    sum_three_times(all);
+    MPI_Finalize();
+    MPI_Comm later = copy_of(all);
+    sum_three_times(later);
+    MPI_Comm_free(&later);
+  }
   MPI_Comm_free(&all);
   MPI_Group_free(&group);
   return MPI_Session_finalize(&session);
@@ -177,7 +185,7 @@ int main(int argc, char** argv) {
       {"large_counts", large_counts}};
   program = argv[0];
   const std::string name = argc > 1 ? argv[1] : "";
-  if (name == "sessions") return sessions();
+  if (name == "sessions") return sessions(argc > 2);
   const auto chosen = cases.find(name);
   if (chosen == cases.end()) return 2;
   int given = 0;
