@@ -1,3 +1,6 @@
+#include <functional>
+#include <utility>
+
 #include "cli/commands.hpp"
 #include "cli/forecast_flags.hpp"
 #include "cli/output_flags.hpp"
@@ -18,15 +21,15 @@ void write_records(const ImportedLog& log, Output& output) {
   output.rows(records);
 }
 
-void write_json_lines(const ImportedLog& log, OutputFile& file) {
+void write_json_lines(const ImportedLog& log, const std::function<void(std::string_view)>& write) {
   std::string text;
   for (const ImportedRow& row : log.rows) {
     append_json_line(text, log, row);
     if (text.size() < 256 * KiB) continue;
-    file.append(text);
+    write(text);
     text.clear();
   }
-  file.append(text);
+  write(text);
 }
 
 int import_logs(const Arguments& arguments) {
@@ -34,7 +37,7 @@ int import_logs(const Arguments& arguments) {
   for (const std::string& path : result_paths(arguments))
     logs.push_back(import_with_warnings(read_log(path), import_options(arguments)));
   OutputOptions options = output_options(arguments);
-  // A file of JSON Lines is written directly, which is several times faster than through Records.
+  // JSON Lines are written directly, which is several times faster than through Records.
   std::optional<OutputFile> file;
   if (options.path && !lower(*options.path).ends_with(".csv"))
     file.emplace(*std::exchange(options.path, std::nullopt), options.overwrite);
@@ -47,8 +50,12 @@ int import_logs(const Arguments& arguments) {
   output.record(run);
   if (file) file->append(to_json_line(run));
   for (const ImportedLog& log : logs) {
-    if (file) write_json_lines(log, *file);
-    if (options.path || options.format != Format::table) write_records(log, output);
+    if (file) write_json_lines(log, [&](std::string_view text) { file->append(text); });
+    if (options.path || options.format == Format::csv) {
+      write_records(log, output);
+    } else if (options.format == Format::json) {
+      write_json_lines(log, write_standard_output);
+    }
     output.text(import_summary(log));
   }
   if (file) {

@@ -31,6 +31,7 @@ struct ImportedTest {
   std::string buffer_location;  ///< Empty where the log does not say.
   std::string statistic;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the generated comparison with 0.
   auto operator<=>(const ImportedTest&) const = default;
 };
 

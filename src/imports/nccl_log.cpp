@@ -230,6 +230,15 @@ class NcclReader : public LogReader {
   }
 
   void drop_unfinished_row() {
+    // A row that reported wrong results before it was cut is kept, since it needs no time.
+    if (row_.line > 0 && columns_ && columns_->wrong != npos) {
+      const std::size_t first = columns_->has_root || row_has_root_ ? 1 : 0;
+      const std::size_t wrong = first + columns_->wrong;
+      if (wrong < cells_.size() && cells_[wrong].value >= 1 && !run_.has_error_column) {
+        row_.out_of_place.wrong = cells_[wrong];
+        run_.rows.push_back(std::exchange(row_, {}));
+      }
+    }
     if (row_.line > 0) log_.warn_of_cut_row(std::exchange(row_.line, 0));
     cells_.clear();
     row_has_root_ = false;

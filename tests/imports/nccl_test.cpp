@@ -27,6 +27,8 @@ TEST(ImportNccl, WrongResults) {
   EXPECT_EQ(imported_keys(sample_log("nccl-old-error-column.log"), {"bytes", "status"},
                           {.collective = "allreduce"}),
             "1024 failed;4096 ok;");
+  const std::string whole = sample_log("accept-failed-row.log");
+  EXPECT_EQ(imported_keys(whole.substr(0, whole.find("900.00")), {"status"}), "ok;failed;");
   const std::string unchecked =
       "1000000 250000 float sum -1 100.00 10.00 10.00 N/A 100.00 10.00 10.00 N/A\n";
   EXPECT_EQ(imported_keys(nccl_text("all_reduce", 2, nccl_halves, unchecked), {"status"}), "ok;");
