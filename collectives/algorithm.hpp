@@ -12,11 +12,15 @@ namespace gradex {
 
 using ScheduleFunction = Schedule (*)(const Problem&, int rank);
 
-/// How an algorithm's steps inside a group are carried out.
-enum class InGroup {
-  messages,       ///< Point-to-point, like every other step.
-  prefer_shared,  ///< Through shared memory where groups lie inside nodes and there is room.
-  only_shared,    ///< Through shared memory, with all ranks on one node.
+/// What executes an algorithm. The runtime has one executor for each of these but the first.
+enum class Backend {
+  automatic,      ///< The planner chooses another algorithm.
+  messages,       ///< The schedule, with point-to-point messages.
+  shared_memory,  ///< The schedule, with loads and stores. All ranks must be on one node.
+  /// Shared memory inside groups and messages between them, if each group lies within a node.
+  shared_memory_and_messages,
+  mpi_library,      ///< The MPI library's collective.
+  forced_open_mpi,  ///< Open MPI's allreduce, forced to use one of its algorithms.
 };
 
 /// A row of the catalogue. In formulas, P ranks form M groups of N, and the buffer is B bytes.
@@ -26,8 +30,7 @@ struct Algorithm {
   std::string_view steps;
   std::string_view bytes;  ///< Sent by the busiest rank.
   std::vector<Collective> collectives;
-  ScheduleFunction schedule =
-      nullptr;  ///< Null for `auto` and `mpi`, which have none of their own.
+  ScheduleFunction schedule = nullptr;  ///< Null for `auto` and for a library's collectives.
 
   bool uses_groups = false;
   bool uses_grid = false;
@@ -36,14 +39,21 @@ struct Algorithm {
   /// For parameter servers: picks the dedicated ranks, given --servers.
   std::vector<int> (*pick_servers)(const Groups&, std::optional<int> wanted) = nullptr;
 
-  InGroup in_group = InGroup::messages;
+  Backend backend = Backend::messages;
   /// With shared memory: what remains of `schedule` between its first and last step, and the
   /// blocks that a rank holds meanwhile.
   ScheduleFunction between_groups = nullptr;
   BlockRange (*held_between)(const Problem&, int rank) = nullptr;
 
-  int forced_id = 0;  ///< For one of Open MPI's own allreduce algorithms, its number there.
+  bool is_baseline = false;  ///< Speed-ups are relative to this algorithm.
+  int open_mpi_id = 0;       ///< For one of Open MPI's own allreduce algorithms, its number there.
+  std::string_view follows;  ///< For a library's algorithm, the row with its schedule, if any.
 
+  bool is_auto() const { return backend == Backend::automatic; }
+  /// Whether a communication library executes it, so that its messages are not known.
+  bool is_library() const { return schedule == nullptr && !is_auto(); }
+  /// Whether it forces a library to use one algorithm, which the library may refuse at some sizes.
+  bool is_forced() const { return backend == Backend::forced_open_mpi; }
   bool serves(Collective collective) const {
     return std::find(collectives.begin(), collectives.end(), collective) != collectives.end();
   }

@@ -27,24 +27,36 @@ std::span<const Algorithm> catalogue() {
       hamiltonian(),
       swing(),
       shift(),
-      {auto_name, "Our best choice for the size and the machine", "", "", every},
-      {library_name, "The MPI library's own collective, as the baseline", "", "", every},
+      {.name = auto_name,
+       .summary = "Our best choice for the size and the machine",
+       .collectives = every,
+       .backend = Backend::automatic},
+      {.name = "mpi",
+       .summary = "The MPI library's own collective, as the baseline",
+       .collectives = every,
+       .backend = Backend::mpi_library,
+       .is_baseline = true},
   };
   return rows;
 }
 
 std::span<const Algorithm> library_algorithms() {
-  static const std::vector<Algorithm> rows = [] {
-    std::vector<Algorithm> forced;
-    for (const char* name : {"mpi:linear", "mpi:nonoverlapping", "mpi:recursive-doubling",
-                             "mpi:ring", "mpi:segmented-ring", "mpi:rabenseifner"}) {
-      forced.push_back({.name = name,
-                        .summary = "Open MPI's allreduce, held to this algorithm",
-                        .collectives = {Collective::allreduce},
-                        .forced_id = static_cast<int>(forced.size()) + 1});
-    }
-    return forced;
-  }();
+  const auto forced = [](int id, std::string_view name, std::string_view follows = "") {
+    return Algorithm{.name = name,
+                     .summary = "Open MPI's allreduce, held to this algorithm",
+                     .collectives = {Collective::allreduce},
+                     .backend = Backend::forced_open_mpi,
+                     .open_mpi_id = id,
+                     .follows = follows};
+  };
+  static const std::vector<Algorithm> rows{
+      forced(1, "mpi:linear"),
+      forced(2, "mpi:nonoverlapping"),
+      forced(3, "mpi:recursive-doubling", "butterfly"),
+      forced(4, "mpi:ring", "ring"),
+      forced(5, "mpi:segmented-ring"),
+      forced(6, "mpi:rabenseifner", "halving-doubling"),
+  };
   return rows;
 }
 
@@ -53,6 +65,30 @@ const Algorithm& find_algorithm(std::string_view name) {
   std::vector<std::string> names;
   for (const Algorithm& algorithm : rows) names.emplace_back(algorithm.name);
   return rows[find_name(name, names, "algorithm")];
+}
+
+const Algorithm* lookup_algorithm(std::string_view name) {
+  for (const auto rows : {catalogue(), library_algorithms()}) {
+    for (const Algorithm& algorithm : rows) {
+      if (algorithm.name == name) return &algorithm;
+    }
+  }
+  return nullptr;
+}
+
+const Algorithm& baseline_algorithm() {
+  return *std::find_if(catalogue().begin(), catalogue().end(),
+                       [](const Algorithm& algorithm) { return algorithm.is_baseline; });
+}
+
+const Algorithm* schedule_followed_by(std::string_view name) {
+  const Algorithm* algorithm = lookup_algorithm(name);
+  return algorithm && !algorithm->schedule ? lookup_algorithm(algorithm->follows) : algorithm;
+}
+
+bool is_default_choice(std::string_view name) {
+  const Algorithm* algorithm = lookup_algorithm(name);
+  return !algorithm || (!algorithm->schedule && !algorithm->is_forced());
 }
 
 Problem make_problem(const Algorithm& algorithm, const Request& request) {

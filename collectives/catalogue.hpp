@@ -7,7 +7,6 @@
 namespace gradex {
 
 inline constexpr std::string_view auto_name = "auto";
-inline constexpr std::string_view library_name = "mpi";
 
 std::span<const Algorithm> catalogue();
 /// "mpi:ring" and the like, which `all` leaves out.
@@ -15,6 +14,16 @@ std::span<const Algorithm> library_algorithms();
 
 /// Refuses an unknown name with the nearest one.
 const Algorithm& find_algorithm(std::string_view name);
+/// Returns null for an unknown name. Imported results may name algorithms that gradex lacks.
+const Algorithm* lookup_algorithm(std::string_view name);
+
+/// The algorithm that speed-ups are relative to.
+const Algorithm& baseline_algorithm();
+/// The row whose schedule the named algorithm follows, or null if that is not known.
+const Algorithm* schedule_followed_by(std::string_view name);
+/// Whether the name stands for what a user gets without choosing an algorithm: `auto`, or a
+/// library's own choice. An unknown name is taken to be a library's.
+bool is_default_choice(std::string_view name);
 
 /// What a caller asks of an algorithm.
 struct Request {

@@ -72,7 +72,7 @@ Algorithm hierarchical() {
           .collectives = {Collective::allreduce},
           .schedule = hierarchical_schedule,
           .uses_groups = true,
-          .in_group = InGroup::prefer_shared,
+          .backend = Backend::shared_memory_and_messages,
           .between_groups = between_groups,
           .held_between = held};
 }

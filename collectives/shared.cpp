@@ -37,7 +37,7 @@ Algorithm shared() {
           .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather,
                           Collective::broadcast},
           .schedule = shared_schedule,
-          .in_group = InGroup::only_shared};
+          .backend = Backend::shared_memory};
 }
 
 }  // namespace gradex

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "collectives/catalogue.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "results/io_text.hpp"
@@ -16,9 +17,10 @@ namespace {
 /// The interval of the library's time in the same comparison, as shares of its median.
 Figure library_noise(const JudgedRow& row) {
   Record wanted = identity_of(row.record);
-  wanted["algorithm"] = "mpi";
+  const std::string baseline{baseline_algorithm().name};
+  wanted["algorithm"] = baseline;
   for (const Record& other : row.run) {
-    if (other.value("algorithm", "") != "mpi" || identity_of(other) != wanted) continue;
+    if (other.value("algorithm", "") != baseline || identity_of(other) != wanted) continue;
     const Summary time = summary_from(other);
     return {1, time.ci_low / time.median, time.ci_high / time.median};
   }

@@ -20,13 +20,6 @@ namespace {
 /// A stream's time for a message is a lone one's only where the bytes outweigh all else.
 constexpr std::size_t shortest_streamed_bytes = MiB;
 
-/// gradex's name for the schedule that one of Open MPI's algorithms follows.
-std::string own_name_of(std::string_view name) {
-  if (name == "mpi:recursive-doubling") return "butterfly";
-  if (name == "mpi:rabenseifner") return "halving-doubling";
-  return std::string{name == "mpi:ring" ? "ring" : name};
-}
-
 class ObservationReader {
  public:
   explicit ObservationReader(const Arguments& arguments) : arguments_{arguments} {}
@@ -89,21 +82,17 @@ class ObservationReader {
     if (std::find(names.begin(), names.end(), test) == names.end()) return "of " + test;
     if (seen.bytes == 0) return "of no bytes";
     if (row.value("transport", "").starts_with("shared")) return "through shared memory";
-    std::string name = own_name_of(row.value("chosen", row.at("algorithm").get<std::string>()));
-    const auto is_it = [&](const Algorithm& each) {
-      return each.name == name && each.schedule != nullptr;
-    };
-    if (std::none_of(catalogue().begin(), catalogue().end(), is_it) && arguments_.given("--as"))
-      name = own_name_of(find_algorithm(arguments_.text("--as")).name);
-    const auto algorithm = std::find_if(catalogue().begin(), catalogue().end(), is_it);
-    if (algorithm == catalogue().end())
-      return "of a library whose algorithm is not known (name it with --as)";
+    const Algorithm* algorithm =
+        schedule_followed_by(row.value("chosen", row.at("algorithm").get<std::string>()));
+    if (!algorithm && arguments_.given("--as"))
+      algorithm = schedule_followed_by(find_algorithm(arguments_.text("--as")).name);
+    if (!algorithm) return "of a library whose algorithm is not known (name it with --as)";
     seen.collective = collective_names(test);
     if (!algorithm->serves(seen.collective))
-      return fmt::format("of {}, which {} does not do", test, name);
+      return fmt::format("of {}, which {} does not do", test, algorithm->name);
     if (algorithm->pick_servers || algorithm->uses_groups)
       return "of algorithms with groups or servers";
-    seen.algorithm = &*algorithm;
+    seen.algorithm = algorithm;
     seen.ranks = row.at("ranks");
     if (seen.ranks < 2) return "of one rank";
     seen.ranks_per_node =

@@ -68,7 +68,7 @@ ExchangeChoice exchange_choice(const Arguments& arguments) {
     choice.skip_unsupported = true;
     for (const Algorithm& algorithm : lower(name) == "all" ? catalogue() : library_algorithms())
       add(algorithm.name);
-    add(library_name);
+    add(baseline_algorithm().name);
   }
   return choice;
 }
@@ -95,6 +95,11 @@ std::vector<std::string> algorithm_names() {
 
 std::uint64_t seed_of(const Arguments& arguments) {
   return arguments.integer("--seed", 0, INT32_MAX);
+}
+
+Flag tuning_flag() {
+  return {"--tuning", "FILE",
+          "A table from 'gradex tune' for auto to follow (default: $GRADEX_TUNING)"};
 }
 
 Flag buffers_flag() {

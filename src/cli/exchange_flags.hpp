@@ -22,6 +22,7 @@ ExchangeChoice single_exchange(const Arguments& arguments);
 std::vector<std::string> algorithm_names();
 std::uint64_t seed_of(const Arguments& arguments);
 
+Flag tuning_flag();
 Flag buffers_flag();
 
 /// How often something is timed. `what` is a plural noun, and `budget` the default time for it.

@@ -3,6 +3,7 @@
 #include "cli/exchange_flags.hpp"
 #include "cli/log.hpp"
 #include "imports/test_names.hpp"
+#include "machine/host.hpp"
 
 namespace gradex {
 
@@ -13,7 +14,8 @@ std::vector<Flag> forecast_flags() {
            "spread over all shortest paths, or single (default: the machine's, or spread)"}
           .among(routing_names.list()),
       {"--ranks", "N", "Use only so many (default: all endpoints)"},
-      {"--ranks-per-node", "N", "Ranks on each endpoint (default: the machine's, or 1)"}};
+      {"--ranks-per-node", "N", "Ranks on each endpoint (default: the machine's, or 1)"},
+      tuning_flag()};
 }
 
 Machine machine_of(const Arguments& arguments) {
@@ -21,12 +23,19 @@ Machine machine_of(const Arguments& arguments) {
 }
 
 ScenarioOptions scenario_options(const Arguments& arguments, const Machine& machine) {
-  return {
+  ScenarioOptions options{
       .routing = arguments.optional_value("--routing", routing_names)
                      .value_or(machine.routing.value_or(Routing::spread)),
       .ranks = arguments.optional_integer("--ranks", 1, most_ranks),
       .ranks_per_node =
           arguments.optional_integer("--ranks-per-node", 1, 1024).value_or(machine.ranks_per_node)};
+  std::string table = arguments.text("--tuning");
+  if (table.empty()) table = environment("GRADEX_TUNING").value_or("");
+  if (!table.empty()) {
+    options.tuning =
+        std::make_shared<SelectionTable>(TextFile::read(table, SelectionTable::most_file_bytes));
+  }
+  return options;
 }
 
 Flag log_ranks_flag() {

@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// --machine, --routing, --ranks and --ranks-per-node.
+/// --machine, --routing, --ranks, --ranks-per-node and --tuning.
 std::vector<Flag> forecast_flags();
 Machine machine_of(const Arguments& arguments);
 /// From those flags alone. A machine file's routing and ranks on a node are the defaults.

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "cli/criteria_flags.hpp"
+#include "cli/exchange_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
 #include "core/text.hpp"
@@ -59,8 +60,7 @@ std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
             "node has one rank",
             "auto"}
            .among(grouping_names.list()),
-       {"--tuning", "FILE",
-        "A table from 'gradex tune' for auto to follow (default: $GRADEX_TUNING)"},
+       tuning_flag(),
        {"--resume", "", "Continue the --output file if it exists, unless the set-up differs"},
        Flag{"--progress", "WHEN",
             "Progress line on standard error: on, off, or auto for a terminal", "auto"}

@@ -21,13 +21,11 @@ constexpr EnumNames<Engine, 2> engine_names{"engine", {"flow", "simgrid"}};
 
 /// Those of `run`, so that one command line serves both.
 std::vector<Flag> predict_flags() {
-  const std::set<std::string> of_timing{"--buffers", "--iters",     "--warmup_iters",    "--budget",
-                                        "--check",   "--send-size", "--no-shared-memory"};
+  const std::set<std::string> of_timing{"--buffers", "--iters", "--warmup_iters",
+                                        "--budget",  "--check", "--send-size"};
   std::vector<Flag> flags = sweep_flags();
   for (Flag& flag : flags) {
     if (of_timing.contains(flag.key())) flag.help = "Taken as by run, and ignored";
-    if (flag.key() == "--segment")
-      flag.help = "The longest message; auto cuts only trees, servers and other pipelines, at 512K";
     if (flag.key() == "--datatype") flag.names = "-d,--wire,--datatype";
   }
   std::vector<Flag> of_steps =
@@ -90,10 +88,7 @@ int predict(const Arguments& arguments) {
   if (by_simgrid) options.routing = Routing::single;
   options.mapping = arguments.value("--mapping", mapping_names);
   options.seed = sweep.timing.seed;
-  options.group_size = sweep.plan.group_size;
-  options.grid = sweep.plan.grid;
-  options.servers = sweep.plan.servers;
-  options.segment_bytes = sweep.plan.segment_bytes;
+  options.plan = sweep.plan;
   const OutputOptions where = output_options(arguments);
   if (where.path) OutputFile::require_free(*where.path, where.overwrite);
 
@@ -108,6 +103,11 @@ int predict(const Arguments& arguments) {
   Record run = run_record(arguments.command_line());
   run.update(scenario_keys(scenario));
   if (!machine.name.empty()) run["machine"] = machine_text(machine);
+  if (options.tuning) {
+    run["tuning"] = {
+        {"file", options.tuning->name()},
+        {"rules", options.tuning->rules_for(scenario.ranks(), scenario.nodes.count())}};
+  }
   output.record(run);
   output.rows(predicted.records);
   output.text(prediction_heading(asked) + (of_steps ? "" : "\n") + predicted.text);

@@ -5,6 +5,7 @@
 #include "cli/workload_flags.hpp"
 #include "core/text.hpp"
 #include "decision/forecast_records.hpp"
+#include "model/collective_forecast.hpp"
 #include "referee/brief.hpp"
 #include "results/prediction_text.hpp"
 #include "results/result.hpp"
@@ -50,25 +51,26 @@ class SweepPredictor {
         scenario_{asked.scenario},
         costs_{asked.costs()},
         algorithm_{std::move(algorithm)},
-        request_{scenario_.request(asked.sweep.collective, asked.sweep.root)} {}
+        forecast_{
+            scenario_,
+            scenario_.args(asked.sweep.collective, asked.sweep.type, algorithm_, asked.sweep.root),
+            costs_} {}
 
   Record at(std::size_t bytes) {
     Record row{{"record", "result"},
                {"kind", "predicted"},
-               {"collective", collective_names[request_.collective]},
+               {"collective", collective_names[asked_.sweep.collective]},
                {"algorithm", algorithm_},
                {"bytes", bytes},
                {"dtype", data_type_names[asked_.sweep.type]},
                {"status", "ok"}};
     row.update(scenario_keys(scenario_));
     try {
-      if (!obstacle_.empty()) throw Unsupported{obstacle_};
       fill_in(row, bytes);
     } catch (const Unsupported& reason) {
       if (!asked_.sweep.skip_unsupported)
         fail("{} cannot be predicted: {}", algorithm_, reason.what());
-      obstacle_ = reason.what();
-      row.update({{"status", "skipped"}, {"reason", obstacle_}});
+      row.update({{"status", "skipped"}, {"reason", reason.what()}});
     }
     return row;
   }
@@ -77,58 +79,47 @@ class SweepPredictor {
 
  private:
   void fill_in(Record& row, std::size_t whole_bytes) {
-    const Algorithm& algorithm = scenario_.resolve(algorithm_, request_, whole_bytes);
-    if (std::exchange(planned_, &algorithm) != &algorithm) {
-      problem_ = make_problem(algorithm, request_);
-      forecast_.reset();
-      forecast_ = scenario_.forecast(alone(party_of(algorithm, *problem_)));
-      unit_strain_ = forecast_->strain(1, costs_);
-    }
+    forecast_.plan(whole_bytes);
+    const PlanChoice& choice = forecast_.choice();
     const auto bytes = static_cast<double>(whole_bytes);
-    const double segment_bytes = scenario_.segment_bytes(*forecast_);
-    const Estimate estimate = asked_.by_simgrid ? refereed(bytes, segment_bytes)
-                                                : forecast_->time(bytes, segment_bytes, costs_);
-    last_strain = unit_strain_.at_size(bytes);
-    const Result rates{.collective = request_.collective,
+    const Estimate estimate = asked_.by_simgrid ? refereed(bytes) : forecast_.time();
+    last_strain = forecast_.unit_strain().at_size(bytes);
+    const Result rates{.collective = asked_.sweep.collective,
                        .ranks = scenario_.ranks(),
                        .bytes = whole_bytes,
-                       .dedicated_servers = static_cast<int>(problem_->servers.size()),
+                       .dedicated_servers = static_cast<int>(choice.problem.servers.size()),
                        .time_us = {.median = 1e6 * estimate.seconds}};
-    row.update({{"time_us", rounded(1e6 * estimate.seconds)},
-                {"algbw_gbs", rounded(rates.algbw_gbs())},
-                {"busbw_gbs", rounded(rates.busbw_gbs())},
-                {"lower_bound_us", rounded(1e6 * scenario_.lower_bound(*problem_, bytes, costs_))},
-                {"schedule_bound_us", rounded(1e6 * last_strain.busiest())},
-                {"workers", rates.workers()},
-                {"dedicated_servers", rates.dedicated_servers},
-                {"groups", request_.groups.count()},
-                {"segments", estimate.segments},
-                {"engine", asked_.by_simgrid ? "simgrid" : "flow"}});
+    row.update(
+        {{"time_us", rounded(1e6 * estimate.seconds)},
+         {"algbw_gbs", rounded(rates.algbw_gbs())},
+         {"busbw_gbs", rounded(rates.busbw_gbs())},
+         {"lower_bound_us", rounded(1e6 * scenario_.lower_bound(choice.problem, bytes, costs_))},
+         {"schedule_bound_us", rounded(1e6 * last_strain.busiest())},
+         {"workers", rates.workers()},
+         {"dedicated_servers", rates.dedicated_servers},
+         {"groups", choice.problem.groups.count()},
+         {"segments", forecast_.pipelining().segments},
+         {"engine", asked_.by_simgrid ? "simgrid" : "flow"}});
     row.update(strain_keys(last_strain, scenario_.fabric, costs_));
     note_method(row, estimate.method, estimate.note);
-    if (algorithm.name != algorithm_) row["chosen"] = algorithm.name;
+    if (choice.algorithm->name != algorithm_) row["chosen"] = choice.algorithm->name;
+    if (!choice.note.empty()) row["note"] = choice.note;
   }
 
-  Estimate refereed(double bytes, double segment_bytes) const {
+  Estimate refereed(double bytes) const {
     if (scenario_.ranks() > most_simgrid_ranks)
       fail("SimGrid takes at most {} ranks here; use --engine flow", most_simgrid_ranks);
-    const std::size_t segments = forecast_->segments(bytes, segment_bytes);
-    return {.seconds = simgrid_time({scenario_.fabric.spec(), costs_.link_slowness, bytes,
-                                     narrow<int>(segments), forecast_->in_flight(),
-                                     scenario_.endpoints, forecast_->parties().front().schedules}),
-            .segments = segments};
+    const Pipelining cut = forecast_.pipelining();
+    return {simgrid_time({scenario_.fabric.spec(), costs_.link_slowness, bytes,
+                          narrow<int>(cut.segments), narrow<int>(cut.in_flight),
+                          scenario_.endpoints, forecast_.schedules()})};
   }
 
   const Prediction& asked_;
   const Scenario& scenario_;
   Costs costs_;
   std::string algorithm_;
-  Request request_;
-  const Algorithm* planned_ = nullptr;
-  std::optional<Problem> problem_;
-  std::optional<Forecast> forecast_;
-  Strain unit_strain_;
-  std::string obstacle_;
+  CollectiveForecast forecast_;
 };
 
 Record predicted_step(const Prediction& asked, const Workload& workload,

@@ -4,8 +4,7 @@
 #include "cli/fabric_flags.hpp"
 #include "cli/parallel.hpp"
 #include "cli/sweep_flags.hpp"
-#include "collectives/catalogue.hpp"
-#include "runtime/forced_algorithm.hpp"
+#include "runtime/executors.hpp"
 
 namespace gradex {
 
@@ -22,11 +21,7 @@ Command run_command() {
           .run =
               [](const Arguments& arguments) {
                 const SweepOptions options = sweep_options(arguments);
-                const auto is_forced = [](const std::string& name) {
-                  return find_algorithm(name).forced_id != 0;
-                };
-                if (std::any_of(options.algorithms.begin(), options.algorithms.end(), is_forced))
-                  allow_forced_algorithms();
+                prepare_executors(options.algorithms);
                 return run_parallel(arguments, [&](Job& job) { run_sweep(job, options); });
               },
           .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"},

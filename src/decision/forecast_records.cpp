@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.hpp"
+
 namespace gradex {
 
 Record scenario_keys(const Scenario& scenario) {
   return {{"ranks", scenario.ranks()},
-          {"nodes", ceil_div(scenario.ranks(), scenario.options.ranks_per_node)},
+          {"nodes", scenario.nodes.count()},
           {"fabric", scenario.fabric.spec()},
           {"mapping", mapping_names[scenario.options.mapping]},
           {"routing", routing_names[scenario.options.routing]}};
@@ -34,7 +36,7 @@ std::vector<std::string> cautions_about(const Scenario& scenario, const Machine&
   const bool shared_nodes = scenario.options.ranks_per_node > 1;
   if (shared_nodes && machine.host.copy_per_byte == 0)
     cautions.emplace_back("Copies within a node are free, since no machine file gives their rate.");
-  if (!scenario.fabric.grid().empty() && !scenario.grid) {
+  if (!scenario.fabric.grid().empty() && !scenario.hints.grid) {
     cautions.emplace_back(
         "No kernel uses all ports of a grid with several ranks on a node, or of part of one, which "
         "puts grids at a disadvantage; "
@@ -45,6 +47,11 @@ std::vector<std::string> cautions_about(const Scenario& scenario, const Machine&
         fmt::format("Links run at all of their bw=, since {} has no link_efficiency; calibrate "
                     "with the measured fabric's bw= to get one.",
                     machine.name));
+  }
+  if (const auto& table = scenario.options.tuning) {
+    const auto rules = table->rules_for(scenario.ranks(), scenario.nodes.count());
+    cautions.push_back(fmt::format("auto has {} for these ranks and nodes from {}.",
+                                   counted(std::ssize(rules), "rule"), table->name()));
   }
   for (const std::string& warning : scenario.fabric.warnings()) cautions.push_back(warning + ".");
   return cautions;

@@ -92,10 +92,11 @@ class Search {
   bool suits(const Algorithm& algorithm, const Scenario& placed, bool first_mapping) const {
     const auto& named = options_.algorithms;
     if (!named.empty()) return std::find(named.begin(), named.end(), algorithm.name) != named.end();
-    if (algorithm.name == auto_name) return !workload_.layout.is_plain();
-    if (!algorithm.schedule || !algorithm.serves(Collective::allreduce)) return false;
+    if (algorithm.is_auto())
+      return !workload_.layout.is_plain() || placed.options.tuning != nullptr;
+    if (algorithm.is_library() || !algorithm.serves(Collective::allreduce)) return false;
     // These follow the grid itself, wherever the ranks are on it.
-    if (algorithm.uses_grid) return placed.grid && first_mapping;
+    if (algorithm.uses_grid) return placed.hints.grid && first_mapping;
     return algorithm.pick_servers == nullptr || placed.ranks() <= most_ranks_for_sharded_servers;
   }
 

@@ -9,7 +9,7 @@ Trial exchange_trial(Job& job, const World& world, const PlannedExchange& planne
     values.fill(workspace.input ? workspace.input : workspace.data, workspace.count,
                 ++workspace.turn);
     std::optional<Watchdog::Guard> guard;
-    if (planned.info.transport == "library") guard.emplace(job.watchdog());
+    if (planned.algorithm->is_library()) guard.emplace(job.watchdog());
     const Seconds taken =
         time_between_barriers(world, [&] { planned.exchange->run(buffers, world.waiter()); });
     if (check && !wrong) {

@@ -159,7 +159,8 @@ Placing place_ranks(Job& job, const std::optional<FabricOptions>& options) {
     const Arrangement& arrangement = placing.arrangement.emplace(
         arrange_job(job, placing.topology, *placing.fabric, options->choice));
     party = arrangement.party;
-    placing.hints = {arrangement.groups, arrangement.grid, placing.emulation.has_value()};
+    placing.hints = arrangement.hints;
+    placing.hints.slow_links = placing.emulation.has_value();
   } else {
     follow_switches(job);
   }

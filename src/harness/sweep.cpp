@@ -24,7 +24,7 @@ class Sweep {
         options_{options},
         sizes_{usable_sizes(options, world_.size())},
         placing_{placing},
-        groups_{groups_for(world_, options.plan, placing.hints)},
+        groups_{groups_for(world_.nodes(), options.plan, placing.hints)},
         table_{sizes_, traffic_column(), placing.emulation.has_value()} {}
 
   void run() {
@@ -68,7 +68,9 @@ class Sweep {
     }
     with_remedy("lower -e", [&] { require_memory(world_, buffers, what); });
     // The library allocates about a buffer of its own in each call, and is killed if it cannot.
-    const auto of_library = [](const std::string& name) { return name.starts_with(library_name); };
+    const auto of_library = [](const std::string& name) {
+      return find_algorithm(name).is_library();
+    };
     if (std::none_of(options_.algorithms.begin(), options_.algorithms.end(), of_library)) return;
     with_remedy("lower -e, or leave mpi out of --algo", [&] {
       require_memory(world_, buffers + sizes_.back(), what + " and the MPI library's scratch");
@@ -102,7 +104,7 @@ class Sweep {
       return plan_exchange(world_, order);
     } catch (const Unsupported& reason) {
       // The library's algorithms stand down at small sizes, which must not end a sweep.
-      const bool stands_down = find_algorithm(algorithm).forced_id != 0 && bytes < sizes_.back();
+      const bool stands_down = find_algorithm(algorithm).is_forced() && bytes < sizes_.back();
       if (options_.skip_unsupported || stands_down) throw;
       fail("{} cannot run this {}: {}", algorithm, collective_names[options_.collective],
            reason.what());
@@ -145,7 +147,7 @@ class Sweep {
       fill_in(result, plans[timed], trials[timed]);
       ++timed;
     }
-    rank_results(results, library_name);
+    rank_results(results, baseline_algorithm().name);
     return results;
   }
 
@@ -169,7 +171,7 @@ class Sweep {
                            {"groups", groups_.count()},
                            {"transport", info.transport},
                            {"oversubscribed", world_.oversubscribed()}});
-    if (info.transport != "library") {
+    if (!planned.algorithm->is_library()) {
       const double scratch = world_.max_over_ranks(static_cast<double>(info.scratch_bytes));
       result.details.update(
           {{"segments", info.segments}, {"scratch_bytes", std::llround(scratch)}});

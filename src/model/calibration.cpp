@@ -50,13 +50,7 @@ class Fitter {
 
   double seconds(std::size_t i, const Costs& costs) const {
     const Observation& seen = observations_[i];
-    const auto bytes = static_cast<double>(seen.bytes);
-    // The longest message that gives the run's number of segments.
-    const double longest = seen.segments > 1
-                               ? static_cast<double>(forecast_of_[i]->segments(bytes, 1)) /
-                                     static_cast<double>(seen.segments)
-                               : 0;
-    return forecast_of_[i]->time(bytes, longest, costs).seconds;
+    return forecast_of_[i]->time(static_cast<double>(seen.bytes), {seen.segments}, costs).seconds;
   }
 
   Vector residuals(const std::vector<std::size_t>& used, const Costs& costs) const {

@@ -1,3 +1,16 @@
+// The flow engine. It treats each message as a continuous flow of bytes, with no packets or queues.
+//
+// A message starts when both of its ranks have reached its step and its route's latency has passed.
+// It then uses resources: the links on its route or, within a node, the receiver's copy bandwidth.
+// Flows share resources max-min fairly, which means that no flow can go faster without slowing one
+// that is no faster. The rates are found by progressive filling (Bertsekas and Gallager, "Data
+// Networks", section 6.5): the resource that allows the lowest equal rate fixes the rate of all its
+// flows, their use is subtracted from the other resources, and this repeats.
+//
+// Rates change only when a flow starts or ends, so the simulation jumps from one such event to the
+// next. Two things keep it fast. Only the flows that are connected to a changed resource through
+// shared resources get new rates. And in a large simulation, events that are close in time share
+// one computation of the rates. A rank does its sums one at a time, after their operands arrive.
 #include <algorithm>
 #include <cmath>
 #include <queue>

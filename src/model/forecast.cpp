@@ -1,11 +1,22 @@
+// Predicts the time of some schedules on a fabric. The schedules are unrolled into a graph of steps
+// and messages, and each message is routed. That work is done once and serves every buffer size,
+// because a message's size is a share of the buffer. The flow engine then times the graph.
+//
+// A large collective has too many messages to simulate, so there are four shortcuts:
+// - A step that repeats with the same peers, as in a ring, is simulated with 2 and with 4 repeats,
+//   and the difference is extrapolated.
+// - A step that repeats with changing peers, as in an all-to-all, is simulated for a sample of its
+//   repeats, and the time is scaled.
+// - Of many segments only the first is simulated. Each later one adds the time of whatever limits
+//   the pipeline: the busiest resource, the slowest message, or the number of segments in flight.
+// - If the flow engine exceeds its budget, the time is that of ranks running in lockstep.
+// The estimate says which of these it used.
 #include "model/forecast.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "schedule/binding.hpp"
 
 namespace gradex {
 namespace {
@@ -27,6 +38,15 @@ Strain Strain::at_size(double bytes) const {
   Strain scaled{link_busy, bytes * copying, bytes * summing, latency};
   for (double& busy : scaled.link_busy) busy *= bytes;
   return scaled;
+}
+
+void Strain::add(const Strain& unit, double bytes, double messages) {
+  link_busy.resize(unit.link_busy.size());
+  for (std::size_t link = 0; link < link_busy.size(); ++link)
+    link_busy[link] += bytes * unit.link_busy[link];
+  copying += bytes * unit.copying;
+  summing += bytes * unit.summing;
+  latency += messages * unit.latency;
 }
 
 Forecast::Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank,
@@ -52,10 +72,9 @@ Forecast::Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank
 }
 
 void Forecast::survey() {
-  const auto count = [&](const Step& step, int blocks) {
+  const auto count = [&](const Step& step) {
     for (const Transfer& transfer : step.transfers) {
       if (transfer.action == Action::send) messages_ += step.repeat;
-      widest_share_ = std::max(widest_share_, static_cast<double>(transfer.blocks.count) / blocks);
     }
     if (changes_peers(step)) peer_turns_ = step.repeat;
     if (!changes_peers(step) && step.repeat > 2 * written_turns) long_repeats_.insert(step.repeat);
@@ -63,7 +82,7 @@ void Forecast::survey() {
   for (const Party& party : parties_) {
     for (const Schedule& schedule : party.schedules) {
       for (const Lane& lane : schedule.lanes) {
-        for (const Step& step : lane.steps) count(step, schedule.blocks);
+        for (const Step& step : lane.steps) count(step);
       }
     }
   }
@@ -91,16 +110,6 @@ void Forecast::route(StepGraph& graph) const {
 
 Situation Forecast::situation(const StepGraph& graph, double bytes, const Costs& costs) const {
   return {graph, *routes_, costs, static_cast<int>(endpoints_.size()), bytes};
-}
-
-std::size_t Forecast::segments(double bytes, double segment_bytes) const {
-  return segment_bytes > 0 ? static_cast<std::size_t>(std::max(
-                                 1.0, std::ceil(bytes * widest_share_ / segment_bytes - 1e-6)))
-                           : 1;
-}
-
-int Forecast::in_flight() const {
-  return std::min(parties_.front().schedules.front().pipeline_depth, int{most_segments_in_flight});
 }
 
 Estimate Forecast::one_segment(double bytes, const Costs& costs, long long& budget) const {
@@ -135,24 +144,28 @@ Estimate Forecast::one_segment(double bytes, const Costs& costs, long long& budg
   return estimate;
 }
 
-Estimate Forecast::time(double bytes, double segment_bytes, const Costs& costs) const {
+Estimate Forecast::time(double bytes, Pipelining cut, const Costs& costs) const {
   if (graph_->messages.empty()) return {};
-  const std::size_t count = segments(bytes, segment_bytes);
+  const std::size_t count = cut.segments;
+  const int in_flight =
+      std::min(parties_.front().schedules.front().pipeline_depth, static_cast<int>(cut.in_flight));
   const double piece = bytes / static_cast<double>(count);
   long long budget = effort_.lockstep ? 0 : effort_.budget;
   if (count > 1 && budget > 0 && !too_many_paths_ &&
       messages_ * static_cast<double>(count) <= effort_.most_messages) {
     Situation all = situation(*graph_, piece, costs);
     all.segments = static_cast<int>(count);
-    all.in_flight = in_flight();
-    if (const auto time = fair_flow_time(all, budget)) return {.seconds = *time, .segments = count};
+    all.in_flight = in_flight;
+    if (const auto time = fair_flow_time(all, budget)) return {.seconds = *time};
     budget = effort_.budget / 4;
   }
   Estimate estimate = one_segment(piece, costs, budget);
   if (count == 1) return estimate;
   // The later segments follow at the pace of the busiest part, of the slowest message, or of the
   // window of segments in flight.
-  double pace = std::max(strain(piece, costs).busiest(), estimate.seconds / in_flight());
+  double pace = std::max(strain_of_bytes(piece, costs).busiest(), estimate.seconds / in_flight);
+  // Neighbouring shifts of an all-to-all use the same links, so only their latencies overlap.
+  if (peer_turns_ > 1) pace = std::max(pace, estimate.seconds - latency(costs));
   const Situation one = situation(*graph_, piece, costs);
   for (int id = 0; id < std::ssize(graph_->messages); ++id)
     one.for_each_use(id, [&](int, double per_byte) {
@@ -161,11 +174,21 @@ Estimate Forecast::time(double bytes, double segment_bytes, const Costs& costs) 
   estimate.seconds += pace * static_cast<double>(count - 1);
   estimate.method = std::max(estimate.method, Method::extrapolated);
   estimate.note += fmt::format("{}1 of {} segments", estimate.note.empty() ? "" : " and ", count);
-  estimate.segments = count;
   return estimate;
 }
 
 Strain Forecast::strain(double bytes, const Costs& costs) const {
+  Strain strain = strain_of_bytes(bytes, costs);
+  strain.latency = latency(costs);
+  return strain;
+}
+
+double Forecast::latency(const Costs& costs) const {
+  long long no_budget = 0;
+  return one_segment(0, costs, no_budget).seconds;
+}
+
+Strain Forecast::strain_of_bytes(double bytes, const Costs& costs) const {
   const Situation whole = situation(*graph_, bytes, costs);
   std::vector<double> busy(whole.resources());
   for (int id = 0; id < std::ssize(graph_->messages); ++id) {
@@ -176,11 +199,7 @@ Strain Forecast::strain(double bytes, const Costs& costs) const {
   std::vector<double> summing(whole.ranks);
   for (int id = 0; id < std::ssize(graph_->nodes); ++id)
     summing[whole.node(id).rank] += whole.sum_time(id) * whole.node(id).stands_for;
-  long long no_budget = 0;
-  Strain strain{{},
-                largest_in({busy.end() - whole.ranks, busy.end()}),
-                largest_in(summing),
-                one_segment(0, costs, no_budget).seconds};
+  Strain strain{{}, largest_in({busy.end() - whole.ranks, busy.end()}), largest_in(summing)};
   for (const int resource : routes_->resource_of_link()) strain.link_busy.push_back(busy[resource]);
   return strain;
 }

@@ -9,6 +9,7 @@
 
 #include "core/names.hpp"
 #include "model/execution.hpp"
+#include "schedule/binding.hpp"
 
 namespace gradex {
 
@@ -29,7 +30,13 @@ struct Estimate {
   double seconds = 0;
   Method method = Method::simulated;
   std::string note;  ///< What was extrapolated.
+};
+
+/// How many equal segments the buffer is cut into, and how many may be in flight at once. The
+/// schedule's pipeline depth limits that too.
+struct Pipelining {
   std::size_t segments = 1;
+  std::size_t in_flight = most_segments_in_flight;
 };
 
 /// What keeps a collective from being faster, in seconds.
@@ -42,6 +49,8 @@ struct Strain {
   double busiest() const;
   /// From the strain of one byte.
   Strain at_size(double bytes) const;
+  /// Adds `messages` collectives with `bytes` in all, given the strain of one byte.
+  void add(const Strain& unit, double bytes, double messages);
 };
 
 /// Times some parties' schedules on a fabric, at any size.
@@ -51,13 +60,9 @@ class Forecast {
   Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank, const Fabric& fabric,
            Routing routing, Effort effort);
 
-  /// `segment_bytes` is the longest message, or 0 for whole ones.
-  Estimate time(double bytes, double segment_bytes, const Costs& costs) const;
+  Estimate time(double bytes, Pipelining cut, const Costs& costs) const;
   Strain strain(double bytes, const Costs& costs) const;
 
-  std::size_t segments(double bytes, double segment_bytes) const;
-  int in_flight() const;
-  bool is_pipeline() const { return parties_.front().schedules.front().is_pipeline(); }
   const std::vector<Party>& parties() const { return parties_; }
 
  private:
@@ -66,13 +71,14 @@ class Forecast {
   StepGraph unroll(int doubled) const;
   void route(StepGraph& graph) const;
   Situation situation(const StepGraph& graph, double bytes, const Costs& costs) const;
+  double latency(const Costs& costs) const;
+  Strain strain_of_bytes(double bytes, const Costs& costs) const;
   Estimate one_segment(double bytes, const Costs& costs, long long& budget) const;
 
   std::vector<Party> parties_;
   std::vector<int> endpoints_;
   Effort effort_;
-  double messages_ = 0;  ///< Of one segment, in full.
-  double widest_share_ = 0;
+  double messages_ = 0;         ///< Of one segment, in full.
   std::set<int> long_repeats_;  ///< Empty if all are written out.
   int peer_turns_ = 1;          ///< Of a step that changes its peers.
   int sampled_turns_ = 1;

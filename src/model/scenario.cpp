@@ -3,78 +3,74 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "placement/arrangement.hpp"
-#include "schedule/binding.hpp"
 
 namespace gradex {
 namespace {
 
 constexpr std::size_t most_stored_transfers = 9'000'000;
+/// Links below 1 Gb/s are in practice emulated, so they are planned for as `emulate` does.
+constexpr double slow_link_rate = 1e9 / 8;
 
 }  // namespace
 
 Scenario::Scenario(const Fabric& on, ScenarioOptions asked)
-    : fabric{on}, options{std::move(asked)}, groups{Groups::consecutive(1, 1)} {
+    : fabric{on}, options{std::move(asked)}, nodes{Groups::consecutive(1, 1)} {
   const int per_node = options.ranks_per_node;
   const auto usable = static_cast<int>(fabric.usable_endpoints().size());
-  const int nodes = options.ranks ? ceil_div(*options.ranks, per_node) : usable;
-  if (static_cast<double>(nodes) * per_node > max_endpoints)
+  const int used = options.ranks ? ceil_div(*options.ranks, per_node) : usable;
+  if (static_cast<double>(used) * per_node > max_endpoints)
     fail("the job is past the limit of {} ranks", max_endpoints);
   const Arrangement placed = arrange(fabric, {options.mapping, options.seed},
-                                     std::vector<std::string>(std::max(nodes, usable)), {});
-  for (int rank = 0; rank < options.ranks.value_or(nodes * per_node); ++rank)
+                                     std::vector<std::string>(std::max(used, usable)), {});
+  std::vector<int> units;
+  for (int rank = 0; rank < options.ranks.value_or(used * per_node); ++rank) {
     endpoints.push_back(placed.endpoint[rank / per_node]);
-  groups = per_node > 1 || !placed.groups ? Groups::consecutive(ranks(), per_node)
-                                          : Groups{std::span{placed.unit}.first(nodes)};
-  if (options.group_size) groups = Groups::consecutive(ranks(), *options.group_size);
-  // Part of a torus is no torus.
-  if (per_node == 1 && nodes == usable) grid = placed.grid;
-  if (!options.grid.empty()) grid = Grid{options.grid};
+    units.push_back(placed.unit[rank / per_node]);
+  }
+  nodes = Groups{endpoints};
+  hints = fabric_hints(fabric, options.mapping, endpoints, units, nodes.largest() > 1);
+  hints.slow_links = fabric.fastest_rate() < slow_link_rate;
+  // As a hint, the grid is split among a layout's teams.
+  if (!options.plan.grid.empty()) hints.grid = Grid{std::exchange(options.plan.grid, {})};
 }
 
-Request Scenario::request(Collective collective, int root) const {
-  return {collective, groups, root, options.servers, grid};
+CollectiveArgs Scenario::args(Collective collective, DataType type, const std::string& algorithm,
+                              int root) const {
+  CollectiveArgs made{collective, type, 0, root, options.plan, hints};
+  made.options.algorithm = algorithm;
+  return made;
 }
 
-const Algorithm& Scenario::resolve(const std::string& algorithm, const Request& asked,
-                                   std::size_t bytes) const {
-  const Algorithm& named = algorithm == auto_name
-                               ? best_algorithm(asked, bytes, false, options.ranks_per_node > 1)
-                               : find_algorithm(algorithm);
-  if (!named.schedule) fail<Unsupported>("the MPI library's schedule is not known");
-  if (named.in_group == InGroup::only_shared) fail<Unsupported>("it does not cross a fabric");
-  return named;
+Request Scenario::request(Collective collective) const {
+  return {collective, groups_for(nodes, options.plan, hints), 0, options.plan.servers, hints.grid};
 }
 
 Forecast Scenario::forecast(std::vector<Party> parties) const {
   return {std::move(parties), endpoints, fabric, options.routing, options.effort};
 }
 
-double Scenario::segment_bytes(const Forecast& forecast) const {
-  if (options.segment_bytes) return static_cast<double>(*options.segment_bytes);
-  return forecast.is_pipeline() ? default_segment_bytes : 0;
-}
-
 double Scenario::lower_bound(const Problem& problem, double bytes, const Costs& costs) const {
-  std::set<int> nodes;
+  std::set<int> working;
   for (int rank = 0; rank < ranks(); ++rank) {
-    if (problem.is_worker(rank)) nodes.insert(endpoints[rank]);
+    if (problem.is_worker(rank)) working.insert(endpoints[rank]);
   }
-  if (nodes.size() < 2) return 0;
+  if (working.size() < 2) return 0;
   Router router{fabric};
   double fastest = 0;
   int hops = 0;
-  for (const int node : nodes) {
+  for (const int node : working) {
     fastest = std::max(fastest, port_rate(fabric, node));
     hops = std::max(hops, router.hops(node, endpoints[problem.root]));
   }
-  const double others = 1 - 1 / static_cast<double>(nodes.size());
+  const double others = 1 - 1 / static_cast<double>(working.size());
   double buffers = others;
   if (problem.collective == Collective::alltoall)
-    buffers = others * ranks() / static_cast<double>(nodes.size());
+    buffers = others * ranks() / static_cast<double>(working.size());
   if (problem.collective == Collective::allreduce && problem.servers.empty()) buffers = 2 * others;
   if (problem.collective == Collective::broadcast || !problem.servers.empty()) buffers = 1;
   const auto cables = fabric.cables();
@@ -85,11 +81,11 @@ double Scenario::lower_bound(const Problem& problem, double bytes, const Costs& 
                   hops * nearest->latency.count() + costs.message);
 }
 
-Party party_of(const Algorithm& algorithm, const Problem& problem, std::vector<int> ranks) {
+Party party_of(std::vector<int> ranks, const std::function<Schedule(int)>& schedule_of) {
   Party party{std::move(ranks)};
   std::size_t stored = 0;
-  for (int rank = 0; rank < problem.ranks(); ++rank) {
-    for (const Lane& lane : party.schedules.emplace_back(algorithm.schedule(problem, rank)).lanes) {
+  for (int rank = 0; rank < std::ssize(party.ranks); ++rank) {
+    for (const Lane& lane : party.schedules.emplace_back(schedule_of(rank)).lanes) {
       for (const Step& step : lane.steps) stored += step.transfers.size();
     }
     if (stored > most_stored_transfers)
@@ -102,7 +98,7 @@ Party party_of(const Algorithm& algorithm, const Problem& problem, std::vector<i
 Party party_of(const Algorithm& algorithm, const Problem& problem) {
   std::vector<int> everyone(problem.ranks());
   std::iota(everyone.begin(), everyone.end(), 0);
-  return party_of(algorithm, problem, std::move(everyone));
+  return party_of(std::move(everyone), [&](int rank) { return algorithm.schedule(problem, rank); });
 }
 
 double port_rate(const Fabric& fabric, int endpoint) {

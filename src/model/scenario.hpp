@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "collectives/catalogue.hpp"
+#include "collectives/planner.hpp"
 #include "fabric/mapping.hpp"
 #include "model/forecast.hpp"
 
@@ -16,10 +19,8 @@ struct ScenarioOptions {
   Routing routing = Routing::spread;
   std::optional<int> ranks;  ///< By default, on every endpoint.
   int ranks_per_node = 1;
-  std::optional<int> group_size;
-  Extents grid;
-  std::optional<int> servers;
-  std::optional<std::size_t> segment_bytes;  ///< By default, only pipelines have segments.
+  PlanOptions plan;  ///< Its algorithm is not used.
+  std::shared_ptr<const SelectionTable> tuning;
   Effort effort;
 };
 
@@ -28,25 +29,24 @@ struct Scenario {
   Scenario(const Fabric& on, ScenarioOptions asked);
 
   int ranks() const { return static_cast<int>(endpoints.size()); }
-  /// What everyone together asks of an algorithm.
-  Request request(Collective collective, int root = 0) const;
-  /// `auto` becomes its choice. Throws Unsupported for what has no schedule that crosses a fabric.
-  const Algorithm& resolve(const std::string& algorithm, const Request& asked,
-                           std::size_t bytes) const;
+  /// The planner's arguments for all ranks together, without a count.
+  CollectiveArgs args(Collective collective, DataType type, const std::string& algorithm,
+                      int root = 0) const;
+  /// What all ranks together ask of one algorithm.
+  Request request(Collective collective) const;
   Forecast forecast(std::vector<Party> parties) const;
-  double segment_bytes(const Forecast& forecast) const;
   /// Seconds below which no algorithm can finish, by the endpoints' ports and their distance.
   double lower_bound(const Problem& problem, double bytes, const Costs& costs) const;
 
   const Fabric& fabric;
   ScenarioOptions options;
   std::vector<int> endpoints;  ///< By rank.
-  Groups groups;
-  std::optional<Grid> grid;
+  Groups nodes;
+  TopologyHints hints;  ///< With the grid of the options, if they have one.
 };
 
 /// Throws Unsupported where the schedules would not fit in memory.
-Party party_of(const Algorithm& algorithm, const Problem& problem, std::vector<int> ranks);
+Party party_of(std::vector<int> ranks, const std::function<Schedule(int)>& schedule_of);
 Party party_of(const Algorithm& algorithm, const Problem& problem);
 Party one_message(int from, int to);
 std::vector<Party> alone(Party party);

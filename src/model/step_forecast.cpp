@@ -1,9 +1,17 @@
+// Predicts a training step in two stages. First, the step's messages are sorted into kinds: a kind
+// is one collective on one stream, such as the allreduce of the gradients. Each kind is timed on
+// the fabric at up to four sizes, with all of its teams running at once, and other sizes are
+// interpolated. Second, each pipeline stage's program is replayed with those times, which shows how
+// much communication is hidden behind compute (see step_timeline.cpp).
+//
+// Teams of one kind therefore contend for links, and teams of different kinds do not.
 #include "model/step_forecast.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "model/collective_forecast.hpp"
 #include "reduce/data_type.hpp"
 #include "workload/teams.hpp"
 
@@ -21,50 +29,19 @@ std::vector<double> sizes_to_time(const std::map<double, int>& counts) {
     for (const auto& entry : counts) sizes.push_back(entry.first);
   } else {
     for (int i = 0; i < most_timed_sizes; ++i)
-      sizes.push_back(least * std::pow(ratio, i / (most_timed_sizes - 1.0)));
+      sizes.push_back(std::round(least * std::pow(ratio, i / (most_timed_sizes - 1.0))));
   }
   return sizes;
 }
 
-/// Every stage passing on at once.
-std::vector<Party> handover_parties(const LayoutMap& map, const Layout& layout, Stream stream) {
+/// All stages pass their messages on at the same time.
+std::vector<Party> handover_parties(const LayoutTeams& split, int ranks, Stream stream) {
   std::vector<Party> parties;
-  for (int rank = 0; rank < layout.ranks(); ++rank) {
-    const int stage = map.coordinate(rank, Axis::pipeline) + (stream == Stream::to_next ? 1 : -1);
-    if (stage < 0 || stage == layout[Axis::pipeline]) continue;
-    parties.push_back(one_message(rank, map.moved(rank, Axis::pipeline, stage)));
+  for (int rank = 0; rank < ranks; ++rank) {
+    if (const int peer = split.pipeline_peer(rank, stream); peer != rank)
+      parties.push_back(one_message(rank, peer));
   }
   return parties;
-}
-
-/// Each team with its own groups and grid, as `step` has them.
-std::vector<std::pair<std::vector<int>, Request>> team_requests(const Scenario& scenario,
-                                                                const LayoutMap& map, Stream stream,
-                                                                Collective collective) {
-  std::vector<std::pair<std::vector<int>, Request>> teams;
-  std::vector<bool> seated(scenario.ranks());
-  for (int rank = 0; rank < scenario.ranks(); ++rank) {
-    if (seated[rank]) continue;
-    std::vector<int> members = map.team(rank, stream);
-    if (std::ssize(members) == scenario.ranks()) {
-      std::sort(members.begin(), members.end());
-      return {{members, scenario.request(collective)}};
-    }
-    for (const int member : members) seated[member] = true;
-    Request request{collective, scenario.groups.among(members), 0, scenario.options.servers};
-    if (scenario.grid) request.grid = map.team_grid(members);
-    teams.emplace_back(std::move(members), std::move(request));
-  }
-  return teams;
-}
-
-void add_strain(Strain& total, const Strain& one, double buffers, double messages) {
-  total.link_busy.resize(one.link_busy.size());
-  for (std::size_t link = 0; link < one.link_busy.size(); ++link)
-    total.link_busy[link] += buffers * one.link_busy[link];
-  total.copying += buffers * one.copying;
-  total.summing += buffers * one.summing;
-  total.latency += messages * one.latency;
 }
 
 }  // namespace
@@ -92,7 +69,8 @@ StepForecast::StepForecast(const Scenario& scenario, const Workload& workload,
     : stages_{stages}, element_bytes_{static_cast<double>(size_of(workload.type))} {
   const Request whole = scenario.request(workload.layout.sharded ? Collective::reduce_scatter
                                                                  : Collective::allreduce);
-  const Algorithm& named = scenario.resolve(algorithm, whole, 0);
+  const Algorithm& named = find_algorithm(algorithm);
+  if (named.is_library()) fail<Unsupported>("the MPI library's schedule is not known");
   if (!make_problem(named, {whole.collective, whole.groups, 0, whole.servers}).servers.empty())
     fail<Unsupported>(
         "dedicated servers leave fewer workers; predict their allreduce without --model");
@@ -115,27 +93,21 @@ void StepForecast::time_kind(const Scenario& scenario, const Workload& workload,
                              const std::map<double, int>& counts, const std::string& algorithm,
                              const Costs& costs) {
   const Stream stream = kind.first;
-  const LayoutMap map{workload.layout, scenario.grid.value_or(Grid{{scenario.ranks()}})};
-  const auto teams = is_pipeline(stream)
-                         ? decltype(team_requests(scenario, map, stream, kind.second)){}
-                         : team_requests(scenario, map, stream, kind.second);
-  const std::string asked =
-      kind.second == Collective::alltoall ? std::string{auto_name} : algorithm;
-  const Algorithm* planned = nullptr;
-  std::optional<Forecast> forecast;
-  if (teams.empty()) forecast = scenario.forecast(handover_parties(map, workload.layout, stream));
+  const Collective collective = kind.second;
+  const LayoutTeams split{workload.layout, scenario.hints};
+  std::optional<Forecast> handovers;
+  std::optional<CollectiveForecast> teams;
+  if (is_pipeline(stream)) {
+    handovers = scenario.forecast(handover_parties(split, scenario.ranks(), stream));
+  } else {
+    teams.emplace(
+        scenario,
+        scenario.args(collective, workload.type, algorithm_in_step(algorithm, collective)), costs,
+        split.teams(stream));
+  }
   for (const double bytes : sizes_to_time(counts)) {
-    const Algorithm* wanted = teams.empty() ? nullptr
-                                            : &scenario.resolve(asked, teams.front().second,
-                                                                static_cast<std::size_t>(bytes));
-    if (std::exchange(planned, wanted) != wanted) {
-      std::vector<Party> parties;
-      parties.reserve(teams.size());
-      for (const auto& [members, request] : teams)
-        parties.push_back(party_of(*wanted, make_problem(*wanted, request), members));
-      forecast = scenario.forecast(std::move(parties));
-    }
-    const Estimate estimate = forecast->time(bytes, scenario.segment_bytes(*forecast), costs);
+    if (teams) teams->plan(static_cast<std::size_t>(bytes));
+    const Estimate estimate = teams ? teams->time() : handovers->time(bytes, {}, costs);
     seconds_[kind][bytes] = estimate.seconds;
     if (estimate.method >= method && !estimate.note.empty()) note = estimate.note;
     method = std::max(method, estimate.method);
@@ -150,10 +122,11 @@ void StepForecast::time_kind(const Scenario& scenario, const Workload& workload,
     bytes += size * count;
     messages += count;
   }
-  add_strain(strain, forecast->strain(1, costs), bytes, messages);
-  if (!planned || kind.second == Collective::alltoall || bytes <= longest_sums_) return;
-  longest_sums_ = bytes;
-  chosen = planned->name;
+  strain.add(teams ? teams->unit_strain() : handovers->strain(1, costs), bytes, messages);
+  const bool sums = collective == Collective::allreduce || collective == Collective::reduce_scatter;
+  if (!sums || counts.rbegin()->first <= longest_sum_) return;
+  longest_sum_ = counts.rbegin()->first;
+  chosen = teams->choice().algorithm->name;
 }
 
 double StepForecast::time(double pace, double message_factor) const {

@@ -28,7 +28,7 @@ class StepForecast {
 
   Method method = Method::simulated;
   std::string note;
-  std::string chosen;  ///< For the sums that take longest.
+  std::string chosen;  ///< For the longest message that is summed.
   Strain strain;       ///< Of the whole step, on a rank that has every kind of message.
 
  private:
@@ -41,7 +41,7 @@ class StepForecast {
   const std::vector<Program>& stages_;
   double element_bytes_;
   std::map<Kind, std::map<double, double>> seconds_;
-  double longest_sums_ = -1;
+  double longest_sum_ = -1;
 };
 
 }  // namespace gradex

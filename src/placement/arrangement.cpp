@@ -86,6 +86,13 @@ std::optional<Grid> grid_of(const Fabric& fabric, Mapping mapping, std::span<con
 
 }  // namespace
 
+TopologyHints fabric_hints(const Fabric& fabric, Mapping mapping, std::span<const int> endpoints,
+                           std::span<const int> units, bool ranks_share_nodes) {
+  TopologyHints hints{Groups{units}, grid_of(fabric, mapping, endpoints)};
+  if (ranks_share_nodes || hints.groups->largest() == 1) hints.groups.reset();
+  return hints;
+}
+
 bool are_endpoints(const Fabric& fabric, std::span<const std::string> hosts) {
   const ByHost known = endpoints_by_host(fabric);
   return std::all_of(hosts.begin(), hosts.end(),
@@ -108,9 +115,8 @@ Arrangement arrange(const Fabric& fabric, MappingChoice choice, std::span<const 
   for (const int endpoint : result.endpoint)
     result.unit.push_back(tiling.unit_of_endpoint[endpoint]);
   const bool hosts_are_shared = std::adjacent_find(hosts.begin(), hosts.end()) != hosts.end();
-  const Groups units{result.unit};
-  if (units.largest() > 1 && !(result.on_real_endpoints && hosts_are_shared)) result.groups = units;
-  result.grid = grid_of(fabric, choice.mapping, result.endpoint);
+  result.hints = fabric_hints(fabric, choice.mapping, result.endpoint, result.unit,
+                              result.on_real_endpoints && hosts_are_shared);
   return result;
 }
 

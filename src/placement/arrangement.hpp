@@ -1,12 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/grid.hpp"
-#include "core/groups.hpp"
+#include "core/topology_hints.hpp"
 #include "fabric/mapping.hpp"
 
 namespace gradex {
@@ -29,10 +27,13 @@ struct Arrangement {
   std::vector<int> unit;
   std::vector<int> party;  ///< Labels for seating: the same whatever the mapping.
 
-  /// For the two-level algorithms; nothing where nodes are the better groups.
-  std::optional<Groups> groups;
-  std::optional<Grid> grid;
+  TopologyHints hints;
 };
+
+/// The groups and the grid that a fabric gives ranks on these `endpoints`, which lie in these
+/// `units` (leaves, boards or tiles). Where ranks share nodes, the nodes are the better groups.
+TopologyHints fabric_hints(const Fabric& fabric, Mapping mapping, std::span<const int> endpoints,
+                           std::span<const int> units, bool ranks_share_nodes);
 
 /// Whether every one of `hosts` is the host of a usable endpoint. Names match up to their first
 /// dot.

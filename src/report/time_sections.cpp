@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "collectives/catalogue.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "report/html.hpp"
@@ -137,7 +138,7 @@ std::string side_by_side(const std::vector<RunRecords>& runs) {
   for (const RunRecords& run : runs) {
     for (Record row : run.of("result")) {
       const std::string algorithm = row.at("algorithm");
-      if (algorithm != "auto" && algorithm != "mpi" && algorithm != "nccl") continue;
+      if (!is_default_choice(algorithm)) continue;
       row.update({{"algorithm", run.file + ", " + algorithm}, {"file", run.file}});
       row.erase("source");
       row.erase("fabric");

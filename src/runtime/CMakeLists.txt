@@ -1,7 +1,7 @@
 gradex_module(runtime
-  SOURCES binding.cpp capacity.cpp courier.cpp forced_algorithm.cpp
+  SOURCES binding.cpp capacity.cpp courier.cpp executors.cpp forced_algorithm.cpp
           any_allreduce.cpp library_exchange.cpp message_exchange.cpp
-          message_layout.cpp planner.cpp private_memory.cpp
+          planner.cpp private_memory.cpp
           roll_call.cpp session.cpp shared_region.cpp switchboard.cpp waiter.cpp world.cpp
           node/direct.cpp node/relay.cpp node/small.cpp node/staged.cpp node/task.cpp
   PUBLIC gradex_collectives gradex_machine gradex_reduce
@@ -13,6 +13,7 @@ add_library(gradex::gradex ALIAS gradex)
 target_link_libraries(gradex PUBLIC MPI::MPI_CXX PRIVATE gradex_runtime)
 target_compile_features(gradex PUBLIC cxx_std_20)
 target_include_directories(gradex INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/collectives/include>"
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/core/include>"
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/reduce/include>"
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")

@@ -50,9 +50,11 @@ AnyAllreduce::AnyAllreduce(World& world, bool eager)
 bool AnyAllreduce::run(const std::byte* input, std::byte* output, DataType type,
                        std::size_t count) {
   const std::size_t bytes = count * size_of(type);
-  const Algorithm* tuned = tuned_algorithm(world_, Collective::allreduce, world_.nodes(), bytes);
-  if (tuned && tuned->name == library_name) return false;
-  if (on_node_.front() && (!tuned || tuned->in_group != InGroup::messages)) {
+  const int nodes = world_.nodes().count();
+  const JobShape shape{Collective::allreduce, world_.size(), nodes, nodes};
+  const Algorithm* tuned = world_.tuning() ? world_.tuning()->find(shape, bytes) : nullptr;
+  if (tuned && tuned->is_library()) return false;
+  if (on_node_.front() && (!tuned || tuned->backend != Backend::messages)) {
     NodeExchange& exchange =
         relay_ && relay_pays(world_, world_.nodes(), type, count)
             ? *relay_
@@ -87,7 +89,7 @@ Exchange* AnyAllreduce::plan_for(DataType type, std::size_t count) {
       kept->second.scratch_bytes = static_cast<std::size_t>(
           world_.max_over_ranks(static_cast<double>(planned.info.scratch_bytes)));
       // The library's allreduce would come back to our caller.
-      if (planned.info.transport != "library") kept->second.planned = std::move(planned);
+      if (!planned.algorithm->is_library()) kept->second.planned = std::move(planned);
     } catch (const Unsupported&) {
       kept->second.planned = {};
     }

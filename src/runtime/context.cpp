@@ -123,7 +123,7 @@ PlanState::PlanState(std::shared_ptr<Context> context, CollectiveArgs order)
     : context_{std::move(context)}, order_{std::move(order)} {
   context_->use([this](World& world) {
     planned_ = plan_exchange(world, order_);
-    by_library_ = planned_.info.transport == "library";
+    by_library_ = planned_.algorithm->is_library();
     if (by_library_ && world.copies_messages()) {
       world.together([this] {
         planned_.exchange = std::make_unique<CopyingExchange>(

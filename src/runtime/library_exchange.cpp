@@ -114,11 +114,11 @@ class LibraryExchange final : public Exchange {
 }  // namespace
 
 std::unique_ptr<Exchange> plan_library(const World& world, const Problem& problem, DataType type,
-                                       std::size_t count, int forced_id) {
+                                       std::size_t count, int open_mpi_id) {
   if (count > INT_MAX) fail<Unsupported>("MPI's calls take at most {} elements", INT_MAX);
   // A communicator of its own lets plans be started in any order.
-  auto handle = forced_id == 0 ? duplicate(world.handle().get())
-                               : with_forced_allreduce(world, forced_id, count, size_of(type));
+  auto handle = open_mpi_id == 0 ? duplicate(world.handle().get())
+                                 : with_forced_allreduce(world, open_mpi_id, count, size_of(type));
   return std::make_unique<LibraryExchange>(world, problem, type, static_cast<int>(count),
                                            std::move(handle));
 }

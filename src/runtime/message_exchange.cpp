@@ -6,14 +6,11 @@
 #include "reduce/data_type.hpp"
 #include "reduce/kernels.hpp"
 #include "runtime/capacity.hpp"
-#include "runtime/message_layout.hpp"
 #include "runtime/mpi_handle.hpp"
 #include "runtime/private_memory.hpp"
 
 namespace gradex {
 namespace {
-
-constexpr std::size_t scratch_allowance = 32 * MiB;
 
 /// Carries one segment through a lane, then the segment `in_flight` later, and so on.
 struct Runner {
@@ -251,35 +248,18 @@ class MessageExchange final : public Exchange {
 }  // namespace
 
 MessagePlan plan_messages(World& world, MessageTask task) {
-  const Schedule& schedule = task.schedule;
-  const std::size_t element_bytes = size_of(task.type);
-  const std::size_t budget = task.count * element_bytes + scratch_allowance;
-  const auto widest = static_cast<int>(world.max_over_ranks(schedule.widest_transfer()));
-  Binding binding = bind(task.count, schedule.blocks, task.fixed_blocks, widest,
-                         ceil_div(task.segment_bytes, element_bytes));
-
+  task.copies_messages = world.copies_messages();
+  const Segments cut = cut_into_segments({&task.schedule, 1}, task,
+                                         [&](double own) { return world.max_over_ranks(own); });
   std::vector<LaneLayout> layouts;
-  std::size_t scratch = 0;
-  for (;; binding.segments *= 2) {
-    layouts.clear();
-    scratch = 0;
-    for (const Lane& lane : schedule.lanes) {
-      layouts.push_back(lay_out(lane, binding, element_bytes, task.send_bytes,
-                                task.sends_from_input, world.copies_messages()));
-      scratch += layouts.back().scratch_bytes;
-    }
-    if (world.max_over_ranks(static_cast<double>(scratch)) <= static_cast<double>(budget)) break;
-  }
-
-  const std::size_t in_flight =
-      std::min({binding.segments, static_cast<std::size_t>(schedule.pipeline_depth),
-                most_segments_in_flight, budget / std::max<std::size_t>(scratch, 1)});
-  require_memory(world, in_flight * scratch, "scratch buffers");
+  layouts.reserve(task.schedule.lanes.size());
+  for (const Lane& lane : task.schedule.lanes) layouts.push_back(lay_out(lane, cut.binding, task));
+  require_memory(world, cut.in_flight * cut.scratch_bytes, "scratch buffers");
   const Channel channel = world.open_channel(narrow<int>(layouts.size() * most_segments_in_flight));
-  MessagePlan plan{nullptr, binding.segments};
+  MessagePlan plan{nullptr, cut.binding.segments};
   world.together([&] {
-    plan.exchange = std::make_unique<MessageExchange>(std::move(task), binding, std::move(layouts),
-                                                      in_flight, channel, world.size());
+    plan.exchange = std::make_unique<MessageExchange>(
+        std::move(task), cut.binding, std::move(layouts), cut.in_flight, channel, world.size());
   });
   return plan;
 }

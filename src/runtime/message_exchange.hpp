@@ -2,21 +2,14 @@
 
 #include <memory>
 
-#include "gradex/element.hpp"
+#include "collectives/segments.hpp"
 #include "runtime/exchange.hpp"
 #include "runtime/world.hpp"
-#include "schedule/binding.hpp"
 
 namespace gradex {
 
-struct MessageTask {
+struct MessageTask : MessageOptions {
   Schedule schedule;
-  DataType type;
-  std::size_t count;
-  bool fixed_blocks;          ///< See Binding.
-  bool sends_from_input;      ///< As an all-to-all does.
-  std::size_t segment_bytes;  ///< 0 is off.
-  std::size_t send_bytes;
 };
 
 struct MessagePlan {
@@ -24,8 +17,7 @@ struct MessagePlan {
   std::size_t segments;
 };
 
-/// Collective. Runs any schedule with nonblocking sends and receives. Scratch stays within one
-/// buffer plus 32 MiB, with more segments than were asked for if need be.
+/// Collective. Runs any schedule with nonblocking sends and receives.
 MessagePlan plan_messages(World& world, MessageTask task);
 
 }  // namespace gradex

@@ -4,8 +4,6 @@
 
 namespace gradex {
 
-/// Long enough to amortise a message's start, short enough to be summed while still in cache.
-inline constexpr std::size_t default_segment_bytes = std::size_t{512} << 10;
 /// Of a lane. Each needs a tag of its own.
 inline constexpr std::size_t most_segments_in_flight = 32;
 

@@ -20,13 +20,15 @@ struct Pick {
 /// Nothing unless at least two were compared.
 std::optional<Pick> pick_in(const Contest& contest, TuningTarget target, const Algorithm* before) {
   const bool for_library = target == TuningTarget::open_mpi;
-  const auto incumbent = contest.find(std::string{for_library ? library_name : auto_name});
+  const auto incumbent =
+      contest.find(std::string{for_library ? baseline_algorithm().name : auto_name});
   // `auto` stands for what it ran.
   std::map<std::string, Summary> times;
   for (const auto& [name, result] : contest) {
-    if (name != library_name && (find_algorithm(name).forced_id != 0) != for_library) continue;
-    if (name != auto_name) times[name] = result.time_us;
-    if (name == auto_name && !result.chosen.empty())
+    const Algorithm& algorithm = find_algorithm(name);
+    if (!algorithm.is_baseline && algorithm.is_forced() != for_library) continue;
+    if (!algorithm.is_auto()) times[name] = result.time_us;
+    if (algorithm.is_auto() && !result.chosen.empty())
       times.try_emplace(result.chosen, result.time_us);
   }
   if (times.size() < 2) return std::nullopt;

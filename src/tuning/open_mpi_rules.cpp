@@ -33,7 +33,7 @@ std::string open_mpi_rules(std::span<const Choice> choices, std::size_t ring_seg
     text += fmt::format("{} # ranks\n{} # rows: from bytes, algorithm, fan-out, segment bytes\n",
                         ranks, rows.size());
     for (const auto& [bytes, algorithm] : rows) {
-      const int id = algorithm ? algorithm->forced_id : 0;
+      const int id = algorithm ? algorithm->open_mpi_id : 0;
       text += fmt::format("{} {} 0 {} # {}\n", bytes, id, id == 0 ? 0 : ring_segment_bytes,
                           id == 0 ? "its own decision" : algorithm->name);
     }

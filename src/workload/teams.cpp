@@ -4,9 +4,14 @@
 #include <numeric>
 #include <set>
 
+#include "core/errors.hpp"
+#include "core/text.hpp"
+
 namespace gradex {
 
 LayoutMap::LayoutMap(const Layout& layout, Grid grid) : layout_{layout}, grid_{std::move(grid)} {
+  if (grid_.ranks() != layout.ranks())
+    fail("--grid has {} places, and there are {}", grid_.ranks(), counted(layout.ranks(), "rank"));
   std::vector<int> taken(grid_.dimensions(), 1);
   for (std::size_t axis = 0; axis < runs_.size(); ++axis) {
     for (int left = layout.sizes[axis]; left > 1;) {
@@ -86,6 +91,39 @@ std::vector<int> LayoutMap::dimensions(Axis axis) const {
   for (const Run& run : runs(axis)) used.push_back(run.dimension);
   std::sort(used.begin(), used.end());
   return used;
+}
+
+LayoutTeams::LayoutTeams(const Layout& layout, TopologyHints hints)
+    : layout_{layout},
+      hints_{std::move(hints)},
+      map_{layout, hints_.grid.value_or(Grid{{layout.ranks()}})} {}
+
+LayoutTeam LayoutTeams::team(int rank, Stream stream) const {
+  LayoutTeam team{map_.team(rank, stream), {.slow_links = hints_.slow_links}};
+  if (std::ssize(team.members) == layout_.ranks()) {
+    // A team of all ranks keeps the order that the mapping gave them.
+    std::sort(team.members.begin(), team.members.end());
+    return {std::move(team.members), hints_};
+  }
+  if (hints_.groups) team.hints.groups = hints_.groups->among(team.members);
+  if (hints_.grid) team.hints.grid = map_.team_grid(team.members);
+  return team;
+}
+
+std::vector<LayoutTeam> LayoutTeams::teams(Stream stream) const {
+  std::vector<LayoutTeam> all;
+  std::vector<bool> has_team(layout_.ranks());
+  for (int rank = 0; rank < layout_.ranks(); ++rank) {
+    if (has_team[rank]) continue;
+    for (const int member : all.emplace_back(team(rank, stream)).members) has_team[member] = true;
+  }
+  return all;
+}
+
+int LayoutTeams::pipeline_peer(int rank, Stream stream) const {
+  const int step = stream == Stream::to_next || stream == Stream::from_next ? 1 : -1;
+  const int stage = map_.coordinate(rank, Axis::pipeline) + step;
+  return map_.moved(rank, Axis::pipeline, std::clamp(stage, 0, layout_[Axis::pipeline] - 1));
 }
 
 }  // namespace gradex

@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "core/grid.hpp"
+#include "core/topology_hints.hpp"
 #include "workload/program.hpp"
 
 namespace gradex {
@@ -45,6 +45,32 @@ class LayoutMap {
   Layout layout_;
   Grid grid_;
   std::array<std::vector<Run>, 4> runs_;  ///< The slowest first.
+};
+
+/// Ranks that run a collective together.
+struct LayoutTeam {
+  std::vector<int> members;  ///< Their ranks in the job, in the order of their ranks in the team.
+  TopologyHints hints;       ///< In terms of their ranks in the team.
+};
+
+/// Splits a job into the teams of a layout. Measured and predicted steps both use it.
+class LayoutTeams {
+ public:
+  /// `hints` are those of the whole job. Refuses a grid of another size than the layout.
+  LayoutTeams(const Layout& layout, TopologyHints hints);
+
+  const LayoutMap& map() const { return map_; }
+  /// The team that shares one of a rank's collective streams.
+  LayoutTeam team(int rank, Stream stream) const;
+  /// All teams of such a stream, starting with rank 0's.
+  std::vector<LayoutTeam> teams(Stream stream) const;
+  /// The other end of one of a rank's pipeline streams, or the rank itself where the pipeline ends.
+  int pipeline_peer(int rank, Stream stream) const;
+
+ private:
+  Layout layout_;
+  TopologyHints hints_;
+  LayoutMap map_;
 };
 
 }  // namespace gradex

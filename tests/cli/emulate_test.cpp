@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "support/checks.hpp"
+#include "support/plans.hpp"
 #include "support/program.hpp"
 
 namespace gradex::test {
@@ -48,6 +49,21 @@ class Emulate : public testing::Test {
 
   std::string before_;
 };
+
+TEST_F(Emulate, UsesThePlansThatPredictReports) {
+  const std::string fabric = "--fabric fattree:leaves=4,hosts=4,bw=20Mb/s ";
+  const std::string flags =
+      "--algo auto,tree -b 64K -e 128K --tuning " +
+      folder.write("table.csv",
+                   "collective,ranks,nodes,groups,from_bytes,to_bytes,algorithm\n"
+                   "allreduce,16,16,4,128K,1M,ring\n");
+  const Outcome outcome = shell(command(fabric, flags + " -n 1 -w 0"));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const auto plans = plans_in(contents_of(file));
+  EXPECT_EQ(plans, predicted_plans(fabric + flags));
+  EXPECT_THAT(plans, ElementsAre("131072 auto ring 1 4", "131072 tree - 2 4",
+                                 "65536 auto hierarchical 1 4", "65536 tree - 1 4"));
+}
 
 TEST_F(Emulate, RunsCheckedKernelsOverLimitedLinks) {
   const Outcome outcome =

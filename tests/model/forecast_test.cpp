@@ -1,22 +1,24 @@
 #include "model/calibration.hpp"
+#include "model/collective_forecast.hpp"
 #include "model/step_forecast.hpp"
 #include "support/checks.hpp"
 
 namespace gradex::test {
 namespace {
 
+const PlanOptions whole_messages{.segment_bytes = 0};
+
 Estimate forecast_of(const std::string& spec, const std::string& algorithm, double bytes,
-                     const ScenarioOptions& options = {}, const Costs& costs = {},
-                     Collective collective = Collective::allreduce) {
+                     const ScenarioOptions& options = {.plan = whole_messages},
+                     const Costs& costs = {}, Collective collective = Collective::allreduce) {
   const Fabric fabric = load_fabric(spec);
   const Scenario scenario{fabric, options};
-  const Algorithm& chosen = find_algorithm(algorithm);
-  const Problem problem = make_problem(chosen, scenario.request(collective));
-  const Forecast forecast = scenario.forecast(alone(party_of(chosen, problem)));
-  Estimate estimate = forecast.time(bytes, scenario.segment_bytes(forecast), costs);
-  EXPECT_GE(estimate.seconds * 1.01, forecast.strain(bytes, costs).busiest())
+  CollectiveForecast forecast{scenario, scenario.args(collective, DataType::f32, algorithm), costs};
+  forecast.plan(static_cast<std::size_t>(bytes));
+  Estimate estimate = forecast.time();
+  EXPECT_GE(estimate.seconds * 1.01, forecast.unit_strain().at_size(bytes).busiest())
       << spec << " " << algorithm;
-  EXPECT_GE(estimate.seconds * 1.01, scenario.lower_bound(problem, bytes, costs))
+  EXPECT_GE(estimate.seconds * 1.01, scenario.lower_bound(forecast.choice().problem, bytes, costs))
       << spec << " " << algorithm;
   return estimate;
 }
@@ -26,8 +28,7 @@ TEST(Forecast, ButterfliesFollowTheirArithmetic) {
     const std::string spec =
         fmt::format("fattree:leaves=4,hosts=8,uplinks={},bw=1GB/s,latency=0", 8 / taper);
     EXPECT_NEAR(forecast_of(spec, "butterfly", 1e9).seconds, 3 + 2 * taper, 1e-5);
-    EXPECT_NEAR(forecast_of(spec, "two-level-butterfly", 1e9, {.segment_bytes = 0}).seconds, 6 + 2,
-                1e-5);
+    EXPECT_NEAR(forecast_of(spec, "two-level-butterfly", 1e9).seconds, 6 + 2, 1e-5);
   }
 }
 
@@ -47,7 +48,7 @@ TEST(Forecast, AFlowTakesWhatAnotherCannotUse) {
   party.schedules[1].lane().step({send(3, {1, 1}), send(2, {0, 2})});
   party.schedules[2].lane().step({receive(1, {0, 2})});
   party.schedules[3].lane().step({receive(0, {0, 1}), receive(1, {1, 1})});
-  EXPECT_NEAR(Scenario(fabric, {}).forecast(alone(party)).time(2e9, 0, {}).seconds, 3, 1e-6);
+  EXPECT_NEAR(Scenario(fabric, {}).forecast(alone(party)).time(2e9, {}, {}).seconds, 3, 1e-6);
 }
 
 TEST(Forecast, HostCostsComeOnlyFromAMachine) {
@@ -57,10 +58,13 @@ TEST(Forecast, HostCostsComeOnlyFromAMachine) {
                     .sum_per_byte = 2e-9,
                     .local_message = 0.001,
                     .copy_per_byte = 4e-9};
-  EXPECT_NEAR(forecast_of(spec, "butterfly", 1e9, {}, costs).seconds, 0.11 + 1 + 2, 1e-6);
+  EXPECT_NEAR(forecast_of(spec, "butterfly", 1e9, {.plan = whole_messages}, costs).seconds,
+              0.11 + 1 + 2, 1e-6);
   // Within the node, and then two flows over each link.
-  EXPECT_NEAR(forecast_of(spec, "butterfly", 1e9, {.ranks_per_node = 2}, costs).seconds,
-              4.001 + 2 + 2.11 + 2, 1e-6);
+  EXPECT_NEAR(
+      forecast_of(spec, "butterfly", 1e9, {.ranks_per_node = 2, .plan = whole_messages}, costs)
+          .seconds,
+      4.001 + 2 + 2.11 + 2, 1e-6);
 }
 
 TEST(Forecast, ShortcutsStayCloseToTheWholeSimulationAndSaySo) {
@@ -69,10 +73,13 @@ TEST(Forecast, ShortcutsStayCloseToTheWholeSimulationAndSaySo) {
     for (const std::string algorithm : {"ring", "torus", "hamiltonian", "tree", "shift"}) {
       const Collective collective =
           algorithm == "shift" ? Collective::alltoall : Collective::allreduce;
-      const Estimate whole =
-          forecast_of(spec, algorithm, 64e6, {.effort = {.budget = 1LL << 40}}, {}, collective);
-      const Estimate cut =
-          forecast_of(spec, algorithm, 64e6, {.effort = {.most_messages = 1000}}, {}, collective);
+      const PlanOptions plan =
+          algorithm == "tree" || algorithm == "shift" ? PlanOptions{} : whole_messages;
+      const auto with = [&](const Effort& effort) {
+        return forecast_of(spec, algorithm, 40e6, {.plan = plan, .effort = effort}, {}, collective);
+      };
+      const Estimate whole = with({.budget = 1LL << 40});
+      const Estimate cut = with({.most_messages = 1000});
       EXPECT_EQ(whole.method, Method::simulated);
       EXPECT_EQ(cut.method, Method::extrapolated);
       EXPECT_NEAR(cut.seconds / whole.seconds, 1, 0.2) << spec << " " << algorithm;
@@ -84,7 +91,7 @@ TEST(Forecast, ShortcutsStayCloseToTheWholeSimulationAndSaySo) {
 
 TEST(StepForecast, OnlyTheLastBucketIsExposedOnAFastFabric) {
   const Fabric fabric = load_fabric("torus:4,bw=100GB/s,latency=0");
-  const Scenario scenario{fabric, {}};
+  const Scenario scenario{fabric, {.plan = whole_messages}};
   const Workload workload = make_workload({.model = "resnet152-proxy"}, 4);
   const auto stages = stage_programs(workload, 0);
   const StepForecast step{scenario, workload, stages, "ring", {}};
@@ -111,8 +118,9 @@ TEST(Calibration, RecoversTheMachineThatMadeTheTimes) {
     const auto size = static_cast<double>(bytes);
     seen.push_back(
         {.bytes = bytes, .seconds = 80e-9 + 2e-6 + (bytes > 8192 ? 5e-6 : 0) + size / 12.5e9});
-    seen.push_back({&find_algorithm("butterfly"), Collective::allreduce, 16, 1, bytes, 1,
-                    forecast_of("torus:4x4", "butterfly", size, {}, truth).seconds});
+    seen.push_back(
+        {&find_algorithm("butterfly"), Collective::allreduce, 16, 1, bytes, 1,
+         forecast_of("torus:4x4", "butterfly", size, {.plan = whole_messages}, truth).seconds});
   }
   const Machine machine = parse_machine(
       TextFile{"m", machine_text(calibrate(seen, fabric, Mapping::aware, {}).machine)});

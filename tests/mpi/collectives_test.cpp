@@ -157,7 +157,7 @@ Floats awkward_values(std::size_t count) {
 TEST(Collectives, AllRanksAndAllRunsAgreeBitForBit) {
   for (const auto& name : algorithms_for(Collective::allreduce)) {
     for (const std::size_t count : {1, 40001}) {
-      if (name == library_name) continue;
+      if (find_algorithm(name).is_library()) continue;
       auto plan = everyone().plan_allreduce<float>(count, {.algorithm = name, .group_size = 3});
       Floats first = awkward_values(count);
       Floats second = first;

@@ -16,11 +16,10 @@ TEST(Executor, ASendCarriesTheValueFromWhenItsStepBegan) {
   const int previous = wrap(world->rank() - 1, world->size());
   Schedule rotation;
   rotation.lane().step({send(next, rotation.all()), receive(previous, rotation.all())});
-  const MessagePlan plan = plan_messages(*world, {.schedule = rotation,
-                                                  .type = DataType::f32,
-                                                  .count = count,
-                                                  .segment_bytes = 150'000,
-                                                  .send_bytes = 1 << 30});
+  const MessagePlan plan = plan_messages(
+      *world,
+      {{.type = DataType::f32, .count = count, .segment_bytes = 150'000, .send_bytes = 1 << 30},
+       rotation});
 
   auto data = gradients_of(world->rank(), count);
   plan.exchange->run({reinterpret_cast<std::byte*>(data.data())}, world->waiter());

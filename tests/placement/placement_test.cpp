@@ -100,7 +100,7 @@ TEST(Mapping, ContrastsKeepTheSeatsAndSplitTheBoards) {
 TEST(Mapping, StepsAroundFailedBoards) {
   const auto plan = plan_for(std::string{hx2mesh} + ",fail-board=0", cluster_of("core:2 pu:1"));
   EXPECT_THAT(plan.arrangement->endpoint, ElementsAre(2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15));
-  EXPECT_FALSE(plan.arrangement->grid.has_value());
+  EXPECT_FALSE(plan.arrangement->hints.grid.has_value());
   EXPECT_TRUE(plan.oversubscribed);
 }
 
@@ -113,7 +113,7 @@ TEST(Mapping, FollowsHostsThatAreTheFabricsOwn) {
   const Arrangement arrangement = arrange(fabric, {}, hosts, {});
   EXPECT_TRUE(arrangement.on_real_endpoints);
   EXPECT_THAT(arrangement.process, ElementsAre(0, 2, 1));
-  EXPECT_EQ(arrangement.groups->largest(), 2);
+  EXPECT_EQ(arrangement.hints.groups->largest(), 2);
 }
 
 TEST(LauncherFiles, UseLogicalCoresForOpenMpiAndOsNumbersForSlurm) {

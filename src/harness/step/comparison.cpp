@@ -95,7 +95,7 @@ std::vector<StepResult> StepComparison::measure(std::string_view label) {
   std::vector<StepResult> results;
   results.reserve(entrants_.size());
   for (const Entrant& entrant : entrants_) results.push_back(result_of(entrant));
-  rank_steps(results, library_name);
+  rank_steps(results, baseline_algorithm().name);
   return results;
 }
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "collectives/catalogue.hpp"
 #include "core/errors.hpp"
 #include "core/random.hpp"
 #include "runtime/courier.hpp"
@@ -80,9 +79,7 @@ StepPlan::StepPlan(const StepTeams& teams, const Program& program, const StepBuf
 
 CollectiveArgs StepPlan::order_for(Stream stream, Collective collective, std::size_t count) const {
   CollectiveArgs order{collective, type_, count, 0, options_, teams_.of(stream).hints};
-  if (collective == Collective::alltoall && options_.algorithm != library_name) {
-    order.options.algorithm = auto_name;
-  }
+  order.options.algorithm = algorithm_in_step(options_.algorithm, collective);
   return order;
 }
 

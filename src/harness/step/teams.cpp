@@ -1,54 +1,34 @@
 #include "harness/step/teams.hpp"
 
-#include "core/errors.hpp"
-#include "core/text.hpp"
+#include <algorithm>
 
 namespace gradex {
 
-StepTeams::StepTeams(World& world, const Layout& layout, const TopologyHints& hints,
-                     const Extents& grid)
+StepTeams::StepTeams(World& world, const Layout& layout, TopologyHints hints, const Extents& grid)
     : world_{world}, pipeline_channel_{world.open_channel(2)} {
-  TopologyHints around = hints;
-  if (!grid.empty()) around.grid = Grid{grid};
-  if (around.grid && around.grid->ranks() != world.size()) {
-    fail("--grid has {} places, and there are {}", around.grid->ranks(),
-         counted(world.size(), "rank"));
+  if (!grid.empty()) hints.grid = Grid{grid};
+  const LayoutTeams split{layout, hints};
+  for (std::size_t i = 0; i < stream_count; ++i) {
+    const auto stream = static_cast<Stream>(i);
+    if (is_pipeline(stream)) {
+      teams_[i] = {{{split.pipeline_peer(world.rank(), stream)}}, &world};
+    } else {
+      const LayoutTeam team = split.team(world.rank(), stream);
+      teams_[i] = {team, &world_of(team.members)};
+    }
   }
-  const LayoutMap map{layout, around.grid.value_or(Grid{{world.size()}})};
-  const int rank = world.rank();
-  for (const Stream stream :
-       {Stream::gradients, Stream::expert_gradients, Stream::operators, Stream::experts})
-    join(stream, map.team(rank, stream), map, around);
-
-  stage_ = map.coordinate(rank, Axis::pipeline);
-  for (const auto& [stream, step] : {std::pair{Stream::from_previous, -1},
-                                     {Stream::to_previous, -1},
-                                     {Stream::from_next, 1},
-                                     {Stream::to_next, 1}}) {
-    const int other = std::clamp(stage_ + step, 0, layout[Axis::pipeline] - 1);
-    teams_[static_cast<std::size_t>(stream)] = {&world, {map.moved(rank, Axis::pipeline, other)}};
-  }
+  stage_ = split.map().coordinate(world.rank(), Axis::pipeline);
   for (const Axis axis : {Axis::data, Axis::pipeline, Axis::operators, Axis::expert}) {
-    if (around.grid && layout[axis] > 1)
-      axis_dimensions_[std::string{axis_names[axis]}] = map.dimensions(axis);
+    if (hints.grid && layout[axis] > 1)
+      axis_dimensions_[std::string{axis_names[axis]}] = split.map().dimensions(axis);
   }
 }
 
-void StepTeams::join(Stream stream, std::vector<int> members, const LayoutMap& map,
-                     const TopologyHints& around) {
-  StreamTeam& team = teams_[static_cast<std::size_t>(stream)];
-  // Everyone keeps the order that the mapping gave. Nobody talks in a team of one.
-  if (std::ssize(members) == world_.size() || members.size() == 1) {
-    std::sort(members.begin(), members.end());
-    team = {&world_, std::move(members), around};
-    return;
-  }
+World& StepTeams::world_of(const std::vector<int>& members) {
+  // A team of one sends nothing, so it needs no communicator of its own.
+  if (std::ssize(members) == world_.size() || members.size() == 1) return world_;
   const auto position = std::find(members.begin(), members.end(), world_.rank()) - members.begin();
-  team.world = parts_.emplace_back(world_.split(members.front(), static_cast<int>(position))).get();
-  team.hints.slow_links = around.slow_links;
-  if (around.grid) team.hints.grid = map.team_grid(members);
-  if (around.groups) team.hints.groups = around.groups->among(members);
-  team.members = std::move(members);
+  return *parts_.emplace_back(world_.split(members.front(), static_cast<int>(position)));
 }
 
 }  // namespace gradex

@@ -6,18 +6,16 @@
 
 namespace gradex {
 
-/// The ranks that share one of this rank's streams.
-struct StreamTeam {
+/// The ranks that share one of this rank's streams. A pipeline's stream lists only the peer.
+struct StreamTeam : LayoutTeam {
   World* world;
-  std::vector<int> members;  ///< Their ranks in the job. On a pipeline's stream, only the peer.
-  TopologyHints hints;
 };
 
 /// A layout laid on a job's ranks.
 class StepTeams {
  public:
   /// Collective. `grid` overrides the fabric's.
-  StepTeams(World& world, const Layout& layout, const TopologyHints& hints, const Extents& grid);
+  StepTeams(World& world, const Layout& layout, TopologyHints hints, const Extents& grid);
 
   World& everyone() const { return world_; }
   int stage() const { return stage_; }
@@ -30,8 +28,7 @@ class StepTeams {
   const Record& axis_dimensions() const { return axis_dimensions_; }
 
  private:
-  void join(Stream stream, std::vector<int> members, const LayoutMap& map,
-            const TopologyHints& around);
+  World& world_of(const std::vector<int>& members);
 
   World& world_;
   Channel pipeline_channel_;

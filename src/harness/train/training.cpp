@@ -133,7 +133,7 @@ class Training {
   bool learns() const { return options_.workload.model.empty(); }
 
   Request request() const {
-    return {Collective::allreduce, groups_for(world_, options_.plan, placing_.hints), 0,
+    return {Collective::allreduce, groups_for(world_.nodes(), options_.plan, placing_.hints), 0,
             options_.plan.servers};
   }
 

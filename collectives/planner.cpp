@@ -1,0 +1,146 @@
+#include "collectives/planner.hpp"
+
+#include "collectives/catalogue.hpp"
+#include "core/errors.hpp"
+#include "core/units.hpp"
+#include "reduce/data_type.hpp"
+
+namespace gradex {
+namespace {
+
+/// Long enough to amortise a message's start, short enough to be summed while still in cache.
+constexpr std::size_t default_segment_bytes = 512 * KiB;
+constexpr std::size_t slow_link_segment_bytes = 32 * KiB;
+
+/// Returns `preferred()`. If that is unsupported, returns `fallback()` with the reason as its note.
+template <class Preferred, class Fallback>
+PlanChoice with_fallback(std::string_view note, const Preferred& preferred,
+                         const Fallback& fallback) {
+  try {
+    return preferred();
+  } catch (const Unsupported& reason) {
+    PlanChoice choice = fallback();
+    choice.note = fmt::format("{}: {}", note, reason.what());
+    return choice;
+  }
+}
+
+struct Planner {
+  static constexpr std::string_view without_shared_memory = "ran without shared memory";
+
+  PlanChoice plan(const Algorithm& algorithm) const {
+    const Problem problem = make_problem(algorithm, request);
+    if (algorithm.is_auto()) return plan_auto();
+    const auto on = [&](Backend backend) { return plan_on(backend, algorithm, problem); };
+    if (algorithm.backend == Backend::shared_memory) require_shared_memory();
+    if (algorithm.backend != Backend::shared_memory_and_messages) return on(algorithm.backend);
+
+    const Groups& groups = problem.groups;
+    if (!args.options.shared_memory || groups.largest() == 1 || !groups.nested_in(nodes))
+      return on(Backend::messages);
+    return with_fallback(
+        without_shared_memory,
+        [&] { return on(groups.count() == 1 ? Backend::shared_memory : algorithm.backend); },
+        [&] { return on(Backend::messages); });
+  }
+
+  PlanChoice plan_auto() const {
+    const JobShape shape{args.collective, nodes.ranks(), nodes.count(), request.groups.count()};
+    const Algorithm* tuned = tuning ? tuning->find(shape, bytes()) : nullptr;
+    if (!tuned) return plan_by_rule();
+    const auto plan_tuned = [&] {
+      if (!make_problem(*tuned, request).servers.empty())
+        fail<Unsupported>("--servers would leave gradients out");
+      return plan(*tuned);
+    };
+    return with_fallback(fmt::format("the tuning table's {} cannot run", tuned->name), plan_tuned,
+                         [&] { return plan_by_rule(); });
+  }
+
+  PlanChoice plan_by_rule() const {
+    const auto best = [&](bool shared_memory) -> const Algorithm& {
+      return best_algorithm(request, bytes(), nodes.count() == 1, shared_memory);
+    };
+    const Algorithm& first_choice = best(args.options.shared_memory);
+    if (first_choice.backend != Backend::shared_memory) return plan(first_choice);
+    return with_fallback(
+        without_shared_memory, [&] { return plan(first_choice); },
+        [&] { return plan(best(false)); });
+  }
+
+  PlanChoice plan_on(Backend backend, const Algorithm& algorithm, const Problem& problem) const {
+    // Between groups, the blocks must be those that the shared-memory phases use.
+    const bool fixed_blocks =
+        has_block_per_rank(args.collective) || backend == Backend::shared_memory_and_messages;
+    PlanChoice choice{&algorithm,
+                      backend,
+                      problem,
+                      {.type = args.type,
+                       .count = args.count,
+                       .fixed_blocks = fixed_blocks,
+                       .sends_from_input = args.collective == Collective::alltoall,
+                       .send_bytes = args.options.send_bytes}};
+    choice.messages.segment_bytes = segment_bytes(choice);
+    if (build) build(choice);
+    return choice;
+  }
+
+  std::size_t segment_bytes(const PlanChoice& choice) const {
+    if (choice.algorithm->is_library() || choice.backend == Backend::shared_memory) return 0;
+    if (args.options.segment_bytes) return *args.options.segment_bytes;
+    if (!args.hints.slow_links) return default_segment_bytes;
+    return choice.message_schedule(0).is_pipeline() ? slow_link_segment_bytes : 0;
+  }
+
+  void require_shared_memory() const {
+    if (nodes.count() > 1) {
+      fail<Unsupported>(
+          "it needs all ranks on one node, and they are on {}; 'hierarchical' spans nodes",
+          nodes.count());
+    }
+    if (!args.options.shared_memory) fail<Unsupported>("shared memory is turned off");
+  }
+
+  std::size_t bytes() const { return args.count * size_of(args.type); }
+
+  const CollectiveArgs& args;
+  const Groups& nodes;
+  const SelectionTable* tuning;
+  const std::function<void(const PlanChoice&)>& build;
+  Request request;
+};
+
+}  // namespace
+
+Schedule PlanChoice::message_schedule(int rank) const {
+  const bool between = backend == Backend::shared_memory_and_messages;
+  return (between ? algorithm->between_groups : algorithm->schedule)(problem, rank);
+}
+
+PlanChoice choose_plan(const CollectiveArgs& args, const Groups& nodes,
+                       const SelectionTable* tuning,
+                       const std::function<void(const PlanChoice&)>& build) {
+  const PlanOptions& options = args.options;
+  const Algorithm& algorithm = find_algorithm(options.algorithm);
+  return Planner{args,
+                 nodes,
+                 tuning,
+                 build,
+                 {args.collective, groups_for(nodes, options, args.hints), args.root,
+                  options.servers, options.grid.empty() ? args.hints.grid : Grid{options.grid}}}
+      .plan(algorithm);
+}
+
+Groups groups_for(const Groups& nodes, const PlanOptions& options, const TopologyHints& hints) {
+  if (!options.group_size) return hints.groups.value_or(nodes);
+  if (*options.group_size < 1) fail("a group needs at least 1 rank, not {}", *options.group_size);
+  return Groups::consecutive(nodes.ranks(), *options.group_size);
+}
+
+std::string algorithm_in_step(const std::string& algorithm, Collective collective) {
+  const bool left_to_auto =
+      collective == Collective::alltoall && !find_algorithm(algorithm).serves(collective);
+  return left_to_auto ? std::string{auto_name} : algorithm;
+}
+
+}  // namespace gradex

@@ -1,0 +1,88 @@
+#include "collectives/segments.hpp"
+
+#include <algorithm>
+
+#include "core/units.hpp"
+#include "reduce/data_type.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t scratch_allowance = 32 * MiB;
+
+/// Lists a step's sends. The same blocks sent to many peers in a row are listed once.
+void list_sends(const Step& step, std::vector<Transfer>& sends) {
+  sends.clear();
+  for (const Transfer& transfer : step.transfers) {
+    const bool listed = !sends.empty() && sends.back().blocks == transfer.blocks &&
+                        sends.back().block_stride == transfer.block_stride;
+    if (transfer.action == Action::send && !listed) sends.push_back(transfer);
+  }
+}
+
+/// Whether receiving straight into the buffer could change what the same step is still sending.
+bool endangers_a_send(const Step& step, std::span<const Transfer> sends, const Transfer& arrival) {
+  return std::any_of(sends.begin(), sends.end(), [&](const Transfer& other) {
+    const bool drift_together = step.repeat == 1 || other.block_stride == arrival.block_stride;
+    return !drift_together || other.blocks.overlaps(arrival.blocks);
+  });
+}
+
+}  // namespace
+
+Segments cut_into_segments(std::span<const Schedule> schedules, const MessageOptions& options,
+                           const std::function<double(double)>& max_over_ranks) {
+  const std::size_t element_bytes = size_of(options.type);
+  const std::size_t budget = options.count * element_bytes + scratch_allowance;
+  int widest = 0;
+  for (const Schedule& schedule : schedules) widest = std::max(widest, schedule.widest_transfer());
+  Binding binding = bind(options.count, schedules.front().blocks, options.fixed_blocks,
+                         static_cast<int>(max_over_ranks(widest)),
+                         ceil_div(options.segment_bytes, element_bytes));
+
+  std::size_t scratch = 0;
+  for (;; binding.segments *= 2) {
+    scratch = 0;
+    for (const Schedule& schedule : schedules) {
+      std::size_t own = 0;
+      for (const Lane& lane : schedule.lanes) own += lay_out(lane, binding, options).scratch_bytes;
+      scratch = std::max(scratch, own);
+    }
+    const bool fits = max_over_ranks(static_cast<double>(scratch)) <= static_cast<double>(budget);
+    if (fits || binding.segments >= options.count) break;
+  }
+  const std::size_t in_flight =
+      std::min({binding.segments, static_cast<std::size_t>(schedules.front().pipeline_depth),
+                most_segments_in_flight, budget / std::clamp<std::size_t>(scratch, 1, budget)});
+  return {binding, in_flight, scratch};
+}
+
+LaneLayout lay_out(const Lane& lane, const Binding& binding, const MessageOptions& options) {
+  const std::size_t element_bytes = size_of(options.type);
+  LaneLayout layout;
+  std::vector<Transfer> sends;
+  for (const Step& step : lane.steps) {
+    list_sends(step, sends);
+    auto& landing = layout.landing.emplace_back();
+    std::size_t scratch = 0;
+    std::size_t requests = 0;
+    for (const Transfer& transfer : step.transfers) {
+      const std::size_t bytes = binding.most_elements(transfer.blocks.count) * element_bytes;
+      const bool staged = transfer.action == Action::reduce ||
+                          (options.copies_messages && transfer.is_message()) ||
+                          (transfer.action == Action::receive && !options.sends_from_input &&
+                           endangers_a_send(step, sends, transfer));
+      landing.push_back(staged ? scratch : LaneLayout::in_place);
+      if (staged) scratch += round_up(bytes, cache_line);
+      if (transfer.is_message())
+        requests += binding.most_runs(transfer.blocks.count) + bytes / options.send_bytes;
+    }
+    layout.scratch_bytes = std::max(layout.scratch_bytes, scratch);
+    layout.requests = std::max(layout.requests, requests);
+    layout.operands = std::max(layout.operands, step.transfers.size() + 1);
+  }
+  return layout;
+}
+
+}  // namespace gradex

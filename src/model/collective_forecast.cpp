@@ -1,0 +1,104 @@
+#include "model/collective_forecast.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/errors.hpp"
+#include "reduce/data_type.hpp"
+
+namespace gradex {
+namespace {
+
+/// A rank's schedule without the steps in which it talks to other groups.
+Schedule steps_in_group(const PlanChoice& choice, int rank) {
+  const Groups& groups = choice.problem.groups;
+  const auto leaves_group = [&](const Transfer& transfer) {
+    return transfer.is_message() && groups.group_of(transfer.peer) != groups.group_of(rank);
+  };
+  Schedule schedule = choice.algorithm->schedule(choice.problem, rank);
+  std::erase_if(schedule.lane().steps, [&](const Step& step) {
+    return std::any_of(step.transfers.begin(), step.transfers.end(), leaves_group);
+  });
+  return schedule;
+}
+
+}  // namespace
+
+CollectiveForecast::CollectiveForecast(const Scenario& scenario, CollectiveArgs args,
+                                       const Costs& costs, std::vector<LayoutTeam> teams)
+    : scenario_{scenario}, args_{std::move(args)}, costs_{costs}, teams_{std::move(teams)} {
+  if (!teams_.empty()) return;
+  teams_.push_back({std::vector<int>(scenario.ranks()), scenario.hints});
+  std::iota(teams_.front().members.begin(), teams_.front().members.end(), 0);
+}
+
+void CollectiveForecast::plan(std::size_t bytes) {
+  bytes_ = static_cast<double>(bytes);
+  args_.count = bytes / size_of(args_.type);
+  std::vector<PlanChoice> choices;
+  choices.reserve(teams_.size());
+  for (const LayoutTeam& team : teams_) {
+    args_.hints = team.hints;
+    choices.push_back(
+        choose_plan(args_, scenario_.nodes.among(team.members), scenario_.options.tuning.get()));
+  }
+  const bool same_schedules = std::equal(
+      choices.begin(), choices.end(), choices_.begin(), choices_.end(),
+      [](const PlanChoice& a, const PlanChoice& b) { return a.algorithm == b.algorithm; });
+  choices_ = std::move(choices);
+  try {
+    if (!same_schedules) build_forecasts();
+  } catch (const Unsupported& reason) {
+    obstacle_ = reason.what();
+  }
+  if (!obstacle_.empty()) throw Unsupported{obstacle_};
+
+  // Teams are simulated together, so all take the segments of the team that has the most.
+  pipelining_ = {};
+  for (std::size_t team = 0; team < teams_.size(); ++team) {
+    if (choices_[team].backend == Backend::shared_memory) continue;
+    const Segments cut =
+        cut_into_segments(messages_->parties()[team].schedules, choices_[team].messages);
+    if (cut.binding.segments > pipelining_.segments)
+      pipelining_ = {cut.binding.segments, cut.in_flight};
+  }
+}
+
+void CollectiveForecast::build_forecasts() {
+  obstacle_.clear();
+  messages_.reset();
+  in_groups_.reset();
+  std::vector<Party> by_messages;
+  std::vector<Party> in_groups;
+  for (std::size_t team = 0; team < teams_.size(); ++team) {
+    const PlanChoice& choice = choices_[team];
+    const std::vector<int>& ranks = teams_[team].members;
+    if (choice.algorithm->is_library()) {
+      fail<Unsupported>(
+          "{}the MPI library's schedule is not known",
+          find_algorithm(args_.options.algorithm).is_auto()
+              ? fmt::format("the tuning table chooses {}, and ", choice.algorithm->name)
+              : "");
+    }
+    by_messages.push_back(party_of(ranks, [&](int rank) { return choice.message_schedule(rank); }));
+    if (choice.backend == Backend::shared_memory_and_messages)
+      in_groups.push_back(party_of(ranks, [&](int rank) { return steps_in_group(choice, rank); }));
+  }
+  messages_ = scenario_.forecast(std::move(by_messages));
+  unit_strain_ = messages_->strain(1, costs_);
+  if (in_groups.empty()) return;
+  in_groups_ = scenario_.forecast(std::move(in_groups));
+  unit_strain_.add(in_groups_->strain(1, costs_), 1, 1);
+}
+
+Estimate CollectiveForecast::time() const {
+  Estimate estimate = messages_->time(bytes_, pipelining_, costs_);
+  if (in_groups_) {
+    const Estimate local = in_groups_->time(bytes_, {}, costs_);
+    estimate.seconds += local.seconds;
+    estimate.method = std::max(estimate.method, local.method);
+  }
+  return estimate;
+}
+
+}  // namespace gradex
