@@ -31,7 +31,7 @@ function(gradex_test name)
   gtest_discover_tests(${discovery} TEST_FILTER Emulate.* PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
 endfunction()
 
-set(modules acceptance collectives core decision dispatch fabric harness imports machine model placement
+set(modules acceptance collectives compat core decision dispatch fabric harness imports machine model placement
             reduce results schedule storage survey tuning verify workload)
 list(TRANSFORM modules APPEND /*_test.cpp)
 gradex_test(unit SOURCES ${modules} LINK gradex_harness gradex_imports gradex_tuning gradex_verify)

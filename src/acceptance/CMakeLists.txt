@@ -1,4 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 gradex_module(acceptance COLD
-  SOURCES baseline.cpp criteria.cpp figures.cpp thresholds.cpp
+  SOURCES ${sources}
   PUBLIC gradex_imports gradex_results
   PRIVATE gradex_collectives gradex_reduce)

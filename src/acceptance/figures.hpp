@@ -5,15 +5,32 @@
 #include <string>
 #include <vector>
 
-#include "results/record.hpp"
+#include "results/analysis_records.hpp"
+#include "results/row.hpp"
 
 namespace gradex {
 
-/// A record that can be judged, with those of its run around it.
-struct JudgedRow {
-  const Record& record;
-  std::span<const Record> run;
+/// A row of any benchmark, by the keys that judging looks at. Those that users name in thresholds
+/// are read from the record itself.
+struct JudgedRow : Row {
+  Record record;
+  std::span<const Record> run;  ///< All records of its run.
+  std::string command;          ///< The one that writes such rows.
+  std::string test, model, collective, algorithm, mode, policy, path, background, dtype;
+  std::string operation = "sum", buffer_location = "host", statistic, source;
+  std::optional<std::size_t> bytes, bucket_cap_bytes, line;
+  std::vector<std::string> ends;
+  int dedicated_servers = 0;
+  double scale = 1;
+  std::optional<Summary> time_us;
+  bool has_interval = false;
+
+  const char* time_key() const;
+  void keys(Keys& k);
 };
+
+/// The records of a run that can be judged.
+std::vector<JudgedRow> judged_rows(std::span<const Record> run);
 
 /// A figure, and the range that its noise allows.
 struct Figure {
@@ -22,32 +39,29 @@ struct Figure {
   double high;
 };
 
-/// The command that writes such records; empty for one that is not judged.
-std::string command_of(const Record& record);
 /// The keys of a command's records that a limit can be put on.
 std::vector<std::string> figure_keys(std::string_view command);
 /// Nothing where the record lacks the key.
 std::optional<Figure> figure_of(const JudgedRow& row, const std::string& key);
 
-/// The keys that say what a row measured, whichever run it is from.
-Record identity_of(const Record& record);
+/// The keys that say what a row measured, whichever run it is from, except those in `without`.
+Record identity_of(const JudgedRow& row, std::initializer_list<std::string_view> without = {});
 /// "allreduce by ring at 1 MiB on 8 ranks".
-std::string row_text(const Record& record);
+std::string row_text(const JudgedRow& row);
 /// With the unit that its key implies.
 std::string figure_text(const std::string& key, double value);
 
 /// What judging found.
 struct Judgement {
-  int checks = 0;
-  int tables_for_other_runs = 0;
-  int without_baseline = 0;
-  int only_in_baseline = 0;
-  std::vector<std::string> notes;  ///< What the reader should know about a baseline.
-  std::vector<Record> misses;      ///< `miss` records, each with a `reason`.
+  AcceptanceRecord summary;
+  std::vector<MissRecord> misses;
 
-  /// `facts` are further keys.
-  void miss(const std::string& source, const std::string& reason,
-            const Record& facts = Record::object());
+  /// Each counts one check.
+  void pass() { ++summary.checks; }
+  void miss(MissRecord missed) {
+    ++summary.checks;
+    misses.push_back(std::move(missed));
+  }
 };
 
 }  // namespace gradex

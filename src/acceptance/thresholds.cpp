@@ -13,6 +13,7 @@
 #include "core/units.hpp"
 #include "imports/test_names.hpp"
 #include "reduce/data_type.hpp"
+#include "results/probe_result.hpp"
 
 namespace gradex {
 namespace {
@@ -89,7 +90,7 @@ void set_key(Threshold& threshold, const std::string& key, const TomlValue& entr
     threshold.limits.push_back({key.substr(4), key.starts_with("min_"), limit_in(entry, key)});
   } else if (key == "ranks" || key == "nodes" || key == "bucket_cap_bytes" || key == "batch") {
     (key == "ranks" || key == "nodes" ? threshold.of_run : threshold.of_row)[key] =
-        whole_number(entry);
+        std::to_string(whole_number(entry));
   } else if (key == "scale") {
     threshold.scale = plain_number(entry);
   } else {
@@ -130,12 +131,10 @@ Threshold read_threshold(const TextFile& file, const TomlValue& table) {
   return threshold;
 }
 
-bool has_all(const Record& record, const Record& wanted) {
-  const auto entries = wanted.items();
-  return std::all_of(entries.begin(), entries.end(), [&](const auto& entry) {
-    const Record found = record.value(entry.key(), Record{});
-    return (found.is_string() ? Record(normalised(found.get<std::string>())) : found) ==
-           entry.value();
+bool has_all(const Record& record, const std::map<std::string, std::string>& wanted) {
+  return std::all_of(wanted.begin(), wanted.end(), [&](const auto& entry) {
+    const auto found = record.with_only({&entry.first, 1}).flattened();
+    return !found.empty() && normalised(found.front().second) == entry.second;
   });
 }
 
@@ -144,24 +143,23 @@ bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std:
                  Judgement& verdict) {
   const auto figure = figure_of(row, limit.key);
   if (!figure) return false;
-  ++verdict.checks;
-  if (limit.is_least ? figure->high >= limit.value : figure->low <= limit.value) return true;
-  verdict.miss(place,
-               fmt::format("{}: {} is {}, and must be at {} {}", row_text(row.record), limit.key,
-                           figure_text(limit.key, figure->value), limit.is_least ? "least" : "most",
-                           figure_text(limit.key, limit.value)),
-               {{"row", identity_of(row.record)},
-                {"key", limit.key},
-                {"value", figure->value},
-                {"limit", limit.value}});
+  if (limit.is_least ? figure->high >= limit.value : figure->low <= limit.value) {
+    verdict.pass();
+    return true;
+  }
+  verdict.miss({place,
+                fmt::format("{}: {} is {}, and must be at {} {}", row_text(row), limit.key,
+                            figure_text(limit.key, figure->value),
+                            limit.is_least ? "least" : "most", figure_text(limit.key, limit.value)),
+                identity_of(row), limit.key, figure->value, limit.value});
   return true;
 }
 
 }  // namespace
 
-bool Threshold::concerns(const Record& record) const {
-  return command_of(record) == command && record.value("scale", 1.0) == scale &&
-         record.value("operation", "sum") == operation && has_all(record, of_run);
+bool Threshold::concerns(const JudgedRow& row) const {
+  return row.command == command && row.scale == scale && row.operation == operation &&
+         has_all(row.record, of_run);
 }
 
 void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const {
@@ -169,22 +167,21 @@ void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const
     bool judged = false;
     std::string skipped;
     for (const JudgedRow& row : rows) {
-      const auto bytes = row.record.value("bytes", std::size_t{0});
-      const bool of_the_search = row.record.at("record") == "diagnosis";
-      if (!concerns(row.record) || of_the_search != (limit.key == "findings")) continue;
+      const auto bytes = row.bytes.value_or(0);
+      const bool of_the_search = row.record.is<DiagnosisRecord>();
+      if (!concerns(row) || of_the_search != (limit.key == "findings")) continue;
       if (!of_the_search &&
           (!has_all(row.record, of_row) || bytes < least_bytes || bytes > most_bytes))
         continue;
       judged = judge_limit(row, limit, place, verdict) || judged;
-      if (row.record.contains("reason")) skipped = row.record.at("reason");
+      if (!row.reason.empty()) skipped = row.reason;
     }
     if (judged) continue;
-    ++verdict.checks;
-    verdict.miss(place,
-                 fmt::format("nothing to judge: no result{} matches the table and has {}{}",
-                             command == "step" ? fmt::format(" at scale {:g}", scale) : "",
-                             limit.key, skipped.empty() ? "" : ": " + skipped),
-                 {{"key", limit.key}});
+    verdict.miss({place,
+                  fmt::format("nothing to judge: no result{} matches the table and has {}{}",
+                              command == "step" ? fmt::format(" at scale {:g}", scale) : "",
+                              limit.key, skipped.empty() ? "" : ": " + skipped),
+                  std::nullopt, limit.key});
   }
 }
 

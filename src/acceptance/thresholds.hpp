@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,8 @@ struct Threshold {
 
   std::string place;
   std::string command;
-  Record of_run = Record::object();  ///< Keys that all rows of a run share.
-  Record of_row = Record::object();
+  std::map<std::string, std::string> of_run;  ///< Keys that all rows of a run share.
+  std::map<std::string, std::string> of_row;
   double scale = 1;               ///< A shrunken step answers only a table that asks for one.
   std::string operation = "sum";  ///< Another reduction answers only a table that asks for it.
   std::size_t least_bytes = 0;
@@ -28,7 +29,7 @@ struct Threshold {
   std::vector<Limit> limits;
 
   /// Whether the record is from a run that this is for.
-  bool concerns(const Record& record) const;
+  bool concerns(const JudgedRow& row) const;
   /// A limit that no row has a figure for is a miss.
   void judge(std::span<const JudgedRow> rows, Judgement& verdict) const;
 };

@@ -13,18 +13,13 @@ int accept_files(const Arguments& arguments) {
   if (wanted.empty()) fail("give --thresholds FILE or --baseline FILE to judge by");
   const Criteria criteria{wanted};
   if (arguments.given("--dry-run")) return exit_success;
-  std::vector<ResultFile> files;
-  for (const std::string& path : result_paths(arguments))
-    files.push_back(read_results_or_log(read_log(path), wanted.import_options));
-  Judgement verdict = criteria.judge_files(files);
-  for (const std::string& part : arguments.all("--failed")) {
-    ++verdict.checks;
-    verdict.miss(part, "this part failed to run");
-  }
-  Output output{output_options(arguments), {"miss", {"source", "key", "value", "limit", "reason"}}};
-  output.record(run_record(arguments.command_line()));
+  Judgement verdict = criteria.judge_files(read_results_or_logs(arguments));
+  for (const std::string& part : arguments.all("--failed"))
+    verdict.miss({part, "this part failed to run"});
+  Output output{output_options(arguments), csv_layout<MissRecord>()};
+  output.begin(RunRecord::starting(arguments.command_line()));
   const std::string misses = report_verdict(verdict, output);
-  output.end(Ending::complete);
+  output.end();
   if (misses.empty()) return exit_success;
   log_error(misses);
   return exit_failure;

@@ -4,6 +4,7 @@
 #include "cli/output_flags.hpp"
 #include "collectives/catalogue.hpp"
 #include "core/text.hpp"
+#include "results/catalogue_records.hpp"
 #include "results/table.hpp"
 #include "schedule/dump.hpp"
 #include "verify/checker.hpp"
@@ -54,25 +55,25 @@ void list(const Inquiry& inquiry, Output& output) {
     if (!algorithm->serves(request.collective)) continue;
     const std::string name{algorithm->name};
     const std::string collective{collective_names[request.collective]};
-    Record record{{"record", "algorithm"},         {"name", name},
-                  {"summary", algorithm->summary}, {"collectives", served_by(*algorithm)},
-                  {"collective", collective},      {"ranks", inquiry.ranks}};
+    AlgorithmRecord record{name, std::string{algorithm->summary}, served_by(*algorithm), collective,
+                           inquiry.ranks};
     ideas.push_back({name, fmt::format("{}. Does {}.", algorithm->summary,
                                        list_of(served_by(*algorithm), "and"))});
     if (algorithm->schedule) {
       auto& row = costs.emplace_back(std::vector<std::string>{name, collective, "", "", "-", "-"});
       if (request.collective == algorithm->collectives.front()) {
-        record["steps_formula"] = row[2] = algorithm->steps;
-        record["bytes_formula"] = row[3] = algorithm->bytes;
+        record.rounds_formula = row[2] = algorithm->steps;
+        record.bytes_formula = row[3] = algorithm->bytes;
       }
       try {
         const Verdict verdict = verdict_on(*algorithm, request);
         if (verdict.flaw) fail<Error>("{} is broken: {}", name, *verdict.flaw);
-        record.update({{"steps", verdict.steps}, {"buffers_sent", verdict.most_sent}});
+        record.rounds = verdict.steps;
+        record.buffers_sent = verdict.most_sent;
         row[4] = std::to_string(verdict.steps);
         row[5] = fmt::format("{:.2f} B", verdict.most_sent);
       } catch (const Unsupported& reason) {
-        record["reason"] = reason.what();
+        record.reason = reason.what();
       }
     }
     output.record(record);
@@ -93,11 +94,7 @@ void show_rank(const Algorithm& algorithm, const Problem& problem, int rank, Out
   for (std::size_t lane = 0; lane < schedule.lanes.size(); ++lane) {
     const std::string prefix = schedule.lanes.size() > 1 ? fmt::format("lane {}, ", lane) : "";
     for (const auto& line : describe(schedule.lanes[lane])) {
-      output.record({{"record", "schedule"},
-                     {"name", algorithm.name},
-                     {"rank", rank},
-                     {"lane", lane},
-                     {"text", line}});
+      output.record(ScheduleRecord{std::string{algorithm.name}, rank, lane, line});
       output.text(wrap_text(fmt::format("  {}{}", prefix, line), page_width, 6));
     }
   }
@@ -117,16 +114,16 @@ void show(const Inquiry& inquiry, const Problem& problem, std::optional<int> onl
 }
 
 /// Checks one collective of an algorithm from `fewest` ranks up to the inquiry's.
-Record prove(const Inquiry& inquiry, const Algorithm& algorithm, Collective collective,
-             int fewest) {
+CheckRecord prove(const Inquiry& inquiry, const Algorithm& algorithm, Collective collective,
+                  int fewest) {
   std::vector<int> proved;
-  std::string status = "ok";
+  Status status = Status::ok;
   std::string reason;
-  for (int ranks = fewest; ranks <= inquiry.ranks && status == "ok"; ++ranks) {
+  for (int ranks = fewest; ranks <= inquiry.ranks && status == Status::ok; ++ranks) {
     try {
       const Verdict verdict = verdict_on(algorithm, inquiry.request(collective, ranks));
       if (verdict.flaw) {
-        status = "failed";
+        status = Status::failed;
         reason = fmt::format("on {}: {}", counted(ranks, "rank"), *verdict.flaw);
         continue;
       }
@@ -139,13 +136,9 @@ Record prove(const Inquiry& inquiry, const Algorithm& algorithm, Collective coll
       reason = fmt::format("not on {}: {}", counted(ranks, "rank"), why.what());
     }
   }
-  if (proved.empty() && status == "ok") status = "skipped";
-  return {{"record", "check"},
-          {"name", algorithm.name},
-          {"collective", collective_names[collective]},
-          {"ranks", compact_list(proved)},
-          {"status", status},
-          {"reason", reason}};
+  if (proved.empty() && status == Status::ok) status = Status::skipped;
+  return {std::string{algorithm.name}, std::string{collective_names[collective]},
+          compact_list(proved), status, reason};
 }
 
 bool prove_all(const Inquiry& inquiry, int fewest, Output& output) {
@@ -154,12 +147,12 @@ bool prove_all(const Inquiry& inquiry, int fewest, Output& output) {
   for (const Algorithm* algorithm : inquiry.algorithms) {
     for (const Collective collective : algorithm->collectives) {
       if (!algorithm->schedule || collective != inquiry.collective.value_or(collective)) continue;
-      const Record record = prove(inquiry, *algorithm, collective, fewest);
+      const CheckRecord record = prove(inquiry, *algorithm, collective, fewest);
       output.record(record);
-      const auto text = [&](const char* key) { return record.at(key).get<std::string>(); };
-      rows.push_back({text("name"), text("collective"), text("ranks"),
-                      text("status") + (text("reason").empty() ? "" : "; " + text("reason"))});
-      sound = sound && text("status") != "failed";
+      rows.push_back({record.name, record.collective, record.ranks,
+                      fmt::format("{}{}{}", status_names[record.status],
+                                  record.reason.empty() ? "" : "; ", record.reason)});
+      sound = sound && record.status != Status::failed;
     }
   }
   output.text(
@@ -200,14 +193,11 @@ Inquiry inquiry_from(const Arguments& arguments) {
 int describe_algorithms(const Arguments& arguments) {
   const Inquiry inquiry = inquiry_from(arguments);
   const auto only_rank = arguments.optional_integer("--rank", 0, inquiry.ranks - 1);
-  CsvLayout csv{"algorithm",
-                {"name", "collective", "ranks", "steps", "buffers_sent", "steps_formula",
-                 "bytes_formula", "summary"}};
-  if (arguments.given("name")) csv = {"schedule", {"name", "rank", "lane", "text"}};
-  if (arguments.given("--check"))
-    csv = {"check", {"name", "collective", "ranks", "status", "reason"}};
+  CsvLayout csv =
+      arguments.given("name") ? csv_layout<ScheduleRecord>() : csv_layout<AlgorithmRecord>();
+  if (arguments.given("--check")) csv = csv_layout<CheckRecord>();
   Output output{output_options(arguments), csv};
-  output.record(run_record(arguments.command_line()));
+  output.begin(RunRecord::starting(arguments.command_line()));
 
   bool sound = true;
   if (arguments.given("--check")) {
@@ -219,7 +209,7 @@ int describe_algorithms(const Arguments& arguments) {
   } else {
     list(inquiry, output);
   }
-  output.end(sound ? Ending::complete : Ending::failed);
+  output.end({sound ? Ending::complete : Ending::failed});
   return sound ? exit_success : exit_failure;
 }
 

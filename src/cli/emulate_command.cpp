@@ -87,7 +87,7 @@ int run_emulated(const Arguments& arguments) {
   job_options(inner.arguments);
 
   if (!arguments.given("--fabric")) fail("name the fabric to emulate, as in --fabric torus:4x4");
-  const Fabric fabric = arguments.value("--fabric", load_fabric);
+  const Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
   const EmulationRequest request{arguments.command_line(), slow_parts(arguments, fabric), command,
                                  log_warning};
   if (!Session::library().starts_with("Open MPI")) {

@@ -44,15 +44,11 @@ int run_fabric(const Arguments& arguments) {
     OutputFile{arguments.text("--svg"), options.overwrite}.write(
         fabric_svg(fabric, job_of_endpoint));
   }
-  CsvLayout csv{.record = "fabric"};
-  for (const auto& item : findings.records.front().items()) {
-    if (item.key() != "record") csv.columns.push_back(item.key());
-  }
-  Output output{options, csv};
-  output.record(run_record(arguments.command_line()));
+  Output output{options, csv_layout<FabricRecord>()};
+  output.begin(RunRecord::starting(arguments.command_line()));
   for (const auto& record : findings.records) output.record(record);
   output.text(findings.text);
-  output.end(Ending::complete);
+  output.end();
   return exit_success;
 }
 

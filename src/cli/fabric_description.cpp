@@ -41,26 +41,27 @@ Description describe(const Fabric& fabric, const Prices& prices) {
           std::count_if(cables.begin(), cables.end(), [](const Cable& c) { return c.failed; })};
 }
 
-Record fabric_record(const Fabric& fabric, const Description& about) {
-  return {{"record", "fabric"},
-          {"fabric", fabric.spec()},
-          {"endpoints", fabric.endpoints()},
-          {"usable_endpoints", about.usable_endpoints},
-          {"planes", fabric.planes()},
-          {"switches", about.parts[FabricPart::network_switch]},
-          {"cables", about.parts[FabricPart::copper] + about.parts[FabricPart::optical]},
-          {"copper_cables", about.parts[FabricPart::copper]},
-          {"optical_cables", about.parts[FabricPart::optical]},
-          {"traces", about.parts[FabricPart::trace]},
-          {"failed_links", about.failed_links},
-          {"diameter", about.diameter.links},
-          {"diameter_exact", about.diameter.exact},
-          {"bisection_gbs", about.bisection.rate / 1e9},
-          {"relative_bisection", about.bisection.relative},
-          {"bisection_exact", about.bisection.exact},
-          {"cost", about.cost},
-          {"currency", about.prices.currency.empty() ? Record{} : Record(about.prices.currency)},
-          {"prices", about.prices.source}};
+FabricRecord fabric_record(const Fabric& fabric, const Description& about) {
+  const PartCounts& parts = about.parts;
+  return {.fabric = fabric.spec(),
+          .endpoints = fabric.endpoints(),
+          .usable_endpoints = about.usable_endpoints,
+          .planes = fabric.planes(),
+          .switches = parts[FabricPart::network_switch],
+          .cables = parts[FabricPart::copper] + parts[FabricPart::optical],
+          .copper_cables = parts[FabricPart::copper],
+          .optical_cables = parts[FabricPart::optical],
+          .traces = parts[FabricPart::trace],
+          .failed_links = about.failed_links,
+          .diameter = about.diameter.links,
+          .diameter_exact = about.diameter.exact,
+          .bisection_gbs = about.bisection.rate / 1e9,
+          .relative_bisection = about.bisection.relative,
+          .bisection_exact = about.bisection.exact,
+          .cost = about.cost,
+          .currency =
+              about.prices.currency.empty() ? std::nullopt : std::optional{about.prices.currency},
+          .prices = about.prices.source};
 }
 
 std::string endpoints_text(const Fabric& fabric) {
@@ -124,7 +125,7 @@ std::string parts_table(const Fabric& fabric, const Description& about) {
 
 FabricFindings describe_fabric(const Fabric& fabric, const Prices& prices) {
   const Description about = describe(fabric, prices);
-  return {only(fabric_record(fabric, about)),
+  return {{fabric_record(fabric, about)},
           summary_table(fabric, about) + parts_table(fabric, about)};
 }
 
@@ -141,20 +142,16 @@ void add_route(FabricFindings& findings, const Fabric& fabric, std::string_view 
   const int destination = endpoint(names[1]);
   Router router{fabric};
   TextTable rows{{"From", "To", "Share"}};
-  Record links = Record::array();
+  std::vector<RouteLink> links;
   for (const auto& [link, share] : router.route(source, destination, routing)) {
     const auto& from = fabric.name(fabric.from(link));
     const auto& to = fabric.name(fabric.to(link));
     rows.push_back({from, to, fmt::format("{:.3g}%", 100 * share)});
-    links.push_back({{"from", from}, {"to", to}, {"share", share}});
+    links.push_back({from, to, share});
   }
   const int hops = router.hops(source, destination);
-  findings.records.push_back({{"record", "route"},
-                              {"source", fabric.name(source)},
-                              {"destination", fabric.name(destination)},
-                              {"routing", routing_names[routing]},
-                              {"hops", hops},
-                              {"links", links}});
+  findings.records.emplace_back(RouteRecord{fabric.name(source), fabric.name(destination),
+                                            std::string{routing_names[routing]}, hops, links});
   findings.text += fmt::format("\nRoute from {} to {} ({}): {}\n{}", fabric.name(source),
                                fabric.name(destination), routing_names[routing],
                                counted(hops, "hop"), format_table("<<>", rows));

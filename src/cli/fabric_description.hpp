@@ -2,7 +2,7 @@
 
 #include "fabric/parts.hpp"
 #include "fabric/routing.hpp"
-#include "results/record.hpp"
+#include "results/topology_records.hpp"
 
 namespace gradex {
 

@@ -31,24 +31,16 @@ std::vector<int> add_listed_jobs(FabricFindings& findings, const Fabric& fabric,
     placed += fits ? 1 : 0;
     const auto endpoints = endpoints_of(fabric, job);
     for (const int endpoint : endpoints) job_of_endpoint[endpoint] = index;
-    findings.records.push_back({{"record", "job"},
-                                {"job", index},
-                                {"request", request_text(requests[index])},
-                                {"placed", fits},
-                                {"rows", job.rows},
-                                {"columns", job.columns},
-                                {"endpoints", endpoints}});
+    findings.records.emplace_back(
+        JobRecord{index, request_text(requests[index]), fits, job.rows, job.columns, endpoints});
     rows.push_back({std::to_string(index), request_text(requests[index]),
                     fits ? fmt::format("rows {}, columns {}", compact_list(job.rows),
                                        compact_list(job.columns))
                          : "no room"});
   }
-  findings.records.push_back({{"record", "allocation"},
-                              {"jobs", requests.size()},
-                              {"placed_jobs", placed},
-                              {"working_boards", allocation.working_boards},
-                              {"allocated_boards", allocation.allocated_boards},
-                              {"utilization", allocation.utilization()}});
+  findings.records.emplace_back(AllocationRecord{requests.size(), placed, allocation.working_boards,
+                                                 allocation.allocated_boards,
+                                                 allocation.utilization()});
   findings.text +=
       fmt::format("\n{}Utilization {:.1f}%: {} of {} on {} of {}\n", format_table(">><", rows),
                   100 * allocation.utilization(), placed, counted(std::ssize(requests), "job"),
@@ -63,12 +55,7 @@ void add_random_mixes(FabricFindings& findings, const Fabric& fabric, int mixes,
   }
   const double mean = std::accumulate(shares.begin(), shares.end(), 0.0) / mixes;
   const auto [least, most] = std::minmax_element(shares.begin(), shares.end());
-  findings.records.push_back({{"record", "job_mixes"},
-                              {"mixes", mixes},
-                              {"seed", seed},
-                              {"utilization", mean},
-                              {"min_utilization", *least},
-                              {"max_utilization", *most}});
+  findings.records.emplace_back(JobMixesRecord{mixes, seed, mean, *least, *most});
   findings.text +=
       fmt::format("\nUtilization over {} random job {}: mean {:.1f}%, from {:.1f}% to {:.1f}%\n",
                   mixes, mixes == 1 ? "mix" : "mixes", 100 * mean, 100 * *least, 100 * *most);

@@ -2,6 +2,7 @@
 
 #include "cli/exchange_flags.hpp"
 #include "cli/log.hpp"
+#include "cli/output_flags.hpp"
 #include "imports/test_names.hpp"
 #include "machine/host.hpp"
 
@@ -57,15 +58,11 @@ ImportOptions import_options(const Arguments& arguments) {
           })};
 }
 
-ImportedLog import_with_warnings(const TextFile& file, const ImportOptions& options) {
-  ImportedLog log = import_log(file, options);
-  for (const std::string& warning : log.warnings) log_warning(warning);
-  return log;
-}
-
-ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options) {
-  return is_result_file(file) ? ResultFile{file}
-                              : to_result_file(import_with_warnings(file, options));
+std::vector<ResultFile> read_results_or_logs(const Arguments& arguments) {
+  std::vector<ResultFile> files;
+  for (const std::string& path : result_paths(arguments))
+    files.push_back(read_results_or_log(read_log(path), import_options(arguments), log_warning));
+  return files;
 }
 
 }  // namespace gradex

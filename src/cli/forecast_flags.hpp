@@ -18,9 +18,7 @@ Flag log_ranks_flag();
 /// What a log may lack, but for --ranks.
 std::vector<Flag> import_flags();
 ImportOptions import_options(const Arguments& arguments);
-/// Prints the warnings on standard error.
-ImportedLog import_with_warnings(const TextFile& file, const ImportOptions& options);
-/// A result file, or another tool's log as if it had been imported.
-ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options);
+/// The files that the command names: result files, or logs as if they had been imported.
+std::vector<ResultFile> read_results_or_logs(const Arguments& arguments);
 
 }  // namespace gradex

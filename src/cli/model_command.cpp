@@ -5,6 +5,7 @@
 #include "cli/output_flags.hpp"
 #include "cli/workload_flags.hpp"
 #include "core/text.hpp"
+#include "results/catalogue_records.hpp"
 #include "results/table.hpp"
 #include "workload/buckets.hpp"
 #include "workload/catalogue.hpp"
@@ -19,21 +20,20 @@ constexpr std::size_t most_buckets_shown = 12;
 
 using Cells = TextTable;
 
-Record model_record(const Model& model, DataType type, std::size_t cap,
-                    const std::vector<Bucket>& buckets) {
+ModelRecord model_record(const Model& model, DataType type, std::size_t cap,
+                         const std::vector<Bucket>& buckets) {
   std::vector<std::size_t> bytes;
   bytes.reserve(buckets.size());
   for (const Bucket& bucket : buckets) bytes.push_back(bucket.elements * size_of(type));
-  return {{"record", "model"},
-          {"name", model.name},
-          {"parameters", model.parameters()},
-          {"tensors", model.tensors()},
-          {"dtype", data_type_names[type]},
-          {"bytes", model.parameters() * size_of(type)},
-          {"bucket_cap_bytes", cap},
-          {"buckets", bytes.size()},
-          {"bucket_bytes", bytes},
-          {"notes", model.notes}};
+  return {.name = model.name,
+          .parameters = model.parameters(),
+          .tensors = model.tensors(),
+          .dtype = std::string{data_type_names[type]},
+          .bytes = model.parameters() * size_of(type),
+          .bucket_cap_bytes = cap,
+          .buckets = bytes.size(),
+          .bucket_bytes = bytes,
+          .notes = model.notes};
 }
 
 std::size_t bucket_cap(const Arguments& arguments, const Workload& workload) {
@@ -65,8 +65,7 @@ std::string tensor_table(const std::vector<Bucket>& buckets, Output& output) {
   for (std::size_t i = buckets.size(); i-- > 0;) {
     for (auto tensor = buckets[i].tensors.rbegin(); tensor != buckets[i].tensors.rend(); ++tensor) {
       const Tensor& each = **tensor;
-      output.record(
-          {{"record", "tensor"}, {"name", each.name}, {"elements", each.elements}, {"bucket", i}});
+      output.record(TensorRecord{each.name, each.elements, i});
       rows.push_back({std::to_string(i), with_thousands(each.elements), each.name});
     }
   }
@@ -136,21 +135,20 @@ void show_memory(const std::vector<Workload>& workloads, const MemoryOptions& op
   };
   for (const Workload& workload : workloads) {
     const Footprint bytes = footprint_of(workload, options);
-    output.record(
-        {{"record", "memory"},
-         {"layout", workload.layout.text()},
-         {"ranks", workload.layout.ranks()},
-         {"batch", workload.batch},
-         {"microbatches", workload.microbatches},
-         {"optimizer", optimizer_names[options.optimizer]},
-         {"weight_bytes", bytes.weights},
-         {"gradient_bytes", bytes.gradients},
-         {"optimizer_bytes", bytes.optimizer},
-         {"activation_bytes",
-          bytes.activations ? Record(std::round(*bytes.activations)) : Record{}},
-         {"total_bytes", std::round(bytes.total())},
-         {"accelerator_bytes", options.accelerator_bytes},
-         {"largest_batch", bytes.largest_batch ? Record(*bytes.largest_batch) : Record{}}});
+    output.record(MemoryRecord{
+        .layout = workload.layout.text(),
+        .ranks = workload.layout.ranks(),
+        .batch = workload.batch,
+        .microbatches = workload.microbatches,
+        .optimizer = std::string{optimizer_names[options.optimizer]},
+        .weight_bytes = bytes.weights,
+        .gradient_bytes = bytes.gradients,
+        .optimizer_bytes = bytes.optimizer,
+        .activation_bytes =
+            bytes.activations ? std::optional{std::round(*bytes.activations)} : std::nullopt,
+        .total_bytes = std::round(bytes.total()),
+        .accelerator_bytes = options.accelerator_bytes,
+        .largest_batch = bytes.largest_batch});
     std::string batch = bytes.largest_batch ? std::to_string(*bytes.largest_batch) : "?";
     if (bytes.largest_batch == 0) batch = "none fits";
     rows.push_back({workload.layout.text(), size(bytes.weights), size(bytes.gradients),
@@ -179,12 +177,11 @@ int describe_model(const Arguments& arguments) {
                        arguments.value("--memory", parse_size)};
   const auto workloads =
       arguments.given("name") ? workloads_to_show(arguments) : std::vector<Workload>{};
-  CsvLayout csv{"model",
-                {"name", "parameters", "tensors", "dtype", "bytes", "buckets", "bucket_bytes"}};
-  if (arguments.given("--tensors")) csv = {"tensor", {"name", "elements", "bucket"}};
+  const CsvLayout csv =
+      arguments.given("--tensors") ? csv_layout<TensorRecord>() : csv_layout<ModelRecord>();
   if (arguments.given("--tensors") && workloads.empty()) fail("--tensors needs a model's name");
   Output output{output_options(arguments), csv};
-  output.record(run_record(arguments.command_line()));
+  output.begin(RunRecord::starting(arguments.command_line()));
   if (workloads.empty()) {
     list_models(arguments, output);
   } else {
@@ -193,7 +190,7 @@ int describe_model(const Arguments& arguments) {
     show_buckets(first, memory.bucket_bytes, arguments.given("--tensors"), output);
     show_memory(workloads, memory, output);
   }
-  output.end(Ending::complete);
+  output.end();
   return exit_success;
 }
 

@@ -25,13 +25,13 @@ int conclude(Job& job, Ending ending, const std::exception& error, int status) {
   return status;
 }
 
-Record measuring_flags(const Arguments& arguments) {
+NamedValues<std::string> measuring_flags(const Arguments& arguments) {
   auto flags = arguments.in_effect();
   for (const char* harmless :
        {"--format", "--output", "--force", "--resume", "--progress", "--timeout", "--timeline"})
     flags.erase(harmless);
   for (const Flag& flag : criteria_flags()) flags.erase(flag.key());
-  return flags;
+  return {flags.begin(), flags.end()};
 }
 
 OutputOptions resumable_output(const Arguments& arguments) {
@@ -85,7 +85,8 @@ JobOptions job_options(const Arguments& arguments) {
           .grouping = arguments.value("--group-by", grouping_names),
           .bind = !arguments.given("--no-bind") && !emulation,
           .progress = progress == Switch::automatic ? on_terminal : progress == Switch::on,
-          .log_error = log_error};
+          .log_error = log_error,
+          .log_warning = log_warning};
 }
 
 int run_parallel(const Arguments& arguments, const JobOptions& options,

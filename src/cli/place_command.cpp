@@ -1,4 +1,3 @@
-#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/fabric_flags.hpp"
@@ -9,32 +8,24 @@
 #include "machine/host.hpp"
 #include "placement/launcher_files.hpp"
 #include "results/table.hpp"
+#include "results/topology_records.hpp"
 
 namespace gradex {
 namespace {
 
 constexpr int most_placed_ranks = 1 << 18;
 
-std::vector<std::string> distinct(const std::vector<std::string>& names) {
-  std::vector<std::string> result;
-  std::set<std::string> seen;
-  for (const auto& name : names) {
-    if (seen.insert(name).second) result.push_back(name);
-  }
-  return result;
-}
-
 std::vector<std::string> hosts_for(const Arguments& arguments, const Topology& topology,
                                    const Fabric* fabric) {
   if (arguments.given("--hosts")) {
-    auto hosts = distinct(arguments.value("--hosts", expand_hostlist));
+    auto hosts = without_repeats(arguments.value("--hosts", expand_hostlist));
     if (hosts.empty()) fail("--hosts names no host; write it like n[1-4]");
     return hosts;
   }
   if (fabric && fabric->kind() == "file") {
     std::vector<std::string> hosts;
     for (const int endpoint : fabric->usable_endpoints()) hosts.push_back(fabric->host(endpoint));
-    return distinct(hosts);
+    return without_repeats(hosts);
   }
   if (!arguments.given("--hwloc")) return {host_name()};
   return {topology.recorded_host_name().empty() ? "localhost" : topology.recorded_host_name()};
@@ -88,35 +79,42 @@ std::string write_launcher_files(const Arguments& arguments, const PlacementPlan
   return uses.empty() ? "" : "\n" + uses;
 }
 
-Record placement_record(const PlacementPlan& plan, int rank, const Fabric* fabric) {
+PlacementRecord placement_record(const PlacementPlan& plan, int rank, const Fabric* fabric) {
   const PlannedRank& planned = plan.ranks[rank];
-  Record record{{"record", "placement"},
-                {"rank", rank},
-                {"endpoint", fabric ? plan.arrangement->endpoint[rank] : rank},
-                {"host", planned.site.host},
-                {"cpus", Record::array({planned.cpu})}};
-  if (fabric) record["unit"] = plan.arrangement->unit[rank];
-  for (const Level level : levels_in_host) {
-    const int domain = planned.site.domain[static_cast<std::size_t>(level)];
-    if (domain >= 0) record[std::string{level_names[level]}] = domain;
-  }
-  return record;
+  const auto domain = [&](Level level) {
+    const int index = planned.site.domain[static_cast<std::size_t>(level)];
+    return index >= 0 ? std::optional{index} : std::nullopt;
+  };
+  return {.rank = rank,
+          .endpoint = fabric ? plan.arrangement->endpoint[rank] : rank,
+          .host = planned.site.host,
+          .cpus = {planned.cpu},
+          .unit = fabric ? std::optional{plan.arrangement->unit[rank]} : std::nullopt,
+          .core = domain(Level::core),
+          .l2 = domain(Level::l2),
+          .l3 = domain(Level::l3),
+          .numa = domain(Level::numa),
+          .package = domain(Level::package)};
 }
 
-std::string table_of(const std::vector<Record>& records, const PlacementPlan& plan,
+std::string table_of(const std::vector<PlacementRecord>& records, const PlacementPlan& plan,
                      const Fabric* fabric) {
-  std::vector<std::string> keys;
-  for (const char* key : {"unit", "package", "numa", "l3", "core"}) {
-    if (records.front().contains(key)) keys.emplace_back(key);
-  }
+  using Column = std::pair<std::string, std::optional<int> PlacementRecord::*>;
+  std::vector<Column> columns{{fabric ? plan.arrangement->unit_noun : "", &PlacementRecord::unit},
+                              {"package", &PlacementRecord::package},
+                              {"numa", &PlacementRecord::numa},
+                              {"l3", &PlacementRecord::l3},
+                              {"core", &PlacementRecord::core}};
+  std::erase_if(columns, [&](const Column& column) { return !(records.front().*column.second); });
   TextTable rows{{"rank", "host", "cpu"}};
   if (fabric) rows[0].emplace_back("endpoint");
-  for (const auto& key : keys) rows[0].push_back(key == "unit" ? plan.arrangement->unit_noun : key);
-  for (std::size_t rank = 0; rank < records.size(); ++rank) {
-    auto& row = rows.emplace_back(std::vector{std::to_string(rank), plan.ranks[rank].site.host,
-                                              std::to_string(plan.ranks[rank].cpu)});
-    if (fabric) row.push_back(fabric->name(plan.arrangement->endpoint[rank]));
-    for (const auto& key : keys) row.push_back(records[rank].value(key, Record{}).dump());
+  for (const Column& column : columns) rows[0].push_back(column.first);
+  for (const PlacementRecord& record : records) {
+    auto& row = rows.emplace_back(
+        std::vector{std::to_string(record.rank), record.host, std::to_string(record.cpus.front())});
+    if (fabric) row.push_back(fabric->name(record.endpoint));
+    for (const auto& [heading, member] : columns)
+      row.push_back(record.*member ? std::to_string(*(record.*member)) : "-");
   }
   return format_table("><" + std::string(rows[0].size() - 2, '>'), rows);
 }
@@ -127,21 +125,22 @@ int plan_places(const Arguments& arguments) {
   if (arguments.given("--mapping") && !arguments.given("--fabric"))
     fail("--mapping needs --fabric");
   std::optional<Fabric> loaded;
-  if (arguments.given("--fabric")) loaded = arguments.value("--fabric", load_fabric);
+  if (arguments.given("--fabric")) loaded = arguments.value("--fabric", load_fabric_and_warn);
   const Fabric* fabric = loaded ? &*loaded : nullptr;
   const Cluster cluster = cluster_for(arguments, fabric);
   const int ranks = ranks_for(arguments, cluster, fabric);
   const PlacementPlan plan = plan_placement(cluster, ranks, fabric, choice);
 
-  std::vector<Record> records;
+  std::vector<PlacementRecord> records;
   std::vector<Site> sites;
   for (int rank = 0; rank < ranks; ++rank) {
     records.push_back(placement_record(plan, rank, fabric));
     sites.push_back(plan.ranks[rank].site);
   }
   const Locality locality = locality_of(sites);
-  Record setting = run_record(arguments.command_line());
-  setting.update({{"ranks", ranks}, {"oversubscribed", plan.oversubscribed}});
+  RunRecord setting = RunRecord::starting(arguments.command_line());
+  setting.ranks = ranks;
+  setting.oversubscribed = plan.oversubscribed;
   std::string summary = fmt::format(
       "{} on {} of {} and {}.", counted(ranks, "rank"),
       counted(locality.at(Level::host).count(), "host"),
@@ -157,28 +156,24 @@ int plan_places(const Arguments& arguments) {
   }
   if (fabric) {
     const Groups units{plan.arrangement->unit};
-    const auto level = level_holding(locality, units);
-    setting.update({{"fabric", fabric->spec()},
-                    {"mapping", mapping_names[choice.mapping]},
-                    {"unit_level", level ? Record(level_names[*level]) : Record{}}});
+    setting.placement = {fabric->spec(), std::string{mapping_names[choice.mapping]}};
+    setting.unit_level.emplace();
+    if (const auto level = level_holding(locality, units))
+      *setting.unit_level = level_names[*level];
     summary +=
         fmt::format(" Fabric {}, {} mapping. {}", fabric->spec(), mapping_names[choice.mapping],
                     plan.arrangement->on_real_endpoints
                         ? "The hosts are its endpoints."
                         : describe_fit(locality, units, plan.arrangement->unit_noun));
-    for (const auto& warning : fabric->warnings()) log_warning(warning);
   }
 
   if (options.path) OutputFile::require_free(*options.path, options.overwrite);
   const std::string uses = write_launcher_files(arguments, plan);
-  Output output{
-      options,
-      {"placement",
-       {"rank", "endpoint", "host", "cpus", "unit", "package", "numa", "l3", "l2", "core"}}};
-  output.record(setting);
-  for (const Record& record : records) output.record(record);
+  Output output{options, csv_layout<PlacementRecord>()};
+  output.begin(setting);
+  for (const PlacementRecord& record : records) output.record(record);
   output.text(wrap_text(trim(summary), page_width) + "\n" + table_of(records, plan, fabric) + uses);
-  output.end(Ending::complete);
+  output.end();
   return exit_success;
 }
 

@@ -2,23 +2,21 @@
 #include "cli/forecast_flags.hpp"
 #include "cli/output_flags.hpp"
 #include "report/page.hpp"
+#include "results/analysis_records.hpp"
 
 namespace gradex {
 namespace {
 
 int write_report(const Arguments& arguments) {
-  std::vector<ResultFile> files;
-  for (const std::string& path : result_paths(arguments))
-    files.push_back(read_results_or_log(read_log(path), import_options(arguments)));
-  const std::string page = report_page(files, arguments.text("--title"));
+  const std::string page = report_page(read_results_or_logs(arguments), arguments.text("--title"));
   OutputOptions options = output_options(arguments);
   const std::string path = std::exchange(options.path, std::nullopt).value_or("report.html");
   OutputFile{path, options.overwrite}.write(page);
-  Output output{options, {"report", {"path", "bytes"}}};
-  output.record(run_record(arguments.command_line()));
-  output.record({{"record", "report"}, {"path", path}, {"bytes", page.size()}});
+  Output output{options, csv_layout<ReportRecord>()};
+  output.begin(RunRecord::starting(arguments.command_line()));
+  output.record(ReportRecord{path, page.size()});
   output.text(fmt::format("Wrote {}.\n", path));
-  output.end(Ending::complete);
+  output.end();
   return exit_success;
 }
 

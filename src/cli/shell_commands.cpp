@@ -3,6 +3,7 @@
 #include "cli/completion.hpp"
 #include "cli/man_page.hpp"
 #include "cli/output_flags.hpp"
+#include "results/catalogue_records.hpp"
 
 namespace gradex {
 namespace {
@@ -11,11 +12,11 @@ int print_document(const Arguments& arguments, const std::string& text) {
   OutputOptions options = output_options(arguments);
   const auto path = std::exchange(options.path, std::nullopt);
   if (path) OutputFile{*path, options.overwrite}.write(text);
-  Output output{options, {"document", {"text"}}};
-  output.record(run_record(arguments.command_line()));
-  output.record({{"record", "document"}, {"text", text}});
+  Output output{options, csv_layout<DocumentRecord>()};
+  output.begin(RunRecord::starting(arguments.command_line()));
+  output.record(DocumentRecord{text});
   if (!path) output.text(text);
-  output.end(Ending::complete);
+  output.end();
   return exit_success;
 }
 

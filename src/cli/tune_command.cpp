@@ -5,6 +5,7 @@
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
 #include "core/text.hpp"
+#include "results/analysis_records.hpp"
 #include "results/cells.hpp"
 #include "results/table.hpp"
 #include "runtime/forced_algorithm.hpp"
@@ -20,25 +21,17 @@ void show_choices(Output& output, const Evidence& evidence, std::span<const Choi
                   "over " + target + " as it ran"}};
   for (const auto& [rule, speedup] : choices) {
     const JobShape& shape = rule.shape;
-    Record record{{"record", "selection"},
-                  {"kind", evidence.kind},
-                  {"for", target},
-                  {"collective", collective_names[shape.collective]},
-                  {"ranks", shape.ranks},
-                  {"nodes", shape.nodes},
-                  {"groups", shape.groups},
-                  {"from_bytes", rule.from_bytes},
-                  {"to_bytes", rule.to_bytes},
-                  {"algorithm", rule.algorithm->name}};
-    if (speedup) record["speedup"] = rounded(*speedup);
-    output.record(record);
+    output.record(SelectionRecord{*evidence.kind, target,
+                                  std::string{collective_names[shape.collective]}, shape.ranks,
+                                  shape.nodes, shape.groups, rule.from_bytes, rule.to_bytes,
+                                  std::string{rule.algorithm->name}, speedup});
     rows.push_back({std::string{collective_names[shape.collective]}, std::to_string(shape.ranks),
                     std::to_string(shape.nodes), std::to_string(shape.groups),
                     format_size(rule.from_bytes), format_size(rule.to_bytes),
                     std::string{rule.algorithm->name}, speedup ? format_ratio(*speedup) : "-"});
   }
   output.text(fmt::format("For {}, from {} times:\n{}\n", target == "mpi" ? "Open MPI" : target,
-                          evidence.kind, format_table("<>>>>><>", rows)));
+                          kind_names[*evidence.kind], format_table("<>>>>><>", rows)));
 }
 
 void require_free_files(const Arguments& arguments) {
@@ -67,11 +60,8 @@ int tune_from_files(const Arguments& arguments) {
     fail("the files compare no two algorithms at any size; use those of 'gradex run --algo all'");
   require_free_files(arguments);
 
-  Output output{output_options(arguments),
-                {"selection",
-                 {"for", "collective", "ranks", "nodes", "groups", "from_bytes", "to_bytes",
-                  "algorithm", "speedup"}}};
-  output.record(run_record(arguments.command_line()));
+  Output output{output_options(arguments), csv_layout<SelectionRecord>()};
+  output.begin(RunRecord::starting(arguments.command_line()));
   show_choices(output, evidence, ours, "auto");
   show_choices(output, evidence, theirs, "mpi");
   const auto write = [&](const char* flag, const std::string& text) {
@@ -93,7 +83,7 @@ int tune_from_files(const Arguments& arguments) {
   }
   if (!arguments.given("--table") && !arguments.given("--rules"))
     output.text("Keep these with --table FILE for auto, and --rules FILE for Open MPI.\n");
-  output.end(Ending::complete);
+  output.end();
   return exit_success;
 }
 

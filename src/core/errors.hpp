@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <utility>
 
 #include "gradex/error.hpp"
@@ -13,6 +14,9 @@ class CutApart : public InputError {
  public:
   using InputError::InputError;
 };
+
+/// Where code without a terminal of its own reports what it left out or had to assume.
+using Warn = std::function<void(std::string_view)>;
 
 template <class Exception = InputError, class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 namespace gradex {
 
@@ -28,6 +29,15 @@ std::vector<std::string> split(std::string_view text, char separator) {
     if (end == std::string_view::npos) return fields;
     text.remove_prefix(end + 1);
   }
+}
+
+std::vector<std::string> without_repeats(const std::vector<std::string>& items) {
+  std::vector<std::string> result;
+  std::set<std::string_view> seen;
+  for (const std::string& item : items) {
+    if (seen.insert(item).second) result.push_back(item);
+  }
+  return result;
 }
 
 std::string list_of(std::span<const std::string> items, std::string_view conjunction) {

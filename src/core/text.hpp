@@ -15,6 +15,9 @@ std::string lower(std::string_view text);
 /// The trimmed fields between separators, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
 
+/// The first of each, in their order.
+std::vector<std::string> without_repeats(const std::vector<std::string>& items);
+
 /// "a, b or c".
 std::string list_of(std::span<const std::string> items, std::string_view conjunction);
 

@@ -1,3 +1,4 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 gradex_module(decision COLD
-  SOURCES forecast_records.cpp from_results.cpp quotes.cpp search.cpp storage_limit.cpp verdict.cpp
-  PUBLIC gradex_model gradex_results)
+  SOURCES ${sources}
+  PUBLIC gradex_imports gradex_model gradex_referee gradex_results)

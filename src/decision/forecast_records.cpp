@@ -7,28 +7,17 @@
 
 namespace gradex {
 
-Record scenario_keys(const Scenario& scenario) {
-  return {{"ranks", scenario.ranks()},
-          {"nodes", scenario.nodes.count()},
-          {"fabric", scenario.fabric.spec()},
-          {"mapping", mapping_names[scenario.options.mapping]},
-          {"routing", routing_names[scenario.options.routing]}};
+FabricLabels fabric_labels(const Scenario& scenario) {
+  return {scenario.fabric.spec(), std::string{mapping_names[scenario.options.mapping]},
+          std::string{routing_names[scenario.options.routing]}};
 }
 
-Record workload_labels(const Workload& workload) {
-  return {{"model", workload.model.name},           {"parameters", workload.model.parameters()},
-          {"layout", workload.layout.text()},       {"batch", workload.batch},
-          {"microbatches", workload.microbatches},  {"scale", workload.scale},
-          {"compute_basis", workload.compute_basis}};
-}
-
-Record strain_keys(const Strain& strain, const Fabric& fabric, const Costs& costs) {
+std::size_t busiest_link_bytes(const Strain& strain, const Fabric& fabric, const Costs& costs) {
   double most = 0;
   for (int link = 0; link < std::ssize(strain.link_busy); ++link)
     most =
         std::max(most, strain.link_busy[link] * fabric.cable_of(link).rate / costs.link_slowness);
-  return {{"bottleneck", bottleneck_of(strain, fabric)},
-          {"max_link_bytes", std::llround(rounded(most))}};
+  return std::llround(rounded(most));
 }
 
 std::vector<std::string> cautions_about(const Scenario& scenario, const Machine& machine) {
@@ -57,20 +46,16 @@ std::vector<std::string> cautions_about(const Scenario& scenario, const Machine&
   return cautions;
 }
 
-std::optional<Record> loads_record(const Fabric& fabric, const Strain& strain,
-                                   const std::string& title) {
+std::optional<LoadsRecord> loads_record(const Fabric& fabric, const Strain& strain,
+                                        const std::string& title) {
   constexpr int most_drawn_links = 16'384;
   if (strain.link_busy.empty() || fabric.links() > most_drawn_links) return std::nullopt;
   const double most = *std::max_element(strain.link_busy.begin(), strain.link_busy.end());
-  std::vector<long> percent;
+  std::vector<int> percent;
   for (int link = 0; most > 0 && link < fabric.links(); link += 2)
-    percent.push_back(
-        std::lround(100 * std::max(strain.link_busy[link], strain.link_busy[link + 1]) / most));
-  return Record{{"record", "loads"},
-                {"kind", "predicted"},
-                {"fabric", fabric.spec()},
-                {"title", title},
-                {"cable_percent", percent}};
+    percent.push_back(narrow<int>(
+        std::lround(100 * std::max(strain.link_busy[link], strain.link_busy[link + 1]) / most)));
+  return LoadsRecord{Kind::predicted, fabric.spec(), title, percent};
 }
 
 }  // namespace gradex

@@ -6,7 +6,9 @@
 
 #include "core/errors.hpp"
 #include "decision/forecast_records.hpp"
-#include "results/io_text.hpp"
+#include "fabric/failures.hpp"
+#include "results/cells.hpp"
+#include "results/workload_labels.hpp"
 
 namespace gradex {
 namespace {
@@ -79,11 +81,11 @@ class Search {
     return timed;
   }
 
-  std::optional<double> best_time(const Fabric& fabric, Routing routing,
-                                  const std::vector<Way>& ways) {
+  std::optional<double> best_time_us(const Fabric& fabric, Routing routing,
+                                     const std::vector<Way>& ways) {
     const std::vector<Way> best =
         ranked(fabric, routing, ranked(fabric, routing, ways, 1, true), 1, false);
-    return best.empty() ? std::nullopt : std::optional{best.front().seconds};
+    return best.empty() ? std::nullopt : std::optional{1e6 * best.front().seconds};
   }
 
   std::string obstacle = "none serves this layout";
@@ -106,28 +108,25 @@ class Search {
   const SearchOptions& options_;
 };
 
-/// Infinite where the failures cut an endpoint off. Nothing where too few links have a spare.
-std::optional<double> time_with_failures(Search& search, const Fabric& fabric,
-                                         const SearchOptions& options,
-                                         const std::vector<Way>& ways) {
-  if (options.failed_links == 0 || fabric.spec().find("fail-random-links") != std::string::npos)
-    return std::nullopt;
+/// Leaves the time out where too few links have a spare.
+void time_with_failures(Candidate& candidate, Search& search, const Fabric& fabric,
+                        const SearchOptions& options, const std::vector<Way>& ways) {
   try {
-    const Fabric damaged =
-        load_fabric(fmt::format("{},fail-random-links={}", fabric.spec(), options.failed_links));
-    if (damaged.usable_endpoints() != fabric.usable_endpoints()) return HUGE_VAL;
-    return search.best_time(damaged, options.scenario.routing, ways);
+    const auto damaged = with_failed_links(fabric, options.failed_links);
+    if (damaged && damaged->usable_endpoints() != fabric.usable_endpoints()) {
+      candidate.cut_by_failures = true;
+    } else if (damaged) {
+      candidate.with_failures_us = search.best_time_us(*damaged, options.scenario.routing, ways);
+    }
   } catch (const CutApart&) {
-    return HUGE_VAL;
-  } catch (const InputError&) {
-    return std::nullopt;
+    candidate.cut_by_failures = true;
   }
 }
 
 }  // namespace
 
-Candidate best_on_fabric(const Fabric& fabric, const Machine& machine, const Workload& workload,
-                         const std::vector<Program>& stages, const SearchOptions& options) {
+Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Workload& workload,
+                          const std::vector<Program>& stages, const SearchOptions& options) {
   Search search{machine, workload, stages, options};
   const Routing routing = options.scenario.routing;
   const std::vector<Way> shortlist =
@@ -139,41 +138,40 @@ Candidate best_on_fabric(const Fabric& fabric, const Machine& machine, const Wor
   const Scenario scenario = search.scenario(fabric, best.mapping, routing, false);
   const StepForecast step = search.forecast(scenario, best.algorithm);
   const double error = machine.error.value_or(options.error);
-  Candidate candidate{
-      .kind = "predicted",
-      .algorithm = best.algorithm,
-      .ranks = scenario.ranks(),
-      .step = step.time(),
-      .compute = step.time(1, 0),
-      .exchange = step.time(0),
-      .samples =
-          static_cast<double>(workload.batch) * workload.microbatches * workload.layout.replicas(),
-      .noise = {step.time(1, 1 - engine_resolution), step.time(1, 1 + engine_resolution)},
-      .under_error = StepRange{step.time(1, std::max(1 - error, 0.0)), step.time(1, 1 + error)},
-      .other_routing = search.best_time(
-          fabric, routing == Routing::single ? Routing::spread : Routing::single, shortlist),
-      .workload = workload_labels(workload),
-      .details = scenario_keys(scenario),
-      .loads = loads_record(fabric, step.strain, "")};
-  candidate.with_failures = time_with_failures(search, fabric, options, shortlist);
-  candidate.cautions = cautions_about(scenario, machine);
-  candidate.workload.update(
-      {{"nodes", candidate.details.at("nodes")}, {"source", "a fabric's spec"}});
   const Costs costs = machine.costs_on(fabric);
-  candidate.injection = port_rate(fabric, scenario.endpoints.front()) / costs.link_slowness;
-  candidate.workload.update({{"dtype", data_type_names[workload.type]},
-                             {"work_us", rounded(1e6 * workload.compute.count())}});
-  candidate.details.update(strain_keys(step.strain, fabric, costs));
-  candidate.details.update({{"method", method_names[step.method]},
-                            {"error", error},
-                            {"error_basis", machine.error ? "calibrated" : "assumed"}});
-  if (candidate.details.at("bottleneck") == "summing")
+  const auto step_us = [&](double message_factor) { return 1e6 * step.time(1, message_factor); };
+  Assessment candidate{
+      {.algorithm = best.algorithm,
+       .machine = machine.name,
+       .ranks = scenario.ranks(),
+       .nodes = scenario.nodes.count(),
+       .placement = fabric_labels(scenario),
+       .max_link_bytes = busiest_link_bytes(step.strain, fabric, costs),
+       .step_us = step_us(1),
+       .compute_us = step_us(0),
+       .exchange_us = 1e6 * step.time(0),
+       .step_low_us = step_us(1 - engine_resolution),
+       .step_high_us = step_us(1 + engine_resolution),
+       .injection_gbs = port_rate(fabric, scenario.endpoints.front()) / costs.link_slowness / 1e9,
+       .prediction = {std::string{method_names[step.method]}, step.note,
+                      bottleneck_of(step.strain, fabric)},
+       .error_basis = machine.error ? "calibrated" : "assumed",
+       .error = error,
+       .error_low_us = step_us(std::max(1 - error, 0.0)),
+       .error_high_us = step_us(1 + error),
+       .other_routing_us = search.best_time_us(
+           fabric, routing == Routing::single ? Routing::spread : Routing::single, shortlist)},
+      samples_in_step(workload),
+      {workload_labels(workload), std::string{data_type_names[workload.type]}, "a fabric's spec",
+       scenario.nodes.count()},
+      cautions_about(scenario, machine),
+      loads_record(fabric, step.strain, "")};
+  if (options.failed_links > 0) time_with_failures(candidate, search, fabric, options, shortlist);
+  if (step.strain.is_bound_by_summing())
     candidate.cautions.push_back(
         fmt::format("The sum_rate of {}, {}, bounds the exchange more than any link does; if "
                     "accelerators will do the sums, put their rate there.",
                     machine.name, format_byte_rate(1 / costs.sum_per_byte)));
-  if (!step.note.empty()) candidate.details["extrapolated_from"] = step.note;
-  if (!machine.name.empty()) candidate.details["machine"] = machine.name;
   return candidate;
 }
 

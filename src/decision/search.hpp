@@ -20,7 +20,7 @@ struct SearchOptions {
 
 /// The best algorithm and mapping for a step on this fabric, and what the other routing, the error
 /// and failed links make of it.
-Candidate best_on_fabric(const Fabric& fabric, const Machine& machine, const Workload& workload,
-                         const std::vector<Program>& stages, const SearchOptions& options);
+Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Workload& workload,
+                          const std::vector<Program>& stages, const SearchOptions& options);
 
 }  // namespace gradex

@@ -21,7 +21,7 @@ std::vector<StorageLimit> storage_limits_in(const ResultFile& file);
 
 /// Adds to the verdict whether storage keeps up, and a caution where it would hide how the
 /// candidates differ.
-void weigh_storage(const std::vector<Candidate>& candidates, std::vector<StorageLimit> limits,
-                   Record& verdict);
+void weigh_storage(const std::vector<Assessment>& candidates, std::vector<StorageLimit> limits,
+                   VerdictRecord& verdict);
 
 }  // namespace gradex

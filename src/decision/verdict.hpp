@@ -5,11 +5,21 @@
 
 #include "decision/candidate.hpp"
 #include "decision/quotes.hpp"
+#include "decision/storage_limit.hpp"
+#include "results/decision_text.hpp"
 
 namespace gradex {
 
-/// The `candidate` records, best first, and then the `verdict`. Refuses candidates that did not do
-/// the same work. The economics must have an accelerator's price.
-std::vector<Record> decide(std::vector<Candidate> candidates, const Economics& economics);
+/// What a verdict rests on besides the candidates.
+struct PurchaseTerms {
+  Economics economics;  ///< It must have an accelerator's price.
+  bool example_prices = false;
+  bool example_accelerator_price = false;
+  int failed_links = 0;
+  std::vector<StorageLimit> storage;
+};
+
+/// Ranks the candidates, best first. Refuses candidates that did not do the same work.
+Decision decide(std::vector<Assessment> candidates, const PurchaseTerms& terms);
 
 }  // namespace gradex

@@ -1,5 +1,7 @@
 #include "emulate/emulation.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "machine/host.hpp"
@@ -18,26 +20,24 @@ Fabric Emulation::load() const {
 }
 
 std::string Emulation::encode() const {
-  return std::string{trim(to_json_line({command_line, fabric, link_rate, rate_chosen, cable_rates,
-                                        slow_parts, carried, on_terminal}))};
+  return json_text({command_line, fabric, link_rate, rate_chosen, cable_rates, slow_parts, carried,
+                    on_terminal});
 }
 
 std::optional<Emulation> Emulation::from_environment() {
   const auto text = environment(variable);
   if (!text) return std::nullopt;
   try {
-    const Record fields = Record::parse(*text);
+    const Json fields = Json::parse(*text);
     return Emulation{fields.at(0), fields.at(1), fields.at(2), fields.at(3),
                      fields.at(4), fields.at(5), fields.at(6), fields.at(7)};
-  } catch (const Record::exception&) {
+  } catch (const Json::exception&) {
     fail("{} is for 'gradex emulate' alone to set; unset it", variable);
   }
 }
 
-Record Emulation::record() const {
-  return {{"link_gbs", link_rate / 1e9},    {"rate_chosen", rate_chosen},
-          {"payload_share", payload_share}, {"slow_parts", slow_parts},
-          {"trial_share", carried},         {"rate_carried", carried_in_full()}};
+EmulatedLinks Emulation::record() const {
+  return {link_rate / 1e9, rate_chosen, payload_share, slow_parts, carried, carried_in_full()};
 }
 
 std::string Emulation::text() const {

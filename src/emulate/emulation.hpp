@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fabric/fabric.hpp"
-#include "results/record.hpp"
+#include "results/run_record.hpp"
 
 namespace gradex {
 
@@ -34,7 +34,7 @@ struct Emulation {
   static std::optional<Emulation> from_environment();
 
   /// For the `run` record, and for people.
-  Record record() const;
+  EmulatedLinks record() const;
   std::string text() const;
 };
 

@@ -67,6 +67,8 @@ Fabric finish(Wiring wiring, FabricSpec& spec, const std::string& kind, const st
   const std::string settings = spec.canonical();
   origin.spec = path.empty() ? kind + ":" : path + (settings.empty() ? "" : ",");
   origin.spec += settings;
+  origin.failure_seed = spec.integer("seed", 0, INT32_MAX, 1);
+  origin.has_random_link_failures = spec.has("fail-random-links");
   Fabric fabric{std::move(wiring), std::move(origin)};
   apply_failures(fabric, spec);
   return fabric;

@@ -36,6 +36,8 @@ struct FabricOrigin {
   std::string kind;  ///< "torus", "hxmesh", ..., or "file".
   int planes = 1;
   bool rate_given = false;  ///< By `bw=`.
+  int failure_seed = 1;
+  bool has_random_link_failures = false;
 };
 
 /// A graph of nodes (endpoints from 0, then switches) and cables. Parallel planes are one graph
@@ -46,6 +48,7 @@ class Fabric {
 
   const std::string& spec() const { return origin_.spec; }
   const std::string& kind() const { return origin_.kind; }
+  const FabricOrigin& origin() const { return origin_; }
   int planes() const { return origin_.planes; }
   bool rate_given() const { return origin_.rate_given; }
   /// What was assumed or left out in reading a file.

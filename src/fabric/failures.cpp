@@ -1,7 +1,6 @@
 #include "fabric/failures.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "core/random.hpp"
 #include "core/text.hpp"
@@ -111,7 +110,7 @@ void apply_failures(Fabric& fabric, FabricSpec& spec) {
   fail_nodes(fabric,
              find_all("fail-node", [&](const auto& text) { return fabric.find_node(text); }));
 
-  Random random(spec.integer("seed", 0, std::numeric_limits<int>::max(), 1));
+  Random random(fabric.origin().failure_seed);
   if (spec.has("fail-random-boards")) {
     blame("fail-random-boards", [&] { board_grid(fabric); });
     fail_boards(fabric, drawn(working_boards(fabric), spec, "fail-random-boards", random));
@@ -120,6 +119,16 @@ void apply_failures(Fabric& fabric, FabricSpec& spec) {
     fabric.fail_cables(drawn(redundant_cables(fabric), spec, "fail-random-links", random));
   }
   check_connected(fabric);
+}
+
+std::optional<Fabric> with_failed_links(const Fabric& fabric, int count) {
+  std::vector<int> cables = redundant_cables(fabric);
+  if (fabric.origin().has_random_link_failures || count > std::ssize(cables)) return std::nullopt;
+  Random(fabric.origin().failure_seed).shuffle(cables);
+  Fabric damaged = fabric;
+  damaged.fail_cables(std::span{cables}.first(count));
+  check_connected(damaged);
+  return damaged;
 }
 
 void check_connected(const Fabric& fabric) {

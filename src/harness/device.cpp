@@ -69,9 +69,9 @@ Poll Device::use_lull(Poll found, bool messages_in_flight) {
   return Poll::moved;
 }
 
-Record Device::record() const {
-  return {{"compute_kind", compute_kind_names[kind_]},
-          {"progress", kind_ == ComputeKind::cpu ? "between-slices" : "host-polling"}};
+void Device::describe(WorkloadLabels& labels) const {
+  labels.compute_kind = compute_kind_names[kind_];
+  labels.progress = kind_ == ComputeKind::cpu ? "between-slices" : "host-polling";
 }
 
 std::string Device::text() const {

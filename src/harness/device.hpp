@@ -2,6 +2,7 @@
 
 #include "core/names.hpp"
 #include "harness/timing.hpp"
+#include "results/labels.hpp"
 
 namespace gradex {
 
@@ -31,7 +32,7 @@ class Device {
   Poll use_lull(Poll found, bool messages_in_flight);
 
   /// How compute is done and communication progresses meanwhile, as keys and for people.
-  Record record() const;
+  void describe(WorkloadLabels& labels) const;
   std::string text() const;
 
  private:

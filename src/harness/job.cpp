@@ -52,16 +52,15 @@ void Job::measure_unit(const std::string& unit, const std::function<std::vector<
   if (options_.output.resume) publish([&](Output& output) { rows = output.recall(unit); });
   const bool is_new = world_->max_over_ranks(static_cast<double>(rows.size())) == 0;
   if (is_new) rows = measure();
-  for (Record& row : rows)
-    row.update({{"ranks", world_->size()}, {"nodes", world_->nodes().count()}});
+
   publish([&](Output& output) {
     if (is_new) output.rows(rows);
     output.text(text(rows));
     if (criteria_) rows_.insert(rows_.end(), rows.begin(), rows.end());
   });
-  for (const Record& row : rows) {
-    if (row.value("status", "") != "failed") continue;
-    fail<AgreedError>("wrong result from {}: {}", row_text(row), row.value("reason", ""));
+  for (const JudgedRow& row : judged_rows(rows)) {
+    if (row.status == Status::failed)
+      fail<AgreedError>("wrong result from {}: {}", row_text(row), row.reason);
   }
 }
 
@@ -75,7 +74,7 @@ void Job::load_criteria(const std::string& command) {
 void Job::finish() {
   publish([&](Output& output) {
     const std::string misses = criteria_ ? report_verdict(criteria_->judge_run(rows_), output) : "";
-    output.end(Ending::complete, {}, {{"peak_resident_bytes", peak_resident_memory()}});
+    output.end({.peak_resident_bytes = peak_resident_memory()});
     if (!misses.empty()) throw Error{misses};
   });
 }
@@ -87,7 +86,7 @@ void Job::stop_if_signalled() const {
 
 void Job::end(Ending ending, std::string_view reason) {
   try {
-    if (output_is_open_) output_->end(ending, reason);
+    if (output_is_open_) output_->end({ending, std::string{reason}});
   } catch (const Error&) {
     // The failure that is being recorded matters more, and is often this same one.
     return;

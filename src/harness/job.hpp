@@ -4,10 +4,12 @@
 #include <memory>
 
 #include "acceptance/criteria.hpp"
+#include "core/errors.hpp"
 #include "emulate/emulation.hpp"
 #include "harness/progress.hpp"
 #include "harness/watchdog.hpp"
 #include "results/output.hpp"
+#include "results/row.hpp"
 #include "runtime/world.hpp"
 
 namespace gradex {
@@ -25,7 +27,7 @@ inline constexpr EnumNames<Grouping, 3> grouping_names{"grouping", {"auto", "nod
 
 struct JobOptions {
   std::string command_line;
-  Record flags;  ///< Those that shape the measurement, by name.
+  NamedValues<std::string> flags;  ///< Those that shape the measurement, by name.
   CriteriaFiles criteria;
   OutputOptions output;
   CommunicatorOptions communicator;
@@ -35,6 +37,7 @@ struct JobOptions {
   bool progress = false;
   /// Prints a fatal error. The watchdog's thread may call it.
   std::function<void(std::string_view)> log_error;
+  Warn log_warning;
 };
 
 /// What every measuring command has around it: ranks, the output, and a watchdog.
@@ -46,6 +49,15 @@ class Job {
   World& world() { return *world_; }
   Watchdog& watchdog() { return watchdog_; }
   Progress& progress() { return progress_; }
+
+  Kind kind() const { return options_.emulation ? Kind::emulated : Kind::measured; }
+  /// A record with this job's kind, ranks and nodes.
+  template <std::derived_from<Row> T>
+  T new_row() const {
+    T row;
+    static_cast<Row&>(row) = {kind(), world_->size(), world_->nodes().count()};
+    return row;
+  }
 
   /// Collective. Renumbers the ranks. Output stays with the launcher's first process.
   void reorder(int new_rank) { world_ = world_->split(0, new_rank); }

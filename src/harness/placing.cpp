@@ -111,21 +111,21 @@ void choose_groups(Placing& placing, const World& world, Grouping grouping) {
 
 }  // namespace
 
-Record Placing::labels() const {
-  return {{"fabric", fabric->spec()},
-          {"mapping", mapping_names[options->choice.mapping]},
-          {"routing", routing_names[options->routing]}};
+FabricLabels Placing::labels() const {
+  if (!fabric) return {};
+  return {fabric->spec(), std::string{mapping_names[options->choice.mapping]},
+          std::string{routing_names[options->routing]}};
 }
 
-void Placing::describe(Record& setting) const {
+void Placing::describe(RunRecord& run) const {
   if (!fabric) return;
-  setting.update(labels());
-  setting["on_real_endpoints"] = arrangement->on_real_endpoints;
-  const auto level = level_holding(locality, Groups{arrangement->unit});
-  setting["unit_level"] = level ? Record(level_names[*level]) : Record{};
-  for (Record& binding : setting["bindings"]) {
-    binding["endpoint"] = arrangement->endpoint[binding["rank"].get<int>()];
-  }
+  run.placement = labels();
+  run.on_real_endpoints = arrangement->on_real_endpoints;
+  run.unit_level.emplace();
+  if (const auto level = level_holding(locality, Groups{arrangement->unit}))
+    *run.unit_level = level_names[*level];
+  for (RankBinding& binding : run.environment->bindings)
+    binding.endpoint = arrangement->endpoint[binding.rank];
 }
 
 std::string Placing::text() const {
@@ -142,9 +142,7 @@ std::string Placing::text() const {
         "links. " +
         describe_fit(locality, Groups{arrangement->unit}, arrangement->unit_noun);
   }
-  text = wrap_text(trim(text), page_width);
-  for (const auto& warning : fabric->warnings()) text += wrap_text(warning, page_width);
-  return text;
+  return wrap_text(trim(text), page_width);
 }
 
 Placing place_ranks(Job& job, const std::optional<FabricOptions>& options) {

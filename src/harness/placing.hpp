@@ -28,12 +28,10 @@ struct Placing {
   std::optional<Arrangement> arrangement;
   std::optional<Emulation> emulation;
 
-  std::string kind() const { return emulation ? "emulated" : "measured"; }
-
-  /// The keys that name the fabric in each result.
-  Record labels() const;
+  /// Empty without a fabric.
+  FabricLabels labels() const;
   /// Adds those and each rank's endpoint to the `run` record.
-  void describe(Record& setting) const;
+  void describe(RunRecord& run) const;
   std::string text() const;
 };
 

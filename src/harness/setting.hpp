@@ -11,7 +11,7 @@ inline constexpr EnumNames<Waiting, 4> waiting_names{"way to wait",
 
 /// Collective. Writes the `run` record of a measuring command, and the same for people: where and
 /// on what its ranks run, whatever limits the worth of the figures, and the command's own method.
-void publish_setting(Job& job, const Placing& placing, const Record& method,
+void publish_setting(Job& job, const Placing& placing, const RunMethod& method,
                      std::string_view method_text);
 
 }  // namespace gradex

@@ -22,7 +22,7 @@ class Sweep {
       : job_{job},
         world_{job.world()},
         options_{options},
-        sizes_{usable_sizes(options, world_.size())},
+        sizes_{options.usable_sizes(world_.size())},
         placing_{placing},
         groups_{groups_for(world_.nodes(), options.plan, placing.hints)},
         table_{sizes_, traffic_column(), placing.emulation.has_value()} {}
@@ -30,21 +30,19 @@ class Sweep {
   void run() {
     refuse_what_cannot_run();
     const auto size_of_row = [](const Record& row) {
-      return row.at("record") == "result" ? row.at("bytes").dump() : "";
+      return row.is<Result>() ? std::to_string(row.as<Result>().bytes) : "";
     };
-    job_.open_output(result_columns(), {size_of_row, options_.algorithms.size()});
+    job_.open_output(csv_layout<Result>(), {size_of_row, options_.algorithms.size()});
     allocate();
 
     publish_setting(job_, placing_, describe_method(options_),
-                    method_text(options_, placing_.kind()) + "\n" + table_.heading());
+                    method_text(options_, job_.kind()) + "\n" + table_.heading());
     for (std::size_t i = 0; i < sizes_.size(); ++i) {
       const std::string label =
           fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]), i + 1, sizes_.size());
       job_.measure_unit(
           std::to_string(sizes_[i]), [&] { return to_records(measure(sizes_[i], label)); },
-          [&](std::span<const Record> rows) {
-            return table_.rows(from_records(rows, result_from));
-          });
+          [&](std::span<const Record> rows) { return table_.rows(records_as<Result>(rows)); });
     }
     job_.publish([&](Output& output) { output.text(table_.summary()); });
   }
@@ -122,23 +120,20 @@ class Sweep {
     std::deque<PlannedExchange> plans;
     std::vector<Trial> trials;
     for (const auto& algorithm : options_.algorithms) {
-      Result& result =
-          results.emplace_back(Result{.kind = placing_.kind(),
-                                      .collective = options_.collective,
-                                      .algorithm = algorithm,
-                                      .ranks = world_.size(),
-                                      .bytes = bytes,
-                                      .dtype = std::string{data_type_names[options_.type]}});
+      Result& result = results.emplace_back(job_.new_row<Result>());
+      result.collective = collective_names[options_.collective];
+      result.algorithm = algorithm;
+      result.bytes = bytes;
+      result.dtype = data_type_names[options_.type];
+      result.buffers = buffer_names[options_.buffers];
+      result.placement = placing_.labels();
       try {
         const PlannedExchange& planned = plans.emplace_back(plan(algorithm, bytes));
         trials.push_back(exchange_trial(job_, world_, planned, values_for(planned.info.servers),
                                         workspace, options_.timing.check));
       } catch (const Unsupported& reason) {
-        result.status = Status::skipped;
-        result.reason = reason.what();
+        result.skip(reason.what());
       }
-      result.details["buffers"] = buffer_names[options_.buffers];
-      if (placing_.fabric) result.details.update(placing_.labels());
     }
     time_trials(job_, options_.timing, trials, label);
     std::size_t timed = 0;
@@ -147,16 +142,12 @@ class Sweep {
       fill_in(result, plans[timed], trials[timed]);
       ++timed;
     }
-    rank_results(results, baseline_algorithm().name);
+    rank_rows(results, baseline_algorithm().name);
     return results;
   }
 
   void fill_in(Result& result, const PlannedExchange& planned, const Trial& trial) const {
-    if (!trial.wrong.empty()) {
-      result.status = Status::failed;
-      result.reason = trial.wrong;
-      return;
-    }
+    if (!trial.wrong.empty()) return result.mark_wrong(trial.wrong);
     const PlanInfo& info = planned.info;
     result.verified = options_.timing.check;
     result.time_us = summarize(trial.slowest);
@@ -167,14 +158,14 @@ class Sweep {
 
     const bool all_serve =
         info.servers.empty() && find_algorithm(info.algorithm).pick_servers != nullptr;
-    result.details.update({{"servers", all_serve ? result.ranks : result.dedicated_servers},
-                           {"groups", groups_.count()},
-                           {"transport", info.transport},
-                           {"oversubscribed", world_.oversubscribed()}});
+    result.servers = all_serve ? result.ranks : result.dedicated_servers;
+    result.groups = groups_.count();
+    result.transport = info.transport;
+    result.oversubscribed = world_.oversubscribed();
     if (!planned.algorithm->is_library()) {
-      const double scratch = world_.max_over_ranks(static_cast<double>(info.scratch_bytes));
-      result.details.update(
-          {{"segments", info.segments}, {"scratch_bytes", std::llround(scratch)}});
+      result.segments = info.segments;
+      result.scratch_bytes =
+          std::llround(world_.max_over_ranks(static_cast<double>(info.scratch_bytes)));
     }
     add_traffic(result, world_, placing_, planned, trial.ticks);
   }
@@ -192,21 +183,6 @@ class Sweep {
 };
 
 }  // namespace
-
-std::vector<std::size_t> usable_sizes(const SweepOptions& options, int ranks) {
-  const std::size_t unit =
-      size_of(options.type) * (has_block_per_rank(options.collective) ? ranks : 1);
-  std::vector<std::size_t> sizes;
-  for (const std::size_t asked : options.sizes) {
-    const std::size_t size = asked / unit * unit;
-    if ((size > 0 || asked == 0) && (sizes.empty() || size != sizes.back())) sizes.push_back(size);
-  }
-  if (sizes.empty()) {
-    fail("the smallest {} of {} here is {} bytes; raise -e", collective_names[options.collective],
-         data_type_names[options.type], unit);
-  }
-  return sizes;
-}
 
 void run_sweep(Job& job, const SweepOptions& options) {
   const Placing placing = place_ranks(job, options.fabric);

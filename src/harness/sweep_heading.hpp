@@ -5,7 +5,7 @@
 namespace gradex {
 
 /// How a sweep obtains its figures, as keys of the `run` record and as text above the table.
-Record describe_method(const SweepOptions& options);
-std::string method_text(const SweepOptions& options, std::string_view kind);
+RunMethod describe_method(const SweepOptions& options);
+std::string method_text(const SweepOptions& options, Kind kind);
 
 }  // namespace gradex

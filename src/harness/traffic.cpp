@@ -50,12 +50,12 @@ void add_arithmetic(Result& result, const Placing& placing, const PlannedExchang
   const Binding whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
   const auto time = stepwise_time(*placing.fabric, placing.options->routing,
                                   placing.arrangement->endpoint, schedules, whole);
-  if (time) result.details["arithmetic_us"] = microseconds(*time);
+  if (time) result.link.arithmetic_us = microseconds(*time);
 }
 
 }  // namespace
 
-void add_busiest_link(Result& result, const World& world, const Placing& placing,
+void add_busiest_link(LinkTraffic& link, const World& world, const Placing& placing,
                       std::span<const double> sent) {
   const Fabric& fabric = *placing.fabric;
   const std::vector<int>& endpoint = placing.arrangement->endpoint;
@@ -67,22 +67,22 @@ void add_busiest_link(Result& result, const World& world, const Placing& placing
   world.sum_over_ranks(loads);
 
   const auto busiest = busiest_link(fabric, loads);
-  result.link_bytes = busiest ? busiest->bytes : 0;
+  link.max_link_bytes = busiest ? std::llround(busiest->bytes) : 0;
   if (!busiest) return;
-  result.details["busiest_link"] = fmt::format("{} to {}", fabric.name(fabric.from(busiest->link)),
-                                               fabric.name(fabric.to(busiest->link)));
-  if (placing.emulation) result.details["link_bound_us"] = microseconds(busiest->time);
+  link.busiest_link = fmt::format("{} to {}", fabric.name(fabric.from(busiest->link)),
+                                  fabric.name(fabric.to(busiest->link)));
+  if (placing.emulation) link.link_bound_us = microseconds(busiest->time);
 }
 
-void judge_emulation(Result& result, CpuTicks ticks) {
-  const double bound = result.details.value("link_bound_us", 0.0);
-  const double of_links = result.details.value("arithmetic_us", bound);
+void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks) {
+  const double bound = row.link.link_bound_us.value_or(0);
+  const double of_links = row.link.arithmetic_us.value_or(bound);
   const double busy = ticks.total >= fewest_ticks ? ticks.busy / ticks.total : 0;
-  if (busy > 0) result.details["cpu_busy"] = std::round(100 * busy) / 100;
-  if (of_links < shortest_faithful_us || result.time_us.median < (1 - tolerance) * bound) {
-    result.note = "too short for the links' rate limit to set this time; use a larger size";
-  } else if (busy > saturated && result.time_us.median > (1 + tolerance) * of_links) {
-    result.note = fmt::format(
+  if (busy > 0) row.link.cpu_busy = std::round(100 * busy) / 100;
+  if (of_links < shortest_faithful_us || exchange_us < (1 - tolerance) * bound) {
+    row.note = "too short for the links' rate limit to set this time; use a larger size";
+  } else if (busy > saturated && exchange_us > (1 + tolerance) * of_links) {
+    row.note = fmt::format(
         "the CPUs were {:.0f}% busy, so they and not the links may have set this time", 100 * busy);
   }
 }
@@ -92,20 +92,20 @@ void add_traffic(Result& result, const World& world, const Placing& placing,
   std::vector<double> sent(world.size());
   if (!planned.exchange->count_traffic(sent)) return;
 
-  result.group_bytes = most(bytes_leaving(world, planned.problem->groups, sent));
-  result.details["node_bytes"] = std::llround(most(bytes_leaving(world, world.nodes(), sent)));
-  Record& by_level = result.details["level_bytes"] = Record::object();
+  result.group_bytes = std::llround(most(bytes_leaving(world, planned.problem->groups, sent)));
+  result.node_bytes = std::llround(most(bytes_leaving(world, world.nodes(), sent)));
+  result.level_bytes.emplace();
   for (const auto& [level, domains] : placing.locality) {
     // Emulated hosts all sit on the same cores.
     if (placing.emulation && level != Level::host) continue;
     const std::vector<double> leaving = bytes_leaving(world, domains, sent);
-    by_level[std::string{level_names[level]}] =
-        std::llround(std::accumulate(leaving.begin(), leaving.end(), 0.0));
+    result.level_bytes->emplace_back(
+        level_names[level], std::llround(std::accumulate(leaving.begin(), leaving.end(), 0.0)));
   }
-  if (placing.fabric) add_busiest_link(result, world, placing, sent);
+  if (placing.fabric) add_busiest_link(result.link, world, placing, sent);
   if (!placing.emulation) return;
   add_arithmetic(result, placing, planned);
-  judge_emulation(result, ticks);
+  judge_emulation(result, result.time_us.median, ticks);
 }
 
 }  // namespace gradex

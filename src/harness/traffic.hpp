@@ -13,10 +13,10 @@ void add_traffic(Result& result, const World& world, const Placing& placing,
                  const PlannedExchange& planned, CpuTicks ticks);
 
 /// Collective. The fabric's part of that, from the bytes that this rank sent to each other one.
-void add_busiest_link(Result& result, const World& world, const Placing& placing,
+void add_busiest_link(LinkTraffic& link, const World& world, const Placing& placing,
                       std::span<const double> sent);
 
 /// Says so where something other than the links has set an emulated time.
-void judge_emulation(Result& result, CpuTicks ticks);
+void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks);
 
 }  // namespace gradex

@@ -1,4 +1,4 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 gradex_module(imports
-  SOURCES csv.cpp imb.cpp import.cpp launcher.cpp log_builder.cpp log_lines.cpp nccl_json.cpp nccl_log.cpp nccl_run.cpp
-          osu.cpp perftest.cpp records.cpp summary.cpp test_names.cpp
+  SOURCES ${sources}
   PUBLIC gradex_results)

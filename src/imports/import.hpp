@@ -5,6 +5,7 @@
 
 #include "core/text_file.hpp"
 #include "imports/imported_log.hpp"
+#include "results/result.hpp"
 #include "results/result_file.hpp"
 
 namespace gradex {
@@ -19,11 +20,12 @@ bool is_result_file(const TextFile& file);
 ImportedLog import_log(const TextFile& file, const ImportOptions& options);
 
 /// The `result` record of a row.
-Record to_record(const ImportedLog& log, const ImportedRow& row);
-/// Appends the same record as a line of JSON, several times faster than by way of a Record.
-void append_json_line(std::string& text, const ImportedLog& log, const ImportedRow& row);
+Result to_result(const ImportedLog& log, const ImportedRow& row);
 /// The log as `gradex import` would write it.
 ResultFile to_result_file(const ImportedLog& log);
+/// A result file, or another tool's log as if it had been imported.
+ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options,
+                               const Warn& warn);
 
 /// For people: a line for each table of the log, and one for each failed row.
 std::string import_summary(const ImportedLog& log);

@@ -14,15 +14,15 @@
 namespace gradex {
 namespace {
 
-using Json = nlohmann::json;
+using NcclJson = nlohmann::json;
 
 constexpr int deepest_nccl_json = 32;
 
-NcclTiming json_timing(const Json& row, const std::string& half) {
-  const Json& timing = row.at(half);
+NcclTiming json_timing(const NcclJson& row, const std::string& half) {
+  const NcclJson& timing = row.at(half);
   // Numbers have six decimals. An unchecked count is null, and a NaN is a string.
   const auto number = [&](const char* key) {
-    const Json& value = timing.at(key);
+    const NcclJson& value = timing.at(key);
     return PrintedNumber{value.is_number() ? value.get<double>() : 0, 5e-7};
   };
   const auto iterations = row.find(half + "_per_iter");
@@ -36,8 +36,8 @@ class NcclJsonReader {
   NcclJsonReader(const TextFile& file, LogBuilder& log) : text_{file.text()}, log_{log} {}
 
   /// Returns whether the parser should keep the value.
-  bool on_event(int depth, Json::parse_event_t event, const Json& value) {
-    using Event = Json::parse_event_t;
+  bool on_event(int depth, NcclJson::parse_event_t event, const NcclJson& value) {
+    using Event = NcclJson::parse_event_t;
     if (depth > deepest_nccl_json)
       fail("{}: the JSON nests past the limit of {} levels", log_.file().name(), deepest_nccl_json);
     if (depth == 1 && event == Event::key) section_ = value;
@@ -58,17 +58,17 @@ class NcclJsonReader {
 
  private:
   /// Only the first device of each process is listed.
-  void read_config(const Json& config) {
+  void read_config(const NcclJson& config) {
     run.gpus_per_process = std::clamp(config.value("nthreads", 1), 1, 32) *
                            std::clamp(config.value("ngpus", 1), 1, 128);
-    for (const Json& device : config.value("devices", Json::array())) {
+    for (const NcclJson& device : config.value("devices", NcclJson::array())) {
       const int first = std::clamp(device.at("rank").get<int>(), 0, 1 << 24);
       for (int i = 0; i < run.gpus_per_process; ++i)
         run.devices[first + i] = {device.value("group", 0), device.at("hostname")};
     }
   }
 
-  void read_result(const Json& row) {
+  void read_result(const NcclJson& row) {
     // The parser gives no position, so the row's line is that of the next key "size".
     if (const auto at = text_.find("\"size\""); at != npos) {
       line_ += static_cast<int>(std::count(text_.begin(), text_.begin() + at, '\n'));
@@ -103,14 +103,14 @@ bool is_nccl_json(const TextFile& file) {
 void read_nccl_json(const TextFile& file, LogBuilder& log) {
   NcclJsonReader reader{file, log};
   try {
-    const Json rest =
-        Json::parse(file.text(), [&](int depth, Json::parse_event_t event, const Json& value) {
+    const NcclJson rest = NcclJson::parse(
+        file.text(), [&](int depth, NcclJson::parse_event_t event, const NcclJson& value) {
           return reader.on_event(depth, event, value);
         });
-  } catch (const Json::parse_error& error) {
+  } catch (const NcclJson::parse_error& error) {
     log.warn(reader.line(), "the JSON is cut short or damaged at byte {}, and the rest is left out",
              error.byte);
-  } catch (const Json::exception& error) {
+  } catch (const NcclJson::exception& error) {
     fail("{}: the JSON is not as nccl-tests writes it: {}", file.place(reader.line()),
          error.what());
   }

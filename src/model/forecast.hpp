@@ -47,6 +47,7 @@ struct Strain {
   double latency = 0;  ///< The time of the same messages without their bytes.
 
   double busiest() const;
+  bool is_bound_by_summing() const { return summing == busiest() && latency < summing; }
   /// From the strain of one byte.
   Strain at_size(double bytes) const;
   /// Adds `messages` collectives with `bytes` in all, given the strain of one byte.

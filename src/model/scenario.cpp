@@ -123,7 +123,7 @@ std::vector<Party> alone(Party party) {
 std::string bottleneck_of(const Strain& strain, const Fabric& fabric) {
   const double busiest = strain.busiest();
   if (strain.latency >= busiest) return "latency";
-  if (strain.summing == busiest) return "summing";
+  if (strain.is_bound_by_summing()) return "summing";
   if (strain.copying == busiest) return "copying";
   const auto link =
       static_cast<int>(std::max_element(strain.link_busy.begin(), strain.link_busy.end()) -

@@ -1,4 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 gradex_module(report COLD
-  SOURCES decision_section.cpp html.cpp network_sections.cpp page.cpp dispatch_section.cpp plot.cpp storage_section.cpp time_sections.cpp
+  SOURCES ${sources}
   PUBLIC gradex_results
   PRIVATE gradex_collectives gradex_fabric)

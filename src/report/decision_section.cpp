@@ -1,38 +1,37 @@
 #include <fmt/format.h>
 
+#include "core/units.hpp"
 #include "report/html.hpp"
 #include "report/plot.hpp"
 #include "report/sections.hpp"
+#include "results/analysis_records.hpp"
 #include "results/decision_text.hpp"
 
 namespace gradex {
 
-Section decision_section(const RunRecords& run) {
+Section decision_section(const RecordedRun& run) {
   Section section;
-  for (const Record& judged : run.of("acceptance")) {
-    section.verdicts.push_back(
-        fmt::format("{} is {}: {} of {} checks missed.", run.file,
-                    judged.at("accepted") == true ? "accepted" : "NOT accepted",
-                    judged.at("misses").dump(), judged.at("checks").dump()));
+  for (const AcceptanceRecord& judged : run.all<AcceptanceRecord>()) {
+    section.verdicts.push_back(fmt::format("{} is {}: {} of {} checks missed.", run.file,
+                                           judged.accepted ? "accepted" : "NOT accepted",
+                                           judged.misses, judged.checks));
   }
-  for (const Record& miss : run.of("miss"))
-    section.verdicts.push_back(fmt::format("Missed: {}.", miss.at("reason").get<std::string>()));
-  const std::vector<Record> candidates = run.of("candidate");
-  const std::vector<Record> verdicts = run.of("verdict");
+  for (const MissRecord& miss : run.all<MissRecord>())
+    section.verdicts.push_back(fmt::format("Missed: {}.", miss.reason));
+  const auto candidates = run.all<Candidate>();
+  const auto verdicts = run.all<VerdictRecord>();
   if (candidates.size() < 2 || verdicts.empty()) return section;
-
   const Decision decision{candidates, verdicts.front()};
-  const std::string kind = decision.verdict.at("kind");
+  const Kind kind = decision.verdict.kind;
   section.verdicts = decision.paragraphs();
   std::vector<Bar> bars;
   std::vector<PlotSeries> priced;
-  for (const Record& each : candidates) {
-    bars.push_back({each.at("name"), {each.at("compute_us"), each.at("exposed_us")}});
-    if (each.at("cost").is_null()) continue;
-    priced.push_back({each.at("name"),
-                      {{each.at("cost"), each.at("step_us"),
-                        each.value("error_low_us", each.at("step_low_us").get<double>()),
-                        each.value("error_high_us", each.at("step_high_us").get<double>())}}});
+  for (const Candidate& each : candidates) {
+    bars.push_back({each.name, {each.compute_us, each.exposed_us()}});
+    if (!each.cost) continue;
+    priced.push_back({each.name,
+                      {{*each.cost, each.step_us, each.error_low_us.value_or(each.step_low_us),
+                        each.error_high_us.value_or(each.step_high_us)}}});
   }
   section.figures = html_figure("Candidates, best first", kind, html_table(decision.table(), 2)) +
                     html_figure("Where a step's time goes", kind, step_bars(bars));
@@ -43,8 +42,8 @@ Section decision_section(const RunRecords& run) {
                   {"step", true, format_microseconds}),
         "Lower left is better. Bars show a prediction's error, or a measurement's 95% interval.");
   }
-  if (const TextTable what_if = decision.what_if_table(); !what_if.empty())
-    section.figures += html_figure("If something is otherwise", kind, html_table(what_if, 2));
+  if (const TextTable sensitivity = decision.sensitivity_table(); !sensitivity.empty())
+    section.figures += html_figure("Sensitivity", kind, html_table(sensitivity, 2));
   return section;
 }
 

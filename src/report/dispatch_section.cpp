@@ -8,22 +8,20 @@
 
 namespace gradex {
 
-Section dispatch_section(const RunRecords& run) {
-  const std::vector<Record> rows = run.of("dispatch");
+Section dispatch_section(const RecordedRun& run) {
+  const auto rows = run.timed<DispatchResult>();
   if (rows.empty()) return {};
-  const std::string kind = rows.front().at("kind");
+  const Kind kind = rows.front().kind;
   std::vector<std::string> parts = wait_causes_of(rows.front());
   std::vector<Bar> bars;
-  for (const Record& row : rows) {
-    Bar& bar = bars.emplace_back(Bar{row.at("policy"), {row.at("work_us").get<double>()}});
-    for (const std::string& cause : parts)
-      bar.parts_us.push_back(row.at("waiting").at(cause).get<double>() *
-                             row.at("time_us").get<double>());
+  for (const DispatchResult& row : rows) {
+    Bar& bar = bars.emplace_back(Bar{row.policy(), {row.graph.work_us}});
+    for (std::size_t cause = 0; cause < parts.size(); ++cause)
+      bar.parts_us.push_back(row.waiting.shares[cause] * row.time_us.median);
   }
   parts.insert(parts.begin(), "compute");
-  const std::string title =
-      fmt::format("Dispatch: {} on {}", rows.front().at("graph").get<std::string>(),
-                  counted(rows.front().at("ranks"), "rank"));
+  const std::string title = fmt::format("Dispatch: {} on {}", rows.front().graph.graph,
+                                        counted(rows.front().ranks, "rank"));
   Section section{
       {dispatch_verdict(rows).front()},
       html_figure(title, kind, html_table(policy_table(rows), 1), dispatch_verdict(rows).back()) +

@@ -29,12 +29,12 @@ std::string html_table(const TextTable& rows, std::size_t text_columns) {
   return html + "</table></div>";
 }
 
-std::string html_figure(std::string_view title, std::string_view kind, std::string_view body,
+std::string html_figure(std::string_view title, Kind kind, std::string_view body,
                         std::string_view note) {
   return fmt::format(
       "<figure><figcaption>{0} <span class='kind' "
       "data-kind='{1}'>{1}</span></figcaption>{2}{3}</figure>\n",
-      escape_html(title), escape_html(kind), body,
+      escape_html(title), kind_names[kind], body,
       note.empty() ? "" : fmt::format("<p class='note'>{}</p>", escape_html(note)));
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "results/labels.hpp"
 #include "results/table.hpp"
 
 namespace gradex {
@@ -13,7 +14,7 @@ std::string escape_html(std::string_view text);
 /// The first row is the heading, and the first `text_columns` are set left.
 std::string html_table(const TextTable& rows, std::size_t text_columns);
 /// `body` is markup; the rest is text. `kind` says how the figures were obtained.
-std::string html_figure(std::string_view title, std::string_view kind, std::string_view body,
+std::string html_figure(std::string_view title, Kind kind, std::string_view body,
                         std::string_view note = {});
 
 inline constexpr std::size_t series_colours = 8;

@@ -11,6 +11,8 @@
 #include "report/plot.hpp"
 #include "report/sections.hpp"
 #include "results/cells.hpp"
+#include "results/decision_records.hpp"
+#include "results/probe_result.hpp"
 
 namespace gradex {
 namespace {
@@ -21,21 +23,20 @@ constexpr std::size_t most_named_cells = 32;
 
 std::string rate_label(double gigabytes) { return format_rate(gigabytes * 1e9); }
 
-std::string heat_map(const std::vector<Record>& pairs) {
+std::string heat_map(const std::vector<ProbeResult>& pairs) {
   std::map<std::string, std::size_t> place;
   std::vector<std::string> names;
-  for (const Record& pair : pairs) {
-    if (place.try_emplace(pair.at("ends").at(0), names.size()).second)
-      names.push_back(pair.at("ends").at(0));
+  for (const ProbeResult& pair : pairs) {
+    if (place.try_emplace(pair.ends.at(0), names.size()).second) names.push_back(pair.ends.at(0));
   }
   const std::size_t side = std::min(names.size(), most_heat_cells);
-  const auto cell_of = [&](const Record& end) { return place[end] * side / names.size(); };
-  std::map<std::pair<std::size_t, std::size_t>, const Record*> slowest;
+  const auto cell_of = [&](const std::string& end) { return place[end] * side / names.size(); };
+  std::map<std::pair<std::size_t, std::size_t>, const ProbeResult*> slowest;
   double fastest = 1e-12;
-  for (const Record& pair : pairs) {
-    const Record*& kept = slowest[{cell_of(pair.at("ends").at(0)), cell_of(pair.at("ends").at(1))}];
-    if (!kept || pair.at("bandwidth_gbs") < kept->at("bandwidth_gbs")) kept = &pair;
-    fastest = std::max(fastest, pair.at("bandwidth_gbs").get<double>());
+  for (const ProbeResult& pair : pairs) {
+    const ProbeResult*& kept = slowest[{cell_of(pair.ends.at(0)), cell_of(pair.ends.at(1))}];
+    if (!kept || pair.bandwidth_gbs < kept->bandwidth_gbs) kept = &pair;
+    fastest = std::max(fastest, pair.bandwidth_gbs);
   }
   const double pitch = 400.0 / static_cast<double>(side);
   const auto at = [&](std::size_t cell) { return 90 + pitch * static_cast<double>(cell); };
@@ -44,13 +45,12 @@ std::string heat_map(const std::vector<Record>& pairs) {
   };
   std::string svg;
   for (const auto& [cell, pair] : slowest) {
-    const double rate = pair->at("bandwidth_gbs");
+    const double rate = pair->bandwidth_gbs;
     svg += fmt::format(
         "<rect class='heat' x='{0:.1f}' y='{1:.1f}' width='{2:.1f}' height='{2:.1f}' "
         "fill='{3}'><title>{4}</title></rect>",
         at(cell.second), at(cell.first), pitch * 0.96, colour(rate / fastest),
-        escape_html(list_of(pair->at("ends").get<std::vector<std::string>>(), "to") + ": " +
-                    rate_label(rate)));
+        escape_html(list_of(pair->ends, "to") + ": " + rate_label(rate)));
   }
   for (std::size_t i = 0; names.size() <= most_named_cells && i < names.size(); ++i) {
     svg += fmt::format(
@@ -66,15 +66,16 @@ std::string heat_map(const std::vector<Record>& pairs) {
                      legend);
 }
 
-std::string probe_curves_figure(const std::vector<Record>& rows, bool latency) {
+std::string probe_curves_figure(const std::vector<ProbeResult>& rows, bool latency) {
   std::map<std::string, PlotSeries> paths;
-  for (const Record& row : rows) {
-    const Summary time = summary_from(row);
-    const double rate = row.value("bandwidth_gbs", 0.0);
-    paths.try_emplace(row.at("path"), PlotSeries{row.at("path")})
+  for (const ProbeResult& row : rows) {
+    const Summary& time = row.time_us;
+    const double rate = row.bandwidth_gbs;
+    const auto bytes = static_cast<double>(row.bytes);
+    paths.try_emplace(row.path, PlotSeries{row.path})
         .first->second.points.push_back(
-            latency ? PlotPoint{row.at("bytes"), time.median, time.ci_low, time.ci_high}
-                    : PlotPoint{row.at("bytes"), rate, rate * time.median / time.ci_high,
+            latency ? PlotPoint{bytes, time.median, time.ci_low, time.ci_high}
+                    : PlotPoint{bytes, rate, rate * time.median / time.ci_high,
                                 rate * time.median / time.ci_low});
   }
   std::vector<PlotSeries> series;
@@ -82,64 +83,62 @@ std::string probe_curves_figure(const std::vector<Record>& rows, bool latency) {
   for (const auto& entry : paths) series.push_back(entry.second);
   const PlotAxis size{"size", true, bytes_label, 2};
   const PlotAxis time{"half a round trip", true, format_microseconds};
-  return html_figure(latency ? "Latency" : "Streaming bandwidth",
-                     rows.front().at("kind").get<std::string>(),
+  return html_figure(latency ? "Latency" : "Streaming bandwidth", rows.front().kind,
                      line_plot(series, size, latency ? time : PlotAxis{"", false, rate_label}));
 }
 
 }  // namespace
 
-Section probe_section(const RunRecords& run) {
+Section probe_section(const RecordedRun& run) {
   Section section;
-  for (const Record& finding : run.of("finding")) {
-    std::vector<std::string> parts = finding.at("alternatives");
-    parts.insert(parts.begin(), finding.at("part"));
-    section.verdicts.push_back(fmt::format(
-        "Slow {}: {}, by {} ({}).", finding.at("subject").get<std::string>(), list_of(parts, "or"),
-        format_ratio(finding.at("slowdown")), finding.at("kind").get<std::string>()));
+  for (const FindingRecord& finding : run.all<FindingRecord>()) {
+    std::vector<std::string> parts = finding.alternatives;
+    parts.insert(parts.begin(), finding.part);
+    section.verdicts.push_back(fmt::format("Slow {}: {}, by {} ({}).", finding.subject,
+                                           list_of(parts, "or"), format_ratio(finding.slowdown),
+                                           kind_names[finding.kind]));
   }
-  if (section.verdicts.empty() && !run.of("diagnosis").empty())
+  if (section.verdicts.empty() && !run.timed<DiagnosisRecord>().empty())
     section.verdicts.push_back(fmt::format("The probe in {} found no slow part.", run.file));
-  std::map<std::string, std::vector<Record>> by_test;
-  for (const Record& row : run.of("probe")) by_test[row.at("test")].push_back(row);
+  std::map<ProbeTest, std::vector<ProbeResult>> by_test;
+  for (const ProbeResult& row : run.timed<ProbeResult>()) by_test[row.test].push_back(row);
   TextTable loaded{{"under load", "median", "99th percentile"}};
   for (const auto& [test, rows] : by_test) {
-    const std::string kind = rows.front().at("kind");
-    if (test == "pair")
+    const Kind kind = rows.front().kind;
+    if (test == ProbeTest::pair)
       section.figures += html_figure("Bandwidth from each row to each column", kind, heat_map(rows),
                                      "Dark is slow.");
-    if (test == "latency" || test == "bandwidth")
-      section.figures += probe_curves_figure(rows, test == "latency");
-    if (test == "bisection")
+    if (test == ProbeTest::latency || test == ProbeTest::bandwidth)
+      section.figures += probe_curves_figure(rows, test == ProbeTest::latency);
+    if (test == ProbeTest::bisection)
       section.verdicts.push_back(
           fmt::format("Random pairings carry {} each way across the cut ({}).",
-                      rate_label(rows.front().at("bisection_gbs")), kind));
-    if (test != "interference") continue;
-    for (const Record& row : rows)
-      loaded.push_back({row.at("background"), format_microseconds(summary_from(row).median),
-                        format_microseconds(summary_from(row).p99)});
+                      rate_label(rows.front().bisection_gbs), kind_names[kind]));
+    if (test != ProbeTest::interference) continue;
+    for (const ProbeResult& row : rows)
+      loaded.push_back({row.background, format_microseconds(row.time_us.median),
+                        format_microseconds(row.time_us.p99)});
     section.figures +=
         html_figure("An allreduce beside other traffic", kind, html_table(loaded, 1));
   }
   return section;
 }
 
-Section loads_section(const RunRecords& run) {
+Section loads_section(const RecordedRun& run) {
   Section section;
-  for (const Record& record : run.of("loads")) {
-    std::vector<double> loads = record.at("cable_percent");
+  for (const LoadsRecord& record : run.all<LoadsRecord>()) {
+    std::vector<double> loads(record.cable_percent.begin(), record.cable_percent.end());
     for (double& load : loads) load /= 100;
     std::string picture;
     std::string note;
     try {
-      const Fabric fabric = load_fabric(record.at("fabric").get<std::string>());
+      const Fabric fabric = load_fabric(record.fabric);
       if (loads.size() != fabric.cables().size()) fail("its file has changed");
       picture = fabric_load_svg(fabric, loads);
     } catch (const InputError&) {
       note = "Not drawn: the fabric's file is not here, or has changed.";
     }
-    section.figures += html_figure("Link load: " + record.at("title").get<std::string>(),
-                                   record.at("kind").get<std::string>(), picture, note);
+    section.figures += html_figure("Link load: " + record.title, record.kind, picture, note);
   }
   return section;
 }

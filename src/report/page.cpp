@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "report/html.hpp"
 #include "report/sections.hpp"
+#include "results/decision_records.hpp"
 
 namespace gradex {
 namespace {
@@ -36,41 +37,36 @@ constexpr std::string_view kinds_explained =
     "links wired as the "
     "fabric. Predicted: a model's time. Imported: read from another tool's log.";
 
-std::vector<RunRecords> runs_in(std::span<const ResultFile> files) {
-  std::vector<RunRecords> runs;
-  for (const ResultFile& file : files) {
-    for (const ResultFile::Line& line : file.lines()) {
-      if (line.type() == "run") runs.push_back({file.name(), line.record});
-      runs.back().records.push_back(line.record);
-    }
-  }
+std::vector<RecordedRun> runs_in(std::span<const ResultFile> files) {
+  std::vector<RecordedRun> runs;
+  for (const ResultFile& file : files) runs.insert(runs.end(), file.runs.begin(), file.runs.end());
   // A decision is what a reader came for.
   std::stable_partition(runs.begin(), runs.end(),
-                        [](const RunRecords& run) { return !run.of("verdict").empty(); });
+                        [](const RecordedRun& run) { return !run.all<VerdictRecord>().empty(); });
   return runs;
 }
 
-std::vector<std::string> cautions_about(const RunRecords& run) {
+std::vector<std::string> cautions_about(const RecordedRun& run) {
   std::vector<std::string> cautions;
   for (const Record& record : run.records) {
-    if (record.value("status", "") == "failed")
+    if (record.get<std::string>("status") == status_names[Status::failed])
       cautions.push_back(
-          fmt::format("{} FAILED: {}.", run.file, record.value("reason", "no reason is given")));
+          fmt::format("{} FAILED: {}.", run.file,
+                      record.get<std::string>("reason").value_or("no reason is given")));
   }
-  if (cautions.empty() && run.records.back().value("status", "") != "complete")
+  if (cautions.empty() && !run.is_complete())
     cautions.push_back(fmt::format("The run in {} did not finish.", run.file));
-  if (outran_its_machine(run.run))
+  if (run.header.links_fell_short())
     cautions.push_back(fmt::format(
         "The times in {} are too long, since its machine could not carry the links' rate.",
         run.file));
   return cautions;
 }
 
-std::string took_turns_in(std::span<const RunRecords> runs) {
+std::string took_turns_in(std::span<const RecordedRun> runs) {
   std::vector<std::string> files;
-  for (const RunRecords& run : runs) {
-    if (run.run.value("oversubscribed", false) && !run.run.contains("emulation") &&
-        (files.empty() || files.back() != run.file))
+  for (const RecordedRun& run : runs) {
+    if (run.header.shared_cpus() && (files.empty() || files.back() != run.file))
       files.push_back(run.file);
   }
   if (files.empty()) return "";
@@ -79,17 +75,16 @@ std::string took_turns_in(std::span<const RunRecords> runs) {
       escape_html(list_of(files, "and")));
 }
 
-std::string setting_of(const Record& run) {
-  std::string text = fmt::format("{} (gradex {}, {})", run.value("command", ""),
-                                 run.value("version", ""), run.value("time", ""));
-  if (!run.contains("mpi_library")) return text;
-  return text + fmt::format(". {} on {}; {}; {}.", counted(run.at("ranks"), "rank"),
-                            counted(run.at("nodes"), "node"),
-                            list_of(run.at("cpu_models").get<std::vector<std::string>>(), "and"),
-                            run.at("mpi_library").get<std::string>());
+std::string setting_of(const RunRecord& run) {
+  std::string text = fmt::format("{} (gradex {}, {})", run.command, run.version, run.time);
+  if (!run.environment) return text;
+  return text + fmt::format(". {} on {}; {}; {}.", counted(run.ranks.value_or(0), "rank"),
+                            counted(run.nodes.value_or(0), "node"),
+                            list_of(run.environment->cpu_models, "and"),
+                            run.environment->mpi_library);
 }
 
-Section whole_run(const RunRecords& run) try {
+Section whole_run(const RecordedRun& run) {
   Section whole;
   for (const auto write : {decision_section, step_section, probe_section, sweep_section,
                            training_section, storage_section, dispatch_section, loads_section}) {
@@ -101,28 +96,17 @@ Section whole_run(const RunRecords& run) try {
   if (whole.figures.empty()) return whole;
   whole.figures = fmt::format(
       "<section><h2>{}</h2><p class='setting'>{}</p><div class='figures'>\n{}</div></section>\n",
-      escape_html(run.file), escape_html(setting_of(run.run)), whole.figures);
+      escape_html(run.file), escape_html(setting_of(run.header)), whole.figures);
   return whole;
-} catch (const Record::exception& error) {
-  fail("{}: a record is not as gradex writes it: {}", run.file, error.what());
 }
 
 }  // namespace
 
-std::vector<Record> RunRecords::of(std::string_view type) const {
-  std::vector<Record> found;
-  std::copy_if(records.begin(), records.end(), std::back_inserter(found),
-               [&](const Record& record) {
-                 return record.at("record") == type && record.value("status", Record("ok")) == "ok";
-               });
-  return found;
-}
-
 std::string report_page(std::span<const ResultFile> files, std::string_view title) {
   std::string verdict;
   std::string figures;
-  const std::vector<RunRecords> runs = runs_in(files);
-  for (const RunRecords& run : runs) {
+  const std::vector<RecordedRun> runs = runs_in(files);
+  for (const RecordedRun& run : runs) {
     const Section section = whole_run(run);
     for (const std::string& sentence : section.verdicts)
       verdict += fmt::format("<p>{}</p>\n", escape_html(sentence));

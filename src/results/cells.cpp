@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/units.hpp"
+
 namespace gradex {
 
 std::string format_figure(double value) {
@@ -22,7 +24,7 @@ std::string format_margin(const Summary& time) {
   return fmt::format("{:.0f}%", std::min(100 * wider / time.median, 999.0));
 }
 
-std::string row_label(const Result& result) {
+std::string row_label(const AlgorithmRow& result) {
   if (!result.chosen.empty()) return fmt::format("{} ({})", result.algorithm, result.chosen);
   if (result.dedicated_servers == 0) return result.algorithm;
   return fmt::format("{} ({}+{})", result.algorithm, result.workers(), result.dedicated_servers);
@@ -30,9 +32,22 @@ std::string row_label(const Result& result) {
 
 std::string format_percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
-std::string standing_mark(const Result& result) {
-  const bool leads = result.standing == Standing::winner || result.standing == Standing::tie;
-  return std::string{leads ? standing_names[result.standing] : ""};
+std::string standing_mark(Standing standing) {
+  const bool leads = standing == Standing::winner || standing == Standing::tie;
+  return std::string{leads ? standing_names[standing] : ""};
+}
+
+std::string format_byte_rate(double bytes_per_second) {
+  for (const auto& [unit, name] :
+       {std::pair{1e12, "TB/s"}, {1e9, "GB/s"}, {1e6, "MB/s"}, {1e3, "kB/s"}}) {
+    if (bytes_per_second >= 0.9995 * unit)
+      return fmt::format("{:.3g} {}", bytes_per_second / unit, name);
+  }
+  return fmt::format("{:.3g} B/s", bytes_per_second);
+}
+
+std::string bucket_text(std::size_t cap_bytes) {
+  return cap_bytes == 0 ? "a tensor" : format_exact_size(cap_bytes);
 }
 
 }  // namespace gradex

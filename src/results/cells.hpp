@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/result.hpp"
+#include "results/row.hpp"
 
 namespace gradex {
 
@@ -9,14 +9,18 @@ std::string format_figure(double value);
 std::string format_ratio(double value);
 std::string format_percent(double share);
 
+/// "500 MB/s", as storage is sold.
+std::string format_byte_rate(double bytes_per_second);
+/// "25 MiB", or "a tensor" for no cap.
+std::string bucket_text(std::size_t cap_bytes);
 /// The wider side of the median's interval; "?" where there is none.
 std::string format_margin(const Summary& time);
 
 /// "ring", "auto (shared)" or "ps-central (7+1)".
-std::string row_label(const Result& result);
+std::string row_label(const AlgorithmRow& result);
 
 /// "winner", "tie" or nothing.
-std::string standing_mark(const Result& result);
+std::string standing_mark(Standing standing);
 
 inline constexpr std::string_view too_few_samples_note =
     "\nIntervals, winners and ties need -n 6 or more.\n";

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
 
 #include "core/text.hpp"
 
@@ -15,9 +18,9 @@ std::string quoted_if_needed(const std::string& text) {
   return result + '"';
 }
 
-std::string cell(const Record& value) {
+std::string cell(const Json& value) {
   if (value.is_null()) return "";
-  if (!value.is_string()) return quoted_if_needed(std::string{trim(to_json_line(value))});
+  if (!value.is_string()) return quoted_if_needed(json_text(value));
   const auto& text = value.get_ref<const std::string&>();
   const bool formula = trim(text).find_first_of("=+-@") == 0;
   return quoted_if_needed(formula ? "'" + text : text);
@@ -25,17 +28,17 @@ std::string cell(const Record& value) {
 
 }  // namespace
 
-std::string CsvLayout::header() const { return fmt::format("{}\n", fmt::join(columns, ",")); }
+std::string CsvLayout::header() const {
+  return fmt::format("{}\n", fmt::join(split(columns, ' '), ","));
+}
 
 std::string CsvLayout::row(const Record& values) const {
-  if (values.at("record") != record) return "";
-  std::vector<std::string> cells;
-  cells.reserve(columns.size());
-  for (const std::string& column : columns) {
-    Record value = values.value(column.substr(0, column.find('.')), Record{});
-    if (value.is_object() && column.find('.') != npos)
-      value = value.value(column.substr(column.find('.') + 1), Record{});
-    cells.push_back(cell(value));
+  if (values.type() != record) return "";
+  std::vector<std::string> cells = split(columns, ' ');
+  for (std::string& column : cells) {
+    std::replace(column.begin(), column.end(), '.', '/');
+    const Json::json_pointer key{"/" + column};
+    column = values.json().contains(key) ? cell(values.json().at(key)) : "";
   }
   return fmt::format("{}\n", fmt::join(cells, ","));
 }

@@ -1,16 +1,15 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "results/record.hpp"
 
 namespace gradex {
 
-/// The records of one type as rows, with the given keys as columns: "a.b" is `b` within `a`.
+/// The records of one type as rows of CSV.
 struct CsvLayout {
-  std::string record;
-  std::vector<std::string> columns;
+  std::string_view record;
+  std::string columns;  ///< Keys, separated by spaces. "a.b" is `b` within `a`.
 
   std::string header() const;
 
@@ -18,5 +17,11 @@ struct CsvLayout {
   /// leading apostrophe.
   std::string row(const Record& values) const;
 };
+
+/// A type's `columns` are those of its CSV.
+template <RecordStruct T>
+CsvLayout csv_layout() {
+  return {T::type, std::string{T::columns}};
+}
 
 }  // namespace gradex

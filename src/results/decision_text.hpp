@@ -4,22 +4,22 @@
 #include <string>
 #include <vector>
 
-#include "results/record.hpp"
+#include "results/decision_records.hpp"
 #include "results/table.hpp"
 
 namespace gradex {
 
 /// A comparison's `candidate` records, best first, and its `verdict`.
 struct Decision {
-  std::span<const Record> candidates;
-  const Record& verdict;
+  std::vector<Candidate> candidates;
+  VerdictRecord verdict;
 
   /// The answer first, and then what it rests on.
   std::vector<std::string> paragraphs() const;
   /// With a heading. The first two columns are text.
   TextTable table() const;
-  /// Each candidate's step when something is otherwise; empty if nothing was tried.
-  TextTable what_if_table() const;
+  /// Each candidate's step under the sensitivity checks; empty if none was made.
+  TextTable sensitivity_table() const;
   /// All three for a terminal. Long names get a number, and are spelled out beneath.
   std::string page() const;
 };

@@ -3,23 +3,20 @@
 #include <set>
 #include <span>
 
-#include "results/csv.hpp"
+#include "results/io_result.hpp"
+#include "results/table.hpp"
 
 namespace gradex {
 
-/// For records of `type`: "io", "listing" or "checkpoint". The same for the rest.
-CsvLayout io_columns(const std::string& type);
-std::vector<std::string> io_heading(const std::string& type);
+/// The heading and the cells of an `io`, `listing` or `checkpoint` record that has figures.
+std::vector<std::string> io_heading(const Record& row);
 std::vector<std::string> io_cells(const Record& row);
 
 /// "composed, cache half, capped at 500 MB/s, batch 400".
-std::string io_case_text(const Record& row);
+std::string io_case_text(const StorageRow& row);
 
-/// "500 MB/s", as storage is sold.
-std::string format_byte_rate(double bytes_per_second);
-
-/// What the `io` records among these mean, the answer first.
-std::vector<std::string> io_verdict(std::span<const Record> rows);
+/// What these rows mean, the answer first.
+std::vector<std::string> io_verdict(std::span<const IoResult> rows);
 
 /// Rows for people as the run goes, each type under its heading.
 class IoTable {

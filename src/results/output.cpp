@@ -1,5 +1,6 @@
 #include "results/output.hpp"
 
+#include <array>
 #include <utility>
 
 #include "core/text.hpp"
@@ -23,20 +24,19 @@ Output::Output(const OutputOptions& options, CsvLayout csv, const RowUnits& unit
   if (screen_format_ == Format::csv) write_standard_output(csv_.header());
 }
 
-void Output::begin(const Record& run) {
+void Output::begin(const RunRecord& run) {
   const std::scoped_lock lock{mutex_};
   if (ended_) return;
   if (!resumption_) {
     if (restarts_) file_->keep_lines(0);
-    write({&run, 1});
+    write(std::array{Record{run}});
     if (file_ && !file_->replaces_a_file()) publish_file();
     return;
   }
   resumption_->require_same_setting(run);
   file_->keep_lines(resumption_->kept_lines);
   held_lines_.reset();
-  resume_mark_ = Record{{"record", "resume"}, {"time", run.at("time")}};
-  if (run.contains("slurm")) (*resume_mark_)["slurm"] = run.at("slurm");
+  resume_mark_ = ResumeRecord{run.time, run.slurm};
   write({&resumption_->earlier_run, 1}, false);
 }
 
@@ -66,14 +66,11 @@ void Output::text(std::string_view text) {
   if (!ended_ && screen_format_ == Format::table) write_standard_output(text);
 }
 
-void Output::end(Ending ending, std::string_view reason, const Record& facts) {
+void Output::end(const EndRecord& ending) {
   const std::scoped_lock lock{mutex_};
   if (std::exchange(ended_, true)) return;
-  Record record{{"record", "end"}, {"status", ending_names[ending]}};
-  if (!reason.empty()) record["reason"] = reason;
-  record.update(facts);
-  write({&record, 1});
-  if (ending == Ending::complete) publish_file();
+  write(std::array{Record{ending}});
+  if (ending.status == Ending::complete) publish_file();
   if (file_ && !held_lines_) file_->close();
 }
 
@@ -81,7 +78,7 @@ void Output::write(std::span<const Record> records, bool to_file) {
   const auto lines = [&](Format format) {
     std::string text;
     for (const Record& record : records)
-      text += format == Format::csv ? csv_.row(record) : to_json_line(record);
+      text += format == Format::csv ? csv_.row(record) : record.line();
     return text;
   };
   if (file_ && to_file) write_to_file(lines(file_format_));

@@ -15,9 +15,6 @@ namespace gradex {
 enum class Format { table, csv, json };
 inline constexpr EnumNames<Format, 3> format_names{"format", {"table", "csv", "json"}};
 
-enum class Ending { complete, interrupted, failed };
-inline constexpr EnumNames<Ending, 3> ending_names{"ending", {"complete", "interrupted", "failed"}};
-
 struct OutputOptions {
   Format format = Format::table;    ///< Of standard output.
   std::optional<std::string> path;  ///< JSON Lines, or CSV when it ends in .csv.
@@ -35,7 +32,7 @@ class Output {
   Output(const OutputOptions& options, CsvLayout csv, const RowUnits& units = {});
 
   /// Writes the `run` record, or checks it against that of the file being resumed.
-  void begin(const Record& run);
+  void begin(const RunRecord& run);
   /// The rows of a unit that the resumed file holds, which now go to standard output; else none.
   std::vector<Record> recall(const std::string& unit);
   /// A unit's rows, all or none of them.
@@ -47,7 +44,7 @@ class Output {
   void text(std::string_view text);
 
   /// Writes the `end` record. Everything after the first ending is dropped.
-  void end(Ending ending, std::string_view reason = {}, const Record& facts = Record::object());
+  void end(const EndRecord& ending = {});
 
  private:
   void write(std::span<const Record> records, bool to_file = true);

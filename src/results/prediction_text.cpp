@@ -7,45 +7,30 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "results/cells.hpp"
-#include "results/step_table.hpp"
 #include "results/table.hpp"
 
 namespace gradex {
 namespace {
 
-std::string time_cell(const Record& row, const char* key) {
-  const std::string method = row.value("method", "");
-  const std::string_view mark = method == "bounds" ? "<" : "~";
-  return fmt::format("{}{}",
-                     method == "simulated" || std::string_view{key} != time_key(row) ? "" : mark,
-                     format_microseconds(row.at(key)));
+std::string time_cell(const AlgorithmRow& row) {
+  const std::string& method = row.prediction.method;
+  const std::string mark = method == "bounds" ? "<" : "~";
+  return (method == "simulated" ? "" : mark) + format_microseconds(row.time_us.median);
 }
 
-std::string label_cell(const Record& row) {
-  const Result named{.algorithm = row.at("algorithm"),
-                     .ranks = row.at("ranks"),
-                     .chosen = row.value("chosen", ""),
-                     .dedicated_servers = row.value("dedicated_servers", 0)};
-  return row_label(named);
-}
-
-std::string standing_cell(const Record& row) {
-  return row.value("standing", "behind") == "behind" ? "" : row.at("standing");
-}
-
-std::string footnotes(const std::vector<Record>& rows) {
+template <class Rows>
+std::string footnotes(const Rows& rows) {
   std::set<std::string> notes;
-  for (const Record& row : rows) {
-    if (row.at("status") == "skipped")
-      notes.insert(fmt::format("Skipped {}: {}.", row.at("algorithm").get<std::string>(),
-                               row.value("reason", "")));
-    if (row.value("method", "") == "extrapolated")
+  for (const AlgorithmRow& row : rows) {
+    if (row.status == Status::skipped)
+      notes.insert(fmt::format("Skipped {}: {}.", row.algorithm, row.reason));
+    if (row.prediction.method == "extrapolated")
       notes.insert("A time with ~ is extrapolated from some of its repeats, segments or sizes.");
-    if (row.value("method", "") == "bounds")
+    if (row.prediction.method == "bounds")
       notes.insert(
           "A time with < is past the flow engine's budget, and is that of ranks in lockstep or on "
           "single paths.");
-    if (row.value("dedicated_servers", 0) > 0)
+    if (row.dedicated_servers > 0)
       notes.insert(
           "(W+S) is W workers and S dedicated servers, and is not ranked against more workers.");
   }
@@ -56,29 +41,30 @@ std::string footnotes(const std::vector<Record>& rows) {
 
 }  // namespace
 
-std::string predicted_sweep_table(const std::vector<Record>& rows) {
+std::string predicted_sweep_table(const std::vector<Result>& rows) {
   TextTable table{{"size", "algorithm", "time", "at least", "busbw GB/s", "", "bottleneck"}};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Record& row = rows[i];
-    const bool follows_several = i > 1 && rows[i - 2].at("bytes") == rows[i - 1].at("bytes");
-    if (follows_several && row.at("bytes") != rows[i - 1].at("bytes")) table.emplace_back();
-    if (row.at("status") != "ok") continue;
-    table.push_back({format_size(row.at("bytes")), label_cell(row), time_cell(row, "time_us"),
-                     time_cell(row, "lower_bound_us"), format_figure(row.at("busbw_gbs")),
-                     standing_cell(row), row.at("bottleneck")});
+    const Result& row = rows[i];
+    const bool follows_several = i > 1 && rows[i - 2].bytes == rows[i - 1].bytes;
+    if (follows_several && row.bytes != rows[i - 1].bytes) table.emplace_back();
+    if (!row.ok()) continue;
+    table.push_back({format_size(row.bytes), row_label(row), time_cell(row),
+                     format_microseconds(row.lower_bound_us.value_or(0)),
+                     format_figure(row.busbw_gbs()), standing_mark(row.standing),
+                     row.prediction.bottleneck});
   }
   return format_table("><>>><<", table) + footnotes(rows);
 }
 
-std::string predicted_step_table(const std::vector<Record>& rows) {
+std::string predicted_step_table(const std::vector<StepResult>& rows) {
   TextTable table{
       {"buckets", "algorithm", "step", "exchange", "exposed", "scaling", "", "bottleneck"}};
-  for (const Record& row : rows) {
-    if (row.at("status") != "ok") continue;
-    table.push_back({bucket_text(row.at("bucket_cap_bytes")), label_cell(row),
-                     time_cell(row, "step_us"), time_cell(row, "exchange_us"),
-                     time_cell(row, "exposed_us"), format_percent(row.at("scaling_efficiency")),
-                     standing_cell(row), row.at("bottleneck")});
+  for (const StepResult& row : rows) {
+    if (!row.ok()) continue;
+    table.push_back({bucket_text(row.bucket_cap_bytes), row_label(row), time_cell(row),
+                     format_microseconds(row.exchange_us), format_microseconds(row.exposed_us()),
+                     format_percent(row.scaling_efficiency()), standing_mark(row.standing),
+                     row.prediction.bottleneck});
   }
   return format_table("><>>>><<", table) + footnotes(rows);
 }

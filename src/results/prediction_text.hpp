@@ -1,11 +1,12 @@
 #pragma once
 
-#include "results/record.hpp"
+#include "results/result.hpp"
+#include "results/step_result.hpp"
 
 namespace gradex {
 
 /// For people, from ranked `result` or `step` records of the kind `predicted`.
-std::string predicted_sweep_table(const std::vector<Record>& rows);
-std::string predicted_step_table(const std::vector<Record>& rows);
+std::string predicted_sweep_table(const std::vector<Result>& rows);
+std::string predicted_step_table(const std::vector<StepResult>& rows);
 
 }  // namespace gradex

@@ -7,6 +7,11 @@
 
 namespace gradex {
 
+/// The parts of a probe, each of which is measured, written and resumed as a whole.
+enum class ProbePart { curves, pairs, bisection, interference };
+inline constexpr EnumNames<ProbePart, 4> probe_part_names{
+    "test", {"curves", "pairs", "bisection", "interference"}};
+
 /// The records of one part of a probe, for people. With `slow_links`, bandwidths are in MB/s.
 std::string probe_text(ProbePart part, std::span<const Record> records, bool slow_links);
 

@@ -1,65 +1,81 @@
 #include "results/record.hpp"
 
-#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
-#include <array>
-#include <ctime>
+#include <cmath>
+
+#include "core/errors.hpp"
 
 namespace gradex {
 namespace {
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  gmtime_r(&now, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+/// JSON tools respell numbers, as 1024.0 for 1024, and shorten fractions. This undoes both.
+std::string comparable_text(const Json& value) {
+  if (value.is_string()) return value;
+  if (value.is_number_float()) {
+    const double number = value;
+    return fmt::format("{}", number == std::trunc(number) ? number : rounded(number));
+  }
+  return json_text(value);
+}
+
+void flatten(const Json& object, const std::string& prefix, NamedValues<std::string>& values) {
+  for (const auto& entry : object.items()) {
+    if (entry.value().is_object()) {
+      flatten(entry.value(), prefix + entry.key() + ".", values);
+    } else if (!entry.value().is_null()) {
+      values.emplace_back(prefix + entry.key(), comparable_text(entry.value()));
+    }
+  }
 }
 
 }  // namespace
 
-Record run_record(std::string_view command_line) {
-  return {{"record", "run"},
-          {"format", format_version},
-          {"version", GRADEX_VERSION},
-          {"command", command_line},
-          {"time", utc_now()}};
+Record::Record(std::string_view type, const std::function<void(Keys&)>& write) : type_{type} {
+  constexpr std::size_t usual_length = 400;
+  line_.reserve(usual_length);
+  line_ += '{';
+  Keys keys{line_};
+  keys("record", type_);
+  write(keys);
+  line_ += "}\n";
+}
+
+Record::Record(Json json, std::string place)
+    : place_{std::move(place)}, json_{std::make_shared<Json>(std::move(json))} {
+  type_ = get<std::string>("record").value_or("");
+}
+
+std::string Record::line() const { return line_.empty() ? json_text(json()) + '\n' : line_; }
+
+const Json& Record::json() const {
+  if (!json_) json_ = std::make_shared<Json>(line_.empty() ? Json::object() : Json::parse(line_));
+  return *json_;
+}
+
+void Record::read(const std::function<void(Keys&)>& visit) const {
+  Keys keys{json()};
+  place_.empty() ? visit(keys) : blame(place_, [&] { visit(keys); });
+}
+
+Record Record::with_only(std::span<const std::string> keys) const {
+  Json kept = Json::object();
+  for (const std::string& key : keys) {
+    if (json().contains(key)) kept[key] = json().at(key);
+  }
+  return {std::move(kept), place_};
+}
+
+NamedValues<std::string> Record::flattened() const {
+  NamedValues<std::string> values;
+  flatten(json(), "", values);
+  return values;
 }
 
 double rounded(double value) { return std::strtod(fmt::format("{:.7g}", value).c_str(), nullptr); }
 
-std::optional<double> number_in(const Record& record, const char* key) {
-  return record.contains(key) ? std::optional{record.at(key).get<double>()} : std::nullopt;
-}
-
-Record spread_keys(const Summary& time_us) {
-  return {{"min_us", rounded(time_us.min)},         {"p99_us", rounded(time_us.p99)},
-          {"p99_low_us", rounded(time_us.p99_low)}, {"ci_low_us", rounded(time_us.ci_low)},
-          {"ci_high_us", rounded(time_us.ci_high)}, {"ci_level", rounded(time_us.ci_level)},
-          {"iterations", time_us.samples}};
-}
-
-const char* time_key(const Record& record) {
-  return record.at("record") == "step" || record.at("record") == "io" ? "step_us" : "time_us";
-}
-
-Summary summary_from(const Record& record) {
-  const double median = record.at(time_key(record));
-  const double p99 = record.value("p99_us", median);
-  return {.samples = record.value("iterations", std::size_t{1}),
-          .median = median,
-          .min = record.value("min_us", median),
-          .p99 = p99,
-          .p99_low = record.value("p99_low_us", p99),
-          .ci_low = record.value("ci_low_us", median),
-          .ci_high = record.value("ci_high_us", median),
-          .ci_level = record.value("ci_level", 0.0),
-          .mean = record.value("mean_us", median),
-          .mean_margin = record.value("mean_margin_us", 0.0)};
-}
-
-std::string to_json_line(const Record& record) {
-  return record.dump(-1, ' ', false, Record::error_handler_t::replace) + '\n';
+std::string json_text(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace gradex

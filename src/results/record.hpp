@@ -1,60 +1,96 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include <functional>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "results/statistics.hpp"
+#include "results/keys.hpp"
 
 namespace gradex {
 
-inline constexpr int format_version = 1;
+/// A struct that is one line of a result file. `type` is the value of the line's key "record".
+template <class T>
+concept RecordStruct = requires(T& record, Keys& k) {
+  std::string_view{T::type};
+  record.keys(k);
+};
 
-/// One line of a result file. The key "record" gives its type.
-using Record = nlohmann::ordered_json;
+/// One line of a result file, of any type. Modules work on the structs; this holds one on its way
+/// to or from a file.
+class Record {
+ public:
+  Record() = default;
+  template <RecordStruct T>
+  Record(T record) : Record{T::type, [&](Keys& k) { record.keys(k); }} {}
+  /// `place` is the file and line, for messages.
+  Record(Json json, std::string place);
 
-/// What every command's first line starts with: format, version, command line and time.
-Record run_record(std::string_view command_line);
+  const std::string& type() const { return type_; }
+  const std::string& place() const { return place_; }
+  void set_place(std::string place) { place_ = std::move(place); }
+  /// As JSON, with the line's end.
+  std::string line() const;
 
-/// To seven significant digits: finer than any clock, and short to read.
+  template <RecordStruct T>
+  bool is() const {
+    return type_ == T::type;
+  }
+
+  /// Any struct with keys() can be read, such as the Row that several types share. A bad value
+  /// throws an InputError that names the file, the line and the key.
+  template <class T>
+  T as() const {
+    T record{};
+    read([&](Keys& k) { record.keys(k); });
+    return record;
+  }
+
+  // These are for keys that users name, in thresholds and as CSV columns.
+  template <class T>
+  std::optional<T> get(std::string_view key) const {
+    std::optional<T> value;
+    read([&](Keys& k) { k(key, value); });
+    return value;
+  }
+  /// The record with only those of these keys that it has.
+  Record with_only(std::span<const std::string> keys) const;
+  /// Each value that is not null, as text. The keys of nested objects are joined by dots.
+  NamedValues<std::string> flattened() const;
+  const Json& json() const;
+
+ private:
+  Record(std::string_view type, const std::function<void(Keys&)>& write);
+  void read(const std::function<void(Keys&)>& visit) const;
+
+  std::string type_;
+  std::string place_;
+  std::string line_;  ///< Empty for a record that was read.
+  mutable std::shared_ptr<const Json> json_;
+};
+
+template <RecordStruct T>
+std::vector<Record> to_records(const std::vector<T>& structs) {
+  return {structs.begin(), structs.end()};
+}
+
+/// The records of one type.
+template <RecordStruct T>
+std::vector<T> records_as(std::span<const Record> records) {
+  std::vector<T> structs;
+  for (const Record& record : records) {
+    if (record.is<T>()) structs.push_back(record.as<T>());
+  }
+  return structs;
+}
+
+/// To the seven significant digits that a file keeps.
 double rounded(double value);
 
-std::optional<double> number_in(const Record& record, const char* key);
-
-/// The keys of a time in microseconds, but for its median.
-Record spread_keys(const Summary& time_us);
-/// Where the record has no interval, its median stands for one.
-Summary summary_from(const Record& record);
-/// The key of a record's median time.
-const char* time_key(const Record& record);
-
-/// Braces would make the record itself a list.
-inline std::vector<Record> only(Record record) {
-  std::vector<Record> records;
-  records.push_back(std::move(record));
-  return records;
-}
-
-template <class Row>
-std::vector<Record> to_records(const std::vector<Row>& rows) {
-  std::vector<Record> records;
-  records.reserve(rows.size());
-  for (const Row& row : rows) records.push_back(to_record(row));
-  return records;
-}
-
-template <class Row>
-std::vector<Row> from_records(std::span<const Record> records, Row (*row_from)(const Record&)) {
-  std::vector<Row> rows;
-  rows.reserve(records.size());
-  for (const Record& record : records) rows.push_back(row_from(record));
-  return rows;
-}
-
-/// Bytes that are not UTF-8 are replaced, so a stray host or file name loses no row.
-std::string to_json_line(const Record& record);
+/// Bytes that are not UTF-8 are replaced, so that a stray host or file name loses no row.
+std::string json_text(const Json& value);
 
 }  // namespace gradex

@@ -1,65 +1,51 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "results/csv.hpp"
-#include "results/statistics.hpp"
-#include "schedule/problem.hpp"
+#include "results/row.hpp"
 
 namespace gradex {
 
-enum class Status { ok, skipped, failed };
-inline constexpr EnumNames<Status, 3> status_names{"status", {"ok", "skipped", "failed"}};
+/// Where an imported row stands in another tool's log, and what else the log says of it.
+struct ImportSource {
+  std::string tool, source, statistic, operation, buffer_location;
+  int line = 0;
+  std::optional<int> concurrent_groups;
+  std::optional<double> fastest_rank_us, slowest_rank_us, mean_rank_us, out_of_place_us, p99_us;
 
-enum class Standing { unranked, winner, tie, behind };
-inline constexpr EnumNames<Standing, 4> standing_names{"standing",
-                                                       {"unranked", "winner", "tie", "behind"}};
+  void keys(Keys& k) {
+    GRADEX_KEYS(concurrent_groups, operation, buffer_location, statistic, fastest_rank_us,
+                slowest_rank_us, mean_rank_us, out_of_place_us, p99_us, tool, source, line);
+  }
+};
 
-/// One algorithm at one size.
-struct Result {
-  std::string kind = "measured";
-  Collective collective = Collective::allreduce;
-  std::string algorithm;
-  int ranks = 0;
+/// One algorithm at one size, whether it was measured, emulated, predicted or imported.
+struct Result : AlgorithmRow {
+  static constexpr std::string_view type = "result";
+  static constexpr std::string_view columns =
+      "kind collective algorithm ranks bytes dtype status time_us algbw_gbs busbw_gbs verified "
+      "min_us p99_us ci_low_us ci_high_us skew_us iterations speedup standing chosen transport "
+      "buffers workers servers groups group_bytes node_bytes fabric mapping max_link_bytes "
+      "oversubscribed reason note";
+
+  std::string collective = "allreduce";  ///< An imported row may name a test that gradex lacks.
   std::size_t bytes = 0;
-  std::string dtype;
-  Status status = Status::ok;
-  std::string reason;
+  std::optional<int> servers, groups;
+  std::optional<std::size_t> segments, scratch_bytes;
+  /// The most that any group or node sent to the others, and all that crossed each hwloc level.
+  std::optional<std::size_t> group_bytes, node_bytes;
+  std::optional<NamedValues<std::size_t>> level_bytes;
+  std::optional<double> lower_bound_us;
+  std::string engine;
+  ImportSource imported;
 
-  std::string chosen;  ///< What `auto` ran.
-  std::string note;
-  int dedicated_servers = 0;
-  bool verified = false;
-  Summary time_us;
-  double skew_us = 0;
-  std::optional<double> group_bytes;  ///< The most that any group sent to other groups.
-  std::optional<double> link_bytes;   ///< Over the fabric's busiest link.
-  Record details = Record::object();  ///< Further keys of the record.
-
-  Standing standing = Standing::unranked;
-  std::optional<double> speedup;  ///< Over `mpi`.
-
-  int workers() const { return ranks - dedicated_servers; }
+  bool is_sum() const { return imported.operation.empty() || imported.operation == "sum"; }
   /// As nccl-tests defines them, over the workers.
   double algbw_gbs() const;
   double busbw_gbs() const;
+
+  void keys(Keys& k);
 };
 
 /// What nccl-tests multiplies algbw by for busbw.
 double bus_factor(std::string_view collective, int ranks);
-
-/// Sorts the results of one size, fastest first, and fills in their standing and speed-up.
-///
-/// Results whose intervals overlap the fastest one's tie with it. One that sums fewer workers than
-/// the others solves a smaller problem and is not ranked; beside a wrong result, or one with
-/// too few samples for an interval, none is.
-void rank_results(std::vector<Result>& results, std::string_view baseline);
-
-Record to_record(const Result& result);
-/// The reverse, with the whole record as its `details`.
-Result result_from(const Record& record);
-CsvLayout result_columns();
 
 }  // namespace gradex

@@ -5,59 +5,55 @@
 
 #include "core/errors.hpp"
 #include "core/text_file.hpp"
-#include "results/record.hpp"
+#include "core/units.hpp"
+#include "results/run_record.hpp"
 
 namespace gradex {
 
-inline constexpr std::size_t most_result_file_bytes = std::size_t{512} << 20;
+inline constexpr std::size_t most_result_file_bytes = 512 * MiB;
 
-/// A whole number as an integer, so that 1024.0 reads and prints as 1024.
-Record plain_number(double number);
+/// The records of one run of a command.
+struct RecordedRun {
+  std::string file;
+  RunRecord header;
+  std::vector<Record> records;  ///< The `run` record comes first.
+  std::vector<int> lines;       ///< Of each record in the file.
 
-/// JSON Lines as gradex writes them: one run or several, with or without a launcher's noise, and
-/// perhaps cut short.
-class ResultFile {
- public:
-  struct Line {
-    int number;
-    Record record;
-    std::size_t run;  ///< The place of its `run` record among the lines.
+  template <RecordStruct T>
+  std::vector<T> all() const {
+    return records_as<T>(records);
+  }
 
-    const std::string& type() const { return record.at("record").get_ref<const std::string&>(); }
-  };
+  /// The rows of one type that have figures.
+  template <RecordStruct T>
+  std::vector<T> timed() const {
+    std::vector<T> rows = all<T>();
+    std::erase_if(rows, [](const T& row) { return !row.ok(); });
+    return rows;
+  }
 
-  static ResultFile read(const std::string& path);
-  explicit ResultFile(const TextFile& file);
-
-  const std::string& name() const { return name_; }
-  /// The first is a `run` record.
-  const std::vector<Line>& lines() const { return lines_; }
-  /// Whether every run ends as `complete`.
-  bool is_complete() const;
-
-  /// Calls `visit(record, run)` for each line, naming that line in any complaint about its keys.
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    for (const Line& line : lines_) {
-      blame(fmt::format("{}:{}", name_, line.number), [&] {
-        try {
-          visit(line.record, lines_[line.run].record);
-        } catch (const Record::exception& error) {
-          fail("the record is not as gradex writes it: {}", reason_of(error));
-        }
-      });
+  /// Calls `visit(record)` for each record of one type, and names its line in any InputError.
+  template <RecordStruct T>
+  void for_each(const std::function<void(const T&)>& visit) const {
+    for (const Record& record : records) {
+      if (!record.is<T>()) continue;
+      const T typed = record.as<T>();
+      blame(record.place(), [&] { visit(typed); });
     }
   }
 
- private:
-  static std::string reason_of(const Record::exception& error);
-  void add(int number, Record record);
-
-  std::string name_;
-  std::vector<Line> lines_;
+  bool is_complete() const;
 };
 
-/// Whether a `run` record is of an emulation whose links did not all reach their rate.
-bool outran_its_machine(const Record& run);
+/// JSON Lines as gradex writes them: one run or several, with or without a launcher's noise, and
+/// perhaps cut short.
+struct ResultFile {
+  static ResultFile read(const std::string& path);
+  explicit ResultFile(const TextFile& file);
+  explicit ResultFile(RecordedRun run) : name{run.file} { runs.push_back(std::move(run)); }
+
+  std::string name;
+  std::vector<RecordedRun> runs;  ///< At least one.
+};
 
 }  // namespace gradex

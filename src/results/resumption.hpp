@@ -23,10 +23,10 @@ struct Resumption {
   static std::optional<Resumption> read(const std::string& path, const RowUnits& units);
 
   /// Refuses a file that cannot be continued.
-  Resumption(const ResultFile& file, const RowUnits& units);
+  Resumption(const RecordedRun& run, const RowUnits& units);
 
   /// Refuses a `run` record that describes another set-up.
-  void require_same_setting(const Record& run) const;
+  void require_same_setting(const RunRecord& run) const;
 
   /// Empty for a unit that was not finished.
   std::vector<Record> rows_of(const std::string& unit) const;

@@ -22,6 +22,9 @@ struct Summary {
   double mean = 0;
   double mean_margin = 0;
 
+  /// A time that was not sampled, such as a prediction.
+  static Summary single(double time) { return {0, time, time, time, time, time, time, 0, time, 0}; }
+
   bool is_confident() const { return ci_level >= wanted_level; }
 };
 

@@ -26,10 +26,11 @@ std::string in_ms(double microseconds) { return format_figure(microseconds / 1e3
 
 std::string step_row(const StepResult& result) {
   return step_line({row_label(result), in_ms(result.time_us.median), format_margin(result.time_us),
-                    in_ms(result.time_us.p99), in_ms(result.compute_us.median),
-                    in_ms(result.exchange_us.median), in_ms(result.exposed_us()),
-                    format_percent(result.hidden()), format_percent(result.efficiency()),
-                    result.speedup ? format_ratio(*result.speedup) : "-", standing_mark(result)});
+                    in_ms(result.time_us.p99), in_ms(result.compute_us), in_ms(result.exchange_us),
+                    in_ms(result.exposed_us()), format_percent(result.hidden()),
+                    format_percent(result.scaling_efficiency()),
+                    result.speedup ? format_ratio(*result.speedup) : "-",
+                    standing_mark(result.standing)});
 }
 
 bool is_faster_step(const StepResult& a, const StepResult& b) {
@@ -38,10 +39,6 @@ bool is_faster_step(const StepResult& a, const StepResult& b) {
 }
 
 }  // namespace
-
-std::string bucket_text(std::size_t cap_bytes) {
-  return cap_bytes == 0 ? "a tensor" : format_exact_size(cap_bytes);
-}
 
 std::string StepTable::heading() {
   return step_line({"algorithm", "step", "+-", "p99", "compute", "exchange", "exposed", "hidden",
@@ -52,7 +49,7 @@ std::string StepTable::heading() {
 std::string StepTable::rows(std::span<const StepResult> results) {
   std::string text;
   if (several_sizes_)
-    text = fmt::format("\nbuckets of {}\n", bucket_text(results.front().bucket_cap));
+    text = fmt::format("\nbuckets of {}\n", bucket_text(results.front().bucket_cap_bytes));
   for (const StepResult& result : results) {
     std::string remark = result.note;
     if (result.status == Status::ok) {
@@ -67,10 +64,10 @@ std::string StepTable::rows(std::span<const StepResult> results) {
   return text;
 }
 
-std::vector<Record> StepTable::best_buckets() const {
+std::vector<BestBucket> StepTable::best_buckets() const {
   std::vector<StepResult> sorted = several_sizes_ ? timed_ : std::vector<StepResult>{};
   std::stable_sort(sorted.begin(), sorted.end(), is_faster_step);
-  std::vector<Record> records;
+  std::vector<BestBucket> records;
   std::set<std::string> seen;
   for (const StepResult& best : sorted) {
     if (!seen.insert(best.algorithm).second) continue;
@@ -79,27 +76,24 @@ std::vector<Record> StepTable::best_buckets() const {
       const bool behind =
           other.time_us.is_confident() && other.time_us.ci_low > best.time_us.ci_high;
       if (other.algorithm == best.algorithm && &other != &best && !behind)
-        tied.insert(other.bucket_cap);
+        tied.insert(other.bucket_cap_bytes);
     }
-    records.push_back({{"record", "best_bucket"},
-                       {"kind", best.kind},
-                       {"algorithm", best.algorithm},
-                       {"bucket_cap_bytes", best.bucket_cap},
-                       {"step_us", rounded(best.time_us.median)},
-                       {"tied_cap_bytes", tied}});
+    records.push_back({best.kind,
+                       best.algorithm,
+                       best.bucket_cap_bytes,
+                       best.time_us.median,
+                       {tied.begin(), tied.end()}});
   }
   return records;
 }
 
 std::string StepTable::bucket_summary() const {
   TextTable table{{"algorithm", "best bucket", "step ms", "tied with"}};
-  for (const Record& best : best_buckets()) {
+  for (const BestBucket& best : best_buckets()) {
     std::vector<std::string> tied;
-    for (const Record& size : best.at("tied_cap_bytes"))
-      tied.push_back(bucket_text(size.get<std::size_t>()));
-    table.push_back({best.at("algorithm").get<std::string>(),
-                     bucket_text(best.at("bucket_cap_bytes").get<std::size_t>()),
-                     in_ms(best.at("step_us").get<double>()),
+    tied.reserve(best.tied_cap_bytes.size());
+    for (const std::size_t size : best.tied_cap_bytes) tied.push_back(bucket_text(size));
+    table.push_back({best.algorithm, bucket_text(best.bucket_cap_bytes), in_ms(best.step_us),
                      tied.empty() ? "-" : list_of(tied, "and")});
   }
   return several_sizes_ ? "\n" + format_table("<>><", table) : "";
@@ -108,7 +102,7 @@ std::string StepTable::bucket_summary() const {
 std::string StepTable::error_summary() const {
   TextTable table{{"algorithm", "relative error of a sum in " + timed_.front().dtype}};
   for (const StepResult& result : timed_) {
-    if (result.bucket_cap != timed_.front().bucket_cap || !result.wire_error ||
+    if (result.bucket_cap_bytes != timed_.front().bucket_cap_bytes || !result.wire_error ||
         !result.dtype.ends_with("16"))
       continue;
     table.push_back({row_label(result), fmt::format("{:.1e}", *result.wire_error)});
@@ -126,7 +120,7 @@ std::string StepTable::summary() const {
           "each timed alone. Exposed is the step less compute; hidden is the rest of the "
           "exchange; scaling is the share of the mean step that ranks spend computing.",
           format_percent(best.exposed_us() / std::max(best.time_us.median, 1e-3)), best.algorithm,
-          several_sizes_ ? ", buckets of " + bucket_text(best.bucket_cap) : ""),
+          several_sizes_ ? ", buckets of " + bucket_text(best.bucket_cap_bytes) : ""),
       page_width);
   if (best.time_us.samples < 100)
     text += "With fewer than 100 steps (-n), p99 is the slowest step.\n";

@@ -6,9 +6,6 @@
 
 namespace gradex {
 
-/// "25 MiB", or "a tensor" for no cap.
-std::string bucket_text(std::size_t cap_bytes);
-
 /// Training steps for people, a bucket size at a time as the run goes.
 class StepTable {
  public:
@@ -20,7 +17,7 @@ class StepTable {
   std::string rows(std::span<const StepResult> results);
 
   /// For each algorithm, its fastest bucket size and those that tie with it. Empty for one size.
-  std::vector<Record> best_buckets() const;
+  std::vector<BestBucket> best_buckets() const;
 
   std::string summary() const;
 

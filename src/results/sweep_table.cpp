@@ -34,14 +34,15 @@ std::string SweepTable::heading() const {
 }
 
 std::string SweepTable::row(const Result& result) const {
-  const auto bytes = traffic_ == TrafficColumn::link ? result.link_bytes : result.group_bytes;
+  const auto bytes =
+      traffic_ == TrafficColumn::link ? result.link.max_link_bytes : result.group_bytes;
   const double scale = in_megabytes_ ? 1e3 : 1;
   return line({format_exact_size(result.bytes), row_label(result),
                format_figure(result.time_us.median), format_margin(result.time_us),
-               format_figure(result.skew_us), format_figure(scale * result.algbw_gbs()),
-               format_figure(scale * result.busbw_gbs()),
-               bytes ? format_size(std::llround(*bytes)) : "-",
-               result.speedup ? format_ratio(*result.speedup) : "-", standing_mark(result)});
+               format_figure(result.skew_us.value_or(0)), format_figure(scale * result.algbw_gbs()),
+               format_figure(scale * result.busbw_gbs()), bytes ? format_size(*bytes) : "-",
+               result.speedup ? format_ratio(*result.speedup) : "-",
+               standing_mark(result.standing)});
 }
 
 std::string SweepTable::remark(const Result& result, const std::string& text) {

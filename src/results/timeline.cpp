@@ -4,8 +4,9 @@
 #include <exception>
 #include <map>
 
+#include <nlohmann/json.hpp>
+
 #include "core/errors.hpp"
-#include "core/text.hpp"
 #include "results/record.hpp"
 
 namespace gradex {
@@ -17,18 +18,18 @@ long long whole_microseconds(Seconds time) { return std::llround(1e6 * time.coun
 }  // namespace
 
 std::string encode_spans(std::span<const Span> spans) {
-  Record list = Record::array();
+  Json list = Json::array();
   for (const Span& span : spans) {
     const long long start = whole_microseconds(span.start);
-    Record& event =
-        list.emplace_back(Record{{"name", span.name},
-                                 {"cat", span.track},
-                                 {"ph", "X"},
-                                 {"ts", start},
-                                 {"dur", whole_microseconds(span.start + span.length) - start}});
+    Json& event =
+        list.emplace_back(Json{{"name", span.name},
+                               {"cat", span.track},
+                               {"ph", "X"},
+                               {"ts", start},
+                               {"dur", whole_microseconds(span.start + span.length) - start}});
     if (span.elements > 0) event["args"] = {{"elements", span.elements}};
   }
-  return to_json_line(list);
+  return json_text(list);
 }
 
 Timeline::Timeline(const std::string& path, bool overwrite) : file_{path, overwrite} {}
@@ -47,15 +48,15 @@ void Timeline::add(const std::string& title, std::span<const std::string> ranks)
   // Perfetto takes a thread whose number is its process's for the main one, so all differ.
   const int group = ++tracks_;
   std::string text = groups_ > 0 ? "," : "[";
-  const auto write = [&](Record event, int track) {
+  const auto write = [&](Json event, int track) {
     event.update({{"pid", group}, {"tid", track}});
-    text += fmt::format("\n{},", trim(to_json_line(event)));
+    text += fmt::format("\n{},", json_text(event));
   };
   write({{"name", "process_name"}, {"ph", "M"}, {"args", {{"name", title}}}}, group);
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
     if (ranks[rank].empty()) continue;
     std::map<std::string, int> tracks;
-    for (const Record& event : Record::parse(ranks[rank])) {
+    for (const Json& event : Json::parse(ranks[rank])) {
       const auto [track, is_new] =
           tracks.try_emplace(event.at("cat").get<std::string>(), tracks_ + 1);
       if (is_new) {

@@ -11,18 +11,18 @@ namespace gradex {
 namespace {
 
 /// The levels that some bytes crossed, but not one that only repeats the next.
-std::vector<std::string> telling_levels(const std::vector<const Result*>& results) {
-  std::vector<std::string> levels;
-  std::vector<long long> below;
-  for (const auto& level : results.front()->details.at("level_bytes").items()) {
-    std::vector<long long> bytes;
+std::vector<std::size_t> telling_levels(const std::vector<const Result*>& results) {
+  const NamedValues<std::size_t>& all = *results.front()->level_bytes;
+  std::vector<std::size_t> levels;
+  std::vector<std::size_t> below;
+  for (std::size_t level = 0; level < all.size(); ++level) {
+    std::vector<std::size_t> bytes;
     bytes.reserve(results.size());
-    for (const Result* result : results)
-      bytes.push_back(result->details.at("level_bytes").at(level.key()));
+    for (const Result* result : results) bytes.push_back(result->level_bytes->at(level).second);
     if (*std::max_element(bytes.begin(), bytes.end()) == 0) continue;
-    if (bytes == below && level.key() == "l2") continue;
+    if (bytes == below && all[level].first == "l2") continue;
     if (bytes == below) levels.pop_back();
-    levels.push_back(level.key());
+    levels.push_back(level);
     below = bytes;
   }
   return levels;
@@ -33,31 +33,31 @@ std::vector<std::string> telling_levels(const std::vector<const Result*>& result
 std::string traffic_table(std::span<const Result> results) {
   std::vector<const Result*> known;
   for (const Result& result : results) {
-    if (result.status == Status::ok && result.link_bytes) known.push_back(&result);
+    if (result.ok() && result.link.max_link_bytes && result.level_bytes) known.push_back(&result);
   }
   if (known.empty()) return "";
-  const std::vector<std::string> levels = telling_levels(known);
-  const bool emulated = known.front()->kind == "emulated";
+  const std::vector<std::size_t> levels = telling_levels(known);
+  const bool emulated = known.front()->kind == Kind::emulated;
 
   TextTable rows{{"algorithm"}};
-  rows[0].insert(rows[0].end(), levels.begin(), levels.end());
+  for (const std::size_t level : levels)
+    rows[0].push_back(known.front()->level_bytes->at(level).first);
   if (emulated) rows[0].insert(rows[0].end(), {"link arithmetic", "time over that"});
   rows[0].emplace_back("busiest link");
   for (const Result* result : known) {
-    const Record& details = result->details;
+    const LinkTraffic& link = result->link;
     auto& row = rows.emplace_back(std::vector{result->algorithm});
     for (const auto& level : levels)
-      row.push_back(format_size(details.at("level_bytes").at(level)));
-    if (const double us = details.value("arithmetic_us", 0.0); us > 0) {
+      row.push_back(format_size(result->level_bytes->at(level).second));
+    if (const double us = link.arithmetic_us.value_or(0); us > 0) {
       row.insert(row.end(),
                  {format_microseconds(us), fmt::format("{:.2f}", result->time_us.median / us)});
     } else if (emulated) {
       row.insert(row.end(), {"-", "-"});
     }
-    row.push_back(details.contains("busiest_link")
-                      ? fmt::format("{}, {}", format_size(std::llround(*result->link_bytes)),
-                                    details.at("busiest_link").get<std::string>())
-                      : "none");
+    row.push_back(link.busiest_link.empty()
+                      ? "none"
+                      : format_size(*link.max_link_bytes) + ", " + link.busiest_link);
   }
   return fmt::format(
       "\nBytes that one exchange of {} sent across each level of the machine, and over the "

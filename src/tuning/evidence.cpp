@@ -7,12 +7,15 @@ namespace gradex {
 namespace {
 
 /// Why `auto` could not repeat the time; empty if it could.
-std::string unfit_because(const Result& result, const Record& run) {
-  if (!result.verified) return "rows that were not checked";
+std::string unfit_because(const Result& result, const RunRecord& run) {
+  if (result.verified != true) return "rows that were not checked";
   if (!result.time_us.is_confident())
     return "rows with fewer than 6 exchanges, which have no interval";
-  if (run.value("segment", Record("auto")) != "auto") return "runs with --segment";
-  if (run.value("flags", Record::object()).contains("--grid")) return "runs with --grid";
+  if (run.method.segment && run.method.segment->index() > 0) return "runs with --segment";
+  if (!run.environment) return "";
+  for (const auto& [flag, value] : run.environment->flags) {
+    if (flag == "--grid") return "runs with --grid";
+  }
   return "";
 }
 
@@ -20,17 +23,13 @@ std::string unfit_because(const Result& result, const Record& run) {
 
 Evidence::Evidence(std::span<const ResultFile> files) {
   for (const ResultFile& file : files) {
-    file.for_each([&](const Record& record, const Record& run) {
-      if (record.at("record") != "result") return;
-      if (record.at("kind") == "imported" || record.at("kind") == "predicted")
-        fail("gradex did not time this; tune from 'gradex run'");
-      add(record, run);
-    });
+    for (const RecordedRun& run : file.runs)
+      run.for_each<Result>([&](const Result& result) { add(result, run.header); });
   }
 }
 
-void Evidence::add(const Record& record, const Record& run) {
-  const Result result = result_from(record);
+void Evidence::add(const Result& result, const RunRecord& run) {
+  if (!result.was_run()) fail("gradex did not time this; tune from 'gradex run'");
   if (result.status == Status::failed)
     fail("{} gave a wrong result; tune only from runs without one", result.algorithm);
   if (result.status != Status::ok || result.dedicated_servers > 0) return;
@@ -38,20 +37,23 @@ void Evidence::add(const Record& record, const Record& run) {
     warnings.insert("left out " + unfit);
     return;
   }
-  if (!kind.empty() && kind != result.kind)
-    fail("this time is {} and earlier ones are {}; tune from one kind", result.kind, kind);
+  if (kind && kind != result.kind)
+    fail("this time is {} and earlier ones are {}; tune from one kind", kind_names[result.kind],
+         kind_names[*kind]);
   kind = result.kind;
   if (!(result.time_us.median > 0)) fail("the time is not above 0");
-  const JobShape shape{result.collective, result.ranks, run.at("nodes"), record.at("groups")};
-  const std::string method =
-      fmt::format("{} in {} buffers", result.dtype, record.value("buffers", "private"));
+  if (!run.nodes || !result.groups) fail("the record lacks its 'groups', or its run the 'nodes'");
+  const JobShape shape{collective_names(result.collective), result.ranks, *run.nodes,
+                       *result.groups};
+  const std::string method = fmt::format("{} in {} buffers", result.dtype,
+                                         result.buffers.empty() ? "private" : result.buffers);
   if (const std::string& first = methods_.try_emplace(shape, method).first->second;
       first != method) {
     warnings.insert(fmt::format("left out {} on {}, where the first run has {}", method,
                                 counted(shape.ranks, "rank"), first));
     return;
   }
-  if (kind == "measured" && run.value("oversubscribed", false))
+  if (run.shared_cpus())
     warnings.insert("ranks took turns on CPUs, so the choices suit only such runs");
   by_shape[shape][result.bytes][std::string{find_algorithm(result.algorithm).name}] = result;
 }

@@ -20,11 +20,11 @@ struct Evidence {
   explicit Evidence(std::span<const ResultFile> files);
 
   std::map<JobShape, ContestsBySize> by_shape;
-  std::string kind;
+  std::optional<Kind> kind;
   std::set<std::string> warnings;
 
  private:
-  void add(const Record& record, const Record& run);
+  void add(const Result& result, const RunRecord& run);
 
   std::map<JobShape, std::string> methods_;  ///< The type and buffers of each shape's first run.
 };

@@ -1,4 +1,6 @@
 #include "acceptance/criteria.hpp"
+#include "results/step_result.hpp"
+#include "results/training_result.hpp"
 #include "support/checks.hpp"
 #include "support/made_results.hpp"
 #include "support/scratch_dir.hpp"
@@ -8,23 +10,26 @@ namespace {
 
 class Acceptance : public testing::Test {
  protected:
-  Acceptance() { rows[0]["speedup"] = 2; }
+  Acceptance() {
+    Result ring = rows[0].as<Result>();
+    ring.speedup = 2;
+    rows[0] = ring;
+  }
 
   /// The reasons of the misses, a line each.
   std::string misses(const CriteriaFiles& files) const {
     std::string reasons;
-    for (const Record& miss : Criteria{files}.judge_run(rows).misses)
-      reasons += miss.at("reason").get<std::string>() + "\n";
+    for (const MissRecord& miss : Criteria{files}.judge_run(rows).misses)
+      reasons += miss.reason + "\n";
     return reasons;
   }
   std::string of_ring(const std::string& lines) const {
     return misses({folder.write("limits.toml", "[[run]]\nalgorithm = 'ring'\n" + lines)});
   }
   std::string against(double earlier_us, double tolerance, std::size_t bytes = 1'000'000) const {
-    return misses(
-        {{},
-         {folder.write("before.jsonl", made_run(only(made_row("ring", bytes, earlier_us))))},
-         tolerance});
+    return misses({{},
+                   {folder.write("before.jsonl", made_run({made_row("ring", bytes, earlier_us)}))},
+                   tolerance});
   }
 
   ScratchDir folder;
@@ -60,13 +65,16 @@ TEST_F(Acceptance, NamesAreReadAsFlagsReadThem) {
 }
 
 TEST_F(Acceptance, LessWorkAnswersNoLimitAndNoBaseline) {
-  rows = only(Record{{"record", "step"}, {"ranks", 2}, {"scale", 0.01}, {"step_us", 5}});
+  StepResult step{made_row("ring", 0, 5), {.scale = 0.01}};
+  rows = {step};
   EXPECT_THAT(misses({folder.write("limits.toml", "[step]\nmax_step_us = 9")}),
               HasSubstr("no table"));
   EXPECT_EQ(misses({folder.write("limits.toml", "[step]\nscale = 0.01\nmax_step_us = 9")}), "");
-  rows = only(Record{{"record", "training"}, {"ranks", 2}, {"steps", 100}, {"time_us", 9}});
+  TrainingResult training{made_row("ring", 0, 9), {.steps = 100}};
+  rows = {training};
   const std::string before = folder.write("before.jsonl", made_run(rows));
-  rows[0].update({{"steps", 10}, {"time_us", 8}});
+  training.workload.steps = 10;
+  rows = {training};
   EXPECT_THAT(misses({{}, {before}}), HasSubstr("none of these rows"));
 }
 
@@ -85,8 +93,8 @@ TEST_F(Acceptance, FilesMustBeCompleteAndAnswerEveryTable) {
   const std::vector files{ResultFile{TextFile{"cut.jsonl", run.substr(0, run.size() - 9)}}};
   const Judgement judgement = criteria.judge_files(files);
   ASSERT_EQ(judgement.misses.size(), 2U);
-  EXPECT_EQ(judgement.misses[0]["key"], "findings");
-  EXPECT_EQ(judgement.misses[1]["reason"], "the run did not complete");
+  EXPECT_EQ(judgement.misses[0].key, "findings");
+  EXPECT_EQ(judgement.misses[1].reason, "the run did not complete");
 }
 
 TEST_F(Acceptance, MistakesInThresholdsNameTheLine) {

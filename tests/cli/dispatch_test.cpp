@@ -15,17 +15,17 @@ TEST(DispatchCommand, EveryPolicyComputesTheSameAndAccountsForItsTime) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("static has the best fixed assignment: image on 0-1"));
   EXPECT_LE(widest_line(outcome.out), 100U);
-  const std::vector<Record> rows = records_of(contents_of(file), "dispatch");
+  const std::vector<Json> rows = records_of(contents_of(file), "dispatch");
   ASSERT_EQ(rows.size(), 3U);
-  for (const Record& row : rows) {
+  for (const Json& row : rows) {
     EXPECT_EQ(row["verified"], true);
     EXPECT_EQ(row["digest"], rows[0]["digest"]);
     double whole = row["utilization"];
-    for (const Record& share : row["waiting"]) whole += share.get<double>();
+    for (const Json& share : row["waiting"]) whole += share.get<double>();
     EXPECT_NEAR(whole, 1, 1e-3) << row;
   }
-  const Record events = Record::parse(contents_of(folder.path("t.json")));
-  const auto computes = [](const Record& event) { return event.value("cat", "") == "compute"; };
+  const Json events = Json::parse(contents_of(folder.path("t.json")));
+  const auto computes = [](const Json& event) { return event.value("cat", "") == "compute"; };
   // Five encoders of two shards and four heads of one, in three runs under three policies.
   EXPECT_EQ(std::count_if(events.begin(), events.end(), computes), (5 * 2 + 4) * 3 * 3);
   ASSERT_EQ(gradex("report " + file + " --output " + folder.path("r.html")).status, 0);
@@ -35,12 +35,12 @@ TEST(DispatchCommand, EveryPolicyComputesTheSameAndAccountsForItsTime) {
 TEST(DispatchCommand, TimeAddsUpOverAnEvenNumberOfPassesOnSharedCpus) {
   const Outcome outcome =
       launch(4, "dispatch --runs 2 -n 2 -w 1 --no-hiding --compute-on cpu --format json");
-  const std::vector<Record> rows = records_of(outcome.out, "dispatch");
+  const std::vector<Json> rows = records_of(outcome.out, "dispatch");
   ASSERT_EQ(rows.size(), 3U) << outcome.err;
-  for (const Record& row : rows) {
+  for (const Json& row : rows) {
     // CPU work may also end early, which no cause shows.
     double whole = row["utilization"];
-    for (const Record& share : row["waiting"]) whole += share.get<double>();
+    for (const Json& share : row["waiting"]) whole += share.get<double>();
     EXPECT_GE(whole, 1 - 1e-3) << row;
     EXPECT_TRUE(row["waiting"]["cpu"] == 0 || whole < 1 + 1e-3) << row;
   }
@@ -53,10 +53,10 @@ TEST(DispatchCommand, FindsTheComputeThatHidesAController) {
       "task=[{name='t',graph='a'}]\ncomponent=[{name='a',compute='1ms'},{name='b',compute='1ms'}]");
   const Outcome outcome = launch(1, quick_dispatch + graph + " --output " + folder.path("d.jsonl"));
   EXPECT_THAT(outcome.out, HasSubstr("uses b."));
-  const std::vector<Record> rows = records_of(contents_of(folder.path("d.jsonl")), "dispatch");
+  const std::vector<Json> rows = records_of(contents_of(folder.path("d.jsonl")), "dispatch");
   ASSERT_EQ(rows.size(), 3U) << outcome.err;
-  for (const Record& row : rows)
-    EXPECT_EQ(row.value("hidden_from_us", Record{}).is_number(), row["policy"] != "static");
+  for (const Json& row : rows)
+    EXPECT_EQ(row.value("hidden_from_us", Json{}).is_number(), row["policy"] != "static");
 }
 
 TEST(DispatchCommand, SlipsAboutExamplesAreNamed) {

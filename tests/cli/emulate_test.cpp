@@ -33,7 +33,7 @@ class Emulate : public testing::Test {
     return "env MARK=" + file + " '" GRADEX_PROGRAM "' emulate --output " + file + " " + flags +
            " -- run " + run_flags;
   }
-  std::vector<Record> saved(std::string_view type) const {
+  std::vector<Json> saved(std::string_view type) const {
     return records_of(contents_of(file), type);
   }
 
@@ -70,16 +70,16 @@ TEST_F(Emulate, RunsCheckedKernelsOverLimitedLinks) {
       shell(command("--fabric hxmesh:board=2x2,grid=1x2", "--algo ring,hamiltonian,auto,mpi -n 1"));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_LE(widest_line(outcome.out), 100U);
-  const Record run = saved("run").at(0);
+  const Json run = saved("run").at(0);
   EXPECT_EQ(run["emulation"]["rate_chosen"], true);
   EXPECT_EQ(run["nodes"], 8);
   EXPECT_EQ(run["bindings"][2]["host"], "e4");
   EXPECT_EQ(saved("result").size(), 4U);
-  for (const Record& result : saved("result")) {
+  for (const Json& result : saved("result")) {
     EXPECT_EQ(result["kind"], "emulated");
     EXPECT_EQ(result["verified"], true);
   }
-  const Record ring = row_of(saved("result"), "ring");
+  const Json ring = row_of(saved("result"), "ring");
   const double floor_us =
       ring["max_link_bytes"].get<double>() / run["emulation"]["link_gbs"].get<double>() / 1e3;
   EXPECT_GT(ring["min_us"], floor_us - 8000);
@@ -88,7 +88,7 @@ TEST_F(Emulate, RunsCheckedKernelsOverLimitedLinks) {
 TEST_F(Emulate, ASlowEndpointHoldsTheRingBack) {
   shell(command("--fabric fattree:leaves=2,hosts=2,bw=40Mb/s --slow-endpoint 3=5Mb/s",
                 "--algo ring -b 256K -e 256K -n 1"));
-  const Record ring = saved("result").at(0);
+  const Json ring = saved("result").at(0);
   EXPECT_THAT(ring["busiest_link"].get<std::string>(), HasSubstr("e3"));
   EXPECT_GT(ring["min_us"], 1.5 * 262144 * 8 / 5 * 0.95);
 }
@@ -96,7 +96,7 @@ TEST_F(Emulate, ASlowEndpointHoldsTheRingBack) {
 TEST_F(Emulate, RoutesRoundAFailedLinkAndSlowsAnother) {
   shell(command("--fabric torus:4,bw=40Mb/s,fail-link=e0-e1 --slow-link e2-e3=25%",
                 "--algo ring -b 256K -e 256K -n 1"));
-  const Record ring = saved("result").at(0);
+  const Json ring = saved("result").at(0);
   EXPECT_EQ(ring["verified"], true);
   EXPECT_GT(ring["min_us"], 1.5 * 262144 * 8 / 10 * 0.95);
 }
@@ -105,7 +105,7 @@ TEST_F(Emulate, AStepIsScaledToTheLinksAndBoundByThem) {
   const Outcome outcome = gradex("emulate --fabric torus:3,bw=40Mb/s --output " + file +
                                  " -- step --algo ring --compute 10ms -n 1");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  const Record step = saved("step").at(0);
+  const Json step = saved("step").at(0);
   EXPECT_EQ(step["kind"], "emulated");
   EXPECT_EQ(step["scale"], 0.002);
   EXPECT_GT(step["exchange_us"], step["max_link_bytes"].get<double>() * 8 / 40 - 8000);
@@ -120,10 +120,10 @@ TEST_F(Emulate, AProbeTellsASlowHostFromASlowUplinkFromNeither) {
     return records_of(outcome.out, "finding");
   };
   EXPECT_THAT(findings(""), testing::IsEmpty());
-  const Record host = findings("--slow-endpoint 3=50%").at(0);
+  const Json host = findings("--slow-endpoint 3=50%").at(0);
   EXPECT_EQ(host["subject"], "host");
-  EXPECT_EQ(host["hosts"], Record::array({"e3"}));
-  const Record link = findings("--slow-link leaf2-spine0=50%").at(0);
+  EXPECT_EQ(host["hosts"], Json::array({"e3"}));
+  const Json link = findings("--slow-link leaf2-spine0=50%").at(0);
   EXPECT_EQ(link["subject"], "link");
   EXPECT_EQ(link["part"], "leaf2-spine0");
 }
@@ -166,7 +166,7 @@ TEST_F(Emulate, DispatchFeelsASlowLinkBetweenIslands) {
       file + " -- dispatch --runs 2 -n 1 --no-hiding");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   ASSERT_EQ(saved("dispatch").size(), 3U);
-  for (const Record& row : saved("dispatch")) {
+  for (const Json& row : saved("dispatch")) {
     EXPECT_EQ(row["kind"], "emulated");
     EXPECT_EQ(row["verified"], true);
     EXPECT_LT(row["crossing_gbs"], 2 * 20e-3 / 8);

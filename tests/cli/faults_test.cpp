@@ -12,7 +12,7 @@ class Faults : public testing::Test {
   std::string command(int ranks, const std::string& flags, const std::string& prefix = "") const {
     return launch_command(ranks, "run --force --output " + file + " " + flags, prefix);
   }
-  std::vector<Record> saved(std::string_view type) const {
+  std::vector<Json> saved(std::string_view type) const {
     return records_of(contents_of(file), type);
   }
   bool has_a_row() const { return occurrences(contents_of(file), "\n") >= 2; }
@@ -49,14 +49,14 @@ TEST_F(Faults, ADamagedMessageIsCaughtUnlessCheckingIsOff) {
 
 TEST_F(Faults, TheSlowestRankIsTheHeadlineAndSkewStandsApart) {
   shell(command(4, "--algo mpi -e 8 -n 21", with_fault("late 3")));
-  const Record result = saved("result").at(0);
+  const Json result = saved("result").at(0);
   EXPECT_GE(result["min_us"], 10'000);
   EXPECT_GE(result["skew_us"], 5'000);
 }
 
 TEST_F(Faults, AClockThatIsAheadChangesNoDuration) {
   shell(command(2, "--algo ring -e 8", with_fault("clock 1")));
-  const Record result = saved("result").at(0);
+  const Json result = saved("result").at(0);
   EXPECT_GT(result["min_us"], 0);
   EXPECT_LT(result["time_us"], 2e6);
   EXPECT_LT(result["skew_us"], 2e6);

@@ -20,7 +20,7 @@ class Io : public testing::Test {
   Outcome seeded(const std::string& flags) const {
     return shell(command("--force --samples 101 --sample-size 1000 " + flags));
   }
-  std::vector<Record> saved(std::string_view type) const {
+  std::vector<Json> saved(std::string_view type) const {
     return records_of(contents_of(file), type);
   }
   static std::string tree(const std::string& path) {
@@ -38,9 +38,9 @@ TEST_F(Io, AnEmptyFolderIsEnoughForEveryStrategy) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_LE(widest_line(outcome.out), 100U);
   EXPECT_THAT(outcome.out, HasSubstr("packs made"));
-  const std::vector<Record> rows = saved("io");
+  const std::vector<Json> rows = saved("io");
   ASSERT_EQ(rows.size(), 2U);
-  for (const Record& row : rows) {
+  for (const Json& row : rows) {
     EXPECT_EQ(row["verified"], true);
     EXPECT_EQ(row["storage_bytes"], 2 * 101 * 1000);
     EXPECT_THAT(row["accelerator_utilization"].get<double>(),
@@ -65,7 +65,7 @@ TEST_F(Io, StorageBoundsOnlyWhenCacheAndBandwidthAreBothShort) {
   const Outcome outcome =
       seeded("--strategy single --cache all,half --bandwidth 500kB/s --epochs 4");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  const std::vector<Record> rows = saved("io");
+  const std::vector<Json> rows = saved("io");
   EXPECT_EQ(rows.at(0)["storage_bytes"], 0);
   EXPECT_NE(rows.at(0)["bound"], "storage");
   EXPECT_EQ(rows.at(1)["bound"], "storage");
@@ -135,6 +135,7 @@ TEST_F(Io, AShortLastBatchIsReadAndNotTimed) {
 TEST_F(Io, ADamagedSampleIsNamedOnceAndNoPackIsLeft) {
   ASSERT_EQ(seeded("--strategy listing").status, 0);
   folder.write("data/gradex-io/data-101x1000-seed1/samples/0000/0099", std::string(1000, 'x'));
+  std::filesystem::remove(file);
   const Outcome outcome = seeded("--strategy composed");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(occurrences(outcome.err, samples + "0099 is corrupt"), 1U) << outcome.err;
@@ -186,7 +187,7 @@ TEST_F(Io, ASignalRemovesThePacksAndTheRunResumes) {
   EXPECT_EQ(run.wait().status, 1);
   EXPECT_EQ(saved("end").at(0)["status"], "interrupted");
   EXPECT_THAT(tree(data), Not(HasSubstr("/tmp-")));
-  const Record first = saved("io").at(0);
+  const Json first = saved("io").at(0);
   ASSERT_EQ(shell(command(flags)).status, 0);
   EXPECT_EQ(saved("io").size(), 2U);
   EXPECT_EQ(saved("io").at(0), first);

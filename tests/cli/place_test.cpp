@@ -26,7 +26,7 @@ TEST(Place, PlansForAnotherMachine) {
   ASSERT_EQ(ranks.size(), 16U);
   EXPECT_EQ(ranks[14]["endpoint"], 14);
   EXPECT_EQ(ranks[14]["host"], "n02");
-  EXPECT_EQ(ranks[14]["cpus"], Record::array({6}));
+  EXPECT_EQ(ranks[14]["cpus"], Json::array({6}));
   EXPECT_THAT(gradex(command).out, Not(HasSubstr("Oversubscribed")));
   EXPECT_THAT(gradex("place --ranks 9 --hwloc 'core:4 pu:2'").out, HasSubstr("Oversubscribed"));
 }
@@ -46,7 +46,7 @@ TEST(Place, OpenMpiFollowsTheRankfile) {
   const std::string file = folder.path("ranks");
   const auto planned = records_of(
       gradex("place --fabric torus:2x2 --format json --rankfile " + file).out, "placement");
-  const Record run =
+  const Json run =
       records_of(run_on(4, "--algo ring --no-bind", "--rankfile " + file), "run").at(0);
   for (int rank = 0; rank < 4; ++rank) {
     EXPECT_THAT(run["bindings"][rank]["cpus"].get<std::vector<int>>(),
@@ -56,11 +56,11 @@ TEST(Place, OpenMpiFollowsTheRankfile) {
 
 TEST(RunOnFabric, TakesGroupsAndGridFromThePlacement) {
   const std::string out = run_on(16, "--fabric hxmesh:board=2x2,grid=2x2");
-  const Record run = records_of(out, "run").at(0);
+  const Json run = records_of(out, "run").at(0);
   EXPECT_EQ(run["bindings"][2]["endpoint"], 4);
-  for (const Record& binding : run["bindings"]) EXPECT_EQ(binding["cpus"].size(), 1U);
+  for (const Json& binding : run["bindings"]) EXPECT_EQ(binding["cpus"].size(), 1U);
   const auto results = records_of(out, "result");
-  for (const Record& result : results) EXPECT_EQ(result["mapping"], "aware");
+  for (const Json& result : results) EXPECT_EQ(result["mapping"], "aware");
   EXPECT_EQ(row_of(results, "hierarchical")["groups"], 4);
   EXPECT_EQ(row_of(results, "ring")["max_link_bytes"], 2 * placed_bytes * 15 / 16);
   EXPECT_EQ(row_of(results, "hamiltonian")["max_link_bytes"], 2 * placed_bytes * 15 / 16 / 4);

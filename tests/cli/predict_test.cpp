@@ -12,8 +12,8 @@ namespace {
 class Predict : public testing::Test {
  protected:
   /// Runs a command that must succeed and fit the page, and keeps its records in a file.
-  std::vector<Record> run(const std::string& arguments, std::string_view type,
-                          const std::string& name = "last.jsonl") const {
+  std::vector<Json> run(const std::string& arguments, std::string_view type,
+                        const std::string& name = "last.jsonl") const {
     const Outcome outcome = gradex(arguments + " --force --output " + folder.path(name));
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_LE(widest_line(outcome.out), 100U) << outcome.out;
@@ -40,7 +40,7 @@ TEST_F(Predict, NamesBottlenecksAndBounds) {
       run("predict --fabric fattree:leaves=4,hosts=4,uplinks=1 -b 64 -e 64M -f 1048576", "result");
   EXPECT_EQ(row_of(rows, "mpi")["status"], "skipped");
   EXPECT_EQ(row_of(rows, "ring")["bottleneck"], "latency");
-  const Record large = row_of({rows.begin() + std::ssize(rows) / 2, rows.end()}, "butterfly");
+  const Json large = row_of({rows.begin() + std::ssize(rows) / 2, rows.end()}, "butterfly");
   EXPECT_EQ(large["kind"], "predicted");
   EXPECT_EQ(large["groups"], 4);
   EXPECT_THAT(large["bottleneck"].get<std::string>(), HasSubstr("spine0"));
@@ -57,7 +57,7 @@ TEST_F(Predict, SimGridAgrees) {
       "predict --fabric hxmesh:board=2x2,grid=2x3 --mapping random --routing single -b 4M -e 4M "
       "--algo ring,tree,swing,hierarchical";
   const auto flows = run(command, "result");
-  for (const Record& refereed : run(command + " --engine simgrid", "result")) {
+  for (const Json& refereed : run(command + " --engine simgrid", "result")) {
     EXPECT_EQ(refereed["engine"], "simgrid");
     EXPECT_NEAR(row_of(flows, refereed["algorithm"])["time_us"].get<double>() /
                     refereed["time_us"].get<double>(),
@@ -102,7 +102,7 @@ TEST_F(Predict, SaysWhenHostsAndNotLinksDecide) {
                                    "}, {name='b', fabric='torus:8', price=2}]");
     return run("compare --model resnet50 " + offers, "verdict").at(0)["cautions"];
   };
-  EXPECT_EQ(cautions(""), Record::array());
+  EXPECT_EQ(cautions(""), Json::array());
   EXPECT_THAT(
       cautions(", machine='slow.toml'").dump(),
       AllOf(HasSubstr("bounds the exchange more than any link"),
@@ -138,7 +138,7 @@ TEST_F(Predict, ComparesQuotesAndCallsATie) {
 TEST_F(Predict, AFabricThatFailuresCutApartDoesNotSurviveThem) {
   const std::string fabrics =
       " --fabric fattree:leaves=4,hosts=4,uplinks=1,bw=1600Gb/s --fabric torus:4x4,bw=100Gb/s";
-  const Record verdict = run("compare --model gpt2 --compute 1ms" + fabrics, "verdict").at(0);
+  const Json verdict = run("compare --model gpt2 --compute 1ms" + fabrics, "verdict").at(0);
   EXPECT_EQ(verdict["survives_failures"], "neither");
   EXPECT_THAT(verdict["cautions"].dump(), HasSubstr("different rates"));
 }

@@ -12,7 +12,7 @@ TEST(Probe, MeasuresEveryPartBetweenHostsOfSeveralRanks) {
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_LE(widest_line(outcome.out), 100U) << outcome.out;
   std::map<std::string, int> counts;
-  for (const Record& record : records_of(contents_of(file), "probe")) {
+  for (const Json& record : records_of(contents_of(file), "probe")) {
     ++counts[record.at("test")];
     EXPECT_GT(record.at("time_us"), 0);
     if (record.contains("background")) {

@@ -52,7 +52,7 @@ TEST_F(Resume, AProbeRepeatsThePartThatItWasIn) {
 
 TEST_F(Resume, AFinishedFileOrAnotherSetUpChangesNothing) {
   run(sweep);
-  const std::vector<Record> rows = records_of(contents_of(file), "result");
+  const std::vector<Json> rows = records_of(contents_of(file), "result");
   EXPECT_EQ(records_of(run(sweep + " --format json --timeout 1min").out, "result"), rows);
   const std::string before = contents_of(file);
   EXPECT_EQ(records_of(before, "result"), rows);

@@ -8,16 +8,15 @@ namespace gradex::test {
 namespace {
 
 /// The results of a run that must succeed.
-std::vector<Record> results_of(int ranks, const std::string& flags,
-                               const std::string& prefix = "") {
+std::vector<Json> results_of(int ranks, const std::string& flags, const std::string& prefix = "") {
   const Outcome outcome = launch(ranks, "run -n 2 -w 0 --format json " + flags, prefix);
   EXPECT_EQ(outcome.status, 0) << flags << "\n" << outcome.err;
   return records_of(outcome.out, "result");
 }
 
-void expect_all_verified(const std::vector<Record>& results) {
+void expect_all_verified(const std::vector<Json>& results) {
   int verified = 0;
-  for (const Record& result : results) {
+  for (const Json& result : results) {
     if (result.at("status") == "skipped") continue;
     EXPECT_EQ(result.at("verified"), true) << result;
     ++verified;
@@ -48,14 +47,14 @@ TEST(Run, RecordsKeepTheirContract) {
   const std::string file = contents_of(folder.path("r.jsonl"));
   EXPECT_TRUE(file.starts_with(R"({"record":"run","format":1,)"));
   EXPECT_THAT(file.substr(file.rfind('{')), HasSubstr(R"({"record":"end","status":"complete")"));
-  const Record run = records_of(file, "run").at(0);
+  const Json run = records_of(file, "run").at(0);
   for (const char* key : {"version", "command", "time", "mpi_library", "hosts", "oversubscribed"}) {
     EXPECT_TRUE(run.contains(key)) << key;
   }
   EXPECT_EQ(run.at("bindings").size(), 4U);
   EXPECT_THAT(run.at("buffer_policy").get<std::string>(), HasSubstr("rewritten"));
 
-  for (const Record& result : records_of(file, "result")) {
+  for (const Json& result : records_of(file, "result")) {
     const auto number = [&](const char* key) { return result.at(key).get<double>(); };
     EXPECT_EQ(result.at("iterations"), 7);
     EXPECT_NEAR(number("algbw_gbs") * number("time_us") * 1e3 / number("bytes"), 1, 1e-5);
@@ -106,7 +105,7 @@ TEST(Run, StatesWorkersAndServers) {
   EXPECT_EQ(row_of(usual, "ps-central").at("servers"), 1);
   EXPECT_EQ(row_of(usual, "ps-sharded").at("workers"), 6);
   EXPECT_EQ(row_of(usual, "ps-sharded").at("servers"), 6);
-  const Record dedicated = results_of(6, "--algo ps-sharded --servers 2 -e 8").at(0);
+  const Json dedicated = results_of(6, "--algo ps-sharded --servers 2 -e 8").at(0);
   EXPECT_EQ(dedicated.at("workers"), 4);
   EXPECT_EQ(dedicated.at("servers"), 2);
 }
@@ -128,11 +127,10 @@ TEST(Run, BindsInsideOneAllowedCpuAndSaysItIsOversubscribed) {
   const int cpu = sched_getcpu();
   const Outcome outcome =
       launch(2, "run --algo auto,ring -e 8 --format json", "taskset -c " + std::to_string(cpu));
-  const Record run = records_of(outcome.out, "run").at(0);
+  const Json run = records_of(outcome.out, "run").at(0);
   EXPECT_EQ(run.at("oversubscribed"), true);
   EXPECT_EQ(run.at("waiting"), "yield");
-  for (const Record& binding : run.at("bindings"))
-    EXPECT_EQ(binding.at("cpus"), Record::array({cpu}));
+  for (const Json& binding : run.at("bindings")) EXPECT_EQ(binding.at("cpus"), Json::array({cpu}));
 }
 
 TEST(Run, FinishesWhenTheLibraryNeverYields) {
@@ -140,7 +138,7 @@ TEST(Run, FinishesWhenTheLibraryNeverYields) {
       "env OMPI_MCA_mpi_yield_when_idle=0 taskset -c " + std::to_string(sched_getcpu());
   const auto results = results_of(8, "--algo auto,ring,mpi -e 64", crowded);
   EXPECT_EQ(results.size(), 12U);
-  for (const Record& result : results) EXPECT_EQ(result.at("oversubscribed"), true);
+  for (const Json& result : results) EXPECT_EQ(result.at("oversubscribed"), true);
 }
 
 TEST(Run, ShowsProgressOnATerminalOnly) {

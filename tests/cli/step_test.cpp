@@ -8,8 +8,8 @@ namespace {
 class Step : public testing::Test {
  protected:
   /// Runs a command that must succeed and fit the page, and returns its records of one type.
-  std::vector<Record> run(int ranks, const std::string& arguments, std::string_view type = "step",
-                          const std::string& prefix = "") {
+  std::vector<Json> run(int ranks, const std::string& arguments, std::string_view type = "step",
+                        const std::string& prefix = "") {
     outcome = launch(ranks, arguments + " --force --output " + file, prefix);
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_LE(widest_line(outcome.out), 100U) << outcome.out;
@@ -30,7 +30,7 @@ class Step : public testing::Test {
 
 TEST_F(Step, TimesEveryAlgorithm) {
   const auto rows = run(3, "step --model resnet50 --scale 0.002 --compute 4ms -n 6 -w 1");
-  for (const Record& row : rows) {
+  for (const Json& row : rows) {
     if (row["algorithm"] == "shift") {
       EXPECT_EQ(row["status"], "skipped");
       continue;
@@ -61,35 +61,35 @@ TEST_F(Step, RunsEveryLayoutEvenIfSendsWaitForReceives) {
         8, "step --algo ring,auto,mpi --sequence 64 -n 1 -w 1 --model " + tiny_moe() + " " + flags,
         "step", with_fault("synchronous"));
     EXPECT_EQ(rows.size(), 3U);
-    for (const Record& row : rows) EXPECT_EQ(row["verified"], true) << flags << row;
+    for (const Json& row : rows) EXPECT_EQ(row["verified"], true) << flags << row;
   }
 }
 
 TEST_F(Step, APipelinesBubbleAndStragglersAreNotExposedTime) {
-  const Record piped = run(4,
-                           "step --model gpt3 --layout pipeline --microbatches 2 --scale 1e-5 "
-                           "--compute 8ms --algo ring -n 1")
-                           .at(0);
+  const Json piped = run(4,
+                         "step --model gpt3 --layout pipeline --microbatches 2 --scale 1e-5 "
+                         "--compute 8ms --algo ring -n 1")
+                         .at(0);
   EXPECT_GE(piped["compute_us"], 8000 * (2 + 4 - 1) / 2);
-  const Record slowed =
+  const Json slowed =
       run(2, "step --model dlrm --stragglers 1 --slowdown 5 --algo ring -n 1").at(0);
   EXPECT_GE(slowed["compute_us"], 5 * 3300);
 }
 
 TEST_F(Step, OccasionalStragglersCountInThroughput) {
-  const Record row = run(2,
-                         "step --scale 0.001 --compute 1ms --algo auto -n 40 --stragglers 1 "
-                         "--slowdown 20 --slow-share 0.3")
-                         .at(0);
+  const Json row = run(2,
+                       "step --scale 0.001 --compute 1ms --algo auto -n 40 --stragglers 1 "
+                       "--slowdown 20 --slow-share 0.3")
+                       .at(0);
   EXPECT_LT(row["scaling_efficiency"], 0.3);
   EXPECT_FALSE(row.contains("samples_per_s"));
 }
 
 TEST_F(Step, CountsAStepsBytesOnTheFabric) {
   const std::string list = folder.write("list.csv", "name,elements\na,1000\nb,3000\n");
-  const Record row = run(4, "step --model " + list +
-                                " --bucket off --compute 1ms --algo ring --fabric torus:4 -n 1")
-                         .at(0);
+  const Json row = run(4, "step --model " + list +
+                              " --bucket off --compute 1ms --algo ring --fabric torus:4 -n 1")
+                       .at(0);
   EXPECT_EQ(row["max_link_bytes"], 2 * 16000 * 3 / 4);
   EXPECT_EQ(row["mapping"], "aware");
 }
@@ -108,7 +108,7 @@ TEST_F(Step, SweepsBucketsOnTheCpuAndWritesATimeline) {
 
   std::map<int, long long> track_ends;
   int exchanges = 0;
-  for (const Record& event : Record::parse(contents_of(trace))) {
+  for (const Json& event : Json::parse(contents_of(trace))) {
     if (event["ph"] != "X") continue;
     const long long start = event["ts"];
     EXPECT_GE(start,
@@ -129,7 +129,7 @@ TEST_F(Step, ReportsTheErrorOfTheWire) {
 }
 
 TEST_F(Step, APoolBoundsMemoryOverAThousandSteps) {
-  const Record row =
+  const Json row =
       run(2, "step --model llama3-8b --scale 1e-5 --compute 0 --pool 64K --algo auto -n 1000")
           .at(0);
   EXPECT_EQ(row["pool_bytes"], 65536);
@@ -178,7 +178,7 @@ TEST_F(Step, TrainingLearnsInEveryMode) {
   const auto rows =
       run(4, "train --stragglers 1 --compute 1ms --staleness 2 -n 40 --features 16", "training");
   EXPECT_EQ(rows.size(), 7U);
-  for (const Record& row : rows) {
+  for (const Json& row : rows) {
     EXPECT_EQ(row["verified"], true);
     EXPECT_NEAR(row["curve"][0]["loss"], std::log(2.0), 1e-6);
     EXPECT_LT(row["loss"], (std::log(2.0) + row["best_loss"].get<double>()) / 2);
@@ -192,11 +192,11 @@ TEST_F(Step, TrainingLearnsInEveryMode) {
 }
 
 TEST_F(Step, AModelsTensorListReadsBackAsTheSameModel) {
-  const Record model =
+  const Json model =
       records_of(gradex("model bert-large -d bf16 --format json").out, "model").at(0);
   const std::string list =
       folder.write("bert.csv", gradex("model bert-large --tensors --format csv").out);
-  const Record again =
+  const Json again =
       records_of(gradex("model " + list + " -d bf16 --format json").out, "model").at(0);
   EXPECT_EQ(again["parameters"], 335'141'888);
   EXPECT_EQ(again["bucket_bytes"], model["bucket_bytes"]);

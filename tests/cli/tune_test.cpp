@@ -34,7 +34,7 @@ TEST(Tune, AutoFollowsTheTableWithinItsSizes) {
   const Outcome outcome = launch(4, "run --algo auto -b 256 -e 16K -f 4 -n 1 --format json",
                                  "env GRADEX_TUNING=" + table);
   std::vector<std::string> chosen;
-  for (const Record& result : records_of(outcome.out, "result"))
+  for (const Json& result : records_of(outcome.out, "result"))
     chosen.push_back(result.at("chosen"));
   EXPECT_THAT(chosen, ElementsAre("shared", "tree", "mpi", "shared"));
   EXPECT_THAT(launch(2, "run --tuning " + results).err, HasSubstr("is no tuning table"));

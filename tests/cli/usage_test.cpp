@@ -116,7 +116,7 @@ TEST(Algorithms, ChecksTheCatalogue) {
   const auto checks = records_of(outcome.out, "check");
   ASSERT_GE(checks.size(), 21U);
   EXPECT_EQ(checks[0]["ranks"], "1-32");
-  for (const Record& check : checks) EXPECT_EQ(check["status"], "ok") << check;
+  for (const Json& check : checks) EXPECT_EQ(check["status"], "ok") << check;
 }
 
 }  // namespace

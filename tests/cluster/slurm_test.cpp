@@ -25,7 +25,7 @@ class Slurm : public testing::Test {
     return std::stoi(shell("scontrol show job " + job + " | sed -n 's/.* ExitCode=//p'").out);
   }
 
-  std::vector<Record> saved(const std::string& name, std::string_view type) const {
+  std::vector<Json> saved(const std::string& name, std::string_view type) const {
     return records_of(contents_of(folder.path("out dir/" + name)), type);
   }
   std::string log() const { return contents_of(folder.path("log")); }
@@ -39,12 +39,12 @@ TEST_F(Slurm, ASweepRecordsItsJobAndFollowsTheSwitchesUnderBothLaunchers) {
     shell("rm -r '" + folder.path("out dir") + "'");
     const std::string job = submit(launcher, "", "sweep.sbatch -b 4K -e 4K -n 2");
     ASSERT_EQ(finish(job), 0) << log();
-    const Record run = saved("sweep.jsonl", "run").at(0);
+    const Json run = saved("sweep.jsonl", "run").at(0);
     EXPECT_EQ(run["slurm"]["job_id"], job);
     EXPECT_EQ(run["slurm"]["nodes"], "n[1-4]");
-    EXPECT_EQ(run["switches"], Record::array({"top.left", "top.right"}));
-    EXPECT_EQ(run["hosts"], Record::array({"n1", "n3", "n2", "n4"}));
-    const std::vector<Record> results = saved("sweep.jsonl", "result");
+    EXPECT_EQ(run["switches"], Json::array({"top.left", "top.right"}));
+    EXPECT_EQ(run["hosts"], Json::array({"n1", "n3", "n2", "n4"}));
+    const std::vector<Json> results = saved("sweep.jsonl", "result");
     EXPECT_EQ(row_of(results, "two-level-butterfly")["groups"], 2);
     EXPECT_EQ(row_of(results, "ring")["level_bytes"]["switch"], 2 * 6144);
   }
@@ -57,7 +57,7 @@ TEST_F(Slurm, AScalingSeriesDoublesTheNodes) {
     ASSERT_EQ(finish(submit(settings, "--ntasks-per-node=2", "scaling.sbatch -e 64 -n 2")), 0)
         << log();
     for (const int nodes : {2, 4}) {
-      const Record run = saved("nodes-" + std::to_string(nodes) + ".jsonl", "run").at(0);
+      const Json run = saved("nodes-" + std::to_string(nodes) + ".jsonl", "run").at(0);
       EXPECT_EQ(run["nodes"], nodes);
       EXPECT_EQ(run["ranks"], 2 * nodes);
     }
@@ -107,7 +107,7 @@ TEST_F(Slurm, ScancelAndTheTimeLimitKeepRowsThatResumeContinues) {
   ASSERT_TRUE(eventually([&] { return occurrences(log(), "buckets of") >= 2; })) << log();
   shell("scancel " + first);
   finish(first);
-  const std::vector<Record> kept = steps();
+  const std::vector<Json> kept = steps();
   ASSERT_GE(kept.size(), 2U);
 
   EXPECT_EQ(finish(submit(settings, "--nodes=3", script)), 2);
@@ -116,7 +116,7 @@ TEST_F(Slurm, ScancelAndTheTimeLimitKeepRowsThatResumeContinues) {
   const std::string second = submit(settings, "--time=1 --signal=B:USR1@25", script);
   EXPECT_EQ(finish(second), 1);
   EXPECT_THAT(log(), HasSubstr("Stopped early"));
-  const std::vector<Record> all = steps();
+  const std::vector<Json> all = steps();
   ASSERT_GT(all.size(), kept.size());
   EXPECT_TRUE(std::equal(kept.begin(), kept.end(), all.begin()));
   for (std::size_t i = 0; i < all.size(); ++i) EXPECT_EQ(all[i]["bucket_cap_bytes"], (i + 1) << 20);

@@ -4,49 +4,48 @@
 namespace gradex::test {
 namespace {
 
-Candidate offer(const std::string& name, double step, double cost) {
-  return {.name = name,
-          .kind = "predicted",
-          .ranks = 10,
-          .step = step,
-          .compute = 1,
-          .samples = 10,
-          .noise = {step - 0.01, step + 0.01},
-          .cost = cost};
+Assessment offer(const std::string& name, double step_us, double cost) {
+  return {{.name = name,
+           .ranks = 10,
+           .step_us = step_us,
+           .compute_us = 1,
+           .step_low_us = step_us - 0.01,
+           .step_high_us = step_us + 0.01,
+           .cost = cost},
+          10};
 }
 
 TEST(Deciding, CountsAcceleratorsAndEnergyIn) {
   std::vector offers{offer("fast", 1, 500), offer("cheap", 2, 100)};
-  EXPECT_EQ(decide(offers, {.accelerator_price = 0}).front()["name"], "cheap");
-  const std::vector<Record> records = decide(offers, {.accelerator_price = 100});
-  EXPECT_EQ(records[0]["name"], "fast");
-  EXPECT_EQ(records[0]["break_even_price"], 1200);
-  EXPECT_EQ(records[1]["break_even_price"], -250);
-  offers[0].watts = 1000;
-  offers[1].watts = 0;
-  EXPECT_EQ(
-      decide(offers, {.accelerator_price = 100, .energy_price = 0.1, .years = 1})[1]["total_cost"],
-      1500 + 877);
+  EXPECT_EQ(decide(offers, {{.accelerator_price = 0}}).candidates[0].name, "cheap");
+  const std::vector<Candidate> ranked = decide(offers, {{.accelerator_price = 100}}).candidates;
+  EXPECT_EQ(ranked[0].name, "fast");
+  EXPECT_EQ(ranked[0].break_even_price, 1200);
+  EXPECT_EQ(ranked[1].break_even_price, -250);
+  offers[0].power_w = 1000;
+  offers[1].power_w = 0;
+  const Economics with_energy{.accelerator_price = 100, .energy_price = 0.1, .years = 1};
+  EXPECT_EQ(decide(offers, {with_energy}).candidates[1].total_cost, 1500 + 877);
 }
 
 TEST(Deciding, CallsTiesAndSaysWhatTheRankingSurvives) {
   std::vector offers{offer("a", 1, 100), offer("b", 1.015, 100), offer("c", 2, 100),
                      offer("d", 3, 100)};
-  offers[2].other_routing = 4;
-  offers[0].with_failures = 2.5;
-  const Record verdict = decide(offers, {.accelerator_price = 1}).back();
-  EXPECT_EQ(verdict["winners"], Record::array({"a", "b"}));
-  EXPECT_EQ(verdict["cost_equal"], true);
-  EXPECT_EQ(verdict["survives_routing"], "winner");
-  EXPECT_EQ(verdict["survives_failures"], "neither");
-  EXPECT_TRUE(verdict["survives_error"].is_null());
+  offers[2].other_routing_us = 4;
+  offers[0].with_failures_us = 2.5;
+  const VerdictRecord verdict = decide(offers, {{.accelerator_price = 1}}).verdict;
+  EXPECT_THAT(verdict.winners, ElementsAre("a", "b"));
+  EXPECT_EQ(verdict.cost_equal, true);
+  EXPECT_EQ(verdict.survives_routing, Survival::winner);
+  EXPECT_EQ(verdict.survives_failures, Survival::neither);
+  EXPECT_FALSE(verdict.survives_error);
 }
 
 TEST(Deciding, RefusesOtherWork) {
   std::vector offers{offer("a", 1, 1), offer("b", 1, 1)};
-  offers[0].workload["dtype"] = "f32";
-  offers[1].workload["dtype"] = "bf16";
-  EXPECT_THAT(error_of([&] { decide(offers, {.accelerator_price = 1}); }),
+  offers[0].conditions.dtype = "f32";
+  offers[1].conditions.dtype = "bf16";
+  EXPECT_THAT(error_of([&] { decide(offers, {{.accelerator_price = 1}}); }),
               HasSubstr("not comparable: dtype"));
 }
 

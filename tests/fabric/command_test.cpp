@@ -6,7 +6,7 @@
 namespace gradex::test {
 namespace {
 
-Record only_record(const std::string& arguments, std::string_view type) {
+Json only_record(const std::string& arguments, std::string_view type) {
   const Outcome outcome = gradex("fabric --format json " + arguments);
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return records_of(outcome.out, type).at(0);

@@ -119,7 +119,7 @@ TEST(Import, RepeatedWarningsAreCounted) {
   EXPECT_THAT(warnings.back(), HasSubstr("1,995 more like this, up to line 2002"));
 }
 
-TEST(Import, JsonLinesEqualTheRecords) {
+TEST(Import, LinesAreValidJsonWhateverTheFileIsCalled) {
   std::string text;
   for (const char* name : {"nccl-split-groups.log", "nccl-ten-seconds.log", "accept-failed-row.log",
                            "imb-map.txt", "osu-fail-with-tails.txt"})
@@ -127,9 +127,9 @@ TEST(Import, JsonLinesEqualTheRecords) {
   const ImportedLog log = import_log(TextFile{"a \"b\"\\\t\xc3\xa9.log", text}, {.ranks = 2});
   ASSERT_EQ(log.rows.size(), 7U);
   for (const ImportedRow& row : log.rows) {
-    std::string line;
-    append_json_line(line, log, row);
-    EXPECT_EQ(to_json_line(Record::parse(line)), to_json_line(to_record(log, row)));
+    const Json parsed = Json::parse(Record{to_result(log, row)}.line());
+    EXPECT_EQ(parsed.at("source"), log.source);
+    EXPECT_EQ(parsed.at("bytes"), row.bytes);
   }
 }
 
@@ -140,7 +140,7 @@ TEST(Import, RealLogsLoad) {
   const ImportedLog nccl =
       import_log(read_log(samples + "nccl/h100-10n-1gpu-v2.17.8-multi.out"), {});
   EXPECT_EQ(nccl.rows.size(), 50U);
-  EXPECT_NEAR(to_record(nccl, nccl.rows.front())["busbw_gbs"], 42.95, 0.01);
+  EXPECT_NEAR(to_result(nccl, nccl.rows.front()).busbw_gbs(), 42.95, 0.01);
   EXPECT_THAT(nccl.warnings, IsEmpty());
   const ImportedLog osu =
       import_log(read_log(samples + "osu/set-aws-efa/hpc6a-32n-96ppn.out"), {.ranks = 3072});

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include "imports/import.hpp"
 #include "support/checks.hpp"
@@ -21,10 +22,10 @@ inline std::string imported_keys(const std::string& text, const std::vector<std:
   const ImportedLog log = import_log(TextFile{"log", text}, options);
   std::string rows;
   for (const ImportedRow& row : log.rows) {
-    const Record record = to_record(log, row);
+    const Json record = Record{to_result(log, row)}.json();
     std::vector<std::string> cells;
     for (const std::string& key : keys) {
-      const Record value = record.value(key, Record("-"));
+      const Json value = record.value(key, Json("-"));
       if (value.is_number_float()) {
         cells.push_back(fmt::format("{:.5g}", value.get<double>()));
       } else {

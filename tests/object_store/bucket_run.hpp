@@ -19,7 +19,7 @@ class BucketRun : public testing::Test {
         2, "io --force --output " + file +
                " --model none --batch 10 --compute 1ms --budget 0 --checkpoint-size 64K " + flags);
   }
-  std::vector<Record> saved(std::string_view type) const {
+  std::vector<Json> saved(std::string_view type) const {
     return records_of(contents_of(file), type);
   }
 

@@ -8,6 +8,7 @@
 
 #include "results/timeline.hpp"
 #include "support/checks.hpp"
+#include "support/made_results.hpp"
 #include "support/program.hpp"
 
 namespace gradex::test {
@@ -37,7 +38,7 @@ class MeasuredOutput : public testing::Test {
  protected:
   Output open(bool overwrite, bool resume = false) const {
     const auto unit_of = [](const Record& line) {
-      return line.contains("bytes") ? line.at("bytes").dump() + " " + line.at("cache").dump() : "";
+      return line.is<Result>() ? std::to_string(line.as<Result>().bytes) : "";
     };
     return {{.path = file, .overwrite = overwrite, .resume = resume}, {}, {unit_of, 1}};
   }
@@ -48,8 +49,8 @@ class MeasuredOutput : public testing::Test {
 
   ScratchDir folder;
   std::string file = folder.path("out");
-  Record run = run_record("gradex run");
-  std::vector<Record> row = only({{"record", "result"}, {"bytes", 1024}, {"cache", 1.0}});
+  RunRecord run = RunRecord::starting("gradex run");
+  std::vector<Record> row{made_row("ring", 1024, 1)};
 };
 
 TEST_F(MeasuredOutput, TheOldFileStaysUntilTheFirstRow) {
@@ -57,7 +58,7 @@ TEST_F(MeasuredOutput, TheOldFileStaysUntilTheFirstRow) {
   {
     Output failing = open(true);
     failing.begin(run);
-    failing.end(Ending::failed, "timeout");
+    failing.end({Ending::failed, "timeout"});
     EXPECT_EQ(files_in_folder(), 1);
   }
   Output output = open(true);
@@ -65,12 +66,12 @@ TEST_F(MeasuredOutput, TheOldFileStaysUntilTheFirstRow) {
   EXPECT_EQ(contents_of(file), "old");
   EXPECT_THROW(open(true), InputError);
   output.rows(row);
-  EXPECT_EQ(contents_of(file), to_json_line(run) + to_json_line(row[0]));
+  EXPECT_EQ(contents_of(file), Record{run}.line() + row[0].line());
   EXPECT_THROW(open(true), InputError);
 }
 
 TEST_F(MeasuredOutput, AFailureBeforeTheRunRecordLeavesNoFile) {
-  for (const bool resume : {false, true}) open(false, resume).end(Ending::failed, "no memory");
+  for (const bool resume : {false, true}) open(false, resume).end({Ending::failed, "no memory"});
   EXPECT_EQ(files_in_folder(), 0);
 }
 
@@ -91,12 +92,12 @@ TEST_F(MeasuredOutput, AFailedWriteLeavesWholeLines) {
     const FileSizeLimit limit{before.size() + 10};
     EXPECT_THROW(output.rows(row), Error);
   }
-  output.end(Ending::failed);
+  output.end({Ending::failed});
   EXPECT_EQ(contents_of(file), before + "{\"record\":\"end\",\"status\":\"failed\"}\n");
 }
 
 TEST_F(MeasuredOutput, ResumingRestartsAFileCutAnywhereInItsFirstLine) {
-  const std::string line = to_json_line(run);
+  const std::string line = Record{run}.line();
   for (std::size_t length = 0; length <= line.size(); ++length) {
     folder.write("out", line.substr(0, length));
     open(false, true).begin(run);
@@ -114,17 +115,22 @@ TEST_F(MeasuredOutput, ResumingLeavesAnotherFileAlone) {
 }
 
 TEST_F(MeasuredOutput, ResumingTakesNumbersHoweverTheyAreSpelled) {
-  Record respelled = run;
-  respelled.update({{"ranks", 2.0}, {"work_us", 5}, {"share", 0.3333333333}, {"cpus", {0.0, 1.0}}});
-  run.update({{"ranks", 2}, {"work_us", 5.0}, {"share", 1.0 / 3}, {"cpus", {0, 1}}});
-  folder.write("out", to_json_line(respelled) + R"({"record":"result","bytes":1.024e3,"cache":1})");
+  run.ranks = 2;
+  run.method.workload = {.scale = 1.0 / 3, .work_us = 5};
+  run.environment = {.bindings = {{0, "node1", {0, 1}}}};
+  Json respelled = Record{run}.json();
+  respelled.update({{"ranks", 2.0}, {"work_us", 5}, {"scale", 0.3333333333}});
+  respelled["bindings"][0]["cpus"] = {0.0, 1.0};
+  Json respelled_row = row[0].json();
+  respelled_row["bytes"] = 1024.0;
+  folder.write("out", respelled.dump() + "\n" + respelled_row.dump());
   Output output = open(false, true);
-  Record other = run;
-  other["work_us"] = 5.001;
+  RunRecord other = run;
+  other.method.workload.work_us = 5.001;
   EXPECT_THROW(output.begin(other), InputError);
   output.begin(run);
-  EXPECT_EQ(output.recall("1024 1.0"), row);
-  EXPECT_TRUE(output.recall("1024 0.5").empty());
+  EXPECT_EQ(output.recall("1024").size(), 1U);
+  EXPECT_TRUE(output.recall("2048").empty());
 }
 
 TEST_F(MeasuredOutput, ATimelineThatCannotBeWrittenLeavesTheOldOne) {
@@ -137,7 +143,7 @@ TEST_F(MeasuredOutput, ATimelineThatCannotBeWrittenLeavesTheOldOne) {
   EXPECT_EQ(contents_of(file), "old");
   EXPECT_EQ(files_in_folder(), 1);
   draw();
-  EXPECT_EQ(Record::parse(contents_of(file)).size(), 1U);
+  EXPECT_EQ(Json::parse(contents_of(file)).size(), 1U);
 }
 
 }  // namespace

@@ -11,17 +11,17 @@ namespace gradex::test {
 namespace {
 
 Result timed(std::string algorithm, double time_us, double margin = 1) {
-  return {.algorithm = std::move(algorithm),
-          .ranks = 8,
-          .bytes = 1'000'000,
-          .time_us = {.median = time_us,
-                      .ci_low = time_us - margin,
-                      .ci_high = time_us + margin,
-                      .ci_level = 0.95}};
+  Result result;
+  result.algorithm = std::move(algorithm);
+  result.ranks = 8;
+  result.bytes = 1'000'000;
+  result.time_us = {
+      .median = time_us, .ci_low = time_us - margin, .ci_high = time_us + margin, .ci_level = 0.95};
+  return result;
 }
 
 std::vector<std::string> standings(std::vector<Result> results) {
-  rank_results(results, "mpi");
+  rank_rows(results, "mpi");
   std::vector<std::string> lines;
   lines.reserve(results.size());
   for (const Result& result : results) {
@@ -53,9 +53,9 @@ TEST(Bandwidth, FollowsNcclTests) {
   Result result = timed("ring", 1000);
   EXPECT_DOUBLE_EQ(result.algbw_gbs(), 1);
   EXPECT_DOUBLE_EQ(result.busbw_gbs(), 1.75);
-  result.collective = Collective::allgather;
+  result.collective = "allgather";
   EXPECT_DOUBLE_EQ(result.busbw_gbs(), 0.875);
-  result.collective = Collective::broadcast;
+  result.collective = "broadcast";
   EXPECT_DOUBLE_EQ(result.busbw_gbs(), 1);
 }
 
@@ -84,7 +84,7 @@ TEST(SweepTable, FitsAHundredColumnsAtItsWidest) {
   Result widest = timed("auto", 12'345'678, 1e7);
   widest.chosen = "halving-doubling";
   widest.bytes = 2 * GiB + 4;
-  widest.group_bytes = 1023.0 * MiB;
+  widest.group_bytes = 1023 * MiB;
   widest.standing = Standing::winner;
   widest.speedup = 12345;
   SweepTable table{std::vector{widest.bytes}, TrafficColumn::group};
@@ -92,21 +92,22 @@ TEST(SweepTable, FitsAHundredColumnsAtItsWidest) {
 }
 
 TEST(Csv, KeepsTextAsText) {
-  const CsvLayout csv{"result", {"a", "b", "missing", "c"}};
-  EXPECT_EQ(csv.row({{"record", "result"}, {"a", "=1+1"}, {"b", "x, \"y\""}, {"c", -1}}),
-            "'=1+1,\"x, \"\"y\"\"\",,-1\n");
-  EXPECT_EQ(csv.row({{"record", "run"}}), "");
+  const CsvLayout csv{"result", "a b missing c.d"};
+  const Json values{{"record", "result"}, {"a", "=1+1"}, {"b", "x, \"y\""}, {"c", {{"d", -1}}}};
+  EXPECT_EQ(csv.row({values, ""}), "'=1+1,\"x, \"\"y\"\"\",,-1\n");
+  EXPECT_EQ(csv.row(EndRecord{}), "");
 }
 
-TEST(Output, WritesEachRecordAtOnceAndEndsOnce) {
+TEST(Output, WritesEachMeasuredRowAtOnceAndEndsOnce) {
   const ScratchDir folder;
-  Output output{{.path = folder.path("r.jsonl")}, {}};
-  output.record({{"record", "result"}, {"host", "bad\xff"}});
+  const RowUnits one_unit{[](const Record& /*row*/) { return "all"; }};
+  Output output{{.path = folder.path("r.jsonl")}, {}, one_unit};
+  output.rows(std::vector<Record>{timed("bad\xff", 1)});
   EXPECT_EQ(records_of(contents_of(folder.path("r.jsonl")), "result").size(), 1U);
-  output.end(Ending::interrupted);
-  output.end(Ending::complete);
+  output.end({Ending::interrupted});
+  output.end();
   EXPECT_THAT(records_of(contents_of(folder.path("r.jsonl")), "end"),
-              ElementsAre(Record{{"record", "end"}, {"status", "interrupted"}}));
+              ElementsAre(Json{{"record", "end"}, {"status", "interrupted"}}));
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace gradex::test {
 /// Each result's plan, as "BYTES ALGORITHM CHOSEN SEGMENTS GROUPS".
 inline std::set<std::string> plans_in(const std::string& json_lines) {
   std::set<std::string> plans;
-  for (Record& row : records_of(json_lines, "result")) {
+  for (Json& row : records_of(json_lines, "result")) {
     plans.insert(row["bytes"].dump() + " " + row.value("algorithm", "") + " " +
                  row.value("chosen", "-") + " " + row["segments"].dump() + " " +
                  row["groups"].dump());

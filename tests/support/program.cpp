@@ -19,18 +19,18 @@ std::string with_fault(const std::string& fault) {
   return "env LD_PRELOAD='" GRADEX_FAULTS "' GRADEX_FAULT='" + fault + "'";
 }
 
-std::vector<Record> records_of(const std::string& json_lines, std::string_view type) {
-  std::vector<Record> records;
+std::vector<Json> records_of(const std::string& json_lines, std::string_view type) {
+  std::vector<Json> records;
   std::istringstream lines{json_lines};
   for (std::string line; std::getline(lines, line);) {
-    auto record = Record::parse(line);
+    auto record = Json::parse(line);
     if (record.at("record").get<std::string>() == type) records.push_back(std::move(record));
   }
   return records;
 }
 
-Record row_of(const std::vector<Record>& results, const std::string& algorithm) {
-  for (const Record& result : results) {
+Json row_of(const std::vector<Json>& results, const std::string& algorithm) {
+  for (const Json& result : results) {
     if (result.at("algorithm") == algorithm) return result;
   }
   throw std::runtime_error{"no result for " + algorithm};

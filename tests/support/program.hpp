@@ -1,12 +1,15 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include <string>
 #include <vector>
 
-#include "results/record.hpp"
 #include "support/process.hpp"
 
 namespace gradex::test {
+
+using Json = nlohmann::ordered_json;
 
 /// Runs the built program as one process. `arguments` go through the shell.
 Outcome gradex(const std::string& arguments);
@@ -26,10 +29,10 @@ bool has_open_mpi();
 std::string with_fault(const std::string& fault);
 
 /// The records of one type in JSON Lines text. Throws on a line that is not JSON.
-std::vector<Record> records_of(const std::string& json_lines, std::string_view type);
+std::vector<Json> records_of(const std::string& json_lines, std::string_view type);
 
 /// The result of one algorithm; throws if there is none.
-Record row_of(const std::vector<Record>& results, const std::string& algorithm);
+Json row_of(const std::vector<Json>& results, const std::string& algorithm);
 
 std::size_t widest_line(const std::string& text);
 std::size_t occurrences(const std::string& text, std::string_view part);

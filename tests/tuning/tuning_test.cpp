@@ -38,8 +38,8 @@ TEST(Tuning, NoiseChangesNoChoice) {
 }
 
 TEST(Tuning, ARowThatSumsFewerGradientsNeverWins) {
-  Record served = made_row("ps-central", 8, 1);
-  served["dedicated_servers"] = 1;
+  Result served = made_row("ps-central", 8, 1);
+  served.dedicated_servers = 1;
   EXPECT_EQ(selection_from({served, made_row("ring", 8, 3), made_row("mpi", 8, 2)}), "0-16 mpi 0;");
 }
 

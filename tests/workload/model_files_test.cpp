@@ -1,28 +1,28 @@
-#include "results/record.hpp"
 #include "support/checks.hpp"
+#include "support/program.hpp"
 #include "workload/files/readers.hpp"
 
 namespace gradex::test {
 namespace {
 
-Record decoder_config(const std::string& type, int vocabulary, int width, int inner, int layers,
-                      int heads, int key_heads, const Record& more = Record::object()) {
-  Record config{{"model_type", type},
-                {"vocab_size", vocabulary},
-                {"hidden_size", width},
-                {"intermediate_size", inner},
-                {"num_hidden_layers", layers},
-                {"num_attention_heads", heads},
-                {"num_key_value_heads", key_heads}};
+Json decoder_config(const std::string& type, int vocabulary, int width, int inner, int layers,
+                    int heads, int key_heads, const Json& more = Json::object()) {
+  Json config{{"model_type", type},
+              {"vocab_size", vocabulary},
+              {"hidden_size", width},
+              {"intermediate_size", inner},
+              {"num_hidden_layers", layers},
+              {"num_attention_heads", heads},
+              {"num_key_value_heads", key_heads}};
   config.update(more);
   return config;
 }
 
-Record llama3_config(const Record& more = Record::object()) {
+Json llama3_config(const Json& more = Json::object()) {
   return decoder_config("llama", 128256, 4096, 14336, 32, 32, 8, more);
 }
 
-Record qwen3_vl_config() {
+Json qwen3_vl_config() {
   return {{"model_type", "qwen3_vl"},
           {"text_config",
            decoder_config("qwen3_vl_text", 151936, 4096, 12288, 36, 32, 8, {{"head_dim", 128}})},
@@ -48,25 +48,25 @@ std::string config_error(const std::string& text) {
 }
 
 TEST(HfConfig, GivesThePublishedParameterCounts) {
-  const Record latent{{"kv_lora_rank", 512},
-                      {"qk_nope_head_dim", 128},
-                      {"qk_rope_head_dim", 64},
-                      {"v_head_dim", 128}};
-  Record v3 = decoder_config("deepseek_v3", 129280, 7168, 18432, 61, 128, 128, latent);
+  const Json latent{{"kv_lora_rank", 512},
+                    {"qk_nope_head_dim", 128},
+                    {"qk_rope_head_dim", 64},
+                    {"v_head_dim", 128}};
+  Json v3 = decoder_config("deepseek_v3", 129280, 7168, 18432, 61, 128, 128, latent);
   v3.update({{"q_lora_rank", 1536},
              {"n_routed_experts", 256},
              {"n_shared_experts", 1},
              {"num_experts_per_tok", 8},
              {"moe_intermediate_size", 2048},
              {"first_k_dense_replace", 3}});
-  Record v2_lite = decoder_config("deepseek_v2", 102400, 2048, 10944, 27, 16, 16, latent);
+  Json v2_lite = decoder_config("deepseek_v2", 102400, 2048, 10944, 27, 16, 16, latent);
   v2_lite.update({{"q_lora_rank", nullptr},
                   {"n_routed_experts", 64},
                   {"n_shared_experts", 2},
                   {"num_experts_per_tok", 6},
                   {"moe_intermediate_size", 1408},
                   {"first_k_dense_replace", 1}});
-  const std::vector<std::pair<Record, std::size_t>> cases{
+  const std::vector<std::pair<Json, std::size_t>> cases{
       {llama3_config(), 8'030'261'248},
       {decoder_config("mistral", 32000, 4096, 14336, 32, 32, 8), 7'241'732'096},
       {decoder_config("mixtral", 32000, 4096, 14336, 32, 32, 8,
@@ -120,7 +120,7 @@ TEST(HfConfig, CountsWhatTransformersBuilds) {
   const TextFile file = config_fixture("transformers-counts.jsonl");
   ASSERT_GT(file.lines().size(), 100U);
   for (const TextLine& line : file.lines()) {
-    const Record row = Record::parse(line.text);
+    const Json row = Json::parse(line.text);
     EXPECT_EQ(configured(row["config"].dump(), {.text_only = row["text_only"]}),
               row["parameters"].get<std::size_t>())
         << line.text;
@@ -156,14 +156,14 @@ TEST(HfConfig, RefusesKeysThatContradictEachOther) {
 TEST(HfConfig, NamesAnUnknownArchitecture) {
   EXPECT_THAT(config_error(llama3_config({{"model_type", "mamba"}}).dump()),
               HasSubstr("'mamba' is unknown"));
-  const Record wrapper{{"model_type", "llava"}, {"text_config", llama3_config()}};
+  const Json wrapper{{"model_type", "llava"}, {"text_config", llama3_config()}};
   EXPECT_THAT(config_error(wrapper.dump()), AllOf(HasSubstr("'llava'"), HasSubstr("--text-only")));
   EXPECT_EQ(configured(wrapper.dump(), {.text_only = true}), 8'030'261'248U);
 }
 
 TEST(HfConfig, NamesAMissingOrNonsensicalKey) {
-  for (const Record& value :
-       {Record(0), Record(-4), Record(1.5), Record("4096"), Record(true), Record(1e30), Record{}}) {
+  for (const Json& value :
+       {Json(0), Json(-4), Json(1.5), Json("4096"), Json(true), Json(1e30), Json{}}) {
     EXPECT_THAT(config_error(llama3_config({{"hidden_size", value}}).dump()),
                 HasSubstr("hidden_size'"))
         << value;
@@ -177,7 +177,7 @@ TEST(HfConfig, NamesAMissingOrNonsensicalKey) {
   EXPECT_THAT(
       config_error(llama3_config({{"hidden_size", 1 << 26}, {"vocab_size", 1 << 26}}).dump()),
       HasSubstr("past the limit"));
-  Record nested = qwen3_vl_config();
+  Json nested = qwen3_vl_config();
   nested["text_config"]["vocab_size"] = nullptr;
   EXPECT_THAT(config_error(nested.dump()), HasSubstr("'text_config.vocab_size' is null"));
   EXPECT_THAT(config_error(std::string(100'000, '[')), HasSubstr("64 levels"));

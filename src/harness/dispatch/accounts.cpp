@@ -6,8 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "results/dispatch_text.hpp"
-
 namespace gradex {
 namespace {
 
@@ -29,7 +27,7 @@ void along_pass(const Pass& pass, const Visit& visit) {
 
 }  // namespace
 
-Record accounts_of(const World& world, const Graph& graph, const Pass& pass) {
+PassAccounts accounts_of(const World& world, const Graph& graph, const Pass& pass) {
   const auto task_of = [&](GraphNode node) { return graph.vertices[node.vertex].task; };
   std::vector<double> done(graph.tasks.size());
   for (const NodeTimes& times : pass.log)
@@ -52,36 +50,33 @@ Record accounts_of(const World& world, const Graph& graph, const Pass& pass) {
   waits[static_cast<std::size_t>(WaitCause::cpu)] -= graph.work().count();
   world.sum_over_ranks(served);
 
-  Record accounts{{"waiting", Record::object()}, {"tasks", Record::array()}};
+  PassAccounts accounts{.digest = fmt::format("{:x}", std::llround(pass.digest))};
   for (std::size_t cause = 0; cause < waits.size(); ++cause)
-    accounts["waiting"][std::string{wait_cause_names.names[cause]}] =
+    accounts.waiting.shares[cause] =
         std::round(1e6 * std::max(waits[cause], 0.0) / length.count() / graph.ranks) / 1e6;
   double weights = 0;
   for (const GraphTask& task : graph.tasks) weights += task.share;
   for (std::size_t i = 0; i < graph.tasks.size(); ++i) {
-    accounts["tasks"].push_back(
-        {{"name", graph.tasks[i].name},
-         {"runs", graph.tasks[i].runs},
-         {"wanted_share", rounded(graph.tasks[i].share / weights)},
-         {"achieved_share",
-          rounded(served[i] / std::accumulate(served.begin(), served.end(), 1e-30))},
-         {"done_us", rounded(1e6 * done[i])}});
+    accounts.tasks.push_back(
+        {graph.tasks[i].name, graph.tasks[i].runs, graph.tasks[i].share / weights,
+         served[i] / std::accumulate(served.begin(), served.end(), 1e-30), 1e6 * done[i]});
   }
   return accounts;
 }
 
-Record middle_accounts(std::span<const double> lengths, std::span<const Record> accounts) {
+PassAccounts middle_accounts(std::span<const double> lengths,
+                             std::span<const PassAccounts> accounts) {
   std::vector<std::size_t> order(lengths.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(),
             [&](std::size_t a, std::size_t b) { return lengths[a] < lengths[b]; });
   const std::size_t shorter = order[(order.size() - 1) / 2];
   const std::size_t longer = order[order.size() / 2];
-  Record middle = accounts[shorter];
-  for (const auto& entry : accounts[longer].at("waiting").items()) {
-    Record& share = middle["waiting"][entry.key()];
-    share = rounded(std::lerp(share.get<double>(), entry.value().get<double>(),
-                              lengths[longer] / (lengths[shorter] + lengths[longer])));
+  PassAccounts middle = accounts[shorter];
+  for (std::size_t cause = 0; cause < middle.waiting.shares.size(); ++cause) {
+    double& share = middle.waiting.shares[cause];
+    share = std::lerp(share, accounts[longer].waiting.shares[cause],
+                      lengths[longer] / (lengths[shorter] + lengths[longer]));
   }
   return middle;
 }

@@ -8,7 +8,6 @@
 #include "harness/setting.hpp"
 #include "harness/tracing.hpp"
 #include "results/dispatch_text.hpp"
-#include "results/result.hpp"
 #include "results/table.hpp"
 
 namespace gradex {
@@ -55,42 +54,41 @@ class DispatchRun {
 
   void run() {
     const auto unit_of = [](const Record& row) {
-      return row.at("record") == "dispatch" ? "policies" : "";
+      return row.is<DispatchResult>() ? "policies" : "";
     };
-    Tracing tracing{job_, options_.timeline_path, [&] {
-                      job_.open_output(dispatch_columns(), {unit_of, options_.policies.size()});
-                    }};
+    Tracing tracing{
+        job_, options_.timeline_path, [&] {
+          job_.open_output(csv_layout<DispatchResult>(), {unit_of, options_.policies.size()});
+        }};
     publish_method();
     job_.measure_unit(
-        "policies", [&] { return measure(); }, dispatch_page);
+        "policies", [&] { return to_records(measure()); },
+        [](std::span<const Record> rows) {
+          return dispatch_page(records_as<DispatchResult>(rows));
+        });
     if (!options_.timeline_path) return;
     for (const Policy policy : options_.policies)
       tracing.add(std::string{policy_names[policy]}, spans_of(graph_, passes_.run(policy)));
   }
 
  private:
-  Record labels() const {
+  GraphLabels labels() const {
     int runs = 0;
     for (const GraphTask& task : graph_.tasks) runs += task.runs;
-    Record labels{{"graph", graph_.name},
-                  {"runs", runs},
-                  {"graph_nodes", graph_.nodes},
-                  {"work_us", rounded(1e6 * graph_.work().count() / graph_.ranks)},
-                  {"algorithm", options_.plan.algorithm},
-                  {"compute_kind", compute_kind_names[options_.compute_kind]},
-                  {"ahead", options_.ahead},
-                  {"oversubscribed", world_.oversubscribed()}};
-    if (placing_.fabric) labels.update(placing_.labels());
-    return labels;
+    return {.graph = graph_.name,
+            .algorithm = options_.plan.algorithm,
+            .compute_kind = std::string{compute_kind_names[options_.compute_kind]},
+            .runs = runs,
+            .ahead = options_.ahead,
+            .graph_nodes = static_cast<std::size_t>(graph_.nodes),
+            .work_us = 1e6 * graph_.work().count() / graph_.ranks};
   }
 
   void publish_method() {
-    Record method = labels();
+    RunMethod method{.islands = std::vector<IslandRanks>{}, .graph = labels()};
     std::vector<std::string> islands;
     for (const Island& island : graph_.islands) {
-      method["islands"].push_back({{"name", island.name},
-                                   {"first_rank", island.ranks.first},
-                                   {"ranks", island.ranks.count}});
+      method.islands->push_back({island.name, island.ranks.first, island.ranks.count});
       islands.push_back(fmt::format("{} ({})", island.name, ranks_text(island.ranks)));
     }
     const std::string text = fmt::format(
@@ -100,95 +98,75 @@ class DispatchRun {
         counted(std::ssize(graph_.tasks), "task"), with_thousands(graph_.nodes),
         list_of(islands, "and"),
         options_.compute_kind == ComputeKind::cpu ? "CPU work" : "a wait, as for an accelerator",
-        placing_.kind());
+        kind_names[job_.kind()]);
     publish_setting(job_, placing_, method, wrap_text(text + unused_text(graph_), page_width));
   }
 
-  Record fixed_keys() {
+  StaticPlan static_plan() {
     const FixedAssignment& fixed = passes_.fixed_assignment();
-    Record keys{
-        {"assignment_is_best", fixed.is_best},
-        {"planned_utilization", rounded(graph_.work().count() / graph_.ranks / fixed.length)}};
-    for (std::size_t i = 0; i < graph_.components.size(); ++i) {
-      const Component& component = graph_.components[i];
-      keys["assignment"].push_back({{"component", component.name},
-                                    {"first_rank", fixed.first_ranks[i]},
-                                    {"ranks", component.shards}});
-    }
-    return keys;
+    StaticPlan plan{fixed.is_best, graph_.work().count() / graph_.ranks / fixed.length};
+    for (std::size_t i = 0; i < graph_.components.size(); ++i)
+      plan.assignment.push_back(
+          {graph_.components[i].name, fixed.first_ranks[i], graph_.components[i].shards});
+    return plan;
   }
 
-  Record row_of(const Result& result, const Record& accounts) {
-    Record row{{"record", "dispatch"},
-               {"kind", placing_.kind()},
-               {"policy", result.algorithm},
-               {"status", status_names[result.status]},
-               {"verified", result.status == Status::ok}};
-    row.update(labels());
-    if (result.status != Status::ok) {
-      row["reason"] = result.reason;
+  DispatchResult row_of(Policy policy, const Trial& trial, std::span<const PassAccounts> accounts) {
+    auto row = job_.new_row<DispatchResult>();
+    row.algorithm = policy_names[policy];
+    row.graph = labels();
+    row.placement = placing_.labels();
+    row.oversubscribed = world_.oversubscribed();
+    if (!trial.wrong.empty()) {
+      row.mark_wrong(trial.wrong);
       return row;
     }
-    const double time_us = result.time_us.median;
-    row.update({{"utilization", rounded(row.at("work_us").get<double>() / time_us)},
-                {"runs_per_s", rounded(1e6 * row.at("runs").get<double>() / time_us)},
-                {"time_us", rounded(time_us)},
-                {"standing", standing_names[result.standing]}});
-    if (result.speedup) row["speedup"] = rounded(*result.speedup);
-    row.update(spread_keys(result.time_us));
-    row.update(accounts);
-    if (graph_.islands.size() > 1 && crossing_.per_byte > 0)
-      row.update({{"crossing_us", rounded(1e6 * crossing_.latency)},
-                  {"crossing_gbs", rounded(1e-9 / crossing_.per_byte)}});
-    if (result.algorithm == policy_names[Policy::fixed]) row.update(fixed_keys());
+    row.verified = true;
+    row.time_us = summarize(trial.slowest);
+    // The warm-ups come first.
+    const PassAccounts middle = middle_accounts(trial.slowest, accounts.last(trial.slowest.size()));
+    std::tie(row.waiting, row.tasks, row.digest) =
+        std::tie(middle.waiting, middle.tasks, middle.digest);
+    if (graph_.islands.size() > 1 && crossing_.per_byte > 0) {
+      row.crossing_us = 1e6 * crossing_.latency;
+      row.crossing_gbs = 1e-9 / crossing_.per_byte;
+    }
+    if (policy == Policy::fixed) row.plan = static_plan();
     return row;
   }
 
-  std::vector<Record> measure() {
-    std::map<Policy, std::vector<Record>> accounts;
+  std::vector<DispatchResult> measure() {
+    std::map<Policy, std::vector<PassAccounts>> accounts;
     std::vector<Trial> trials;
     for (const Policy policy : options_.policies) {
       trials.push_back(
           {[this, policy, &kept = accounts[policy]](std::optional<std::string>& wrong) {
             const Pass pass = passes_.run(policy);
             if (!wrong) wrong = pass.wrong;
-            kept.emplace_back(accounts_of(world_, graph_, pass))["digest"] =
-                fmt::format("{:x}", std::llround(pass.digest));
+            kept.push_back(accounts_of(world_, graph_, pass));
             return pass.length;
           }});
     }
     time_trials(job_, options_.timing, trials, graph_.name);
 
-    std::vector<Result> results;
-    std::map<std::string, Record> middle;
-    auto trial = trials.begin();
-    for (const Policy policy : options_.policies) {
-      Result& result = results.emplace_back(
-          Result{.algorithm = std::string{policy_names[policy]}, .reason = trial->wrong});
-      result.status = trial->wrong.empty() ? Status::ok : Status::failed;
-      if (result.status == Status::ok) {
-        result.time_us = summarize(trial->slowest);
-        // The warm-ups come first.
-        middle[result.algorithm] = middle_accounts(
-            trial->slowest, std::span{accounts[policy]}.last(trial->slowest.size()));
-      }
-      ++trial;
-    }
-    if (options_.finds_hiding && middle.size() == results.size()) add_hiding(middle);
-    rank_results(results, policy_names[Policy::fixed]);
-    std::vector<Record> rows;
-    rows.reserve(results.size());
-    for (const Result& result : results) rows.push_back(row_of(result, middle[result.algorithm]));
+    std::vector<DispatchResult> rows;
+    rows.reserve(trials.size());
+    for (const Policy policy : options_.policies)
+      rows.push_back(row_of(policy, trials[rows.size()], accounts[policy]));
+    if (options_.finds_hiding && std::all_of(rows.begin(), rows.end(), std::mem_fn(&Row::ok)))
+      add_hiding(rows);
+    rank_rows(rows, policy_names[Policy::fixed]);
     return rows;
   }
 
-  void add_hiding(std::map<std::string, Record>& by_policy) {
+  void add_hiding(std::vector<DispatchResult>& rows) {
     HidingSearch search{job_, graph_, options_, device_, placing_.hints.slow_links};
-    for (const Policy policy : options_.policies) {
+    for (DispatchResult& row : rows) {
+      const Policy policy = policy_names(row.policy());
       if (policy == Policy::fixed) continue;
-      const std::optional<Seconds> shortest = search.shortest_compute(policy);
-      by_policy[std::string{policy_names[policy]}]["hidden_from_us"] =
-          shortest ? Record(rounded(1e6 * shortest->count())) : Record{};
+      row.hiding_searched = true;
+      if (const auto shortest = search.shortest_compute(policy))
+        row.hidden_from_us = 1e6 * shortest->count();
     }
   }
 

@@ -161,7 +161,7 @@ void InputData::load_checksums() {
       "reading the checksums");
 }
 
-std::optional<Record> InputData::prepare() {
+std::optional<DatasetRecord> InputData::prepare() {
   if (std::exchange(prepared_, true)) return std::nullopt;
   site_.full_speed();
   const auto began = Clock::now();
@@ -174,17 +174,13 @@ std::optional<Record> InputData::prepare() {
   std::uint64_t own = 0;
   for (const std::uint64_t checksum : shard_.checksums) own += fingerprint_of(checksum);
   fingerprint_ = total_over_ranks(world_, own);
-  return Record{
-      {"record", "dataset"},
-      {"preparation", seeded_ ? std::array{"generated", "reused"}[exists_ ? 1 : 0] : "indexed"},
-      {"time_us", rounded(1e6 * Seconds{Clock::now() - began}.count())}};
+  return DatasetRecord{seeded_ ? std::array{"generated", "reused"}[exists_ ? 1 : 0] : "indexed",
+                       1e6 * Seconds{Clock::now() - began}.count()};
 }
 
-Record InputData::labels() const {
-  return {{"data", seeded_ ? "generated" : "own"},
-          {"backend", site_.data().kind()},
-          {"samples", samples_},
-          {"sample_bytes", bytes_ / samples_}};
+DataLabels InputData::labels() const {
+  return {seeded_ ? "generated" : "own", std::string{site_.data().kind()}, samples_,
+          bytes_ / samples_, 1e6 * site_.options().first_byte.count()};
 }
 
 std::string InputData::text() const {

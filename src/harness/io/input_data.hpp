@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/io/storage_site.hpp"
+#include "results/io_result.hpp"
 
 namespace gradex {
 
@@ -11,7 +12,7 @@ class InputData {
   explicit InputData(StorageSite& site);
 
   /// Generates the data or learns its checksums, once. Returns a `dataset` record the first time.
-  std::optional<Record> prepare();
+  std::optional<DatasetRecord> prepare();
 
   /// Null for the user's own data.
   const SeededSet* seeded() const { return seeded_ ? &*seeded_ : nullptr; }
@@ -21,7 +22,7 @@ class InputData {
   /// The sum over all samples.
   double fingerprint() const { return fingerprint_; }
 
-  Record labels() const;
+  DataLabels labels() const;
   std::string text() const;
 
  private:

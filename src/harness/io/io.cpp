@@ -12,12 +12,26 @@
 namespace gradex {
 namespace {
 
+std::string unit_name(const StorageRow& row) {
+  return fmt::format("{} {} {:.7g} {}", row.strategy, row.cache, row.bandwidth_cap_gbs.value_or(0),
+                     row.training.batch.value_or(0));
+}
+
 std::string unit_of_row(const Record& row) {
-  if (!row.contains("strategy")) return "";
-  std::string unit = row.at("strategy");
-  for (const char* key : {"cache", "bandwidth_cap_gbs", "batch"})
-    unit += " " + row.value(key, Record{}).dump();
-  return unit;
+  const bool is_row = row.is<IoResult>() || row.is<ListingResult>() || row.is<CheckpointResult>();
+  return is_row ? unit_name(row.as<StorageRow>()) : "";
+}
+
+CsvLayout columns_of(IoStrategy strategy) {
+  if (strategy == IoStrategy::listing) return csv_layout<ListingResult>();
+  return strategy == IoStrategy::checkpoint ? csv_layout<CheckpointResult>()
+                                            : csv_layout<IoResult>();
+}
+
+template <class T>
+std::vector<Record> skipped(StorageRow row, std::string_view reason) {
+  row.skip(std::string{reason});
+  return {T{row}};
 }
 
 class IoRun {
@@ -28,15 +42,17 @@ class IoRun {
   void run() {
     refuse_what_cannot_run();
     if (reads()) trainer_.emplace(job_, options_.training, placing_);
-    job_.open_output(io_columns(record_type(*options_.strategies.begin())), {unit_of_row});
+    job_.open_output(columns_of(*options_.strategies.begin()), {unit_of_row});
     publish_method();
     for (const IoStrategy strategy : options_.strategies) {
+      const StorageRow common = row_for(strategy);
       if (writes_beside_own_data(strategy)) {
-        publish(strategy, Record::object(), [] {
-          return only({{"status", "skipped"}, {"reason", no_scratch}});
+        publish(common, [&] {
+          return strategy == IoStrategy::checkpoint ? skipped<CheckpointResult>(common, no_scratch)
+                                                    : skipped<IoResult>(common, no_scratch);
         });
       } else if (strategy == IoStrategy::listing) {
-        publish(strategy, Record::object(), [&] { return listing_rows(); });
+        publish(common, [&] { return listing_rows(common); });
       } else {
         for (const auto& bandwidth : options_.bandwidths) measure_at(strategy, bandwidth);
       }
@@ -45,7 +61,7 @@ class IoRun {
         throw AgreedError{left};
     }
     job_.publish([&](Output& output) {
-      for (const std::string& paragraph : io_verdict(rows_))
+      for (const std::string& paragraph : io_verdict(records_as<IoResult>(rows_)))
         output.text("\n" + wrap_text(paragraph, page_width));
     });
   }
@@ -54,9 +70,6 @@ class IoRun {
   static constexpr std::string_view no_scratch =
       "it writes, and your own data is only read; name a --scratch folder or URL";
 
-  static std::string record_type(IoStrategy strategy) {
-    return strategy <= IoStrategy::composed ? "io" : std::string{io_strategy_names[strategy]};
-  }
   bool reads() const { return *options_.strategies.begin() <= IoStrategy::composed; }
   bool writes_beside_own_data(IoStrategy strategy) const {
     return data_.seeded() == nullptr && !options_.scratch &&
@@ -98,86 +111,82 @@ class IoRun {
   }
 
   void publish_method() {
-    Record method = data_.labels();
-    method.update({{"place", site_.data().name()},
-                   {"data_bytes", data_.bytes()},
-                   {"first_byte_us", rounded(1e6 * options_.first_byte.count())},
-                   {"seed", options_.seed}});
+    RunMethod method{.place = site_.data().name(),
+                     .data_bytes = data_.bytes(),
+                     .seed = options_.seed,
+                     .data = data_.labels()};
     std::string text = data_.text();
     if (options_.first_byte.count() > 0)
       text += fmt::format(" Each request waits {} longer for its first byte.",
                           format_time(options_.first_byte));
     if (trainer_) {
-      method.update(trainer_->labels());
-      method["compute_basis"] = options_.compute_basis;
+      IoResult labels;
+      trainer_->describe(labels);
+      method.algorithm = labels.algorithm;
+      method.dtype = labels.dtype;
+      method.workload = labels.training;
+      method.workload.compute_basis = options_.compute_basis;
       text += fmt::format(
           " A rank has {}, up to {} batches ahead, and computes for {} on {} ({}). {} Times are "
           "{}, and leave out the first step. Every sample is checked.",
           counted(options_.readers, "reader"), options_.prefetch,
           format_time(options_.compute_per_sample * options_.batches.front()),
           counted(options_.batches.front(), "sample"), options_.compute_basis, trainer_->text(),
-          placing_.kind());
+          kind_names[job_.kind()]);
     }
     publish_setting(job_, placing_, method, wrap_text(text, page_width));
   }
 
   void prepare_data() {
-    const std::optional<Record> prepared = data_.prepare();
+    const std::optional<DatasetRecord> prepared = data_.prepare();
     if (prepared) job_.publish([&](Output& output) { output.record(*prepared); });
   }
 
-  /// `labels` tell the unit from the strategy's others.
-  void publish(IoStrategy strategy, const Record& labels,
-               const std::function<std::vector<Record>()>& figures) {
-    Record common{{"record", record_type(strategy)},
-                  {"kind", placing_.kind()},
-                  {"strategy", io_strategy_names[strategy]},
-                  {"status", "ok"},
-                  {"first_byte_us", rounded(1e6 * options_.first_byte.count())}};
-    common.update(data_.labels());
-    common.update(labels);
-    job_.measure_unit(
-        unit_of_row(common),
-        [&] {
-          std::vector<Record> rows;
-          for (const Record& own : figures()) rows.emplace_back(common).update(own);
-          return rows;
-        },
-        [&](std::span<const Record> rows) {
-          rows_.insert(rows_.end(), rows.begin(), rows.end());
-          return table_.rows(rows);
-        });
+  StorageRow row_for(IoStrategy strategy) const {
+    auto row = job_.new_row<StorageRow>();
+    row.strategy = io_strategy_names[strategy];
+    row.data = data_.labels();
+    return row;
   }
 
-  std::vector<Record> listing_rows() {
+  void publish(const StorageRow& unit, const std::function<std::vector<Record>()>& measure) {
+    job_.measure_unit(unit_name(unit), measure, [&](std::span<const Record> rows) {
+      rows_.insert(rows_.end(), rows.begin(), rows.end());
+      return table_.rows(rows);
+    });
+  }
+
+  std::vector<Record> listing_rows(const StorageRow& common) {
     if (data_.seeded()) prepare_data();
     try {
-      return measure_listing(site_, data_);
+      return measure_listing(site_, data_, common);
     } catch (const Unsupported& reason) {
       if (!options_.skip_unsupported) throw;
-      return only({{"status", "skipped"}, {"reason", reason.what()}});
+      return skipped<ListingResult>(common, reason.what());
     }
   }
 
   void measure_at(IoStrategy strategy, std::optional<double> bandwidth) {
-    Record labels{{"readers", options_.readers},
-                  {"bandwidth_cap_gbs", bandwidth ? Record(*bandwidth / 1e9) : Record{}}};
+    IoResult row{row_for(strategy)};
+    row.readers = options_.readers;
+    if (bandwidth) row.bandwidth_cap_gbs = *bandwidth / 1e9;
     if (strategy == IoStrategy::checkpoint)
-      return publish(strategy, labels, [&] { return measure_checkpoint(site_, bandwidth); });
-    labels.update(trainer_->labels());
-    labels.update({{"workload", options_.workload.name},
-                   {"passing_utilization", options_.workload.passing_utilization},
-                   {"prefetch", options_.prefetch},
-                   {"oversubscribed", job_.world().oversubscribed()}});
+      return publish(row, [&] { return measure_checkpoint(site_, bandwidth, row); });
+    trainer_->describe(row);
+    row.workload = options_.workload.name;
+    row.passing_utilization = options_.workload.passing_utilization;
+    row.prefetch = options_.prefetch;
+    row.oversubscribed = job_.world().oversubscribed();
     for (const CacheSize& cache : options_.caches) {
       for (const int batch : options_.batches) {
-        labels.update({{"cache", cache.label},
-                       {"batch", batch},
-                       {"work_us", rounded(1e6 * options_.compute_per_sample.count() * batch)}});
-        publish(strategy, labels, [&] {
+        row.cache = cache.label;
+        row.training.batch = batch;
+        row.training.work_us = 1e6 * options_.compute_per_sample.count() * batch;
+        publish(row, [&] {
           prepare_data();
           if (!reading_) reading_.emplace(site_, data_, *trainer_, strategy);
-          return only(reading_->measure({cache, bandwidth, batch}));
+          reading_->measure({cache, bandwidth, batch}, row);
+          return std::vector<Record>{row};
         });
       }
     }

@@ -45,9 +45,7 @@ Reading::Reading(StorageSite& site, const InputData& data, Trainer& trainer, IoS
   site.run_on_each_rank([&] { scratch.settle(); }, "flushing the packs");
   auto bytes = static_cast<double>(requests_.packed_bytes());
   world_.sum_over_ranks({&bytes, 1});
-  packing_ = {{"packing_us", rounded(1e6 * time.count())},
-              {"packing_requests", (site.traffic() - before).requests},
-              {"packing_bytes", std::llround(bytes)}};
+  packing_ = {time, (site.traffic() - before).requests, static_cast<std::size_t>(bytes)};
 }
 
 Fetching Reading::fetching_for(IoStrategy strategy) {
@@ -151,7 +149,7 @@ Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
   return steps;
 }
 
-Record Reading::measure(const ReadingCase& what) {
+void Reading::measure(const ReadingCase& what, IoResult& row) {
   SampleCache cache{requests_, cache_bytes_for(what.cache, data_, world_.size())};
   site_.full_speed();
   site_.run(cache.filling(), "filling the cache");
@@ -175,39 +173,38 @@ Record Reading::measure(const ReadingCase& what) {
   const double waiting_share = std::min(steps.waiting / steps.total, 1 - utilization);
   const double step_us = 1e6 * steps.total.count() * step_samples / steps.samples;
   const Summary spread = summarize(steps.whole_us);
-  Record row{
-      {"method", fetching_names[fetching_]},
-      {"epochs", epochs},
-      {"samples_per_s", rounded(steps.samples / steps.total.count())},
-      {"accelerator_utilization", rounded(utilization)},
-      {"passes", utilization >= options_.workload.passing_utilization},
-      {"verified", true},
-      {"bound",
-       bound_of(utilization, waiting_share, 1e6 * reading.count() / step_us, trainer_.exchanges())},
-      {"step_us", rounded(step_us)},
-      {"input_wait_us", rounded(step_us * waiting_share)},
-      {"exposed_us", rounded(step_us * (1 - utilization - waiting_share))},
-      {"storage_step_us", rounded(1e6 * reading.count())},
-      {"min_us", rounded(std::min(spread.min, step_us))},
-      {"ci_low_us", rounded(std::max(step_us - spread.mean_margin, std::min(spread.min, step_us)))},
-      {"ci_high_us", rounded(step_us + spread.mean_margin)},
-      {"mean_margin_us", rounded(spread.mean_margin)},
-      {"iterations", spread.samples},
-      {"cached_share", rounded(1 - uncached_share)},
-      {"read_samples_per_s", rounded(alone.samples_per_s)},
-      {"read_gbs", rounded(alone.samples_per_s * sample_bytes / 1e9)},
-      {"read_cpu_share", rounded(alone.cpu_share)},
-      {"requests", traffic.requests},
-      {"storage_bytes", traffic.bytes},
-      {"retries", traffic.retries},
-      {"page_cache",
-       (fetching_ == Fetching::packed ? site_.scratch().store() : site_.data()).page_cache()}};
-  if (compute.count() > 0) {
-    row["needed_gbs"] = rounded(wanted_utilization * uncached_share * step_samples * sample_bytes /
-                                compute.count() / 1e9);
-  }
-  row.update(packing_);
-  return row;
+  row.method = fetching_names[fetching_];
+  row.epochs = epochs;
+  row.samples_per_s = steps.samples / steps.total.count();
+  row.accelerator_utilization = utilization;
+  row.passes = utilization >= options_.workload.passing_utilization;
+  row.verified = true;
+  row.bound =
+      bound_of(utilization, waiting_share, 1e6 * reading.count() / step_us, trainer_.exchanges());
+  row.step_us = step_us;
+  row.input_wait_us = step_us * waiting_share;
+  row.exposed_us = std::max(step_us * (1 - utilization - waiting_share), 0.0);
+  row.storage_step_us = 1e6 * reading.count();
+  row.min_us = std::min(spread.min, step_us);
+  row.ci_low_us = std::max(step_us - spread.mean_margin, row.min_us);
+  row.ci_high_us = step_us + spread.mean_margin;
+  row.mean_margin_us = spread.mean_margin;
+  row.iterations = spread.samples;
+  row.cached_share = 1 - uncached_share;
+  row.read_samples_per_s = alone.samples_per_s;
+  row.read_gbs = alone.samples_per_s * sample_bytes / 1e9;
+  row.read_cpu_share = alone.cpu_share;
+  row.requests = traffic.requests;
+  row.storage_bytes = traffic.bytes;
+  row.retries = traffic.retries;
+  row.page_cache = (packing_ ? site_.scratch().store() : site_.data()).page_cache();
+  if (compute.count() > 0)
+    row.needed_gbs =
+        wanted_utilization * uncached_share * step_samples * sample_bytes / compute.count() / 1e9;
+  if (!packing_) return;
+  row.packing_us = 1e6 * packing_->time.count();
+  row.packing_requests = packing_->requests;
+  row.packing_bytes = packing_->bytes;
 }
 
 }  // namespace gradex

@@ -23,10 +23,15 @@ class Reading {
   /// Finds out how the store can serve the strategy, and packs the samples if it must.
   Reading(StorageSite& site, const InputData& data, Trainer& trainer, IoStrategy strategy);
 
-  /// The figures of an `io` record.
-  Record measure(const ReadingCase& what);
+  /// Fills in the figures of `row`.
+  void measure(const ReadingCase& what, IoResult& row);
 
  private:
+  struct Packing {
+    Seconds time;
+    std::size_t requests;
+    std::size_t bytes;
+  };
   struct Alone {
     double samples_per_s;
     double cpu_share;  ///< Of the busiest rank's CPUs.
@@ -54,7 +59,7 @@ class Reading {
   Trainer& trainer_;
   Fetching fetching_;
   Requests requests_;
-  Record packing_ = Record::object();
+  std::optional<Packing> packing_;
   std::map<std::optional<double>, Alone> alone_;
   std::uint64_t feeds_ = 0;
 };

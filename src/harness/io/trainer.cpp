@@ -44,15 +44,13 @@ void Trainer::step(Seconds compute) {
   while (device_.busy()) device_.use_lull(Poll::idle, false);
 }
 
-Record Trainer::labels() const {
-  Record labels{{"model", exchanging_ ? exchanging_->workload.model.name : "none"},
-                {"compute_kind", compute_kind_names[setup_.compute_kind]}};
-  if (exchanging_) {
-    labels.update({{"algorithm", setup_.plan.algorithm},
-                   {"dtype", data_type_names[exchanging_->workload.type]},
-                   {"scale", exchanging_->workload.scale}});
-  }
-  return labels;
+void Trainer::describe(IoResult& row) const {
+  row.training.model = exchanging_ ? exchanging_->workload.model.name : "none";
+  row.training.compute_kind = compute_kind_names[setup_.compute_kind];
+  if (!exchanging_) return;
+  row.algorithm = setup_.plan.algorithm;
+  row.dtype = data_type_names[exchanging_->workload.type];
+  row.training.scale = exchanging_->workload.scale;
 }
 
 std::string Trainer::text() const {

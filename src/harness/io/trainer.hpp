@@ -2,6 +2,7 @@
 
 #include "harness/step/runner.hpp"
 #include "harness/step/steps.hpp"
+#include "results/io_result.hpp"
 
 namespace gradex {
 
@@ -15,7 +16,7 @@ class Trainer {
   void step(Seconds compute);
 
   bool exchanges() const { return exchanging_.has_value(); }
-  Record labels() const;
+  void describe(IoResult& row) const;
   std::string text() const;
 
  private:

@@ -33,7 +33,8 @@ std::optional<Checkpoint> latest_checkpoint(StorageSite& site) {
 
 }  // namespace
 
-std::vector<Record> measure_listing(StorageSite& site, const InputData& data) {
+std::vector<Record> measure_listing(StorageSite& site, const InputData& data,
+                                    const StorageRow& common) {
   const World& world = site.job().world();
   const SeededSet* seeded = data.seeded();
   std::optional<std::vector<Object>> wanted;
@@ -61,20 +62,19 @@ std::vector<Record> measure_listing(StorageSite& site, const InputData& data) {
   std::vector<Record> rows;
   for (const int way : {0, 1}) {
     const Summary time = summarize(times_us[way]);
-    rows.push_back({{"mode", way == 0 ? "sequential" : "parallel"},
-                    {"workers", workers[way]},
-                    {"keys", static_cast<std::size_t>(keys)},
-                    {"pages", pages[way]},
-                    {"time_us", rounded(time.median)},
-                    {"iterations", time.samples},
-                    {"keys_per_s", rounded(1e6 * keys / time.median)},
-                    {"speedup", rounded(summarize(times_us[0]).median / time.median)},
-                    {"verified", true}});
+    ListingResult row{common,     workers[way], static_cast<std::size_t>(keys),
+                      pages[way], time.samples, time.median};
+    row.mode = way == 0 ? "sequential" : "parallel";
+    row.keys_per_s = 1e6 * keys / time.median;
+    row.speedup = summarize(times_us[0]).median / time.median;
+    row.verified = true;
+    rows.emplace_back(row);
   }
   return rows;
 }
 
-std::vector<Record> measure_checkpoint(StorageSite& site, std::optional<double> bandwidth) {
+std::vector<Record> measure_checkpoint(StorageSite& site, std::optional<double> bandwidth,
+                                       const StorageRow& common) {
   const World& world = site.job().world();
   Temporaries& written = site.scratch();
   Store& store = written.store();
@@ -120,14 +120,13 @@ std::vector<Record> measure_checkpoint(StorageSite& site, std::optional<double> 
   std::vector<Record> rows;
   const std::size_t bytes = next.bytes_per_rank * next.ranks;
   for (const auto& [mode, time] : {std::pair{"save", saving}, {"load", loading}}) {
-    rows.push_back({{"mode", mode},
-                    {"bytes", bytes},
-                    {"time_us", rounded(1e6 * time.count())},
-                    {"bandwidth_gbs", rounded(static_cast<double>(bytes) / time.count() / 1e9)},
-                    {"generation", next.generation},
-                    {"earlier_verified", earlier.has_value()},
-                    {"page_cache", store.page_cache()},
-                    {"verified", true}});
+    CheckpointResult row{common, bytes, next.generation, 1e6 * time.count()};
+    row.mode = mode;
+    row.bandwidth_gbs = static_cast<double>(bytes) / time.count() / 1e9;
+    row.earlier_verified = earlier.has_value();
+    row.page_cache = store.page_cache();
+    row.verified = true;
+    rows.emplace_back(row);
   }
   return rows;
 }

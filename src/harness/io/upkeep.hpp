@@ -5,11 +5,14 @@
 
 namespace gradex {
 
-/// Collective. The figures of two `listing` records: by one worker, and by --list-workers.
-std::vector<Record> measure_listing(StorageSite& site, const InputData& data);
+/// Collective. Two `listing` records that start from `common`: by one worker, and by
+/// --list-workers.
+std::vector<Record> measure_listing(StorageSite& site, const InputData& data,
+                                    const StorageRow& common);
 
-/// Collective. Checks the checkpoint that is there, saves the next and loads it. Returns the
-/// figures of two `checkpoint` records.
-std::vector<Record> measure_checkpoint(StorageSite& site, std::optional<double> bandwidth);
+/// Collective. Checks the checkpoint that is there, saves the next and loads it. Returns two
+/// `checkpoint` records that start from `common`.
+std::vector<Record> measure_checkpoint(StorageSite& site, std::optional<double> bandwidth,
+                                       const StorageRow& common);
 
 }  // namespace gradex

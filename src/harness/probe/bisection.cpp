@@ -31,12 +31,11 @@ std::vector<Record> probe_bisection(ProbeSite& site) {
     samples.push_back(flows / rates);
     slowest_us = std::max(slowest_us, *std::max_element(times.begin(), times.end()));
   }
-  const Summary time = summarize(samples);
-  Record record =
-      probe_record(site.placing.kind(), "bisection", options.flow_bytes, time, site.flow_bytes());
-  record.update({{"bisection_gbs", rounded(site.flow_bytes() / time.median / 1e3 * flows / 2)},
-                 {"slowest_gbs", rounded(site.flow_bytes() / slowest_us / 1e3)}});
-  return only(record);
+  ProbeResult row =
+      site.row(ProbeTest::bisection, options.flow_bytes, summarize(samples), site.flow_bytes());
+  row.bisection_gbs = row.bandwidth_gbs * flows / 2;
+  row.slowest_gbs = site.flow_bytes() / slowest_us / 1e3;
+  return {row};
 }
 
 }  // namespace gradex

@@ -31,12 +31,12 @@ std::vector<CurvePath> curve_paths(const ProbeSite& site) {
   return paths;
 }
 
-Record ends_of_path(const ProbeSite& site, const CurvePath& path) {
+std::vector<std::string> ends_of_path(const ProbeSite& site, const CurvePath& path) {
   const auto name = [&](int rank) {
     return path.name.starts_with("node") ? fmt::format("rank {}", rank)
                                          : site.terrain.name(site.ends.group_of(rank));
   };
-  return Record::array({name(path.peer), name(0)});
+  return {name(path.peer), name(0)};
 }
 
 /// Rank 0 times it, and ranks off the path do nothing.
@@ -77,11 +77,12 @@ std::vector<Record> probe_curves(ProbeSite& site) {
     for (std::size_t i = 0; i < trials.size(); ++i) {
       const CurvePath& path = paths[i / 2];
       const bool streams = i % 2 == 1;
-      Record& record = records.emplace_back(
-          probe_record(site.placing.kind(), streams ? "bandwidth" : "latency", bytes,
-                       summarize(trials[i].slowest), streams ? static_cast<double>(bytes) : 0));
-      record.update({{"path", path.name}, {"ends", ends_of_path(site, path)}});
-      if (streams) record["window"] = window;
+      ProbeResult row = site.row(streams ? ProbeTest::bandwidth : ProbeTest::latency, bytes,
+                                 summarize(trials[i].slowest), static_cast<double>(bytes));
+      row.path = path.name;
+      row.ends = ends_of_path(site, path);
+      if (streams) row.window = window;
+      records.emplace_back(row);
     }
   }
   return records;

@@ -111,15 +111,14 @@ class Interference {
     for (const Tally& tally : tallies_) {
       const Summary time = summarize(tally.times_us);
       const auto background = static_cast<Background>(records.size());
-      records
-          .emplace_back(probe_record(site_.placing.kind(), "interference",
-                                     options_.collective_bytes, time, 0))
-          .update({{"algorithm", options_.algorithm},
-                   {"background", background_names[background]},
-                   {"workers", std::llround(workers)},
-                   {"background_gbs", rounded(tally.bytes / tally.seconds / 1e9)},
-                   {"slowdown", rounded(time.median / idle.median)},
-                   {"p99_slowdown", rounded(time.p99 / idle.p99)}});
+      ProbeResult row = site_.row(ProbeTest::interference, options_.collective_bytes, time);
+      row.algorithm = options_.algorithm;
+      row.background = background_names[background];
+      row.workers = static_cast<int>(workers);
+      row.background_gbs = tally.bytes / tally.seconds / 1e9;
+      row.slowdown = time.median / idle.median;
+      row.p99_slowdown = time.p99 / idle.p99;
+      records.emplace_back(row);
     }
     return records;
   }
@@ -205,7 +204,9 @@ std::vector<Record> probe_interference(ProbeSite& site) {
                         site.terrain.is_of_ranks() ? "ranks" : "hosts");
     return Interference{site}.run();
   } catch (const Unsupported& reason) {
-    return only(skipped_probe(site.placing.kind(), "interference", reason.what()));
+    ProbeResult row{site.job.new_row<Row>(), ProbeTest::interference};
+    row.skip(reason.what());
+    return {row};
   }
 }
 

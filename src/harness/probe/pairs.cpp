@@ -33,19 +33,18 @@ class PairSurvey {
     std::vector<Record> records =
         pair_records(obstacle.empty() ? slowdowns(site_.terrain, times, options_.least_slowdown)
                                       : std::vector<double>(times.size()));
-    Record search{{"record", "diagnosis"},
-                  {"kind", site_.placing.kind()},
-                  {"status", obstacle.empty() ? "ok" : "skipped"},
-                  {"rounds", rounds.size()},
-                  {"sampled", 2 * pairs.size() < static_cast<std::size_t>(ends) * (ends - 1)}};
+    auto search = site_.job.new_row<DiagnosisRecord>();
+    search.rounds = rounds.size();
+    search.sampled = 2 * pairs.size() < static_cast<std::size_t>(ends) * (ends - 1);
     if (obstacle.empty()) {
       const std::vector<Finding> findings = diagnose(site_.terrain, times, options_.least_slowdown);
-      for (const Finding& finding : findings) records.push_back(finding_record(finding));
-      search.update({{"least_slowdown", options_.least_slowdown}, {"findings", findings.size()}});
+      for (const Finding& finding : findings) records.emplace_back(finding_record(finding));
+      search.least_slowdown = options_.least_slowdown;
+      search.findings = findings.size();
     } else {
-      search["reason"] = obstacle;
+      search.skip(obstacle);
     }
-    records.push_back(search);
+    records.emplace_back(search);
     return records;
   }
 
@@ -124,33 +123,32 @@ class PairSurvey {
     std::vector<Record> records;
     for (const auto& [ends, time] : times_) {
       const double factor = factors[records.size()];
-      Record& record = records.emplace_back(probe_record(
-          site_.placing.kind(), "pair", options_.flow_bytes, time, site_.flow_bytes()));
-      record["ends"] =
-          Record::array({site_.terrain.name(ends.first), site_.terrain.name(ends.second)});
-      if (factor > 0) record["slowdown"] = rounded(factor);
+      ProbeResult row = site_.row(ProbeTest::pair, options_.flow_bytes, time, site_.flow_bytes());
+      row.ends = {site_.terrain.name(ends.first), site_.terrain.name(ends.second)};
+      if (factor > 0) row.slowdown = factor;
+      records.emplace_back(row);
     }
     return records;
   }
 
-  Record finding_record(const Finding& finding) const {
+  FindingRecord finding_record(const Finding& finding) const {
     static const std::map<std::string, std::string> advice{
         {"host", "Check its adapter, PCIe slot, own cable and load, or leave it out."},
         {"link", "Check the negotiated speed and the error counters of the ports."},
         {"rank", "Check its core's clock and what else runs there."}};
-    Record record{{"record", "finding"},
-                  {"kind", site_.placing.kind()},
-                  {"subject", finding.subject},
-                  {"part", finding.part},
-                  {"hosts", Record::array()},
-                  {"slowdown", rounded(finding.slowdown)},
-                  {"direction", finding.direction.empty() ? "both" : finding.direction},
-                  {"flows", finding.flows},
-                  {"alternatives", finding.alternatives},
-                  {"advice", advice.at(finding.subject)}};
+    FindingRecord record{.kind = site_.job.kind(),
+                         .ranks = site_.world.size(),
+                         .nodes = site_.world.nodes().count(),
+                         .subject = finding.subject,
+                         .part = finding.part,
+                         .direction = finding.direction.empty() ? "both" : finding.direction,
+                         .advice = advice.at(finding.subject),
+                         .slowdown = finding.slowdown,
+                         .flows = finding.flows,
+                         .alternatives = finding.alternatives};
     for (const int end : finding.ends)
-      record["hosts"].push_back(site_.hosts[site_.ends.members(end).front()]);
-    if (site_.terrain.is_of_ranks()) record["rank"] = finding.ends.front();
+      record.hosts.push_back(site_.hosts[site_.ends.members(end).front()]);
+    if (site_.terrain.is_of_ranks()) record.rank = finding.ends.front();
     return record;
   }
 

@@ -4,10 +4,20 @@
 #include "core/text.hpp"
 #include "harness/probe/site.hpp"
 #include "harness/setting.hpp"
-#include "results/probe_table.hpp"
 #include "results/table.hpp"
 
 namespace gradex {
+
+namespace {
+
+std::string probe_part_of(const Record& record) {
+  if (record.is<FindingRecord>() || record.is<DiagnosisRecord>()) return "pairs";
+  if (!record.is<ProbeResult>()) return "";
+  constexpr std::array by_test{"curves", "curves", "pairs", "bisection", "interference"};
+  return by_test[static_cast<std::size_t>(record.as<ProbeResult>().test)];
+}
+
+}  // namespace
 
 void run_probe(Job& job, const ProbeOptions& options) {
   if (job.world().size() < 2)
@@ -18,7 +28,7 @@ void run_probe(Job& job, const ProbeOptions& options) {
          placing.fabric->spec());
   }
   ProbeSite site{job, options, placing};
-  job.open_output(probe_columns(), {probe_part_of});
+  job.open_output(csv_layout<ProbeResult>(), {probe_part_of});
   const std::string between =
       site.terrain.is_of_ranks()
           ? "the ranks of one host"
@@ -26,14 +36,14 @@ void run_probe(Job& job, const ProbeOptions& options) {
                         counted(site.lanes, "rank"));
   publish_setting(
       job, placing,
-      {{"between", site.terrain.is_of_ranks() ? "ranks" : "hosts"},
-       {"lanes", site.lanes},
-       {"buffer_policy", "one buffer each way, not rewritten"},
-       {"seed", options.seed}},
+      {.buffer_policy = "one buffer each way, not rewritten",
+       .between = site.terrain.is_of_ranks() ? "ranks" : "hosts",
+       .seed = options.seed,
+       .lanes = site.lanes},
       wrap_text(
           fmt::format(
               "Times are {} between {}: medians, +- the 95% interval. Received bytes are checked.",
-              placing.kind(), between),
+              kind_names[job.kind()], between),
           page_width));
   constexpr std::array measurers{probe_curves, probe_pairs, probe_bisection, probe_interference};
   for (const ProbePart part : options.parts) {

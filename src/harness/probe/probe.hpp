@@ -7,7 +7,7 @@
 #include "harness/job.hpp"
 #include "harness/placing.hpp"
 #include "harness/timing.hpp"
-#include "results/probe_result.hpp"
+#include "results/probe_table.hpp"
 
 namespace gradex {
 

@@ -55,6 +55,11 @@ int ProbeSite::peer_at(int end) const {
   return end < 0 || lane >= lanes ? -1 : ends.members(end)[lane];
 }
 
+ProbeResult ProbeSite::row(ProbeTest test, std::size_t bytes, const Summary& time_us,
+                           double moved_bytes) const {
+  return {job.new_row<Row>(), test, bytes, time_us, moved_bytes / time_us.median / 1e3};
+}
+
 void ProbeSite::show_progress(std::string_view what, std::size_t done, std::size_t of) const {
   job.stop_if_signalled();
   if (job.progress().due()) job.progress().show(fmt::format("{} {} of {}", what, done + 1, of));

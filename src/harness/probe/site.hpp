@@ -16,6 +16,9 @@ struct ProbeSite {
   /// This rank's counterpart at another end; -1 for no end, or if this rank is in no lane.
   int peer_at(int end) const;
   double flow_bytes() const { return static_cast<double>(options.flow_bytes) * lanes; }
+  /// A row for messages of `bytes`. `time_us` is that of moving `moved_bytes`.
+  ProbeResult row(ProbeTest test, std::size_t bytes, const Summary& time_us,
+                  double moved_bytes = 0) const;
   /// Collective. Throws Interrupted after a signal.
   void show_progress(std::string_view what, std::size_t done, std::size_t of) const;
 

@@ -95,61 +95,59 @@ std::vector<StepResult> StepComparison::measure(std::string_view label) {
   std::vector<StepResult> results;
   results.reserve(entrants_.size());
   for (const Entrant& entrant : entrants_) results.push_back(result_of(entrant));
-  rank_steps(results, baseline_algorithm().name);
+  rank_rows(results, baseline_algorithm().name);
   return results;
 }
 
 StepResult StepComparison::result_of(const Entrant& entrant) {
   const Workload& workload = context_.workload;
   const Placing& placing = context_.placing;
-  StepResult result{{.kind = placing.kind(),
-                     .algorithm = entrant.algorithm,
-                     .ranks = world_.size(),
-                     .dtype = std::string{data_type_names[workload.type]},
-                     .reason = entrant.reason,
-                     .details = workload_labels(workload)},
-                    bucket_bytes_};
-  if (placing.fabric) result.details.update(placing.labels());
-  if (entrant.plan) result.reason = trials_[entrant.step].wrong;
-  if (entrant.plan && result.reason.empty()) result.reason = trials_[entrant.exchange].wrong;
-  if (!result.reason.empty()) {
-    result.status = entrant.plan ? Status::failed : Status::skipped;
-    return result;
+  auto result = context_.job.new_row<StepResult>();
+  result.algorithm = entrant.algorithm;
+  result.dtype = data_type_names[workload.type];
+  result.bucket_cap_bytes = bucket_bytes_;
+  result.workload =
+      with_compute_labels(workload_labels(workload), context_.device, context_.options.stragglers);
+  result.placement = placing.labels();
+  if (!entrant.plan) {
+    result.skip(entrant.reason);
+  } else {
+    for (const std::size_t trial : {entrant.exchange, entrant.step}) {
+      if (!trials_[trial].wrong.empty()) result.mark_wrong(trials_[trial].wrong);
+    }
   }
+  if (!result.ok()) return result;
 
   const PlanInfo& info = entrant.plan->info();
   result.verified = context_.options.timing.check;
   result.dedicated_servers = static_cast<int>(info.servers.size());
   if (info.algorithm != entrant.algorithm) result.chosen = info.algorithm;
-  result.exchange_us = summarize(trials_[entrant.exchange].slowest);
+  result.exchange_us = summarize(trials_[entrant.exchange].slowest).median;
   std::vector<double> sent(world_.size());
   const bool traffic_unknown = world_.max_over_ranks(entrant.plan->count_traffic(sent) ? 0 : 1) > 0;
   result.note = info.note;
   if (placing.fabric && !traffic_unknown) {
-    add_busiest_link(result, world_, placing, sent);
-    result.time_us = result.exchange_us;
-    if (placing.emulation) judge_emulation(result, trials_[entrant.exchange].ticks);
+    add_busiest_link(result.link, world_, placing, sent);
+
+    if (placing.emulation)
+      judge_emulation(result, result.exchange_us, trials_[entrant.exchange].ticks);
   }
 
   result.time_us = summarize(trials_[entrant.step].slowest);
   result.skew_us = summarize(trials_[entrant.step].skew).median;
-  result.compute_us = summarize(trials_[entrant.compute].slowest);
-  result.work_us = 1e6 * workload.compute.count();
-  result.samples = static_cast<double>(workload.batch) * workload.microbatches *
-                   (workload.layout.replicas() - result.dedicated_servers);
-  if (workload.scale != 1 && !placing.emulation) result.samples = 0;
+  result.compute_us = summarize(trials_[entrant.compute].slowest).median;
+  if (workload.scale == 1 || placing.emulation)
+    result.samples_per_s =
+        1e6 * samples_in_step(workload, result.dedicated_servers) / result.time_us.mean;
   result.wire_error = entrant.plan->wire_error();
-  result.details.update(context_.device.record());
-  result.details.update(straggler_labels(context_.options.stragglers));
-  result.details.update(
-      {{"buckets", std::llround(world_.max_over_ranks(static_cast<double>(program_.buckets)))},
-       {"transport", info.transport},
-       {"buffers", buffer_names[context_.options.buffers]},
-       {"pooled", buffers_.pool_bytes().has_value()},
-       {"oversubscribed", world_.oversubscribed()},
-       {"resident_first_bytes", std::llround(resident_bytes_[0])},
-       {"resident_last_bytes", std::llround(resident_bytes_[1])}});
-  if (buffers_.pool_bytes()) result.details["pool_bytes"] = *buffers_.pool_bytes();
+  result.buckets = std::llround(world_.max_over_ranks(static_cast<double>(program_.buckets)));
+  result.transport = info.transport;
+  result.buffers = buffer_names[context_.options.buffers];
+  result.pool_bytes = buffers_.pool_bytes();
+  result.pooled = result.pool_bytes.has_value();
+  result.oversubscribed = world_.oversubscribed();
+  result.resident_first_bytes = std::llround(resident_bytes_[0]);
+  result.resident_last_bytes = std::llround(resident_bytes_[1]);
   return result;
 }
 

@@ -70,12 +70,13 @@ std::string workload_text(const Workload& workload, const Placing& placing) {
                      workload.compute_basis == "given" ? "" : "; give your own with --compute");
 }
 
-Record straggler_labels(const Stragglers& stragglers) {
-  Record labels{{"stragglers", stragglers.count}};
-  if (stragglers.count > 0) {
-    labels.update(
-        {{"straggler_slowdown", stragglers.slowdown}, {"straggler_chance", stragglers.chance}});
-  }
+WorkloadLabels with_compute_labels(WorkloadLabels labels, const Device& device,
+                                   const Stragglers& stragglers) {
+  device.describe(labels);
+  labels.stragglers = stragglers.count;
+  if (stragglers.count == 0) return labels;
+  labels.straggler_slowdown = stragglers.slowdown;
+  labels.straggler_chance = stragglers.chance;
   return labels;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "decision/forecast_records.hpp"
 #include "harness/step/steps.hpp"
+#include "results/workload_labels.hpp"
 
 namespace gradex {
 
@@ -10,9 +10,11 @@ namespace gradex {
 Workload scaled_workload(const World& world, const TrainingSetup& setup, const Placing& placing,
                          int ranks);
 
-/// What was run, as keys of each record and for people.
+/// What was run, for people.
 std::string workload_text(const Workload& workload, const Placing& placing);
-Record straggler_labels(const Stragglers& stragglers);
+/// Adds how compute is stood in for, and which workers are slow.
+WorkloadLabels with_compute_labels(WorkloadLabels labels, const Device& device,
+                                   const Stragglers& stragglers);
 std::string straggler_text(const Stragglers& stragglers);
 
 }  // namespace gradex

@@ -6,18 +6,18 @@
 #include "harness/setting.hpp"
 #include "harness/step/comparison.hpp"
 #include "harness/step/description.hpp"
+#include "results/cells.hpp"
 #include "results/step_table.hpp"
 #include "results/table.hpp"
 
 namespace gradex {
 namespace {
 
-std::string axes_text(const Record& dimensions) {
+std::string axes_text(const NamedValues<std::vector<int>>& dimensions) {
   std::vector<std::string> parts;
-  for (const auto& axis : dimensions.items()) {
-    parts.push_back(fmt::format("{} along {}", axis.key(),
-                                fmt::join(axis.value().get<std::vector<int>>(), "+")));
-  }
+  parts.reserve(dimensions.size());
+  for (const auto& [axis, along] : dimensions)
+    parts.push_back(fmt::format("{} along {}", axis, fmt::join(along, "+")));
   return parts.size() < 2 ? ""
                           : fmt::format(" On the grid's dimensions: {}.", list_of(parts, "and"));
 }
@@ -31,30 +31,28 @@ std::string pool_text(const StepBuffers& buffers) {
 void publish_method(const StepContext& context, const StepBuffers& buffers,
                     const std::string& heading) {
   const auto& [job, options, placing, workload, teams, device] = context;
-  Record method = workload_labels(workload);
-  method.update(device.record());
-  method.update(straggler_labels(options.stragglers));
-  method.update({{"dtype", data_type_names[workload.type]},
-                 {"accumulation", accumulation_of(workload.type)},
-                 {"work_us", rounded(1e6 * workload.compute.count())},
-                 {"axis_dimensions", teams.axis_dimensions()},
-                 {"buffers", buffer_names[options.buffers]},
-                 {"buffer_policy", "rewritten by their rank before each step"},
-                 {"checked", options.timing.check},
-                 {"seed", options.timing.seed}});
+  const RunMethod method{
+      .dtype = std::string{data_type_names[workload.type]},
+      .accumulation = accumulation_of(workload.type),
+      .buffers = std::string{buffer_names[options.buffers]},
+      .buffer_policy = "rewritten by their rank before each step",
+      .seed = options.timing.seed,
+      .checked = options.timing.check,
+      .axis_dimensions = teams.axis_dimensions(),
+      .workload = with_compute_labels(workload_labels(workload), device, options.stragglers)};
   const std::string text = fmt::format(
       "{}{}{}{}{} Times are {}: medians of the slowest rank, +- the 95% interval. {}",
       workload_text(workload, placing), device.text(), straggler_text(options.stragglers),
-      axes_text(teams.axis_dimensions()), pool_text(buffers), placing.kind(),
+      axes_text(teams.axis_dimensions()), pool_text(buffers), kind_names[job.kind()],
       options.timing.check ? "Results are checked." : "Results are NOT checked.");
   publish_setting(job, placing, method, wrap_text(text, page_width) + "\n" + heading);
 }
 
 void open_output(Job& job, const StepOptions& options) {
   const auto cap_of_row = [](const Record& row) {
-    return row.at("record") == "step" ? row.at("bucket_cap_bytes").dump() : "";
+    return row.is<StepResult>() ? std::to_string(row.as<StepResult>().bucket_cap_bytes) : "";
   };
-  job.open_output(step_columns(), {cap_of_row, options.algorithms.size()});
+  job.open_output(csv_layout<StepResult>(), {cap_of_row, options.algorithms.size()});
 }
 
 }  // namespace
@@ -81,15 +79,13 @@ void run_steps(Job& job, const StepOptions& options) {
     job.measure_unit(
         std::to_string(size),
         [&] { return to_records(comparison.measure("buckets of " + bucket_text(size))); },
-        [&](std::span<const Record> rows) {
-          return table.rows(from_records(rows, step_result_from));
-        });
+        [&](std::span<const Record> rows) { return table.rows(records_as<StepResult>(rows)); });
     if (options.timeline_path) {
       comparison.trace(*tracing, sizes.size() > 1 ? ", " + bucket_text(size) : "");
     }
   }
   job.publish([&](Output& output) {
-    for (const Record& best : table.best_buckets()) output.record(best);
+    for (const BestBucket& best : table.best_buckets()) output.record(best);
     output.text(table.summary());
   });
 }

@@ -20,7 +20,7 @@ StepTeams::StepTeams(World& world, const Layout& layout, TopologyHints hints, co
   stage_ = split.map().coordinate(world.rank(), Axis::pipeline);
   for (const Axis axis : {Axis::data, Axis::pipeline, Axis::operators, Axis::expert}) {
     if (hints.grid && layout[axis] > 1)
-      axis_dimensions_[std::string{axis_names[axis]}] = split.map().dimensions(axis);
+      axis_dimensions_.emplace_back(axis_names[axis], split.map().dimensions(axis));
   }
 }
 

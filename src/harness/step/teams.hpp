@@ -25,7 +25,7 @@ class StepTeams {
   const Channel& pipeline_channel() const { return pipeline_channel_; }
 
   /// The grid's dimensions along which each axis runs; empty without a grid.
-  const Record& axis_dimensions() const { return axis_dimensions_; }
+  const NamedValues<std::vector<int>>& axis_dimensions() const { return axis_dimensions_; }
 
  private:
   World& world_of(const std::vector<int>& members);
@@ -35,7 +35,7 @@ class StepTeams {
   int stage_ = 0;
   std::vector<std::unique_ptr<World>> parts_;
   std::array<StreamTeam, stream_count> teams_{};
-  Record axis_dimensions_ = Record::object();
+  NamedValues<std::vector<int>> axis_dimensions_;
 };
 
 }  // namespace gradex

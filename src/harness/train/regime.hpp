@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/device.hpp"
+#include "results/histogram.hpp"
 #include "results/training_result.hpp"
 #include "runtime/planner.hpp"
 #include "workload/learner.hpp"

@@ -10,6 +10,7 @@
 #include "harness/step/description.hpp"
 #include "harness/train/regime.hpp"
 #include "results/table.hpp"
+#include "results/training_table.hpp"
 #include "runtime/capacity.hpp"
 #include "workload/logistic.hpp"
 
@@ -54,7 +55,9 @@ double distance_from(const std::vector<double>& wanted, const std::vector<double
 }
 
 std::string training_unit(const Record& row) {
-  return row.at("record") == "training" ? row.at("algorithm").dump() + row.at("mode").dump() : "";
+  if (!row.is<TrainingResult>()) return "";
+  const auto result = row.as<TrainingResult>();
+  return fmt::format("{} {}", result.algorithm, training_mode_names[result.mode]);
 }
 
 class Training {
@@ -66,37 +69,32 @@ class Training {
         placing_{placing},
         device_{options.compute_kind, world_.waiter().mode()} {
     options.workload.model.empty() ? use_logistic_regression() : use_stand_in();
-    labels_.update(device_.record());
-    labels_.update(straggler_labels(options.stragglers));
-    if (placing.fabric) labels_.update(placing.labels());
-    labels_.update({{"steps", steps_},
-                    {"work_us", rounded(1e6 * compute_.count())},
-                    {"oversubscribed", world_.oversubscribed()}});
+    labels_ = with_compute_labels(labels_, device_, options.stragglers);
+    labels_.steps = steps_;
+    labels_.work_us = 1e6 * compute_.count();
   }
 
   void run() {
     std::vector<TrainingResult> results = line_up();
-    job_.open_output(training_columns(), {training_unit, 1});
-    Record method = labels_;
-    method.update({{"rate", options_.rate}, {"seed", options_.seed}});
+    job_.open_output(csv_layout<TrainingResult>(), {training_unit, 1});
+    const RunMethod method{.seed = options_.seed, .rate = options_.rate, .workload = labels_};
     const std::string text =
         fmt::format("{}{}{} Each run makes {} for each worker, is {} once, and is checked.", text_,
                     device_.text(), straggler_text(options_.stragglers), counted(steps_, "update"),
-                    placing_.kind());
+                    kind_names[job_.kind()]);
     publish_setting(job_, placing_, method,
                     wrap_text(text, page_width) + "\n" + training_heading());
     for (TrainingResult& result : results) {
       const auto measure = [&] {
         if (result.status == Status::ok) train(result);
-        return only(to_record(result));
+        return std::vector<Record>{result};
       };
-      job_.measure_unit(training_unit(to_record(result)), measure,
-                        [&](std::span<const Record> rows) {
-                          result = training_result_from(rows.front());
-                          if (result.status == Status::ok && result.mode == TrainingMode::sync)
-                            sync_rates_[result.algorithm] = result.updates_per_s();
-                          return training_row(result);
-                        });
+      job_.measure_unit(training_unit(result), measure, [&](std::span<const Record> rows) {
+        result = rows.front().as<TrainingResult>();
+        if (result.status == Status::ok && result.mode == TrainingMode::sync)
+          sync_rates_[result.algorithm] = result.updates_per_s();
+        return training_row(result);
+      });
     }
     job_.publish([&](Output& output) { output.text(training_summary(results)); });
   }
@@ -107,15 +105,15 @@ class Training {
     auto learner = std::make_unique<LogisticRegression>(options_.features, batch, options_.seed);
     compute_ = options_.workload.compute.value_or(logistic_compute);
     steps_ = options_.steps.value_or(logistic_steps);
-    labels_ = {{"model", "logistic"},
-               {"parameters", options_.features},
-               {"batch", batch},
-               {"best_loss", rounded(learner->best_loss())}};
+    labels_ = {.model = "logistic",
+               .parameters = options_.features,
+               .batch = batch,
+               .best_loss = learner->best_loss()};
     text_ = fmt::format(
         "Logistic regression on {} generated features, in batches of {} at a rate of {:g}, with {} "
         "gradients; the true model's loss is {:.4f}. Compute is {} a step. ",
         options_.features, batch, options_.rate, data_type_names[options_.workload.type],
-        labels_["best_loss"].get<double>(), format_time(compute_));
+        *labels_.best_loss, format_time(compute_));
     learner_ = std::move(learner);
   }
 
@@ -156,11 +154,12 @@ class Training {
     std::vector<TrainingResult> results;
     for (const std::string& name : options_.algorithms) {
       const bool serves = find_algorithm(name).pick_servers != nullptr;
-      TrainingResult result{{.kind = placing_.kind(),
-                             .algorithm = name,
-                             .ranks = world_.size(),
-                             .dtype = std::string{data_type_names[options_.workload.type]},
-                             .details = labels_}};
+      auto result = job_.new_row<TrainingResult>();
+      result.algorithm = name;
+      result.dtype = data_type_names[options_.workload.type];
+      result.workload = labels_;
+      result.placement = placing_.labels();
+      result.oversubscribed = world_.oversubscribed();
       result.staleness_bound = options_.staleness_bound;
       try {
         if (!serves && options_.modes.front() != TrainingMode::sync) {
@@ -170,8 +169,7 @@ class Training {
                                          : plan(name).problem->workers());
       } catch (const Unsupported& reason) {
         if (!options_.skip_unsupported) fail("{} cannot train: {}", name, reason.what());
-        result.status = Status::skipped;
-        result.reason = reason.what();
+        result.skip(reason.what());
       }
       for (const TrainingMode mode : options_.modes) {
         result.mode = mode;
@@ -198,20 +196,19 @@ class Training {
     job_.stop_if_signalled();
     result.dedicated_servers = world_.size() - run.workers;
     result.updates = static_cast<long long>(steps_) * run.workers;
-    result.time = run.time;
-    result.staleness = run.staleness;
-    result.missed = run.missed;
+    result.time_us = Summary::single(1e6 * run.time.count());
+    result.staleness_max = std::llround(run.staleness.largest);
+    result.staleness_histogram = run.staleness.bins();
+    result.missed_updates_max = std::llround(run.missed.largest);
+    result.missed_updates_histogram = run.missed.bins();
     result.reason = run.wrong;
     result.verified = true;
     if (learns()) draw_curve(result, run);
     if (learns() && result.mode == TrainingMode::sync && run.wrong.empty())
       compare_with_one_process(result, regime, run);
-    if (!result.reason.empty()) {
-      result.status = Status::failed;
-      result.verified = false;
-    }
+    if (!result.reason.empty()) result.mark_wrong(result.reason);
     if (sync_rates_.contains(result.algorithm)) {
-      result.speedup = result.updates_per_s() / sync_rates_[result.algorithm];
+      result.speedup_over_sync = result.updates_per_s() / sync_rates_[result.algorithm];
     }
   }
 
@@ -219,11 +216,11 @@ class Training {
     const Algorithm& algorithm = find_algorithm(result.algorithm);
     if (algorithm.pick_servers) {
       const std::vector<int> dedicated = make_problem(algorithm, request()).servers;
-      result.details["servers"] = dedicated.empty() ? world_.size() : std::ssize(dedicated);
+      result.servers = dedicated.empty() ? world_.size() : static_cast<int>(dedicated.size());
       return train_on_servers(world_, regime, device_, dedicated);
     }
     const PlannedExchange planned = plan(result.algorithm);
-    result.details["servers"] = 0;
+    result.servers = 0;
     if (planned.info.algorithm != result.algorithm) result.chosen = planned.info.algorithm;
     return train_by_allreduce(world_, regime, device_, planned);
   }
@@ -236,10 +233,9 @@ class Training {
       losses[i] = *learner_->loss(std::vector<float>(parameters.begin(), parameters.end()));
     }
     world_.sum_over_ranks(losses);
-    result.curve = {{0, Seconds{0}, *learner_->loss(std::vector<float>(learner_->parameters()))}};
+    result.curve = {{0, 0, *learner_->loss(std::vector<float>(learner_->parameters()))}};
     for (std::size_t i = 0; i < losses.size(); ++i) {
-      result.curve.push_back(
-          {run.snapshots[i].updates, Seconds{run.snapshots[i].seconds}, losses[i]});
+      result.curve.push_back({run.snapshots[i].updates, 1e6 * run.snapshots[i].seconds, losses[i]});
     }
   }
 
@@ -280,7 +276,7 @@ class Training {
   std::unique_ptr<Learner> learner_;
   Seconds compute_{};
   int steps_ = 0;
-  Record labels_;
+  WorkloadLabels labels_;
   std::string text_;
   std::map<std::string, double> sync_rates_;          ///< Known only where the output is.
   std::map<int, std::vector<double>> trained_alone_;  ///< By the number of workers.

@@ -47,7 +47,7 @@ bool is_head_tied(const Config& outer, bool in_text_model, std::vector<std::stri
   const std::string type = outer.type();
   const bool stated = outer.has("tie_word_embeddings");
   const bool tied = outer.flag("tie_word_embeddings", in_text_model);
-  // These classes tie the head if either config says so.
+  // These class_names tie the head if either config says so.
   if (type == "llava" || type == "llava_onevision" || type.starts_with("qwen2"))
     return tied || in_text_model;
   // Where the outer config is silent, transformers 4 followed the text model, and such files were
@@ -114,16 +114,15 @@ std::size_t label_count(const Config& config) {
 }
 
 TaskHead task_head(const Config& config, Backbone backbone, std::vector<std::string>& notes) {
-  const std::vector<std::string> architectures = config.names("architectures");
-  if (architectures.empty())
-    return {backbone == Backbone::bert ? Task::none : Task::language_model};
-  const std::string shown = excerpt(architectures.front());
-  const std::optional<Task> task = task_of(architectures.front(), backbone);
+  const std::vector<std::string> class_names = config.names("architectures");
+  if (class_names.empty()) return {backbone == Backbone::bert ? Task::none : Task::language_model};
+  const std::string shown = excerpt(class_names.front());
+  const std::optional<Task> task = task_of(class_names.front(), backbone);
   if (!task) {
     notes.push_back(fmt::format("The head of {} is unknown, and is left out.", shown));
     return {Task::none};
   }
-  if (task != Task::language_model || architectures.size() > 1) {
+  if (task != Task::language_model || class_names.size() > 1) {
     notes.push_back(fmt::format("It is counted as {}{}.", shown,
                                 task == Task::none ? ", which has no head" : ""));
   }

@@ -1,0 +1,69 @@
+#include "decision/calibrate.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "results/cells.hpp"
+#include "results/table.hpp"
+
+namespace gradex {
+namespace {
+
+std::string subject_of(const Observation& seen) {
+  if (!seen.algorithm) return seen.ranks_per_node > 1 ? "one message in a node" : "one message";
+  return fmt::format("{} by {} on {}", collective_names[seen.collective], seen.algorithm->name,
+                     counted(seen.ranks, "rank"));
+}
+
+std::string error_table(const CalibrationReport& report) {
+  std::map<std::string, std::vector<double>> errors;
+  for (const FitPoint& point : report.points)
+    errors[point.subject].push_back(std::abs(point.error));
+  TextTable rows{{"error where left out of the fit", "points", "median", "worst"}};
+  for (const auto& [subject, own] : errors)
+    rows.push_back({subject, std::to_string(own.size()), format_percent(summarize(own).median),
+                    format_percent(*std::max_element(own.begin(), own.end()))});
+  rows.push_back(
+      {"all", std::to_string(report.points.size()), format_percent(report.calibration.error)});
+  return format_table("<>>>", rows);
+}
+
+}  // namespace
+
+CalibrationReport calibrate_machine(std::span<const ResultFile> files, const Fabric& fabric,
+                                    const CalibrateOptions& options) {
+  const Observations found = observations_in(files, options.rows);
+  std::vector<std::string> left_out;
+  left_out.reserve(found.left_out.size());
+  for (const auto& [why, count] : found.left_out)
+    left_out.push_back(fmt::format("{} {}", counted(count, "row"), why));
+  if (!left_out.empty()) options.warn(fmt::format("left out {}", fmt::join(left_out, "; ")));
+
+  Calibration fit = calibrate(found.usable, fabric, options.mapping, options.routing);
+  Machine& machine = fit.machine;
+  machine.oversubscribed = found.oversubscribed;
+  if (std::all_of(found.usable.begin(), found.usable.end(),
+                  [](const Observation& seen) { return seen.ranks_per_node >= seen.ranks; })) {
+    options.warn("every row is from a single node, so the fit says nothing about the links");
+    machine.routing = options.routing;
+  }
+  if (machine.host.sum_per_byte == 0)
+    options.warn(
+        "no row sums anything, so sums stay free, and the error speaks only for single messages");
+
+  CalibrationReport report{{found.usable.size(), *machine.error, machine_text(machine)}};
+  for (std::size_t i = 0; i < found.usable.size(); ++i) {
+    const Observation& seen = found.usable[i];
+    report.points.push_back({subject_of(seen), seen.bytes, 1e6 * seen.seconds,
+                             1e6 * fit.left_out[i], fit.left_out[i] / seen.seconds - 1});
+  }
+  report.text = report.calibration.machine + "\n" + error_table(report);
+  for (const std::string& doubt : machine.doubts())
+    report.text += "\n" + wrap_text(doubt, page_width);
+  return report;
+}
+
+}  // namespace gradex

@@ -1,0 +1,90 @@
+#include "decision/observations.hpp"
+
+#include <algorithm>
+
+#include "results/probe_result.hpp"
+#include "results/result.hpp"
+
+namespace gradex {
+namespace {
+
+/// A streamed message takes as long as a lone one only where its bytes outweigh all other costs.
+constexpr std::size_t shortest_streamed_bytes = MiB;
+
+// These complete `seen` from a row. They return why the row cannot be used, or else nothing.
+
+std::string observe_message(Observation& seen, bool streamed, bool within_node) {
+  if (streamed && seen.bytes < shortest_streamed_bytes) return "of streaming bandwidth below 1 MiB";
+  if (within_node) seen.ranks_per_node = 2;
+  return "";
+}
+
+std::string observe(Observation& seen, const ProbeResult& row,
+                    const ObservationOptions& /*options*/) {
+  if (row.test > ProbeTest::bandwidth) return fmt::format("of {}", probe_test_names[row.test]);
+  if (row.path.ends_with("far")) return "of a probe's far paths";
+  return observe_message(seen, row.test == ProbeTest::bandwidth, row.path == "node");
+}
+
+std::string observe(Observation& seen, const Result& row, const ObservationOptions& options) {
+  const std::string& test = row.collective;
+  if (!row.is_sum()) return "of reductions other than a sum";
+  if (row.imported.concurrent_groups > 1) return "of groups that ran at the same time";
+  if (test == "pingpong" || test == "bandwidth")
+    return observe_message(seen, test == "bandwidth", row.nodes == 1);
+  const auto& names = collective_names.names;
+  if (std::find(names.begin(), names.end(), test) == names.end()) return "of " + test;
+  if (seen.bytes == 0) return "of no bytes";
+  if (row.transport.starts_with("shared")) return "through shared memory";
+  seen.algorithm = schedule_followed_by(row.chosen.empty() ? row.algorithm : row.chosen);
+  if (!seen.algorithm) seen.algorithm = options.library_schedule;
+  if (!seen.algorithm) return "of a library whose algorithm is not known (name it with --as)";
+  seen.collective = collective_names(test);
+  if (!seen.algorithm->serves(seen.collective))
+    return fmt::format("of {}, which {} does not do", test, seen.algorithm->name);
+  if (seen.algorithm->pick_servers || seen.algorithm->uses_groups)
+    return "of algorithms with groups or servers";
+  if (row.ranks < 2) return "of one rank";
+  seen.ranks = row.ranks;
+  seen.ranks_per_node =
+      ceil_div(row.ranks, std::clamp(row.nodes.value_or(row.ranks), 1, row.ranks));
+  seen.segments = row.segments.value_or(1);
+  return "";
+}
+
+template <class T>
+void add_rows(const RecordedRun& run, const ObservationOptions& options, Observations& found) {
+  run.for_each<T>([&](const T& row) {
+    if (row.status == Status::skipped) return;
+    if (row.kind == Kind::predicted)
+      fail("this time is predicted; calibrate on measured or imported ones");
+    if (run.header.shared_cpus() && !options.allow_oversubscribed)
+      fail(
+          "ranks took turns on CPUs in this run, so its times are not the network's; repeat it "
+          "with a core for each rank, or give --allow-oversubscribed");
+    Observation seen{.bytes = row.bytes, .seconds = row.time_us.median / 1e6};
+    std::string obstacle = row.ok() ? observe(seen, row, options) : "that failed";
+    if (obstacle.empty() && !(seen.seconds > 0)) obstacle = "without a time";
+    if (obstacle.empty()) {
+      found.usable.push_back(seen);
+      found.oversubscribed = found.oversubscribed || run.header.shared_cpus();
+    } else {
+      ++found.left_out[obstacle];
+    }
+  });
+}
+
+}  // namespace
+
+Observations observations_in(std::span<const ResultFile> files, const ObservationOptions& options) {
+  Observations found;
+  for (const ResultFile& file : files) {
+    for (const RecordedRun& run : file.runs) {
+      add_rows<ProbeResult>(run, options, found);
+      add_rows<Result>(run, options, found);
+    }
+  }
+  return found;
+}
+
+}  // namespace gradex

@@ -1,0 +1,23 @@
+#include "workload/size_sweep.hpp"
+
+#include "core/errors.hpp"
+#include "reduce/data_type.hpp"
+
+namespace gradex {
+
+std::vector<std::size_t> SizeSweep::usable_sizes(int ranks) const {
+  const std::size_t unit = size_of(type) * (has_block_per_rank(collective) ? ranks : 1);
+  std::vector<std::size_t> usable;
+  for (const std::size_t asked : sizes) {
+    const std::size_t size = asked / unit * unit;
+    if ((size > 0 || asked == 0) && (usable.empty() || size != usable.back()))
+      usable.push_back(size);
+  }
+  if (usable.empty()) {
+    fail("the smallest {} of {} here is {} bytes; raise -e", collective_names[collective],
+         data_type_names[type], unit);
+  }
+  return usable;
+}
+
+}  // namespace gradex

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "gradex/element.hpp"
+#include "schedule/problem.hpp"
+
+namespace gradex {
+
+/// One collective at several sizes.
+struct SizeSweep {
+  Collective collective = Collective::allreduce;
+  DataType type = DataType::f32;
+  int root = 0;
+  std::vector<std::size_t> sizes;  ///< Ascending bytes, as asked for.
+
+  /// As in nccl-tests, sizes round down to whole elements, and to equal shares where ranks have
+  /// them.
+  std::vector<std::size_t> usable_sizes(int ranks) const;
+};
+
+}  // namespace gradex

@@ -1,0 +1,71 @@
+// Every record that a release wrote reads into its struct, and is written again with no key lost.
+#include <filesystem>
+#include <map>
+
+#include "results/analysis_records.hpp"
+#include "results/catalogue_records.hpp"
+#include "results/decision_records.hpp"
+#include "results/dispatch_result.hpp"
+#include "results/io_result.hpp"
+#include "results/probe_result.hpp"
+#include "results/result.hpp"
+#include "results/result_file.hpp"
+#include "results/step_result.hpp"
+#include "results/topology_records.hpp"
+#include "results/training_result.hpp"
+#include "support/checks.hpp"
+#include "support/program.hpp"
+
+namespace gradex::test {
+namespace {
+
+template <class... Structs>
+Record through_its_struct(const Record& record) {
+  Record again;
+  ((again = record.is<Structs>() ? Record{record.as<Structs>()} : again), ...);
+  return again;
+}
+
+void expect_same_values(const Record& released, const Record& again) {
+  const Json values = again.json().flatten();
+  const Json wanted = released.json().flatten();
+  for (const auto& entry : wanted.items()) {
+    const Json value = values.value(entry.key(), Json{});
+    SCOPED_TRACE(released.place() + " " + entry.key());
+    if (entry.value().is_number() && value.is_number()) {
+      // A figure that is derived from rounded ones, such as a difference of times, may move a
+      // little.
+      const double scale =
+          std::max(std::abs(entry.value().get<double>()), wanted.value("/step_us", 0.0));
+      EXPECT_NEAR(value, entry.value(), 1e-5 * scale);
+    } else {
+      EXPECT_EQ(value, entry.value());
+    }
+  }
+}
+
+TEST(ReleasedRecords, KeepEveryKeyAndValueThroughTheirStructs) {
+  std::map<std::string, int> types;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator{GRADEX_SOURCE_DIR "/tests/compat"}) {
+    if (entry.path().extension() != ".jsonl") continue;
+    const ResultFile file = ResultFile::read(entry.path());
+    for (const Record& record : file.runs.at(0).records) {
+      ++types[record.type()];
+      expect_same_values(
+          record,
+          through_its_struct<RunRecord, EndRecord, Result, StepResult, BestBucket, TrainingResult,
+                             ProbeResult, DiagnosisRecord, FindingRecord, IoResult, ListingResult,
+                             CheckpointResult, DatasetRecord, DispatchResult, Candidate,
+                             VerdictRecord, LoadsRecord, MissRecord, AcceptanceRecord,
+                             SelectionRecord, FitPoint, CalibrationRecord, FabricRecord,
+                             RouteRecord, JobRecord, AllocationRecord, JobMixesRecord,
+                             PlacementRecord, AlgorithmRecord, ScheduleRecord, CheckRecord,
+                             ModelRecord, TensorRecord, MemoryRecord>(record));
+    }
+  }
+  EXPECT_GE(types.size(), 34U);
+}
+
+}  // namespace
+}  // namespace gradex::test
