@@ -1,4 +1,4 @@
-// What a schedule costs: the executor's butterfly beside the same one written straight on MPI.
+// Measures the executor's overhead: its butterfly against the same one written directly in MPI.
 #include <bit>
 
 #include "core/errors.hpp"

@@ -1,5 +1,5 @@
-// Gloo's allreduce, which PyTorch uses on CPUs, beside gradex's. Gloo talks TCP over loopback, so
-// this is for one machine.
+// Compares gradex's allreduce with Gloo's, which PyTorch uses on CPUs. Gloo connects by TCP over
+// loopback here, so all ranks must run on one host.
 #include <gloo/allreduce.h>
 #include <gloo/math.h>
 #include <gloo/rendezvous/context.h>

@@ -1,5 +1,5 @@
-// Google Benchmark under MPI. It picks iteration counts and orders in each process, so only rank 0
-// runs it, and tells the other ranks which case to run next.
+// Runs Google Benchmark under MPI. The library would choose different iteration counts in each
+// process, so only rank 0 runs it, and rank 0 broadcasts which case to run next.
 #pragma once
 
 #include <functional>
@@ -13,14 +13,14 @@ namespace gradex::bench {
 
 struct Case {
   std::string name;
-  std::function<void()> prepare;  ///< Before each iteration, untimed.
-  std::function<void()> run;      ///< Its time is the slowest rank's.
+  std::function<void()> prepare;  ///< Runs before each iteration, and is not timed.
+  std::function<void()> run;      ///< Is timed on every rank; the slowest rank counts.
 };
 
 using Allreduce = std::function<void(std::span<float>)>;
 
-/// A case for each size from 8 B to 64 MiB, on a buffer that is rewritten before each iteration.
-/// `plan(count)` is collective. Throws if the first sums are wrong.
+/// Adds cases from 8 B to 64 MiB, on a buffer that is refilled before each iteration. `plan(count)`
+/// is a collective call. Throws if the first iteration gives wrong sums.
 void add_allreduce_cases(std::vector<Case>& cases, const World& world, const std::string& name,
                          const std::function<Allreduce(std::size_t count)>& plan);
 

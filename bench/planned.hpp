@@ -6,7 +6,7 @@
 
 namespace gradex::bench {
 
-/// Cases for one of gradex's own plans, through the public API.
+/// Adds allreduce cases that run a gradex plan through the public API.
 inline void add_planned_cases(std::vector<Case>& cases, const World& world, const std::string& name,
                               const PlanOptions& options) {
   Communicator communicator{MPI_COMM_WORLD};

@@ -1,4 +1,4 @@
-// The cost of making a plan on the ranks at hand, and of one rank's schedule at full scale.
+// Times the creation of a plan on the running ranks, and of one rank's schedule for 16,384 ranks.
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 

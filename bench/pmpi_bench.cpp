@@ -1,5 +1,5 @@
-// A plain MPI timing loop, with nothing of gradex in it. Under LD_PRELOAD of libgradex_pmpi.so,
-// MPI_Allreduce is ours and PMPI_Allreduce still the library's, so the two take turns in one run.
+// A plain MPI timing loop that does not link gradex. With libgradex_pmpi.so preloaded, it
+// alternates between MPI_Allreduce, which gradex intercepts, and the library's PMPI_Allreduce.
 #include <mpi.h>
 
 #include <algorithm>
@@ -12,7 +12,7 @@ namespace {
 constexpr int rounds = 9;
 constexpr std::size_t largest_bytes = 64 << 20;
 
-/// Microseconds a call on the slowest rank, of calls back to back.
+/// Returns the mean microseconds per call on the slowest rank, over back-to-back calls.
 double time_calls(decltype(&MPI_Allreduce) allreduce, const void* input, float* output, int count) {
   const int calls = std::clamp((1 << 21) / count, 1, 300);
   PMPI_Barrier(MPI_COMM_WORLD);
@@ -29,7 +29,7 @@ double median(std::vector<double> times) {
   return times[times.size() / 2];
 }
 
-/// The library's time and the preloaded one's, after a round that warms up.
+/// Returns the median times of the library and of the preloaded allreduce, after one warm-up.
 std::array<double, 2> compare(const void* input, float* output, int count) {
   std::array<std::vector<double>, 2> times;
   for (int round = -1; round < rounds; ++round) {
@@ -48,7 +48,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  // Zeros, which sums in place cannot make overflow.
+  // The data is all zeros, so that repeated in-place sums cannot overflow.
   const std::vector<float> input(largest_bytes / sizeof(float));
   std::vector<float> output(input.size());
   if (rank == 0) std::puts("place,bytes,library_us,preloaded_us");

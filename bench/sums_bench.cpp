@@ -1,4 +1,4 @@
-// The vector sums beside memcpy and MPI_Reduce_local, on one core, in and out of cache.
+// Compares the sum kernels with memcpy and MPI_Reduce_local on one core, in and out of cache.
 #include <benchmark/benchmark.h>
 #include <mpi.h>
 
@@ -14,8 +14,7 @@
 namespace gradex::bench {
 namespace {
 
-/// Registers `operation(from, to, bytes)` at each size. The operands are zeros, so no sum
-/// overflows.
+/// Registers `operation(from, to, bytes)` at each size. Zero operands keep sums from overflowing.
 template <class Operation>
 void add(const std::string& name, Operation operation) {
   const auto body = [operation](benchmark::State& state) {

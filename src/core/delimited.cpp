@@ -12,7 +12,7 @@
 namespace gradex {
 namespace {
 
-/// Quotes hide delimiters, and so do brackets, as around a shape that Python printed.
+/// Splits a line at delimiters outside quotes and brackets, so a shape like (3, 3) is one cell.
 std::vector<std::string> cells_of(std::string_view line, char delimiter) {
   std::vector<std::string> cells(1);
   bool quoted = false;
@@ -44,7 +44,7 @@ char delimiter_of(const std::vector<TextLine>& lines) {
       return cells_of(line.text, delimiter).size() > 1;
     });
   };
-  // Commas and spaces also stand inside numbers and titles, so the others come first.
+  // Commas and spaces also occur inside numbers and headings, so they are tried last.
   for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
     if (2 * rows_cut_by(delimiter) >= std::ssize(sample)) return delimiter;
   }
@@ -101,7 +101,7 @@ std::string digits_of_count(std::string_view text, char delimiter) {
       text.find(text[point]) != point) {
     return whole;
   }
-  // Where commas part cells, they are no decimal marks.
+  // In a comma-separated file, a comma inside a number is a thousands separator.
   if (!whole.empty() && text[point] == ',' && delimiter == ',') return whole;
   if (!whole.empty()) {
     fail("'{}' could be {} or {}; save numbers without separators or decimals", text,
@@ -120,7 +120,7 @@ DelimitedTable parse_delimited(const TextFile& file) {
   });
   DelimitedTable table{delimiter_of(lines), {}};
   for (auto [number, text] : lines) {
-    // Trimming took the tabs of empty first cells.
+    // Restore the leading tabs that trimming removed, because they delimit empty cells.
     while (table.delimiter == '\t' && text.data() > file.text().data() &&
            *(text.data() - 1) == '\t') {
       text = {text.data() - 1, text.size() + 1};

@@ -9,7 +9,7 @@
 
 namespace gradex {
 
-/// Failed parts leave some of a network out of reach.
+/// Thrown when failed links or switches leave some endpoints of a fabric unreachable.
 class CutApart : public InputError {
  public:
   using InputError::InputError;
@@ -23,7 +23,7 @@ template <class Exception = InputError, class... Args>
   throw Exception{fmt::format(message, std::forward<Args>(args)...)};
 }
 
-/// Runs `action`, putting `place` (a flag, or a file and line) before any complaint about input.
+/// Runs `action`, and prefixes any InputError with `place`, such as a flag or a file and line.
 template <class Action>
 auto blame(std::string_view place, Action&& action) {
   try {
@@ -35,7 +35,7 @@ auto blame(std::string_view place, Action&& action) {
   }
 }
 
-/// Runs `check`, and makes what it finds unsupported an error that names the remedy.
+/// Runs `check`, and rethrows Unsupported as an InputError whose message ends with `remedy`.
 template <class Check>
 void with_remedy(std::string_view remedy, const Check& check) {
   try {

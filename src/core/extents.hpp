@@ -6,12 +6,12 @@
 
 namespace gradex {
 
-/// The sides of a grid whose cells are numbered row-major: the last dimension runs fastest.
+/// The size of a grid in each dimension. Cells are numbered row-major: the last index runs fastest.
 using Extents = std::vector<int>;
 
 inline int dimensions_of(const Extents& extents) { return static_cast<int>(extents.size()); }
 
-/// How far apart the numbers of two neighbours along `dimension` are.
+/// Returns the difference between the cell numbers of two neighbours along `dimension`.
 inline int stride_along(const Extents& extents, int dimension) {
   return std::accumulate(extents.begin() + dimension + 1, extents.end(), 1, std::multiplies{});
 }
@@ -24,7 +24,7 @@ inline int coordinate_along(const Extents& extents, int dimension, int cell) {
   return cell / stride_along(extents, dimension) % extents[dimension];
 }
 
-/// The first cell of every line that runs along `dimension`.
+/// Returns the first cell of every line that runs along `dimension`.
 inline std::vector<int> line_starts(const Extents& extents, int dimension) {
   std::vector<int> starts;
   for (int cell = 0, cells = cells_in(extents); cell < cells; ++cell) {

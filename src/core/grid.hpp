@@ -6,13 +6,13 @@
 
 namespace gradex {
 
-/// Ranks laid out on a grid that wraps around. Sides of 1 are dropped, down to one dimension.
+/// Ranks on a grid that wraps around. Dimensions of size 1 are dropped, but one always remains.
 class Grid {
  public:
-  /// `rank_in_cell` is row-major; empty for the ranks in order.
+  /// `rank_in_cell` is row-major. If it is empty, cell i holds rank i.
   explicit Grid(const Extents& extents, std::vector<int> rank_in_cell = {});
 
-  /// Two sides as near each other as `ranks` allows.
+  /// Returns the two-dimensional grid of `ranks` cells that is closest to a square.
   static Grid squarest(int ranks);
 
   const Extents& extents() const { return extents_; }
@@ -26,7 +26,7 @@ class Grid {
     return coordinate_along(extents_, dimension, cell_of(rank));
   }
 
-  /// The rank in line with `rank` that has this coordinate along `dimension`.
+  /// Returns the rank that has the coordinates of `rank`, except for `to` along `dimension`.
   int moved(int rank, int dimension, int to) const {
     const int distance = to - coordinate(rank, dimension);
     return rank_in(cell_of(rank) + distance * stride_along(extents_, dimension));

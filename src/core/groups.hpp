@@ -12,7 +12,7 @@ class Groups {
   /// Ranks with equal labels share a group.
   explicit Groups(std::span<const int> label_of_rank);
 
-  /// Runs of `size` ranks; the last may be shorter.
+  /// Makes groups of `size` consecutive ranks. The last group may be smaller.
   static Groups consecutive(int ranks, int size);
 
   /// Ranks with equal names share a group.
@@ -26,10 +26,10 @@ class Groups {
   std::span<const int> members(int group) const { return members_[group]; }
   std::span<const int> fellows(int rank) const { return members_[group_of_[rank]]; }
 
-  /// Of these ranks alone, numbered by their place in the list.
+  /// Returns the groups of the `chosen` ranks only, with `chosen[i]` renumbered as rank i.
   Groups among(std::span<const int> chosen) const;
 
-  /// Whether no group spans two of `outer`.
+  /// Returns whether every group lies within one group of `outer`.
   bool nested_in(const Groups& outer) const;
 
  private:

@@ -9,18 +9,18 @@
 
 namespace gradex {
 
-/// Trimmed, in lower case, and with '-' for '_'.
+/// Returns the name trimmed, in lower case, and with each '_' replaced by '-'.
 std::string normalised(std::string_view name);
 
-/// The name that `given` most likely misspells, if any is close.
+/// Returns the name of which `given` is most likely a misspelling, if any is close.
 std::optional<std::string> nearest_name(std::string_view given, std::span<const std::string> names);
 
-/// The index of `given` in `names`, ignoring letter case and taking '_' for '-'.
-/// An unknown one is refused with the nearest name; `what` is a noun such as "algorithm".
+/// Returns the index of `given` in `names`, comparing normalised names. The error for an unknown
+/// name suggests the nearest one. `what` is a noun for that message, such as "algorithm".
 std::size_t find_name(std::string_view given, std::span<const std::string> names,
                       std::string_view what);
 
-/// The names of an enumeration's values, in their order.
+/// The names of an enumeration's values, in order. Use [] to get a name and () to parse one.
 template <class Enum, std::size_t Count>
 struct EnumNames {
   std::string_view what;

@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// SplitMix64's step: nearby inputs give unrelated outputs.
+/// The SplitMix64 hash, in which nearby inputs give unrelated outputs.
 constexpr std::uint64_t scramble(std::uint64_t value) {
   value += 0x9e3779b97f4a7c15;
   value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
@@ -14,15 +14,15 @@ constexpr std::uint64_t scramble(std::uint64_t value) {
   return value ^ (value >> 31);
 }
 
-/// The same draws from a seed on every platform, which std::shuffle and the standard
-/// distributions do not promise.
+/// A random number generator that gives the same sequence for a seed on every platform, which
+/// std::shuffle and the standard distributions do not guarantee.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : state_{scramble(seed)} {}
 
   std::uint64_t below(std::uint64_t limit) { return scramble(state_++) % limit; }
 
-  /// From 0 up to 1.
+  /// Returns a uniform value in [0, 1).
   double fraction() { return static_cast<double>(scramble(state_++) >> 11) * 0x1p-53; }
 
   template <class T>

@@ -5,7 +5,7 @@
 
 namespace gradex {
 
-/// `count` consecutive things, starting at `first`.
+/// The half-open interval [first, first + count).
 template <class Index>
 struct Range {
   Index first = 0;
@@ -18,7 +18,7 @@ struct Range {
     return std::max(first, other.first) < std::min(end(), other.end());
   }
 
-  /// Parts `from` up to `to` of `parts` near-equal ones, the longer ones first.
+  /// Splits the range into `parts` near-equal parts, longer ones first, and returns [from, to).
   constexpr Range parts(Index from, Index to, Index parts) const {
     const Index size = count / parts;
     const Index longer = count % parts;
@@ -27,7 +27,7 @@ struct Range {
   }
   constexpr Range part(Index index, Index of) const { return parts(index, index + 1, of); }
 
-  /// Piece `index` when cut every `size` things; empty past the end.
+  /// Splits the range into pieces of `size`, and returns piece `index`, or an empty range.
   constexpr Range piece(Index index, Index size) const {
     const Index begin = std::min(index * size, count);
     return {first + begin, std::min(size, count - begin)};
@@ -48,7 +48,7 @@ constexpr Integer round_up(Integer value, Integer multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
-/// The remainder that is never negative.
+/// Returns `value` modulo `modulus`, which is never negative.
 constexpr int wrap(long long value, int modulus) {
   const auto remainder = static_cast<int>(value % modulus);
   return remainder < 0 ? remainder + modulus : remainder;

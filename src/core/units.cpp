@@ -25,7 +25,7 @@ std::optional<Quantity> read_quantity(std::string_view text) {
   return Quantity{number, trim(text.substr(end - text.data()))};
 }
 
-/// Removes a leading k, M, G, T or P and returns its power, 0 without one.
+/// Removes a leading k, M, G, T or P and returns its power (1 to 5), or 0 if there is none.
 int take_prefix(std::string_view& unit) {
   if (unit.empty()) return 0;
   const auto index = std::string_view{"kmgtp"}.find(lower(unit).front());

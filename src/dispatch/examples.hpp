@@ -12,7 +12,7 @@ inline constexpr EnumNames<GraphExample, 3> graph_example_names{
 
 inline constexpr int fewest_example_ranks = 4;
 
-/// As the file that a user would write for so many ranks.
+/// Returns the text of the example's TOML file, sized for `ranks` ranks.
 std::string example_graph(GraphExample example, int ranks);
 
 }  // namespace gradex

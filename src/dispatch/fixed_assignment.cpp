@@ -1,3 +1,6 @@
+// Branch and bound over the slice of each component. Components with the most shards are placed
+// first, on the least loaded slice first. The load of the busiest rank or inter-island link is the
+// lower bound, and the scheduler gives the length of each complete assignment.
 #include "dispatch/fixed_assignment.hpp"
 
 #include <algorithm>
@@ -8,10 +11,9 @@
 namespace gradex {
 namespace {
 
-/// In looks at a vertex or a rank: about a second's worth.
+/// The search stops after this many visits to a vertex or a rank, which takes about a second.
 constexpr double search_effort = 3e7;
 
-/// Branch and bound, the widest components first and each on the emptiest slice first.
 class AssignmentSearch {
  public:
   AssignmentSearch(const Graph& graph, Crossing crossing)
@@ -61,8 +63,8 @@ class AssignmentSearch {
     return *std::max_element(sending.begin(), sending.end());
   }
 
-  /// Each with its busiest rank's load. Of an island's slices that hold the same, one stands for
-  /// all.
+  /// Returns (load of the busiest rank, first rank) for each slice, in ascending order. Slices of
+  /// one island that hold the same components are equivalent, so only one of them is returned.
   std::vector<std::pair<double, int>> slices_to_try(const Component& component) const {
     std::vector<std::pair<double, int>> slices;
     std::set<std::pair<int, std::vector<int>>> seen;
@@ -105,7 +107,7 @@ class AssignmentSearch {
   const Graph& graph_;
   Crossing crossing_;
   std::vector<int> order_;
-  std::vector<double> busy_;  ///< By component, on each of its ranks.
+  std::vector<double> busy_;  ///< Each component's total seconds on each of its ranks.
   std::vector<int> trial_;
   std::vector<std::vector<int>> on_rank_;
   bool slices_nest_ = true;

@@ -5,13 +5,13 @@
 namespace gradex {
 
 struct FixedAssignment {
-  std::vector<int> first_ranks;  ///< By component.
-  double length = 0;             ///< Of its schedule, by the estimates.
-  /// Whether every other one was scheduled too, or ruled out by the load of a rank or a link.
+  std::vector<int> first_ranks;  ///< The first rank of each component's slice.
+  double length = 0;             ///< The estimated length of the schedule, in seconds.
+  /// True if the search finished, and false if it stopped at its effort limit.
   bool is_best = false;
 };
 
-/// The slice for each component that gives the shortest schedule. The search is bounded.
+/// Searches for the one slice per component that gives the shortest schedule.
 FixedAssignment best_fixed_assignment(const Graph& graph, Crossing crossing);
 
 }  // namespace gradex

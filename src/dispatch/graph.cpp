@@ -8,7 +8,7 @@
 namespace gradex {
 namespace {
 
-/// Each edge has a message tag of its own, and MPI libraries have a million or more.
+/// Each edge needs its own message tag, and common MPI libraries allow a million or more.
 constexpr long long most_nodes_and_edges = 500'000;
 
 void refuse_wide_slices(const Graph& graph) {
@@ -103,14 +103,14 @@ Seconds Graph::work() const {
 }
 
 std::vector<InputPiece> pieces_between(const Component& producer, const Component& consumer) {
-  // In units of which both kinds of shard have a whole number.
+  // Divide the output into as many units as the product of the shard counts, so both divide it.
   const std::size_t from_units = consumer.shards;
   const std::size_t to_units = producer.shards;
   const ElementRange output{0, producer.output_bytes};
   std::vector<InputPiece> pieces;
   for (std::size_t at = 0; at < from_units * to_units;) {
     const std::size_t end = std::min(round_up(at + 1, from_units), round_up(at + 1, to_units));
-    // Even an empty piece is a message, which carries a value.
+    // A piece has at least 8 bytes, because every message must carry a value to check.
     pieces.push_back(
         {static_cast<int>(at / from_units), static_cast<int>(at / to_units),
          std::max<std::size_t>(output.parts(at, end, from_units * to_units).count, 8)});

@@ -15,30 +15,30 @@ using RankRange = Range<int>;
 /// Consecutive ranks with a fast network of their own.
 struct Island {
   std::string name;
-  RankRange ranks;  ///< Empty until it is laid out, unless the file gives its size.
+  RankRange ranks;  ///< Empty before lay_out(), unless the file gives the island's size.
 };
 
-/// A part of a model. It runs on a slice: as many neighbouring ranks as it has shards.
+/// A part of a model. It runs on a slice, which is one consecutive rank for each of its shards.
 struct Component {
   std::string name;
-  std::string place;  ///< In the file, for messages.
+  std::string place;  ///< The file and line that define it, for error messages.
   int shards = 1;
   Seconds compute{};
-  std::size_t output_bytes = 0;  ///< Of all shards together.
+  std::size_t output_bytes = 0;  ///< The total over all shards.
   std::optional<Collective> collective;
   std::size_t collective_bytes = 0;
-  std::optional<int> island;  ///< The only one that it may use.
-  Seconds collective_time{};  ///< As measured, for estimates.
+  std::optional<int> island;  ///< If set, the component may run only on this island.
+  Seconds collective_time{};  ///< Measured beforehand, for the scheduler's estimates.
 
-  /// The seconds for which a node holds its slice.
+  /// Returns the seconds for which one invocation occupies its slice.
   double duration() const { return (compute + collective_time).count(); }
 };
 
-/// A component's place in a task.
+/// One use of a component in a task's graph.
 struct Vertex {
   int task;
   int component;
-  std::vector<int> inputs;  ///< Earlier vertices.
+  std::vector<int> inputs;  ///< Indices of the producing vertices, which always come earlier.
   int first_node = 0;
   int first_edge = 0;
 };
@@ -49,20 +49,20 @@ struct GraphTask {
   int runs = 1;
 };
 
-/// One run of a vertex.
+/// One execution of a vertex, in one run of its task. The output and records call it a "node".
 struct GraphNode {
   int vertex;
   int run;
 };
 
-/// A node on its slice, with the first ranks of its inputs' slices.
+/// An invocation with the first rank of its slice, and the first rank of each input's slice.
 struct Assignment {
   GraphNode node;
   int first_rank;
   std::vector<int> input_ranks;
 };
 
-/// The part of an input that one shard of its producer has for one shard of its consumer.
+/// The part of an input that one shard of the producer sends to one shard of the consumer.
 struct InputPiece {
   int from_shard;
   int to_shard;
@@ -81,20 +81,20 @@ struct Graph {
   int nodes = 0;
   int edges = 0;
 
-  /// Gives the islands their ranks, and numbers nodes and edges. Refuses what does not fit.
+  /// Assigns ranks to islands, and numbers invocations and edges. Throws if the graph does not fit.
   void lay_out(int job_ranks);
 
   const Component& component_of(int vertex) const { return components[vertices[vertex].component]; }
   int id_of(GraphNode node) const { return vertices[node.vertex].first_node + node.run; }
   int edge_of(GraphNode node, std::size_t input) const;
   int island_of(int rank) const;
-  /// The first rank of each slice that the component may use. They lie end to end in an island.
+  /// Returns the first rank of each slice that the component may use. The slices do not overlap.
   std::vector<int> slices_for(const Component& component) const;
-  /// The compute of all ranks together in a pass.
+  /// Returns the compute time of one pass, summed over all ranks.
   Seconds work() const;
 };
 
-/// Each shard of the consumer takes its part of the output, from the shards that have it.
+/// Returns the messages that reshard the producer's output over the consumer's shards.
 std::vector<InputPiece> pieces_between(const Component& producer, const Component& consumer);
 
 }  // namespace gradex

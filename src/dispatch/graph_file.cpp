@@ -60,12 +60,12 @@ std::vector<std::string> stages_in(std::string path) {
   return split(path, '\n');
 }
 
-/// Makes a task's vertices, inputs first.
+/// Adds a task's vertices to the graph in topological order, and rejects cycles.
 class TaskBuilder {
  public:
   explicit TaskBuilder(Graph& graph) : graph_{graph}, names_{names_of(graph.components)} {}
 
-  /// "a, b -> c -> d".
+  /// Adds the edges of a path such as "a, b -> c -> d".
   void add_path(const std::string& path) {
     std::vector<int> before;
     for (const std::string& stage : stages_in(path)) {
@@ -107,7 +107,7 @@ class TaskBuilder {
 
   Graph& graph_;
   std::vector<std::string> names_;
-  std::map<int, std::set<int>> inputs_;  ///< By component, as is the next.
+  std::map<int, std::set<int>> inputs_;  ///< This map and the next are keyed by component.
   std::map<int, int> vertices_;
   std::vector<std::string> trail_;
 };

@@ -7,7 +7,7 @@ namespace gradex {
 
 inline constexpr int most_runs = 100'000;
 
-/// Reads the TOML of docs/dispatch.md. The graph is yet to be laid out.
+/// Reads the TOML format of docs/dispatch.md. The caller must then call Graph::lay_out().
 Graph read_graph(const TextFile& file);
 
 }  // namespace gradex

@@ -1,3 +1,8 @@
+// List scheduling with weighted fair shares and backfilling. The task that is furthest behind its
+// share chooses its oldest ready invocation, on the slice where that is estimated to start first.
+// If another invocation can fill the gap until then, that one is issued first. Each reported
+// completion corrects the estimates. All ranks run their invocations in the order of issue, so two
+// collectives never deadlock.
 #include "dispatch/scheduler.hpp"
 
 #include <algorithm>
@@ -6,7 +11,7 @@
 namespace gradex {
 namespace {
 
-/// Times closer than this are the same but for rounding.
+/// Times that differ by less than this count as equal.
 constexpr double instant = 1e-9;
 
 }  // namespace
@@ -105,7 +110,7 @@ bool Scheduler::fills_time_before(const Option& filler, const Option& wanted) co
   if (gap <= instant) return false;
   const RankRange its = slice_of(filler.node, filler.first_rank);
   const RankRange needed = slice_of(wanted.node, wanted.first_rank);
-  // Running over holds up the slice's other ranks, which must cost less than the gap does.
+  // An overrun idles the wanted slice's other ranks, so it must waste less than the gap would.
   const double overrun = graph_.component_of(filler.node.vertex).duration() - gap;
   return !its.overlaps(needed) || overrun * std::max(needed.count - its.count, 0) < gap * its.count;
 }
@@ -113,7 +118,7 @@ bool Scheduler::fills_time_before(const Option& filler, const Option& wanted) co
 void Scheduler::reserve(GraphNode node, double now) {
   NodeState& own = state(node);
   const double start = option_on(node, own.first_rank, own.issued, true).start;
-  // One that is overdue still keeps its ranks a little longer than idle ones.
+  // An overdue invocation ends just after `now`, so that idle ranks are preferred to its ranks.
   own.end = std::max(start + graph_.component_of(node.vertex).duration(), now + 10 * instant);
   const RankRange slice = slice_of(node, own.first_rank);
   std::fill(free_at_.begin() + slice.first, free_at_.begin() + slice.end(), own.end);

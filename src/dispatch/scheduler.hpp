@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// What a message between two islands takes, in seconds.
+/// The cost of a message between two islands, in seconds.
 struct Crossing {
   double latency = 0;
   double per_byte = 0;
@@ -14,27 +14,22 @@ struct Crossing {
 
 struct SchedulingRules {
   Crossing crossing;
-  int depth = INT_MAX;  ///< The most unfinished nodes that a rank is given.
+  int depth = INT_MAX;  ///< The most unfinished invocations that may be queued on a rank.
   bool waits_for_inputs = false;
-  std::vector<int> fixed;  ///< Each component's first rank. Empty leaves them free.
+  std::vector<int> fixed;  ///< Each component's first rank. If empty, the scheduler chooses.
 };
 
-/// Hands out nodes one at a time, inputs first. Ranks run theirs in that one order, so no two
-/// collectives ever wait for each other.
-///
-/// The task that is furthest behind its share picks its oldest node, on the slice where that should
-/// start soonest. Any node that fills the time until then goes first. Times are seconds on the
-/// caller's clock: estimates, which each report of a finished node corrects.
+/// Issues invocations one at a time, producers first. Times are seconds on the caller's clock.
 class Scheduler {
  public:
   Scheduler(const Graph& graph, SchedulingRules rules);
 
-  /// Nothing while no node may be handed out.
+  /// Returns the next invocation and its slice, or nothing if none can be issued yet.
   std::optional<Assignment> next(double now);
   void finish(GraphNode node, double now);
 
   bool has_nodes_left() const { return handed_out_ < graph_.nodes; }
-  /// When all that was handed out should be done.
+  /// Returns the estimated time at which everything issued so far will have finished.
   double horizon() const;
 
  private:
@@ -49,8 +44,8 @@ class Scheduler {
     int first_rank;
     double start;
     double slice_free;
-    double link_time = 0;  ///< That its inputs take between islands.
-    double idle = 0;       ///< That it leaves on its ranks.
+    double link_time = 0;  ///< The time that its inputs occupy links between islands.
+    double idle = 0;       ///< The time that its ranks idle before it starts, summed.
     int remote_inputs = 0;
   };
 
@@ -66,14 +61,14 @@ class Scheduler {
 
   const Graph& graph_;
   SchedulingRules rules_;
-  std::vector<std::vector<int>> slices_;  ///< By component.
+  std::vector<std::vector<int>> slices_;  ///< The first ranks of each component's slices.
   std::vector<NodeState> nodes_;
-  std::vector<int> next_run_;    ///< By vertex.
-  std::vector<double> served_;   ///< By task, over its share.
-  std::vector<double> free_at_;  ///< By rank, as are the next two.
+  std::vector<int> next_run_;    ///< The next run to issue, for each vertex.
+  std::vector<double> served_;   ///< Each task's issued compute, divided by its share.
+  std::vector<double> free_at_;  ///< This vector and the next two are indexed by rank.
   std::vector<double> last_finish_;
   std::vector<int> queued_;
-  std::vector<double> link_free_at_;  ///< Out of each island.
+  std::vector<double> link_free_at_;  ///< Indexed by the sending island.
   std::vector<GraphNode> unfinished_;
   int handed_out_ = 0;
   bool has_news_ = false;
@@ -84,7 +79,7 @@ struct FixedSchedule {
   double length = 0;
 };
 
-/// All of it at once, by the estimates alone.
+/// Schedules the whole graph in advance, from the estimates alone.
 FixedSchedule schedule_ahead(const Graph& graph, SchedulingRules rules);
 
 }  // namespace gradex

@@ -1,5 +1,5 @@
-// What nodes compute. A shard's output follows from its node and from all that it received, and
-// not from where or when it ran.
+// The values that verify a dispatch run. A shard's output is a hash of its invocation and of all
+// its inputs, so it does not depend on where or when the shard ran.
 #pragma once
 
 #include <cstdint>
@@ -11,24 +11,24 @@ namespace gradex {
 
 using NodeValue = std::uint16_t;
 
-/// `inputs` are in the order of the vertex's inputs, and of their pieces.
+/// `inputs` must be ordered by the vertex's inputs, and then by their pieces.
 NodeValue value_of(int node, int shard, std::span<const NodeValue> inputs);
 
-/// A digest is the sum of these over all shards of all nodes, which is exact as a double.
+/// The digest is the sum of these terms over all shards. They are small, so a double is exact.
 double digest_term(int node, int shard, NodeValue value);
 
-/// By one process that runs every node in turn.
+/// Computes the expected digest by running every invocation serially in this process.
 double reference_digest(const Graph& graph);
 
-/// Outputs as bytes: each value has its own stretch of one long sequence. So the host writes
-/// nothing that an accelerator would, and every byte that arrives can be checked.
+/// Maps each value to a payload, which is a window into one precomputed sequence. The host thus
+/// spends no time writing outputs, and the receiver can still check every byte.
 class Payloads {
  public:
   explicit Payloads(std::size_t longest);
 
-  /// At least 8 bytes.
+  /// `bytes` must be at least 8.
   std::span<const std::byte> of(NodeValue value, std::size_t bytes) const;
-  /// Nothing if they are damaged.
+  /// Returns nothing if the bytes are corrupt.
   std::optional<NodeValue> value_in(std::span<const std::byte> bytes) const;
 
  private:

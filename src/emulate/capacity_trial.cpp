@@ -16,7 +16,7 @@ namespace {
 constexpr Seconds settling_time{0.2};
 constexpr Seconds trial_time{0.4};
 
-/// One direction of a cable's connection, as its receiving socket sees it.
+/// One direction of the TCP connection across a cable, measured at the receiving socket.
 struct Flow {
   Descriptor socket;
   double rate;
@@ -49,14 +49,14 @@ void connect_across(const Network& network, const Fabric& fabric, int link,
   Descriptor far{
       checked(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept a connection")};
   for (Descriptor* end : {&near, &far}) {
-    // Closing must drop what is queued, or it would still be draining during the run.
+    // Closing must discard queued data, which would otherwise still be draining during the run.
     const linger abruptly{1, 0};
     setsockopt(end->get(), SOL_SOCKET, SO_LINGER, &abruptly, sizeof abruptly);
     flows.push_back({std::move(*end), fabric.cable_of(link).rate});
   }
 }
 
-/// Keeps every flow full for `time`, counting the bytes that arrive after its first ones.
+/// Saturates every flow for `time`, and counts the bytes that arrive after its first read.
 void pump(std::vector<Flow>& flows, Seconds time) {
   std::vector<pollfd> waits;
   for (Flow& flow : flows) {
@@ -100,7 +100,7 @@ double carried_share(const Network& network, const Fabric& fabric) {
   pump(flows, trial_time);
   stop_if_signalled();
 
-  // Each link also carries the other direction's acknowledgements: at most 66 bytes for two frames.
+  // Each link also carries the reverse flow's ACKs, at most 66 bytes for every two frames.
   constexpr double expected_share = 2 * 1448.0 / (2 * 1514 + 66);
   double carried = 0;
   double possible = 0;

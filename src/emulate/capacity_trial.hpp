@@ -4,8 +4,8 @@
 
 namespace gradex {
 
-/// Fills every link with TCP in both directions at once, which is the most that a run can ask of
-/// the machine. Returns the share of their rate that the links carried, up to 1.
+/// Saturates every link with TCP in both directions at once, which is the heaviest load that a run
+/// can cause. Returns the fraction of their configured rate that the links achieved, at most 1.
 double carried_share(const Network& network, const Fabric& fabric);
 
 }  // namespace gradex

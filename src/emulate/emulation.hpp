@@ -9,31 +9,31 @@
 
 namespace gradex {
 
-/// TCP's payload in a full Ethernet frame: 1,448 of 1,514 bytes.
+/// The fraction of a full Ethernet frame that is TCP payload.
 inline constexpr double payload_share = 1448.0 / 1514.0;
 
-/// What `emulate` tells the ranks that it starts, through their environment.
+/// The settings that `emulate` passes to its ranks in an environment variable.
 struct Emulation {
   static constexpr const char* variable = "GRADEX_EMULATION";
 
   std::string command_line;
   std::string fabric;
-  double link_rate = 0;  ///< Bytes a second of the fastest healthy cable, frame headers included.
+  double link_rate = 0;  ///< Bytes per second on the fastest healthy cable, with frame headers.
   bool rate_chosen = false;
   std::vector<double> cable_rates;
   std::vector<std::string> slow_parts;
-  double carried = 0;  ///< The share of their rate that links reached in the trial.
+  double carried = 0;  ///< The fraction of their rate that links reached in the trial.
   bool on_terminal = false;
 
   bool carried_in_full() const;
 
-  /// The fabric at the emulated rates.
+  /// Loads the fabric, with each cable set to its emulated rate.
   Fabric load() const;
 
   std::string encode() const;
   static std::optional<Emulation> from_environment();
 
-  /// For the `run` record, and for people.
+  /// These describe the emulation in the `run` record and in the heading of the output.
   EmulatedLinks record() const;
   std::string text() const;
 };

@@ -21,7 +21,7 @@ void drop_warnings(std::string& text) {
 void relay(const std::stop_token& stop, int from) {
   for (pollfd wait{from, POLLIN, 0}; poll(&wait, 1, 100) > 0 || !stop.stop_requested();) {
     if (wait.revents == 0) continue;
-    // As much as a pipe holds, so that no line is cut.
+    // Read a whole pipe buffer at once, so that no line is split between two reads.
     std::string text(1 << 16, '\0');
     text.resize(std::max<ssize_t>(0, read(from, text.data(), text.size())));
     drop_warnings(text);

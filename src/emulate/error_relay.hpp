@@ -6,8 +6,8 @@
 
 namespace gradex {
 
-/// Passes the launcher's standard error on, less a warning about a harmless race that Open MPI
-/// prints whenever a remote shell starts as quickly as ours.
+/// Forwards the launcher's standard error. It drops Open MPI's setpgid warning, which reports a
+/// harmless race whenever the remote shell starts as quickly as the emulator's does.
 class ErrorRelay {
  public:
   ErrorRelay();

@@ -25,7 +25,7 @@ constexpr double slowest_rate = 0.1 * megabit;
 constexpr std::array usual_rates{200 * megabit, 100 * megabit, 50 * megabit, 20 * megabit,
                                  10 * megabit,  5 * megabit,   2 * megabit,  1 * megabit};
 
-/// Where the search for a rate starts: what a CPU can shape and still have time for the ranks.
+/// The search for a rate starts from the traffic that one CPU can shape while it also runs ranks.
 constexpr double shaped_per_cpu = 800 * megabit;
 
 std::vector<double> rates_to_try(const Fabric& fabric) {
@@ -36,7 +36,7 @@ std::vector<double> rates_to_try(const Fabric& fabric) {
   return {first, usual_rates.end()};
 }
 
-/// Every cable's rate when the fastest healthy one runs at `link_rate`.
+/// Returns every cable's rate, scaled so that the fastest healthy cable runs at `link_rate`.
 std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
                                 std::span<const SlowPart> slow_parts) {
   std::vector<double> rates;
@@ -58,7 +58,7 @@ std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
   return rates;
 }
 
-/// The launcher that gradex was built with, unless MPIEXEC names another.
+/// Returns the launcher named by MPIEXEC, or else the one that gradex was built with, or mpirun.
 std::string find_launcher() {
   for (const std::string& name :
        {environment("MPIEXEC").value_or(GRADEX_MPIEXEC), std::string{"mpirun"}}) {
@@ -68,14 +68,14 @@ std::string find_launcher() {
 }
 
 void set_up_open_mpi(const Network& network, const std::string& folder) {
-  // The endpoints are ours to start, even inside a Slurm job.
+  // Hide any batch job from mpirun, or it would start the ranks through the batch system.
   for (const char* prefix : {"SLURM_", "PBS_", "LSB_"}) {
     for (const auto& [name, value] : environment_with(prefix)) unsetenv(name.c_str());
   }
   const std::string control{Network::control_subnet};
   const std::vector<std::pair<const char*, std::string>> settings{
       {"TMPDIR", folder},
-      // Root of the sandbox's user namespace is the user.
+      // The user appears as root inside the sandbox's user namespace.
       {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
       {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
       {"OMPI_MCA_pml", "ob1"},

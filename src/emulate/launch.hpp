@@ -9,7 +9,7 @@
 
 namespace gradex {
 
-/// Cables to slow down: to a rate, or to a share of what they would have.
+/// Cables to slow down, either to `rate` or to a fraction `share` of their healthy rate.
 struct SlowPart {
   std::string name;
   std::vector<int> cables;
@@ -20,13 +20,13 @@ struct SlowPart {
 struct EmulationRequest {
   std::string command_line;
   std::vector<SlowPart> slow_parts;
-  std::vector<std::string> command;  ///< gradex's own arguments, to run on every usable endpoint.
+  std::vector<std::string> command;  ///< The gradex arguments to run on every usable endpoint.
   std::function<void(std::string_view)> warn;
 };
 
-/// Wires the fabric, settles and tries its rate, runs the command over it, and returns the
-/// command's exit status. Without `bw=` in the spec, the rate is the highest of a few that the
-/// machine carries.
+/// Builds the emulated network, tests its link rate, runs the command on it, and returns the
+/// command's exit status. If the spec has no `bw=`, the rate is the highest of a fixed list that
+/// this machine sustains.
 int emulate(Fabric fabric, const EmulationRequest& request);
 
 }  // namespace gradex

@@ -1,3 +1,7 @@
+// Emulates a fabric with Linux networking. Each endpoint and switch is a network namespace, and
+// each cable is a veth pair. Static routes follow the fabric's single-path routing, and an HTB
+// qdisc at each end of a cable limits its rate. Latency is not emulated. A separate, unshaped
+// control network connects the launcher to every endpoint.
 #include "emulate/network.hpp"
 
 #include <fcntl.h>
@@ -23,17 +27,16 @@ constexpr int most_nodes = 256;
 constexpr int most_cables = 1024;
 constexpr int frame_bytes = 1514;
 
-/// The kernel passes frames in bundles, which saves CPU but must be short beside a step.
+/// The kernel batches frames (GSO) to save CPU time. A batch must be much shorter than a round.
 constexpr Seconds bundle_time{0.003};
-/// What an idle link may send at once: a bundle, and a little more to make up for late timers.
+/// The burst that an idle link may send: one GSO batch, plus a margin for late timers.
 constexpr Seconds burst_time{0.004};
 
-/// Every device has this address and knows it of its peer, so no ARP table can overflow.
+/// All devices share this address and use static neighbour entries, so no ARP table overflows.
 constexpr std::string_view hardware_address = "02:00:00:00:00:01";
 constexpr std::string_view launcher_address = "10.78.255.1";
 
-/// Reno because it neither paces nor backs off on delay; a long timeout because queues here are
-/// long.
+/// Reno neither paces nor backs off on delay. The long timeout allows for the long queues here.
 constexpr std::string_view tcp_options = "congctl reno rto_min 3s";
 
 std::string endpoint_address(int endpoint) { return fmt::format("10.77.0.{}", endpoint + 1); }
@@ -49,7 +52,7 @@ std::string bring_up(std::string_view device, std::string_view address, std::str
 }
 
 void tune_namespace() {
-  // Routes out and back may differ, and a link's first message must not start slowly.
+  // Routes may be asymmetric, and a connection that was idle must not go through slow start again.
   for (const char* setting : {"ipv4/conf/all/rp_filter", "ipv4/conf/default/rp_filter",
                               "ipv4/tcp_slow_start_after_idle"}) {
     write_file(fmt::format("/proc/sys/net/{}", setting), "0");
@@ -67,16 +70,16 @@ int bundle_frames(double rate) {
   return static_cast<int>(std::clamp(rate * bundle_time.count() / frame_bytes, 2.0, 40.0));
 }
 
-/// Enough to fill the longest path, and no more. Flows share a queue in proportion to what they
-/// have in flight, so equal buffers make the sharing fair; and a send cannot finish long before its
-/// data has left.
+/// Returns a send buffer size that just fills the longest path. Flows share a queue in proportion
+/// to their bytes in flight, so equal buffers share it fairly. A small buffer also keeps a send
+/// from completing long before its data has left.
 long long socket_buffer_bytes(const Fabric& fabric) {
   const double rate = fabric.fastest_rate();
   const double bundle = std::max<double>(rate * bundle_time.count(), 2 * frame_bytes);
   return std::llround(std::min((diameter_of(fabric).links + 2) * bundle, 4e6));
 }
 
-/// Packets under 128 bytes go first, so that acknowledgements do not queue behind the reverse flow.
+/// Returns tc commands for one link. Packets under 128 bytes go first, so ACKs never wait for data.
 std::string shaping(int link, double rate) {
   const auto burst = static_cast<long long>(std::max(2.0 * frame_bytes, rate * burst_time.count()));
   const auto bits = std::llround(rate * 8);
@@ -203,7 +206,7 @@ void Network::route() const {
   }
   const std::vector<int> endpoints = fabric_.usable_endpoints();
   for (const int endpoint : endpoints) {
-    // MPI wants a device for the endpoint's one address, and a veth pair needs no further module.
+    // MPI needs a device that holds the endpoint's address. A veth pair needs no extra module.
     commands[endpoint] += fmt::format(
         "link add {0} type veth peer name idle\nlink set idle up\nlink set {0} up\n"
         "address add {1}/24 dev {0} noprefixroute\n",
@@ -234,7 +237,7 @@ void Network::shape() const {
       const double rate = fabric_.cable_of(port.link).rate;
       batching +=
           fmt::format("link set {} gso_max_segs {}\n", device_of(port.link), bundle_frames(rate));
-      // Replacing the root with another kind clears whatever an earlier shaping left.
+      // Replacing the root qdisc with another kind clears the classes of any earlier shaping.
       limits += fmt::format("qdisc replace dev {0} root handle 2: pfifo\nqdisc del dev {0} root\n",
                             device_of(port.link));
       limits += shaping(port.link, rate);

@@ -8,31 +8,29 @@
 
 namespace gradex {
 
-/// A fabric wired from network namespaces and veth pairs, inside the sandbox: a namespace for each
-/// node, one address for each endpoint, and the fabric's single-path routes. Unshaped links join
-/// each endpoint to the sandbox's own namespace, for the launcher alone.
+/// A fabric built from network namespaces and veth pairs. It must be created inside the sandbox.
 class Network {
  public:
   static constexpr std::string_view fabric_device = "fabric";
   static constexpr std::string_view control_subnet = "10.78.0.0/16";
 
-  /// Throws if the fabric is too large or a program is missing. Needs no sandbox.
+  /// Throws if the fabric is too large or a program is missing. It works outside the sandbox.
   static void require_possible(const Fabric& fabric);
 
-  /// `folder` is the sandbox's. The fabric must outlive the network.
+  /// `folder` is the sandbox's private folder. The fabric must outlive the network.
   Network(const Fabric& fabric, std::string folder);
 
-  /// Limits every link to its cable's rate in the fabric, as that is now.
+  /// Limits every link to the current rate of its cable in the fabric.
   void shape() const;
 
-  /// Runs `action` with this thread in a node's network.
+  /// Runs `action` with this thread in the network namespace of an endpoint or a switch.
   void inside(int node, const std::function<void()>& action) const;
 
-  /// The address of the sending end of a directed link.
+  /// Returns the IP address at the sending end of a directed link.
   static std::string link_address(int link);
   static std::string host_name(int endpoint);
 
-  /// A program that runs its further arguments on the host named by its first, as ssh would.
+  /// Returns the path of a script that replaces ssh: `script HOST COMMAND...`.
   std::string remote_shell() const { return folder_ + "/remote-shell"; }
 
  private:
@@ -41,7 +39,7 @@ class Network {
   void plug_cables() const;
   void route() const;
   void name_hosts() const;
-  /// Feeds commands to `ip` or `tc`.
+  /// Runs `commands` with `ip -batch` or `tc -batch`.
   void batch(const std::string& tool, const std::string& commands) const;
 
   const Fabric& fabric_;

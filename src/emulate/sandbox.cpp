@@ -20,7 +20,7 @@ namespace {
 
 constexpr int bad_input_status = 2;
 
-/// These stay blocked and are taken with sigwait, so that none is lost between a check and a wait.
+/// These signals stay blocked and are read with sigwait, so none is lost just before a wait.
 sigset_t awaited_signals(bool with_children) {
   sigset_t signals;
   sigemptyset(&signals);
@@ -29,7 +29,6 @@ sigset_t awaited_signals(bool with_children) {
   return signals;
 }
 
-/// Waits for `child`, handing any signal to `on_signal`.
 int wait_for(pid_t child, const std::function<void(int)>& on_signal) {
   const sigset_t signals = awaited_signals(true);
   while (true) {
@@ -42,7 +41,7 @@ int wait_for(pid_t child, const std::function<void(int)>& on_signal) {
   }
 }
 
-/// Runs `body` in a child that dies with this process, sending the text of its failure to `errors`.
+/// Runs `body` in a child that dies with this process. An exception's text is written to `errors`.
 int in_child(int errors, const std::function<int()>& body) {
   const pid_t child = checked(fork(), "start a process");
   if (child > 0) return wait_for(child, [child](int signal) { kill(child, signal); });
@@ -74,11 +73,11 @@ void enter_namespaces() {
       mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0) {
     refuse_namespaces();
   }
-  // A new user can clear this.
+  // Changing credentials can clear the parent-death signal, so set it again.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-/// Holds the signals back and a folder in place until the sandbox is gone.
+/// Blocks the awaited signals and owns the temporary folder while the sandbox exists.
 class Preparation {
  public:
   Preparation() {
@@ -97,7 +96,7 @@ class Preparation {
   const std::string& folder() const { return folder_; }
 
  private:
-  // Not TMPDIR: the path goes through the launcher's own word splitting.
+  // TMPDIR is not used, because it may contain spaces, at which the launcher would split the path.
   std::string folder_ = "/tmp/gradex-emulate-XXXXXX";
   sigset_t earlier_mask_{};
 };
@@ -111,15 +110,15 @@ int run_sandboxed(const std::function<int(const std::string&)>& body) {
   const Descriptor errors_in{ends[0]};
   const Descriptor errors_out{ends[1]};
 
-  // A process namespace takes in only children, hence the second one.
+  // Only the children of a process enter its new PID namespace, so a second fork is needed.
   const int status = in_child(errors_out.get(), [&] {
-    // Ctrl-C then reaches the inside once, from the outermost process.
+    // In a new session, Ctrl-C arrives only once, forwarded by the outermost process.
     setsid();
     enter_namespaces();
     return in_child(errors_out.get(), [&] {
       checked(mount("tmpfs", preparation.folder().c_str(), "tmpfs", 0, "mode=700"),
               "mount a tmpfs");
-      // Containers may refuse this one, and it only tidies what `ps` would show inside.
+      // Failure is ignored: containers may forbid this mount, and it only affects `ps` inside.
       mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr);
       return body(preparation.folder());
     });
@@ -141,9 +140,9 @@ void stop_if_signalled() {
 
 int supervise(pid_t child) {
   return wait_for(child, [child](int signal) {
-    // The launcher would only add its noise, and kill the ranks before they have written.
+    // Stop the launcher, or it would print errors and kill the ranks before they save results.
     kill(child, SIGSTOP);
-    // From the first process of a namespace, -1 is the others in it and nobody else.
+    // Sent by PID 1 of a namespace, this reaches only the other processes of that namespace.
     if (getpid() == 1) kill(-1, signal == SIGHUP ? SIGTERM : signal);
     std::this_thread::sleep_for(std::chrono::milliseconds{800});
     fail<Error>("interrupted; finished rows are kept");

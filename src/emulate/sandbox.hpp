@@ -7,18 +7,18 @@
 
 namespace gradex {
 
-/// Runs `body` as the first process of new user, process, mount, network and host-name namespaces,
-/// and returns its exit status. `folder` is an empty file system that only it can see.
+/// Runs `body` as PID 1 of new user, PID, mount, network, IPC and UTS namespaces, and returns its
+/// exit status. `folder` is an empty tmpfs that is visible only inside.
 ///
-/// The kernel ends every process and link inside when `body` ends, however that happens, and `body`
-/// ends when the caller does. What `body` throws is thrown again here. The caller has one thread.
+/// The kernel removes every process and link inside when `body` ends, and `body` is killed if the
+/// caller dies. Exceptions from `body` are rethrown here. The caller must be single-threaded.
 int run_sandboxed(const std::function<int(const std::string& folder)>& body);
 
-/// Inside the sandbox: throws if a signal has asked it to stop.
+/// Throws if a termination signal is pending. Call it only inside the sandbox.
 void stop_if_signalled();
 
-/// Inside the sandbox: waits for `child` and returns its exit status. A signal is passed to every
-/// process inside, which get a moment to save their results before this throws.
+/// Waits for `child` inside the sandbox, and returns its exit status. On a signal, it forwards the
+/// signal to every process inside, gives them a moment to save their results, and throws.
 int supervise(pid_t child);
 
 }  // namespace gradex

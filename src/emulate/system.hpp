@@ -1,4 +1,4 @@
-// The few system calls that the emulator needs, as exceptions and owners.
+// Wrappers for the emulator's system calls, which throw on errors and close their descriptors.
 #pragma once
 
 #include <sys/types.h>
@@ -9,7 +9,7 @@
 
 namespace gradex {
 
-/// Returns `result`, or throws with errno's text if it is negative. `action` follows "cannot".
+/// Returns `result`. If it is negative, throws "cannot <action>: <errno's text>".
 int checked(int result, std::string_view action);
 
 class Descriptor {
@@ -28,16 +28,16 @@ class Descriptor {
   int number_;
 };
 
-/// Returns false where that fails.
+/// Returns false on failure.
 bool write_file(const std::string& path, std::string_view text);
 
-/// The program's path, from PATH or the sbin folders that a user's PATH lacks; empty if absent.
+/// Searches PATH, /usr/sbin and /sbin for a program. Returns its path, or "" if it is not found.
 std::string find_program(const std::string& name);
 
-/// Starts a program with no input, and with these descriptors as its output and error streams.
+/// Starts a program with /dev/null as its stdin, `output` as its stdout and `errors` as its stderr.
 pid_t spawn(const std::vector<std::string>& words, int output, int errors);
 
-/// waitpid's status as a shell would give it.
+/// Converts a waitpid status to a shell's exit status, which is 128 + N after signal N.
 int exit_status_of(int wait_status);
 
 }  // namespace gradex

@@ -10,7 +10,7 @@
 namespace gradex {
 namespace {
 
-/// Gives `rank` a CPU of its own, moving earlier ranks aside where they have a choice.
+/// Gives `rank` its own CPU, moving other ranks along an augmenting path (bipartite matching).
 bool seat(std::size_t rank, std::span<const CpuList> allowed, std::map<int, std::size_t>& seated,
           std::set<int>& tried) {
   for (const int cpu : allowed[rank]) {
@@ -27,7 +27,7 @@ bool seat(std::size_t rank, std::span<const CpuList> allowed, std::map<int, std:
 
 }  // namespace
 
-// Asks the kernel, because loading hwloc's topology would cost a library user milliseconds.
+// This asks the kernel, because loading hwloc's topology would cost library users milliseconds.
 CpuList allowed_cpus() {
   constexpr int most_cpus = 16 * CPU_SETSIZE;
   std::vector<cpu_set_t> mask(most_cpus / CPU_SETSIZE);

@@ -5,13 +5,13 @@
 
 namespace gradex {
 
-/// Ascending OS indices of CPUs.
+/// OS indices of CPUs, in ascending order.
 using CpuList = std::vector<int>;
 
-/// The CPUs that the calling thread may run on now.
+/// Returns the calling thread's current CPU affinity.
 CpuList allowed_cpus();
 
-/// Whether ranks of one machine, with these allowed CPUs, must take turns on some CPU.
+/// Returns whether one host's ranks, with these affinities, cannot each have a CPU of their own.
 bool must_take_turns(std::span<const CpuList> allowed);
 
 }  // namespace gradex

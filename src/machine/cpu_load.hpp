@@ -4,7 +4,7 @@
 
 namespace gradex {
 
-/// The kernel's count of clock ticks on some CPUs, whatever ran there. Subtract two readings.
+/// Clock ticks from /proc/stat for a set of CPUs, over all processes. Subtract two readings.
 struct CpuTicks {
   double busy = 0;
   double total = 0;

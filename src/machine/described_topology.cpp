@@ -1,4 +1,4 @@
-// Topology::described_by: another machine's description, as people save and type it.
+// Loads another host's topology from hwloc XML or from hwloc's synthetic notation.
 #include <fcntl.h>
 #include <hwloc.h>
 #include <sys/wait.h>
@@ -19,7 +19,7 @@ constexpr std::size_t most_file_bytes = 64 * MiB;
 constexpr double most_synthetic_cpus = 16384;
 constexpr unsigned most_load_seconds = 20;
 
-/// The <topology> element alone, since the text is UTF-8 by now whatever its declaration says.
+/// Extracts the <topology> element and declares it UTF-8, because the text is already decoded.
 std::string clean_xml(const TextFile& file) {
   std::string text;
   for (const TextLine& line : file.lines()) text.append(line.text).push_back('\n');
@@ -36,7 +36,7 @@ std::string clean_xml(const TextFile& file) {
   }
   text = text.substr(start, end + closing.size() - start);
 
-  // hwloc 2 refuses version 3, which differs in devices and attributes that are not used here.
+  // hwloc 2 rejects version 3, which differs only in devices and attributes that are not used here.
   const auto version = text.substr(0, text.find('>')).find("version=");
   const std::size_t major = version + std::string_view{"version=\""}.size();
   if (version != std::string::npos && text[major] > '3') {
@@ -47,7 +47,7 @@ std::string clean_xml(const TextFile& file) {
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + text + "\n";
 }
 
-/// The product of the arities, which hwloc would build however large.
+/// Counts the CPUs of a synthetic description in advance, because hwloc sets no limit on them.
 double synthetic_cpus(std::string_view text) {
   double cpus = 1;
   std::string plain;
@@ -63,7 +63,7 @@ double synthetic_cpus(std::string_view text) {
   return cpus;
 }
 
-/// hwloc aborts or crashes on some damaged files, so a child process tries first.
+/// hwloc aborts or crashes on some damaged files, so the load is first tried in a child process.
 bool survives(const std::function<bool()>& load) {
   const pid_t child = fork();
   if (child == 0) {
@@ -75,7 +75,7 @@ bool survives(const std::function<bool()>& load) {
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-/// hwloc wants the last level to be hardware threads, which people leave out when there is one.
+/// Appends "pu:1" if the last level is not hardware threads, which hwloc requires it to be.
 std::string with_threads(const std::string& notation) {
   const std::string last =
       lower(notation.substr(notation.find_last_of(" \t\n", notation.rfind(':')) + 1));

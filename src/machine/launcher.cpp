@@ -32,7 +32,7 @@ bool is_launcher(int process) {
 }  // namespace
 
 std::optional<Launch> current_launch() {
-  // mpirun's come first: inside a Slurm job, Slurm's then describe its daemons and not the ranks.
+  // mpirun's variables come first, because under mpirun Slurm's describe its daemons, not ranks.
   constexpr std::array<std::pair<const char*, const char*>, 3> variables{
       {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
        {"PMI_RANK", "PMI_SIZE"},
@@ -47,8 +47,8 @@ std::optional<Launch> current_launch() {
 }
 
 std::string slurm_leaf_switch() {
-  // The address is "top.leaf.host", and its pattern "switch.switch.node". A host name may hold
-  // dots.
+  // The address looks like "top.leaf.host", and its pattern like "switch.switch.node". The pattern
+  // gives the number of parts, because a host name may itself contain dots.
   const auto address = split(environment("SLURM_TOPOLOGY_ADDR").value_or(""), '.');
   const auto pattern = environment("SLURM_TOPOLOGY_ADDR_PATTERN");
   const std::size_t parts =

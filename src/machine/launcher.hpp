@@ -5,19 +5,19 @@
 
 namespace gradex {
 
-/// This process's place among those that a launcher started, by the launcher's own account.
+/// This process's index and the number of processes, as the launcher's variables report them.
 struct Launch {
   int task;
   int tasks;
-  std::string variable;  ///< Where `tasks` was read.
+  std::string variable;  ///< The environment variable from which `tasks` was read.
 };
 
 std::optional<Launch> current_launch();
 
-/// The path of switches down to this host's leaf, from Slurm; empty where it does not say.
+/// Returns Slurm's path of switches down to this host's leaf, or "" if Slurm does not give one.
 std::string slurm_leaf_switch();
 
-/// Whether standard error ends up on a terminal, also by way of an mpirun on this host.
+/// Returns whether standard error reaches a terminal, directly or through an mpirun on this host.
 bool errors_reach_terminal();
 
 }  // namespace gradex

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t unlimited = SIZE_MAX;
 
-/// The number after `key` at the start of a line; with no key, the file's first number.
+/// Returns the number on the first line that starts with `key` and continues with a number.
 std::optional<std::size_t> number_in(const std::string& path, std::string_view key = "") {
   std::ifstream file{path};
   for (std::string line; std::getline(file, line);) {

@@ -5,19 +5,18 @@
 
 namespace gradex {
 
-/// Bytes that the processes of this job can still take on this host without swapping: the least of
-/// what the kernel and every enclosing cgroup allow. `root` stands in for / in tests.
+/// Returns the bytes that this job can still allocate on this host without swapping: the minimum of
+/// what the kernel and each enclosing cgroup allow. Tests pass `root` to replace "/".
 std::size_t available_memory(const std::string& root = "");
 
-/// Bytes that this process may still map under `ulimit -v`.
+/// Returns the bytes that this process can still map under `ulimit -v`.
 std::size_t available_address_space();
 
-/// Bytes that this process has in memory now.
+/// These return the current and the peak resident set size of this process, in bytes.
 std::size_t resident_memory();
-/// The most that it has had.
 std::size_t peak_resident_memory();
 
-/// Free bytes in /dev/shm.
+/// Returns the free bytes in /dev/shm.
 std::size_t available_shared_memory();
 
 }  // namespace gradex

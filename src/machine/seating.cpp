@@ -1,3 +1,7 @@
+// Assigns a host's ranks to CPUs. Consecutive ranks with the same label form a group. The method
+// finds the smallest level (L2, L3, NUMA node or package) at which every group fits within one
+// domain, spreads the groups over those domains, and then spreads each domain's ranks over its
+// cores. If no level fits, the ranks are spread over all cores.
 #include "machine/seating.hpp"
 
 #include <algorithm>
@@ -12,7 +16,7 @@ namespace {
 using Domains = std::vector<CpuList>;
 
 void spread(const Domains& cores, std::size_t ranks, std::vector<int>& seats) {
-  // Take a further hardware thread of each core only while CPUs are short.
+  // Use further hardware threads of the cores only while there are more ranks than CPUs in use.
   std::vector<std::size_t> threads(cores.size(), 1);
   std::size_t taken = cores.size();
   for (std::size_t round = 1, before = 0; taken < ranks && taken > before; ++round) {
@@ -31,7 +35,7 @@ void spread(const Domains& cores, std::size_t ranks, std::vector<int>& seats) {
     seats.push_back(usable[rank * usable.size() / ranks]);
 }
 
-/// The levels that join cores and still part the machine, with the most domains first.
+/// Returns the domains of each level between a core and the whole host, smallest domains first.
 std::vector<Domains> shared_levels(const Topology& topology, const CpuList& allowed) {
   const std::size_t cores = topology.domains(Level::core, allowed).size();
   std::vector<Domains> levels;
@@ -44,8 +48,8 @@ std::vector<Domains> shared_levels(const Topology& topology, const CpuList& allo
   return levels;
 }
 
-/// The ranks in each domain once the parties have taken them in order, or nothing if they do not
-/// fit.
+/// Packs the groups into the domains in order. Returns the number of ranks in each domain, or
+/// nothing if the groups do not fit.
 std::optional<std::vector<std::size_t>> pack(std::span<const std::size_t> parties,
                                              std::span<const std::size_t> room, bool evenly) {
   std::vector<std::size_t> taken(room.size());

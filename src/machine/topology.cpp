@@ -13,7 +13,7 @@ namespace {
 
 int index_of(hwloc_obj_t object) { return object ? static_cast<int>(object->logical_index) : -1; }
 
-/// NUMA nodes hang beside the tree, from the lowest object whose CPUs are local to them.
+/// hwloc attaches a NUMA node as a memory child of the object whose CPUs are local to it.
 hwloc_obj_t numa_node_of(hwloc_obj_t cpu) {
   hwloc_obj_t object = cpu;
   while (object && !object->memory_first_child) object = object->parent;

@@ -22,14 +22,14 @@ ByHost endpoints_by_host(const Fabric& fabric) {
   for (const int endpoint : fabric.usable_endpoints()) {
     const std::string host = short_name(fabric.host(endpoint));
     endpoints[host].push_back(endpoint);
-    // One of a host's several adapters can also be named itself.
+    // On a host with several adapters, each adapter can also be named directly.
     if (fabric.name(endpoint) != fabric.host(endpoint))
       endpoints[short_name(fabric.name(endpoint))].push_back(endpoint);
   }
   return endpoints;
 }
 
-/// A host's processes share out its endpoints, and become ranks in the order of those.
+/// Divides each host's processes among its endpoints, and numbers the ranks in endpoint order.
 void follow_hosts(Arrangement& result, const Fabric& fabric, std::span<const int> order,
                   std::span<const std::string> hosts) {
   ByHost processes;
@@ -56,7 +56,7 @@ void follow_hosts(Arrangement& result, const Fabric& fabric, std::span<const int
 void stand_in(Arrangement& result, const Fabric& fabric, const Tiling& tiling,
               std::span<const int> order, int ranks) {
   const auto usable = static_cast<int>(order.size());
-  // Part of a tree is still a tree, but part of a torus is no torus.
+  // A job may use part of a tree. A grid must be used whole, or its rings would not close.
   if (ranks > usable || (ranks < usable && !fabric.grid().empty())) {
     fail("{} has {}, which {} do not fit; use {}{} ranks, or a fabric of {}", fabric.spec(),
          counted(usable, fabric.has_failures() ? "usable endpoint" : "endpoint"),
@@ -79,7 +79,7 @@ std::optional<Grid> grid_of(const Fabric& fabric, Mapping mapping, std::span<con
   for (int rank = 0; rank < std::ssize(endpoints); ++rank) {
     if (std::exchange(rank_in_cell[endpoints[rank]], rank) >= 0) return std::nullopt;
   }
-  // A random mapping stands for a scheduler that does not say where it put the ranks.
+  // A random mapping models a job scheduler that does not tell the algorithms where ranks are.
   if (mapping == Mapping::random) rank_in_cell.clear();
   return Grid{fabric.grid(), rank_in_cell};
 }

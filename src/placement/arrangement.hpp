@@ -14,18 +14,17 @@ struct MappingChoice {
   std::uint64_t seed = 1;
 };
 
-/// Which process becomes which rank, and where on the fabric that rank stands.
+/// The map from processes to ranks, and from ranks to the fabric's endpoints.
 struct Arrangement {
-  /// Whether the hosts are the fabric's own endpoints. If not, the machine stands in for the
-  /// fabric.
+  /// True if the job's hosts are the fabric's endpoints, and false if they only stand in for them.
   bool on_real_endpoints = false;
   std::string unit_noun;
 
-  // By rank.
+  // These vectors are indexed by rank. A unit is a board, a tile or a leaf.
   std::vector<int> process;
   std::vector<int> endpoint;
   std::vector<int> unit;
-  std::vector<int> party;  ///< Labels for seating: the same whatever the mapping.
+  std::vector<int> party;  ///< The labels for assign_cpus(), which no mapping changes.
 
   TopologyHints hints;
 };
@@ -39,9 +38,9 @@ TopologyHints fabric_hints(const Fabric& fabric, Mapping mapping, std::span<cons
 /// dot.
 bool are_endpoints(const Fabric& fabric, std::span<const std::string> hosts);
 
-/// `hosts` has an entry for each process, with close ones next to each other. Where they stand in
-/// for the fabric, process r becomes rank r and `domain_sizes` shape the tiles. Refuses a number of
-/// processes that does not fit.
+/// `hosts` names each process's host, ordered so that nearby processes are adjacent. If the hosts
+/// only stand in for the fabric, process r becomes rank r and `domain_sizes` determines the tile
+/// shape. Throws if the number of processes does not fit the fabric.
 Arrangement arrange(const Fabric& fabric, MappingChoice choice, std::span<const std::string> hosts,
                     std::span<const int> domain_sizes);
 

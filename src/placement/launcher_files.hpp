@@ -6,16 +6,16 @@
 
 namespace gradex {
 
-/// Refuses a name that a launcher would misread, such as one with a blank or an equals sign.
+/// Throws if a launcher would misread the name, for example because of a space or an equals sign.
 void require_plain_host_name(const std::string& host);
 
-/// For Open MPI, which takes hwloc's logical core numbers.
+/// Returns an Open MPI rankfile, which uses hwloc's logical core numbers.
 std::string rankfile(const PlacementPlan& plan);
 
-/// For SLURM_HOSTFILE: a line for each task.
+/// Returns a file for SLURM_HOSTFILE, with one line per task.
 std::string slurm_hostfile(const PlacementPlan& plan);
 
-/// For srun's --cpu-bind, which takes OS numbers: "map_cpu:0,2,4".
+/// Returns a value for srun's --cpu-bind, such as "map_cpu:0,2,4", which uses OS CPU numbers.
 std::string slurm_cpu_map(const PlacementPlan& plan);
 
 }  // namespace gradex

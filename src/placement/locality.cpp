@@ -55,7 +55,7 @@ Locality locality_of(std::span<const Site> sites) {
 std::optional<Level> level_holding(const Locality& locality, const Groups& units) {
   std::optional<Level> best;
   for (const auto& [level, domains] : locality) {
-    // A NUMA node or package that is the whole host is called the host.
+    // A NUMA node or package that covers the whole host is reported as the host.
     if (level < Level::host && domains.count() == locality.at(Level::host).count()) continue;
     if (units.nested_in(domains) && (!best || domains.count() > locality.at(*best).count()))
       best = level;

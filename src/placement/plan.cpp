@@ -9,8 +9,8 @@
 namespace gradex {
 namespace {
 
-/// The host of each rank: as evenly as whole parties allow, and splitting those only if a host
-/// would otherwise go empty or run out of CPUs.
+/// Returns each rank's host, spreading whole groups as evenly as possible. Groups are split only if
+/// a host would otherwise stay empty or run out of CPUs.
 std::vector<std::string> deal(const Cluster& cluster, const Groups& parties) {
   const auto hosts = std::ssize(cluster.hosts);
   const auto most_ranks = ceil_div<std::ptrdiff_t>(parties.count(), hosts) * parties.largest();
@@ -54,7 +54,7 @@ PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fa
     }
   }
 
-  // The fullest host sets the seats, and the others fill the first of them.
+  // CPUs are assigned for the host with the most ranks. Other hosts use a prefix of that list.
   const Groups hosts = Groups::by_name(host_of);
   int fullest = 0;
   while (std::ssize(hosts.members(fullest)) < hosts.largest()) ++fullest;

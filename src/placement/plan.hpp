@@ -10,7 +10,7 @@
 
 namespace gradex {
 
-/// Hosts of one kind, and the CPUs that ranks may have on each.
+/// Identical hosts, and the CPUs that ranks may use on each of them.
 struct Cluster {
   Topology topology;
   CpuList allowed;
@@ -25,12 +25,12 @@ struct PlannedRank {
 struct PlacementPlan {
   std::vector<PlannedRank> ranks;
   std::optional<Arrangement> arrangement;
-  /// The CPU of each host's first rank, second rank and so on: Slurm takes one list for all hosts.
+  /// The CPU of each local rank. It is the same on all hosts, because Slurm takes a single list.
   std::vector<int> cpu_map;
   bool oversubscribed = false;
 };
 
-/// Where `ranks` ranks would go, without running them. `fabric` may be null.
+/// Computes where `ranks` ranks would run, without starting them. `fabric` may be null.
 PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fabric,
                              MappingChoice choice);
 

@@ -11,7 +11,7 @@ namespace gradex {
 inline constexpr EnumNames<DataType, 5> data_type_names{"data type",
                                                         {"f32", "f64", "f16", "bf16", "i32"}};
 
-/// Also takes nccl-tests' spellings, such as "float" and "bfloat16".
+/// Also accepts the spellings of nccl-tests, such as "float" and "bfloat16".
 DataType parse_data_type(std::string_view text);
 
 constexpr std::size_t size_of(DataType type) {
@@ -19,23 +19,22 @@ constexpr std::size_t size_of(DataType type) {
   return type == DataType::f64 ? 8 : 4;
 }
 
-/// Every whole number up to this one is exact in `type`, and in a float.
+/// Every whole number up to the result is exactly representable both in `type` and in a float.
 constexpr int exact_up_to(DataType type) {
   if (type == DataType::bf16) return 1 << 8;
   return type == DataType::f16 ? 1 << 11 : 1 << 24;
 }
 
-/// The largest relative error of rounding to a floating-point `type`, or to a float if that is
-/// more.
+/// Returns the largest relative rounding error of `type`, or that of a float if it is larger.
 constexpr double unit_roundoff(DataType type) { return 1.0 / exact_up_to(type); }
 
-/// The precision that sums are kept in, in words.
+/// Describes the precision in which sums of `type` are accumulated.
 std::string accumulation_of(DataType type);
 
 void store_element(DataType type, float value, std::byte* element);
 double load_element(DataType type, const std::byte* element);
 
-/// Whole vectors, to and from any floating-point `type`.
+/// These convert whole vectors between float and any floating-point `type`.
 void store_floats(DataType type, std::span<const float> values, std::byte* elements);
 void load_floats(DataType type, const std::byte* elements, std::span<float> values);
 

@@ -1,8 +1,8 @@
-// How each element type is loaded into the vectors that it is added in, and stored again.
-// Highway includes this once for each instruction set, hence the toggling guard.
+// Loads each element type into the SIMD vectors in which it is added, and stores it back. Highway
+// includes this file once per instruction set, which is why the include guard toggles.
 //
-// Highway 1.0 truncates to bf16, and to f16 where the CPU has no instruction for it, so the
-// rounding is done here and every instruction set gives the same bits.
+// Highway 1.0 truncates when it converts to bf16, and to f16 on CPUs without an instruction for it.
+// This file rounds explicitly, so that every instruction set gives the same bits.
 #if defined(GRADEX_FORMATS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef GRADEX_FORMATS_INL
 #undef GRADEX_FORMATS_INL
@@ -107,7 +107,7 @@ struct HalfFormat {
                            HWY_ATTR { return hn::IfThenElse(hn::RebindMask(du, mask), yes, no); };
     const auto size = hn::Abs(value);
     auto bits = round_off<13>(du, hn::Sub(hn::BitCast(du, size), hn::Set(du, bias_gap)));
-    // Beside 0.5, a float's last place is a subnormal half's, so the addition does the rounding.
+    // One ULP of the float 0.5 is the smallest subnormal half, so adding 0.5 does the rounding.
     const auto half = hn::Set(d, 0.5F);
     const auto subnormal = hn::Sub(hn::BitCast(du, hn::Add(size, half)), hn::BitCast(du, half));
     bits = where(hn::Lt(size, hn::Set(d, 0x1p-14F)), subnormal, bits);

@@ -24,7 +24,7 @@ HWY_INLINE typename Format::Stored* at(std::byte* base, std::size_t index) {
   return reinterpret_cast<typename Format::Stored*>(base) + index;
 }
 
-/// Four vectors at a time, so that the loops over sources and targets cost little.
+/// Sums four vectors at a time, to amortise the loops over sources and targets.
 template <class Format, class D>
 HWY_INLINE void sum_four(D d, Sources sources, Targets targets, std::size_t index) {
   const std::size_t lanes = hn::Lanes(d);
@@ -58,7 +58,7 @@ HWY_INLINE void sum_one(D d, Sources sources, Targets targets, std::size_t index
   for (std::byte* target : targets) Format::store(total, d, at<Format>(target, index));
 }
 
-/// Into L2, across the page boundaries at which the CPU's own prefetcher stops.
+/// Prefetches into L2, because the hardware prefetcher stops at page boundaries.
 HWY_INLINE void prefetch(Sources sources, std::size_t offset, std::size_t bytes) {
   for (const std::byte* source : sources) {
     for (std::size_t line = 0; line < bytes; line += 64)
@@ -66,7 +66,7 @@ HWY_INLINE void prefetch(Sources sources, std::size_t offset, std::size_t bytes)
   }
 }
 
-/// Fetches the sources `ahead` bytes early, if that is not 0.
+/// Prefetches the sources `ahead` bytes in advance, unless `ahead` is 0.
 template <class Format>
 void sum_as(Sources sources, Targets targets, std::size_t count, std::size_t ahead) {
   const hn::ScalableTag<typename Format::Wide> d;

@@ -16,18 +16,18 @@ namespace gradex {
 void sum(DataType type, std::span<const std::byte* const> sources,
          std::span<std::byte* const> targets, std::size_t count);
 
-/// The same, for sources that are in no nearby cache. Elsewhere it is about a tenth slower.
+/// Like sum(), but prefetches sources that are not in cache. On cached data it is about 10% slower.
 void sum_uncached(DataType type, std::span<const std::byte* const> sources,
                   std::span<std::byte* const> targets, std::size_t count);
 
-/// Between floats and the bits of a 16-bit `type`.
+/// These convert between floats and the bit patterns of a 16-bit `type`.
 void narrow_floats(DataType type, const float* from, std::uint16_t* to, std::size_t count);
 void widen_to_floats(DataType type, const std::uint16_t* from, float* to, std::size_t count);
 
-/// The instruction set that was picked for this CPU, such as "AVX2".
+/// Returns the instruction set that was selected for this CPU, such as "AVX2".
 std::string instruction_set();
 
-/// Every set that this binary has and this CPU runs, and a way to force one; "" restores the best.
+/// These list the instruction sets that can run here, and force one. "" restores the best one.
 std::vector<std::string> available_instruction_sets();
 void use_instruction_set(std::string_view name);
 

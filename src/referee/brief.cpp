@@ -12,7 +12,7 @@
 namespace gradex {
 namespace {
 
-/// Both programs come from one build, so plain values go as their bytes.
+/// Writes or reads the input. Both programs come from one build, so values are copied as raw bytes.
 template <class Io, class AnyBrief>
 void transcribe(const Io& io, AnyBrief& brief) {
   const auto each = [&](auto& list, const auto& visit) {
@@ -70,7 +70,7 @@ std::string simgrid_program() {
 }
 
 double simgrid_time(const Brief& brief) {
-  // A file without a name, so that nothing is left behind.
+  // The file is already unlinked, so nothing is left behind.
   std::FILE* const handover = std::tmpfile();
   if (!handover) fail<Error>("cannot make a temporary file for SimGrid");
   const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), fileno(handover));

@@ -8,7 +8,7 @@
 
 namespace gradex {
 
-/// What `gradex` hands to `gradex-simgrid`: the schedules as they are stored.
+/// The input that `gradex` passes to `gradex-simgrid`. Repeated rounds are not expanded.
 struct Brief {
   std::string fabric;
   double link_slowness;
@@ -22,9 +22,9 @@ struct Brief {
   static Brief read(std::istream& in);
 };
 
-/// Seconds, from the program beside this one or on PATH.
+/// Runs gradex-simgrid on the input, and returns the simulated time in seconds.
 double simgrid_time(const Brief& brief);
-/// Refuses if there is no such program.
+/// Finds gradex-simgrid beside this executable or on PATH. Throws if it is missing.
 std::string simgrid_program();
 
 }  // namespace gradex

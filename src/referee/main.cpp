@@ -1,5 +1,5 @@
-// Runs schedules in SimGrid, with an actor for each lane and segment in flight. It shares the
-// fabric and its single paths with the flow engine, and nothing else.
+// Runs schedules in SimGrid, with one actor per lane and segment in flight. As an independent check
+// of the flow engine, it shares only the fabric and the single-path routes with it.
 #include <fstream>
 #include <iostream>
 #include <map>
@@ -49,8 +49,8 @@ std::vector<s4u::Host*> build_platform(const Brief& brief) {
             ->seal());
     latencies[links.back()] = fabric.cable_of(link).latency.count();
   }
-  // SimGrid favours flows with short latencies, as TCP does. So all routes have the same, and a
-  // factor then makes it the true one.
+  // Like TCP, SimGrid gives more bandwidth to flows with a short latency. To avoid that, every
+  // route gets a latency of 1 s, and a latency factor scales it to the true value.
   const s4u::Link* const equaliser = zone->create_link("equaliser", 1e18)
                                          ->set_latency(1)
                                          ->set_sharing_policy(s4u::Link::SharingPolicy::FATPIPE)
@@ -110,7 +110,7 @@ struct LaneActor {
   int rank;
   std::size_t lane;
   int slot;
-  s4u::SemaphorePtr way_clear;  ///< Counts the steps that the segment before has finished.
+  s4u::SemaphorePtr way_clear;  ///< Counts the rounds that the previous segment has finished.
   s4u::SemaphorePtr clear_way;
 };
 
@@ -136,7 +136,7 @@ int main(int argc, char** argv) try {
   const auto brief = gradex::Brief::read(file);
   xbt_log_control_set("root.thresh:warning");
   simgrid::s4u::Engine engine{&argc, argv};
-  // With its lazy updates, SimGrid 3.32 can beat a link's rate once flows have latencies.
+  // With lazy updates, SimGrid 3.32 can exceed a link's rate when flows have latencies.
   for (const char* setting :
        {"network/model:CM02", "network/optim:Full", "network/crosstraffic:0", "network/TCP-gamma:0",
         "surf/precision:1e-12", "maxmin/precision:1e-9", "contexts/stack-size:64",

@@ -6,7 +6,7 @@
 namespace gradex {
 namespace {
 
-/// Adds "+i" and its like to a number that moves on each repeat.
+/// Appends a term such as "+i" or "-2i" to a number that changes with each repetition.
 std::string moving(const std::string& start, int stride) {
   if (stride == 0) return start;
   const std::string factor = std::abs(stride) == 1 ? "" : std::to_string(std::abs(stride));

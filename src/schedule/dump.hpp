@@ -7,13 +7,13 @@
 
 namespace gradex {
 
-/// "block 3", "blocks 0..3".
+/// Returns text such as "block 3" or "blocks 0..3".
 std::string describe(BlockRange blocks);
 
-/// "send blocks 0..3 to rank 4".
+/// Returns text such as "send blocks 0..3 to rank 4".
 std::string describe(const Transfer& transfer);
 
-/// A line for each stored step, in words.
+/// Returns one line per round. A repeated round is shown once.
 std::vector<std::string> describe(const Lane& lane);
 
 }  // namespace gradex

@@ -13,8 +13,7 @@ enum class Collective { allreduce, reduce_scatter, allgather, broadcast, alltoal
 inline constexpr EnumNames<Collective, 5> collective_names{
     "collective", {"allreduce", "reduce-scatter", "allgather", "broadcast", "alltoall"}};
 
-/// Whether block r of the buffer is rank r's by definition. Otherwise any cut of the buffer will
-/// do.
+/// Returns whether block r belongs to rank r by definition. If not, any number of blocks works.
 constexpr bool has_block_per_rank(Collective collective) {
   return collective != Collective::allreduce && collective != Collective::broadcast;
 }
@@ -24,8 +23,8 @@ struct Problem {
   Collective collective;
   Groups groups;
   int root = 0;
-  std::vector<int> servers;  ///< Ascending ranks that contribute nothing and need no result.
-  std::optional<Grid> grid;  ///< Always there for an algorithm.
+  std::vector<int> servers;  ///< Dedicated servers, ascending. They have no input or result.
+  std::optional<Grid> grid;  ///< It is always set when an algorithm receives the problem.
 
   int ranks() const { return groups.ranks(); }
   int workers() const { return ranks() - static_cast<int>(servers.size()); }

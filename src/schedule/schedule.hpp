@@ -10,19 +10,19 @@ namespace gradex {
 using BlockRange = Range<int>;
 
 enum class Action {
-  send,     ///< The value held when the step began; in an all-to-all, the input buffer's.
-  receive,  ///< Replaces the blocks, before any sum of the same step.
+  send,     ///< Sends the value held when the round began; in an all-to-all, the input buffer's.
+  receive,  ///< Overwrites the blocks, before any sum of the same round.
   reduce,   ///< Receives an operand of a sum.
-  add_own,  ///< Where this rank's own value stands in a sum. Without it, it stands first.
-  copy,     ///< From the input buffer to the output buffer of an all-to-all.
+  add_own,  ///< Marks the position of this rank's own value in a sum. By default it comes first.
+  copy,     ///< Copies from the input buffer to the output buffer of an all-to-all.
 };
 
 struct Transfer {
   Action action;
   int peer;
   BlockRange blocks;
-  int block_stride = 0;  ///< Added to `blocks` on each repeat, wrapping in the step's window.
-  int peer_stride = 0;   ///< Added to `peer` on each repeat, wrapping at the rank count.
+  int block_stride = 0;  ///< Added to `blocks` on each repetition, modulo the round's window.
+  int peer_stride = 0;   ///< Added to `peer` on each repetition, modulo the number of ranks.
 
   bool is_message() const { return action != Action::add_own && action != Action::copy; }
   bool is_operand() const { return action == Action::reduce || action == Action::add_own; }
@@ -34,13 +34,13 @@ inline Transfer reduce(int peer, BlockRange blocks) { return {Action::reduce, pe
 inline Transfer add_own(BlockRange blocks) { return {Action::add_own, -1, blocks}; }
 inline Transfer copy(BlockRange blocks) { return {Action::copy, -1, blocks}; }
 
-/// Transfers that run together, `repeat` times over.
+/// Transfers that run at the same time. The round is executed `repeat` times in a row.
 struct Step {
   std::vector<Transfer> transfers;
   int repeat = 1;
   BlockRange window;
 
-  /// `transfer` as it is on repeat `turn`.
+  /// Returns `transfer` with its strides applied for a repetition, which is counted from 0.
   Transfer on_turn(Transfer transfer, int turn, int ranks) const {
     if (turn == 0) return transfer;
     const long long turns = turn;
@@ -55,20 +55,20 @@ struct Step {
   }
 };
 
-/// Neighbouring operands on the same blocks form one sum, added left to right and rounded once.
-/// Returns how many of `transfers` the sum at its front takes, 0 if it starts with no operand.
+/// Consecutive operands on the same blocks form one sum, added left to right and rounded once.
+/// Returns the number of operands in the sum at the front of `transfers`, or 0 if there is none.
 std::size_t sum_length(std::span<const Transfer> transfers);
 
-/// Steps in order, on blocks that no other lane of the rank touches.
+/// A sequence of rounds, on blocks that no other lane of the rank uses.
 struct Lane {
   std::vector<Step> steps;
 
-  /// Transfers without blocks, and steps left with nothing to do, are dropped.
+  /// These append a round. Empty transfers are dropped, and so is a round with nothing left to do.
   void step(std::vector<Transfer> transfers) { repeat(1, {}, std::move(transfers)); }
   void repeat(int times, BlockRange window, std::vector<Transfer> transfers);
 };
 
-/// A place in a lane.
+/// A position in a lane.
 struct Cursor {
   int step = 0;
   int turn = 0;
@@ -84,15 +84,15 @@ struct Cursor {
 struct Schedule {
   int blocks = 1;
   std::vector<Lane> lanes{1};
-  /// Segments in flight that keep every link busy. Two overlap one's sum with the other's transfer.
-  /// More says that the algorithm is a pipeline, whose links would idle without segments.
+  /// The number of segments in flight that keeps every link busy. Two overlap a sum with a
+  /// transfer. A larger value marks a pipelined algorithm, whose links would idle without segments.
   int pipeline_depth = 2;
 
   bool is_pipeline() const { return pipeline_depth > 2; }
   BlockRange all() const { return {0, blocks}; }
   Lane& lane() { return lanes.front(); }
 
-  /// The most blocks in one transfer.
+  /// Returns the largest number of blocks in one transfer.
   int widest_transfer() const;
 };
 

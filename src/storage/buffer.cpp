@@ -16,7 +16,7 @@ std::span<std::byte> IoBuffer::room_for(std::size_t bytes) {
   constexpr std::size_t huge_page = 2 * MiB;
   bytes = round_up(std::max<std::size_t>(bytes, 1), alignment);
   if (bytes > capacity_) {
-    // A direct read pins each page and hands it to the device apart, so large ones are cheaper.
+    // A direct read pins and submits each page separately, so huge pages are cheaper.
     const std::size_t page = bytes >= huge_page ? huge_page : alignment;
     capacity_ = 0;
     memory_.reset(static_cast<std::byte*>(std::aligned_alloc(page, round_up(bytes, page))));

@@ -10,12 +10,12 @@ namespace gradex {
 
 using Bytes = std::span<const std::byte>;
 
-/// Memory that is used again and again, aligned for reads that pass the page cache by.
+/// A reusable buffer that is aligned for direct I/O (O_DIRECT).
 class IoBuffer {
  public:
   static constexpr std::size_t alignment = 4096;
 
-  /// At least `bytes`, in whole blocks. Growing loses the contents.
+  /// Returns at least `bytes`, rounded up to the alignment. Growing discards the contents.
   std::span<std::byte> room_for(std::size_t bytes);
 
  private:
@@ -25,7 +25,7 @@ class IoBuffer {
 
 std::uint64_t checksum_of(Bytes bytes);
 
-/// Bytes that follow from the seed, and that no store can compress or share between objects.
+/// Fills `bytes` with seeded pseudo-random data, which a store cannot compress or deduplicate.
 void fill_seeded(std::span<std::byte> bytes, std::uint64_t seed);
 
 inline Bytes as_bytes(std::string_view text) { return std::as_bytes(std::span{text}); }

@@ -8,7 +8,7 @@ namespace gradex {
 namespace {
 
 constexpr std::size_t part_bytes = 8 * MiB;
-/// The generation, the ranks and their bytes come before the parts' checksums, and its own after.
+/// A manifest holds the generation, ranks and bytes per rank, each part's checksum, and its own.
 constexpr std::size_t heading_words = 3;
 constexpr std::size_t longest_manifest = 256 * MiB;
 

@@ -4,28 +4,28 @@
 
 namespace gradex {
 
-/// The state of all ranks, in parts. Saves alternate between two slots, and a small object names
-/// the whole one. That is replaced last and at once, so an interrupted save harms nothing.
+/// The state of all ranks, stored in parts. Saves alternate between two slots. A manifest names the
+/// complete slot and is replaced last and atomically, so an interrupted save loses nothing.
 struct Checkpoint {
   std::uint64_t generation = 0;
   std::size_t ranks = 0;
   std::size_t bytes_per_rank = 0;
-  std::vector<std::uint64_t> checksums;  ///< Of each rank's parts in turn.
+  std::vector<std::uint64_t> checksums;  ///< One for each part, ordered by rank.
 
   static std::string folder();
-  /// The latest whole one, if any was saved.
+  /// Returns the latest complete checkpoint, if there is one.
   static std::optional<Checkpoint> find(const Store& store);
 
   std::size_t parts_per_rank() const;
-  /// Its parts are numbered through all ranks.
+  /// `index` counts the parts of all ranks, starting with those of rank 0.
   Object part(std::size_t index) const;
 
-  /// Writes a rank's state durably, and gives the checksums of its parts.
+  /// Returns tasks that write a rank's state durably, and put its parts' checksums in `sums`.
   Chores saving(int rank, Bytes state, std::vector<std::uint64_t>& sums,
                 Temporaries& written) const;
-  /// Once every rank has saved, and the checksums are in.
+  /// Writes the manifest. Call it once every rank has saved and `checksums` is complete.
   void commit(Store& store) const;
-  /// Reads and checks the parts, and copies them to `state` unless that is empty.
+  /// Returns tasks that read and verify the parts, and copy them to `state` unless it is empty.
   Chores loading(const Store& store, ElementRange parts, std::span<std::byte> state) const;
 };
 

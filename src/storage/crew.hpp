@@ -13,16 +13,16 @@
 
 namespace gradex {
 
-/// Numbered tasks that any thread may do, each with that thread's buffer.
+/// Numbered tasks that any thread may run. Each call gets that thread's own buffer.
 struct Chores {
   std::size_t count = 0;
   std::function<void(std::size_t task, IoBuffer& buffer)> work;
 };
 
-/// Threads that take chores in order. The first failure stops them all, and so does destruction.
+/// Threads that start tasks in order. The first failure stops all threads, as does the destructor.
 class Crew {
  public:
-  /// Only the first `allowed` are begun until allow() raises that.
+  /// Only the first `allowed` tasks are started, until allow() raises that limit.
   Crew(int threads, Chores chores, std::size_t allowed = SIZE_MAX);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
@@ -30,14 +30,14 @@ class Crew {
 
   void allow(std::size_t tasks);
 
-  /// Whether the first `tasks` are done within `patience`. Throws what a task threw.
+  /// Returns whether the first `tasks` finish within `timeout`. Rethrows a task's exception.
   bool wait_for(std::size_t tasks, Seconds patience);
-  /// Waits for all of them.
+  /// Waits for all tasks.
   void finish();
 
   std::size_t count() const { return chores_.count; }
   std::size_t done() const;
-  /// From the start to the end of the latest task.
+  /// Returns the time from construction until the most recent task finished.
   Seconds elapsed() const;
 
  private:
@@ -58,10 +58,10 @@ class Crew {
   std::vector<std::jthread> threads_;
 };
 
-/// Of the crew that this thread works for, if any.
+/// Returns the stop token of this thread's pool, or an empty token outside a pool.
 std::stop_token crew_stop_token();
 
-/// Sleeps. On a crew's thread, throws as soon as the crew is stopped.
+/// Sleeps until `moment`. On a pool's thread, it throws as soon as the pool is stopped.
 void pause_until(Clock::time_point moment);
 inline void pause_for(Seconds time) {
   pause_until(Clock::now() + std::chrono::duration_cast<Clock::duration>(time));

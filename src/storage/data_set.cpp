@@ -8,7 +8,6 @@ namespace gradex {
 namespace {
 
 constexpr std::size_t checksum_bytes = 8;
-/// Keeps directories small.
 constexpr std::size_t samples_per_folder = 10'000;
 
 }  // namespace

@@ -15,8 +15,8 @@ struct DataWorkload {
   Seconds a100_step;
   Seconds h100_step;
   double passing_utilization;
-  std::size_t samples_per_rank;  ///< Unless the user says: a few steps' worth.
-  std::string_view model;        ///< Empty where gradex has none.
+  std::size_t samples_per_rank;  ///< The default, which is enough for a few steps.
+  std::string_view model;        ///< Empty if gradex has no such model built in.
 };
 
 inline constexpr std::array<DataWorkload, 3> data_workloads{{
@@ -32,16 +32,15 @@ struct Shard {
 
   std::size_t size() const { return objects.size(); }
   std::size_t bytes(ElementRange range) const;
-  /// Returns the checksum. `source` names where the bytes came from, and is called if they are
-  /// wrong.
+  /// Verifies a sample and returns its checksum. `source` names the data in an error message.
   std::uint64_t check(std::size_t sample, Bytes bytes,
                       const std::function<std::string()>& source) const;
 
-  /// Reads each sample to learn its checksum.
+  /// Returns tasks that read each sample and record its checksum.
   Chores indexing(const Store& store);
 };
 
-/// A data set that follows from three numbers. Each has a folder of its own.
+/// A generated data set, which is fully determined by these three numbers and has its own folder.
 struct SeededSet {
   std::size_t samples;
   std::size_t sample_bytes;
@@ -51,20 +50,20 @@ struct SeededSet {
   std::string folder() const;
   std::string samples_prefix() const { return folder() + "samples/"; }
   Object sample(std::size_t index) const;
-  /// Holds a checksum of each sample, and is written last.
+  /// Returns the object that holds every sample's checksum. It is written last.
   Object checksums() const;
 
-  /// Without its checksums.
+  /// Returns the samples in `range`, without their checksums.
   Shard shard(ElementRange range) const;
-  /// Writes the shard, and fills in its checksums.
+  /// Returns tasks that write the shard's samples and fill in its checksums.
   Chores generation(ElementRange range, Shard& shard, Temporaries& written) const;
 };
 
-/// As 8 bytes each, the lowest first.
+/// Each checksum is stored as 8 little-endian bytes.
 std::string encode_checksums(std::span<const std::uint64_t> checksums);
 std::vector<std::uint64_t> decode_checksums(std::string_view text);
 
-/// Whether a file in a user's folder is data: it is not empty, hidden, or gradex's.
+/// Returns whether a user's file is a sample: it is not empty, hidden or written by gradex.
 bool is_sample(const Object& object);
 
 }  // namespace gradex

@@ -6,15 +6,15 @@
 
 namespace gradex {
 
-/// Memory that holds a shard's first groups for good. It stands for the page cache, but has a known
-/// size and never evicts.
+/// Keeps a shard's first groups in memory. It models the page cache, but has a known size and never
+/// evicts.
 class SampleCache {
  public:
   SampleCache(const Requests& requests, std::size_t capacity_bytes);
 
   Chores filling();
   std::size_t bytes() const { return bytes_; }
-  /// Nothing if it does not hold the group.
+  /// Returns nothing if the group is not cached.
   std::optional<Bytes> find(std::size_t group) const;
 
  private:
@@ -23,7 +23,7 @@ class SampleCache {
   std::size_t bytes_ = 0;
 };
 
-/// A rank's input over several epochs, back to back. Each takes the groups in a new seeded order.
+/// Reads a rank's input for several epochs back to back, reshuffling the groups for each epoch.
 class Feed {
  public:
   struct Tally {
@@ -33,9 +33,9 @@ class Feed {
 
   Feed(const Requests& requests, const SampleCache& cache, int epochs, std::uint64_t seed);
 
-  /// Each fetches a group, checks its samples, and counts them towards their epoch.
+  /// Each task fetches a group, verifies its samples, and adds them to the totals of their epoch.
   Chores chores();
-  /// How many chores deliver the first `samples`.
+  /// Returns how many tasks must finish to deliver the first `samples` samples.
   std::size_t chores_for(std::size_t samples) const;
   const std::deque<Tally>& epochs() const { return epochs_; }
 

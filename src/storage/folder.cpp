@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A call moves at most 2 GiB less a page.
+/// Linux transfers just under 2 GiB at most in one read() or write().
 constexpr std::size_t longest_call = GiB;
 
 class OpenFile {
@@ -29,7 +29,7 @@ class OpenFile {
 
   int get() const { return descriptor_; }
   bool is_open() const { return descriptor_ >= 0; }
-  /// NFS may tell of a full disk only now.
+  /// The result matters, because NFS may report a full disk only at close().
   bool close() { return !is_open() || ::close(std::exchange(descriptor_, -1)) == 0; }
 
  private:
@@ -86,7 +86,7 @@ class Folder final : public Store {
                 error == ENOSPC || error == EDQUOT ? "; make room, or ask for less data" : "");
   }
 
-  /// Of the nearest folder that exists.
+  /// Describes the file system of the root, or of its nearest ancestor that exists.
   struct statfs file_system() const {
     struct statfs status {};
     fs::path path = fs::absolute(root_);
@@ -99,7 +99,7 @@ class Folder final : public Store {
     return folder_pages(root_, prefix);
   }
 
-  /// Returns the bytes read, or errno negated.
+  /// Returns the number of bytes read, or -errno.
   ssize_t read_file(const std::string& key, std::span<std::byte> room, bool direct) const {
     const OpenFile file{root_ + key, O_RDONLY | O_NONBLOCK | (direct ? O_DIRECT : 0)};
     if (!file.is_open()) return -errno;
@@ -111,7 +111,7 @@ class Folder final : public Store {
       if (got < 0 && errno == EINTR) continue;
       if (got < 0) return -errno;
       done += got;
-      // A direct read stops within a block only at the end, and none may start there.
+      // A direct read ends inside a block only at the end of the file, and another would fail.
       if (got == 0 || (direct && done % 512 != 0)) break;
     }
     return static_cast<ssize_t>(done);
@@ -134,14 +134,14 @@ class Folder final : public Store {
       unlink(draft.c_str());
       refuse("write", key, error);
     }
-    // The new name lasts once its folder does. Not every file system can sync one.
+    // A rename is durable once its folder is synced. Not every file system supports that.
     if (durable) fsync(OpenFile{path.parent_path(), O_RDONLY | O_DIRECTORY}.get());
   }
 
   void erase(const std::string& key) override {
     if (unlink((root_ + key).c_str()) != 0 && access((root_ + key).c_str(), F_OK) == 0)
       refuse("remove", key, EPERM);
-    // Folders go with their last object, as in a bucket.
+    // Remove folders that have become empty, to behave like a bucket.
     fs::path folder = fs::path{key}.parent_path();
     while (!folder.empty() && rmdir((root_ / folder).c_str()) == 0) folder = folder.parent_path();
   }

@@ -4,7 +4,7 @@
 
 namespace gradex {
 
-/// Its regular files, through links too, are the objects. It is made by the first write.
+/// Opens a folder as a store of regular files. Links are followed, and the first write creates it.
 std::unique_ptr<Store> open_folder(const std::string& path, Throttle& throttle);
 
 }  // namespace gradex

@@ -14,8 +14,8 @@ namespace {
 
 constexpr int deepest_folder = 32;
 
-/// A directory has no order, so each is read and sorted once for a listing. A page then costs a
-/// look at each of its files.
+/// readdir() returns names in no order, so each directory is read and sorted once per listing.
+/// After that, a page costs one stat() for each of its files.
 class FolderListing {
  public:
   FolderListing(std::string root, std::string prefix)
@@ -30,7 +30,7 @@ class FolderListing {
  private:
   struct Directory {
     std::mutex mutex;
-    std::optional<std::vector<std::string>> names;  ///< Those of folders end in a slash.
+    std::optional<std::vector<std::string>> names;  ///< Folder names end in a slash.
   };
 
   using OpenFolder = std::unique_ptr<DIR, int (*)(DIR*)>;
@@ -40,7 +40,7 @@ class FolderListing {
     std::vector<std::string> names;
     for (const dirent* entry = nullptr; errno = 0, (entry = readdir(open)) != nullptr;) {
       std::string name = entry->d_name;
-      // Hidden folders may be snapshots of all the rest, or closed to this user.
+      // Hidden folders may be snapshots of the whole tree, or unreadable for this user.
       if (name.starts_with('.') || name == "lost+found") continue;
       struct stat status {};
       const bool unknown = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;

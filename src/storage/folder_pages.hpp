@@ -4,7 +4,7 @@
 
 namespace gradex {
 
-/// Lists a folder as a bucket is listed. `root` ends in a slash.
+/// Lists a folder in sorted pages, like a bucket. `root` must end in a slash.
 Pager folder_pages(const std::string& root, const std::string& prefix);
 
 }  // namespace gradex

@@ -1,3 +1,7 @@
+// Chooses split points ("cuts") in a key space that has not been listed yet. The pages seen so far
+// show at which byte positions ("depths") adjacent keys differ, and which characters occur there. A
+// cut is a prefix of the last key seen, followed by a later character. Shallow depths are used
+// first, and each gets as many cuts as leave an estimated three pages per range.
 #include "storage/key_ranges.hpp"
 
 #include <algorithm>
@@ -6,14 +10,14 @@
 namespace gradex {
 namespace {
 
-/// A range ends on a page that is mostly another's, so short ones waste requests.
+/// Most of a range's last page belongs to the next range, so short ranges waste requests.
 constexpr double fewest_pages_a_range = 3;
 
 bool continues_a_letter(const std::string& key, std::size_t position) {
   return position < key.size() && (static_cast<unsigned char>(key[position]) & 0xc0) == 0x80;
 }
 
-/// A store refuses a cut that is not UTF-8, so letters stay whole.
+/// Returns a whole UTF-8 character, because a store rejects a split point that is not valid UTF-8.
 std::string letter_at(const std::string& key, std::size_t position) {
   std::size_t end = position + 1;
   while (continues_a_letter(key, end)) ++end;
@@ -26,7 +30,7 @@ std::size_t parting_of(const std::string& a, const std::string& b) {
   return position;
 }
 
-/// `count` of the cuts, so that about as many of the others fall between each two.
+/// Returns `count` evenly spaced elements of `cuts`.
 std::vector<std::string> spread(std::vector<std::string> cuts, std::size_t count) {
   if (cuts.size() <= count) return cuts;
   std::vector<std::string> picked;
@@ -64,14 +68,14 @@ std::vector<std::string> RangeCutter::cuts_at(const std::string& key, std::size_
   const std::string letter = letter_at(key, position);
   std::vector<std::string> later(letters_.upper_bound(letter), letters_.end());
   if (!letters_.contains(letter)) {
-    // Keys have not parted at its like yet, so the rest of its digits or alphabet stand in.
+    // No keys have differed at this character yet, so assume the later digits or letters can occur.
     later.clear();
     for (char next = letter[0]; std::isalnum(static_cast<unsigned char>(next)) != 0; ++next) {
       if (next != letter[0]) later.emplace_back(1, next);
     }
   }
-  // Each cut lies just below its letter. SeaweedFS, told to start after a folder's bare name,
-  // leaves that folder out.
+  // Each split point lies just below its character, because SeaweedFS skips a folder if the listing
+  // starts after exactly that folder's name.
   std::string before = letter;
   for (std::string& cut : later) {
     std::swap(before, cut);
@@ -86,11 +90,11 @@ std::vector<std::string> RangeCutter::cuts(const Page& page, const std::optional
                                            std::size_t most) const {
   const std::string& key = page.objects.back().key;
   const std::optional<std::string>& limit = !last || is_past_the_end(*last) ? ceiling_ : last;
-  // Cuts that are deeper in the key than this would hold less than a page each.
+  // Splitting deeper in the key than this would give ranges of less than a page.
   const std::size_t finest = parting_of(page.objects.front().key, key);
   std::set<std::string> chosen;
   if (landmarks_.size() == 1) {
-    // How much of the key all others share is unknown, and one cut at each depth finds that out.
+    // The prefix that all keys share is still unknown. One split point at each depth finds it.
     for (std::size_t depth = shared_bytes_; depth < finest; ++depth) {
       const std::vector<std::string> here = cuts_at(key, depth, limit);
       if (!here.empty()) chosen.insert(here.front());

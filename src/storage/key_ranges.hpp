@@ -8,31 +8,30 @@
 
 namespace gradex {
 
-/// Guesses where to cut a range of keys that nobody has seen, from the pages seen so far. A bad
-/// guess costs a request, and never a key.
+/// Guesses where to split a range of unlisted keys. A bad guess wastes a request but loses no key.
 class RangeCutter {
  public:
-  /// Every key starts with the same `shared_bytes`.
+  /// All keys have a common prefix of `shared_bytes` bytes.
   explicit RangeCutter(std::size_t shared_bytes) : shared_bytes_{shared_bytes} {}
 
   void learn(const KeyRange& asked, const Page& page);
 
-  /// Whether the store is known to hold nothing above `key`.
+  /// Returns whether the store is known to have no key above `key`.
   bool is_past_the_end(const std::string& key) const { return ceiling_ && key >= *ceiling_; }
 
-  /// At most `most` ascending cuts between the page's last key and `last`.
+  /// Returns at most `most` ascending split points between the page's last key and `last`.
   std::vector<std::string> cuts(const Page& page, const std::optional<std::string>& last,
                                 std::size_t most) const;
 
  private:
-  /// A cut below `limit` for each later letter that a key like this one may have at `position`.
+  /// Returns a split point below `limit` for each later character that may occur at `position`.
   std::vector<std::string> cuts_at(const std::string& key, std::size_t position,
                                    const std::optional<std::string>& limit) const;
 
   void learn_parting(const std::string& a, const std::string& b);
 
-  std::set<std::string> letters_;    ///< Those at which neighbouring keys part, in UTF-8.
-  std::set<std::size_t> depths_;     ///< At which they do.
+  std::set<std::string> letters_;    ///< The characters at which adjacent keys differ.
+  std::set<std::size_t> depths_;     ///< The byte positions at which they differ.
   std::set<std::string> landmarks_;  ///< The first key of each page.
   std::size_t shared_bytes_;
   std::optional<std::string> ceiling_;

@@ -43,7 +43,7 @@ bool Listing::absorb(KeyRange& range, Page page) {
   std::vector<Object>& objects = page.objects;
   const std::string* before = &range.after;
   for (const Object& object : objects) {
-    // A bucket may hold a marker for the folder itself.
+    // A bucket may hold a marker object for the folder itself, whose key is empty.
     if (workers_ > 1 && object.key <= *before && !object.key.empty()) {
       fail<Unsupported>(
           "{} is not listed in byte order, which key ranges need: '{}' came after '{}'", name_,

@@ -10,9 +10,9 @@ namespace gradex {
 
 inline constexpr std::size_t most_objects = 20'000'000;
 
-/// Lists by work stealing: after a full page, a worker hands the upper parts of its range of keys
-/// to those that are idle. One worker lists page by page, and alone bears a store that keeps no
-/// order.
+/// Lists a store in parallel. After each full page, a worker splits its remaining key range and
+/// gives the upper parts to idle workers. That needs a store that lists keys in byte order; a
+/// single worker reads page by page and accepts any order.
 class Listing {
  public:
   Listing(const Store& store, const std::string& prefix, int workers)
@@ -21,14 +21,14 @@ class Listing {
         workers_(workers),
         cutter_{prefix.size()} {}
 
-  /// For a crew of `workers` threads.
+  /// Returns one task per worker, for a pool of `workers` threads.
   Chores chores();
-  /// In order, once the chores are done.
+  /// Returns the objects sorted by key. Call it after the tasks have finished.
   std::vector<Object> take_objects();
 
  private:
   void work();
-  /// Whether the range has more; it is then what this worker keeps of it.
+  /// Records a page, and narrows `range` to what this worker keeps. Returns whether any remains.
   bool absorb(KeyRange& range, Page page);
 
   std::string name_;
@@ -38,9 +38,9 @@ class Listing {
   std::condition_variable_any changed_;
   RangeCutter cutter_;
   std::deque<KeyRange> unclaimed_{KeyRange{}};
-  std::size_t open_ranges_ = 1;  ///< Unclaimed or being listed.
+  std::size_t open_ranges_ = 1;  ///< Counts the ranges that are unclaimed or being listed.
   std::size_t found_ = 0;
-  std::map<std::string, std::vector<Object>> pages_;  ///< By what they follow.
+  std::map<std::string, std::vector<Object>> pages_;  ///< Keyed by the page's `after`.
 };
 
 }  // namespace gradex

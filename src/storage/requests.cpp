@@ -63,7 +63,7 @@ Bytes Requests::fetch(std::size_t group, IoBuffer& buffer) const {
     scratch.compose(temporaries_->add(key), data_, sources);
     bytes = scratch.read({key, length}, buffer);
   } catch (const Error&) {
-    // Reading them one by one names the sample, if one is to blame.
+    // If a missing or damaged sample caused the error, reading each one reports it by name.
     for (const Object& source : sources) data_.read(source, buffer);
     throw;
   }

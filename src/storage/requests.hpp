@@ -6,32 +6,32 @@
 namespace gradex {
 
 enum class Fetching {
-  single,   ///< A request for each sample.
+  single,   ///< Each sample is read with its own request.
   compose,  ///< The store joins a group into a temporary object, which is read and removed.
-  packed,   ///< Groups were joined ahead of time.
+  packed,   ///< Groups are joined into objects before the timed run.
 };
 inline constexpr EnumNames<Fetching, 3> fetching_names{"method", {"single", "compose", "packed"}};
 
-/// Past this, the first byte no longer matters, and a sample goes alone.
+/// Above this size a request's latency is negligible, so groups grow no larger.
 inline constexpr std::size_t most_group_bytes = 16 * MiB;
 
-/// A shard cut into the groups of samples that are fetched together.
+/// A shard divided into groups of samples that are fetched together.
 class Requests {
  public:
-  /// Temporary objects get keys that start with `prefix`. `single` needs none.
+  /// The keys of temporary objects start with `prefix`. For `single`, `temporaries` may be null.
   Requests(const Store& data, const Shard& shard, Fetching fetching, Temporaries* temporaries,
            std::string prefix);
 
   const Shard& shard() const { return shard_; }
   std::span<const ElementRange> groups() const { return groups_; }
 
-  /// What `packed` must do first.
+  /// Returns the tasks that write the packs. For other methods than `packed`, there are none.
   Chores packing() const;
   std::size_t packed_bytes() const;
 
-  /// The group's samples end to end, unchecked.
+  /// Returns the group's samples concatenated, without verifying them.
   Bytes fetch(std::size_t group, IoBuffer& buffer) const;
-  /// Splits them, checks each, and returns the sum of their fingerprints.
+  /// Verifies each sample of a fetched group, and returns the sum of their fingerprints.
   std::uint64_t check(std::size_t group, Bytes bytes) const;
 
  private:
@@ -46,10 +46,10 @@ class Requests {
   mutable std::atomic<std::size_t> composed_ = 0;
 };
 
-/// Short enough that the sum over a data set is exact as a double.
+/// A fingerprint has 24 bits, so that the sum over a data set is exact in a double.
 inline std::uint64_t fingerprint_of(std::uint64_t checksum) { return checksum >> 40; }
 
-/// Tries the call on an object of its own, since other stores may take it for a plain write.
+/// Tests compose on temporary objects, because some stores treat the request as a plain write.
 bool can_compose(const Store& data, Temporaries& temporaries, const std::string& prefix);
 
 }  // namespace gradex

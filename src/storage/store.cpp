@@ -70,7 +70,7 @@ bool is_url(std::string_view place) { return place.find("://") != npos; }
 
 namespace {
 
-/// The same for every spelling of a place, and ending in a slash.
+/// Returns one spelling for all equivalent paths or URLs, ending in a slash.
 std::string canonical_place(const std::string& place) {
   if (!is_url(place)) {
     std::error_code unreadable;

@@ -7,23 +7,23 @@
 
 namespace gradex {
 
-/// The objects that this process has written and must not leave behind. Nothing else is ever
-/// removed. Any thread may call it.
+/// Tracks the objects that this process has written and must remove. No other object is ever
+/// removed. All methods are thread-safe.
 class Temporaries {
  public:
   explicit Temporaries(Store& store) : store_{store} {}
 
   Store& store() const { return store_; }
 
-  /// Before the object is written, so that one whose writing failed half-way goes too.
+  /// Call this before writing the object, so that a partly written object is removed too.
   const std::string& add(const std::string& key);
   void remove(const std::string& key);
-  /// They have become something that lasts.
+  /// Stops tracking the objects, which makes them permanent.
   void keep_all();
 
-  /// Removes each that there is now.
+  /// Returns tasks that remove all currently tracked objects.
   Chores removal();
-  /// Where the first that is left lies.
+  /// Returns the folder of the first remaining object, or "" if none remains.
   std::string folder() const;
 
  private:

@@ -9,8 +9,8 @@
 namespace gradex {
 
 struct Slowness {
-  Seconds first_byte{};        ///< Added to every request.
-  std::optional<double> rate;  ///< Bytes a second, for all of a process's requests together.
+  Seconds first_byte{};        ///< This latency is added to every request.
+  std::optional<double> rate;  ///< Bytes per second, shared by all requests of the process.
 };
 
 struct StoreTraffic {
@@ -23,15 +23,15 @@ struct StoreTraffic {
   }
 };
 
-/// What all of a process's requests pass through: it makes storage slower on purpose, and counts.
+/// Counts all storage requests of a process, and delays them to emulate slower storage.
 class Throttle {
  public:
-  /// Only while no request is under way.
+  /// Call this only while no request is in flight.
   void set(Slowness slowness) { slowness_ = slowness; }
 
-  /// Waits for the first byte, and returns that moment.
+  /// Waits for the added latency, and returns the time of the first byte.
   Clock::time_point begin() const;
-  /// Waits until a link of the given rate, which serves one request at a time, has moved the bytes.
+  /// Waits until a link with the set rate, serving one request at a time, has moved the bytes.
   void end(Clock::time_point first_byte, std::size_t bytes);
   void count_retry() { ++retries_; }
 

@@ -1,3 +1,8 @@
+// Locates slow parts from the times of pairwise flows, by greedy set cover. A part is a host, a
+// cable or a leaf's uplinks, in one direction or both. It is a suspect if at least 90% of the flows
+// that must cross it are slow. The suspect that covers the most unexplained slow flows is reported,
+// and that repeats until no suspect covers any. The remaining slow flows are attributed to one of a
+// leaf's uplinks if they involve several hosts on both sides, and otherwise to their own path.
 #include "survey/diagnosis.hpp"
 
 #include <fmt/format.h>
@@ -12,9 +17,9 @@ namespace {
 
 constexpr double slow_share_of_a_part = 0.9;
 
-/// Of parts that explain as much, the earlier kind is blamed.
+/// If two parts explain equally many flows, the one whose kind is listed first is reported.
 enum class PartKind { end, cable, uplinks };
-enum class Way { both, out, in };  ///< Out of an end or a leaf, or from a cable's first node.
+enum class Way { both, out, in };  ///< `out` is from an end, a leaf or a cable's `a`.
 
 struct Suspect {
   PartKind kind;
@@ -107,7 +112,7 @@ class Inquiry {
     return true;
   }
 
-  /// One of several uplinks slows only the flows that the switch sends over it.
+  /// A single slow uplink among several affects only the flows that the switch routes over it.
   bool blame_some_uplink() {
     FlowList most;
     int leaf = -1;
@@ -170,7 +175,7 @@ class Inquiry {
             ends_near(cable)};
   }
 
-  /// Those that the cable is plugged into, or else those on its switches.
+  /// Returns the ends that the cable connects, or else the ends attached to its switches.
   std::vector<int> ends_near(const Cable& cable) const {
     std::set<int> at;
     std::set<int> behind;
@@ -200,7 +205,7 @@ class Inquiry {
   const Fabric* fabric_;
   std::span<const FlowTime> times_;
   std::vector<double> slowdown_;
-  std::map<int, int> end_at_;  ///< By the fabric's node.
+  std::map<int, int> end_at_;  ///< Maps a fabric endpoint to its end.
   std::map<Suspect, FlowList> flows_of_;
   std::set<int> unexplained_;
   std::vector<Finding> findings_;
@@ -210,7 +215,7 @@ class Inquiry {
 
 std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> times,
                               double least_slowdown) {
-  // Within a host, ranks that share a cache are faster by design. A network should not care.
+  // Ranks are compared at equal distance, as shared caches are faster. Hosts are all compared.
   const auto like = [&](Flow flow) { return terrain.is_of_ranks() ? terrain.distance(flow) : 0; };
   std::map<int, std::vector<double>> medians;
   for (const FlowTime& time : times) medians[like(time.flow)].push_back(time.median);

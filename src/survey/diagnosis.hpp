@@ -8,30 +8,29 @@
 
 namespace gradex {
 
-/// The same bytes, timed on every flow.
+/// The time of one flow. All flows transfer the same number of bytes.
 struct FlowTime {
   Flow flow;
   double median;
-  double low;  ///< Of the median's interval.
+  double low;  ///< The lower bound of the median's confidence interval.
 };
 
 struct Finding {
   std::string subject;                    ///< "host", "link" or "rank".
   std::string part;                       ///< "n3", "leaf0-spine1", "the uplinks of leaf0".
-  std::string direction;                  ///< Empty where both are slow.
-  std::vector<int> ends;                  ///< The slow one, or those at or behind the link.
-  std::vector<std::string> alternatives;  ///< Parts that the same flows cross, and no others.
+  std::string direction;                  ///< Empty if both directions are slow.
+  std::vector<int> ends;                  ///< The slow end, or the ends at or behind the link.
+  std::vector<std::string> alternatives;  ///< Other parts that carry exactly the same flows.
   double slowdown;
-  int flows;  ///< The slow ones that it explains.
+  int flows;  ///< The number of slow flows that this finding explains.
 };
 
-/// Each flow's time over that of a healthy one: the fastest tenth of its like. It is 0 unless the
-/// whole interval is at least `least_slowdown` times that.
+/// Returns each flow's time divided by the healthy time, the 10th percentile of comparable flows.
+/// The result is 0 unless the flow's whole interval is at least `least_slowdown` times slower.
 std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> times,
                               double least_slowdown);
 
-/// The fewest parts that explain the slow flows, the one that explains most first. A part is blamed
-/// only if nine in ten of all its flows are slow.
+/// Returns the parts that explain the slow flows, starting with the one that explains the most.
 std::vector<Finding> diagnose(const Terrain& terrain, std::span<const FlowTime> times,
                               double least_slowdown);
 

@@ -16,7 +16,7 @@ std::vector<int> shuffled_numbers(int count, Random& random) {
   return numbers;
 }
 
-/// In the order of a round-robin tournament, so that they pack into the fewest rounds.
+/// Lists all pairs in round-robin tournament order, so that they pack into the fewest rounds.
 std::vector<Flow> every_pair(int ends) {
   const int circle = round_up(ends, 2) - 1;
   std::vector<Flow> pairs;
@@ -45,7 +45,7 @@ std::vector<Flow> choose_pairs(int ends, int all_up_to, std::uint64_t seed) {
 std::vector<std::vector<Flow>> conflict_free_rounds(const Terrain& terrain,
                                                     std::span<const Flow> pairs) {
   std::vector<std::vector<Flow>> rounds;
-  std::vector<std::vector<bool>> taken;  // By need, then by round.
+  std::vector<std::vector<bool>> taken;  // Indexed by end or resource, and then by round.
   for (const Flow pair : pairs) {
     std::vector<int> needs{pair.from, pair.to};
     for (const int resource : terrain.resources(pair))

@@ -69,7 +69,7 @@ std::vector<int> Terrain::certain_links(Flow flow) const {
 
 std::vector<int> Terrain::resources(Flow flow) const {
   if (exact_routes_) return certain_links(flow);
-  // Which uplink a flow takes is the switch's secret, so a leaf sends one flow and takes one in.
+  // The switch's choice of uplink is unknown, so a leaf sends one flow and receives one at a time.
   if (crosses_leaves(flow))
     return {2 * leaves_->group_of(flow.from), 2 * leaves_->group_of(flow.to) + 1};
   std::vector<int> links;

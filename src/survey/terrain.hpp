@@ -17,16 +17,16 @@ struct Flow {
   Flow reversed() const { return {to, from}; }
 };
 
-/// What is known of the paths between the ends that a probe measures: hosts, or one host's ranks.
+/// What a probe knows of the paths between its ends. An end is a host, or on a single host a rank.
 class Terrain {
  public:
   /// `leaves` names each host's leaf switch, or is empty.
   static Terrain of_hosts(std::vector<std::string> names, std::vector<std::string> leaves);
-  /// With `exact_routes`, traffic takes the fabric's single paths. Otherwise it may take any
-  /// shortest one. The fabric must stay where it is.
+  /// With `exact_routes`, traffic follows the fabric's single-path routes. Otherwise it may take
+  /// any shortest path. The fabric must outlive the result.
   static Terrain on_fabric(std::vector<std::string> names, const Fabric& fabric,
                            std::vector<int> endpoints, bool exact_routes);
-  /// `domains` are the ranks' caches, NUMA nodes and the like.
+  /// `domains` groups the ranks at each locality level, such as caches and NUMA nodes.
   static Terrain of_ranks(int ranks, std::vector<Groups> domains);
 
   int ends() const { return static_cast<int>(names_.size()); }
@@ -40,18 +40,18 @@ class Terrain {
   int endpoint(int end) const { return endpoints_[end]; }
 
   bool crosses_leaves(Flow flow) const;
-  /// Larger for ends that are further apart; 0 where nothing is known.
+  /// Returns a number that grows with the distance between the ends, or 0 if that is unknown.
   int distance(Flow flow) const;
-  /// The fabric's links that the flow cannot avoid.
+  /// Returns the fabric's links that the flow crosses on every route that it may take.
   std::vector<int> certain_links(Flow flow) const;
-  /// Numbers for what the flow may take up besides its ends: links, or else leaves' uplinks.
+  /// Returns IDs for the links that the flow may use, or else for the uplinks of its leaves.
   std::vector<int> resources(Flow flow) const;
 
  private:
   void set_leaves(std::vector<std::string> names);
 
   std::vector<std::string> names_;
-  std::vector<std::string> leaf_names_;  ///< By end.
+  std::vector<std::string> leaf_names_;  ///< Indexed by end.
   std::optional<Groups> leaves_;
   mutable std::optional<Router> router_;
   std::vector<int> endpoints_;

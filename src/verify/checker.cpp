@@ -1,3 +1,8 @@
+// The schedule checker works in three passes. The first checks that each schedule is well formed.
+// The second executes all ranks' schedules on symbolic values, with synchronous sends, so a
+// schedule that relies on MPI's buffering deadlocks. Each sum is an interned expression tree, so
+// two ranks hold equal terms only if they added the same operands in the same order. The third pass
+// compares the final terms with the collective's postcondition.
 #include "verify/checker.hpp"
 
 #include "verify/flaw.hpp"

@@ -10,16 +10,15 @@
 namespace gradex {
 
 struct Verdict {
-  std::optional<std::string> flaw;  ///< The first one found.
-  int steps = 0;                    ///< Messages on the longest chain that must run in order.
-  double most_sent = 0;             ///< By any one rank, in buffers.
+  std::optional<std::string> flaw;  ///< The first error found, if any.
+  int steps = 0;                    ///< The length of the longest chain of dependent messages.
+  double most_sent = 0;             ///< The most that one rank sends, in buffer sizes.
   int blocks = 0;
-  int blocks_checked = 0;  ///< Fewer than `blocks` when the sums were sampled.
+  int blocks_checked = 0;  ///< Less than `blocks` if only a sample of the sums was checked.
 };
 
-/// Runs every rank's schedule on symbols, with sends that block until their receive is posted, and
-/// proves that it ends, that each contribution arrives exactly once, and that all ranks add in the
-/// same order. Throws Unsupported where the schedules are too large to hold.
+/// Proves that the schedules do not deadlock, that each contribution is counted exactly once, and
+/// that all ranks add in the same order. Throws Unsupported if the schedules are too large.
 Verdict check(const Problem& problem, const std::function<Schedule(int rank)>& schedule_of);
 
 }  // namespace gradex

@@ -4,7 +4,7 @@
 
 namespace gradex {
 
-/// Ends a check; its message becomes the verdict.
+/// Reports an error in a schedule. check() catches it and returns its message.
 class Flaw : public Error {
  public:
   using Error::Error;

@@ -10,7 +10,7 @@ bool inside(BlockRange inner, BlockRange outer) {
   return inner.count > 0 && inner.first >= outer.first && inner.end() <= outer.end();
 }
 
-/// The blocks that `transfer` may touch on some turn of `step`.
+/// Returns the blocks that `transfer` may touch in any repetition of its round.
 BlockRange reach_of(const Step& step, const Transfer& transfer) {
   return step.repeat > 1 && transfer.block_stride != 0 ? step.window : transfer.blocks;
 }
@@ -35,7 +35,7 @@ void check_transfer(const Problem& problem, const Schedule& schedule, const Step
   }
 }
 
-/// Lanes run at their own pace, so a block in two of them would be a race.
+/// Lanes advance independently, so a block that two of them use would be a data race.
 void check_lanes_apart(const Schedule& schedule, int rank) {
   if (schedule.lanes.size() < 2) return;
   std::vector<const Lane*> lane_of(schedule.blocks);

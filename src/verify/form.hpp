@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// The rules that each schedule must keep on its own. Throws Flaw.
+/// Checks the rules that need no execution, such as valid ranks and blocks. Throws ScheduleError.
 void check_form(const Problem& problem, std::span<const Schedule> schedules);
 
 }  // namespace gradex

@@ -40,7 +40,7 @@ void check_allreduce(const Problem& problem, const Holdings& holdings, std::size
   }
 }
 
-/// Where `block` of `rank` must come from, for the collectives that only move data.
+/// Returns where `block` of `rank` must come from, for collectives that only move data.
 Terms::Origin origin_of(const Problem& problem, int rank, int block) {
   if (problem.collective == Collective::broadcast) return {problem.root, block};
   return {block, problem.collective == Collective::alltoall ? rank : block};

@@ -4,7 +4,7 @@
 
 namespace gradex {
 
-/// Each collective's postcondition, apart from any algorithm. Throws Flaw.
+/// Checks the final values against the definition of the collective. Throws ScheduleError.
 void check_outcome(const Problem& problem, const Holdings& holdings);
 
 }  // namespace gradex

@@ -10,7 +10,7 @@
 namespace gradex {
 namespace {
 
-/// Enough for every block of a ring on 1,024 ranks.
+/// This is enough to track every block of a ring on 1,024 ranks.
 constexpr int most_tracked_values = 1024 * 1024;
 
 std::vector<int> blocks_to_track(int blocks, int ranks) {
@@ -22,14 +22,14 @@ std::vector<int> blocks_to_track(int blocks, int ranks) {
   return tracked;
 }
 
-/// One lane of one rank, with the step that it has posted.
+/// The progress of one lane of one rank, and the round that it has posted.
 struct Strand {
   int rank;
   const Lane* lane;
   Cursor cursor;
   std::vector<Transfer> transfers;
-  std::vector<std::vector<Term>> arrived;  ///< By transfer.
-  /// Messages as (channel, transfer), sorted, so that each channel matches in order as MPI's do.
+  std::vector<std::vector<Term>> arrived;  ///< The received values, indexed by transfer.
+  /// Sorted (channel, transfer) pairs, so that the messages of a channel match in order, as in MPI.
   std::vector<std::pair<int, int>> messages;
   std::vector<bool> matched;
   int unmatched = 0;

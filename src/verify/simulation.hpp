@@ -8,17 +8,17 @@
 
 namespace gradex {
 
-/// What every rank holds once all schedules have ended.
+/// The symbolic values that every rank holds after all schedules have finished.
 struct Holdings {
   int blocks;
-  std::vector<int> tracked;               ///< Ascending blocks: all, or a sample on many ranks.
-  std::vector<std::vector<Term>> values;  ///< By rank, then by place in `tracked`.
+  std::vector<int> tracked;               ///< All blocks, or on many ranks a sample, ascending.
+  std::vector<std::vector<Term>> values;  ///< Indexed by rank, then by position in `tracked`.
   Terms terms;
   int longest_chain = 0;
   long long most_blocks_sent = 0;
 };
 
-/// Throws Flaw on a deadlock, or on a send and receive that do not fit each other.
+/// Throws ScheduleError on a deadlock, or if a matched send and receive have different blocks.
 Holdings simulate(const Problem& problem, std::span<const Schedule> schedules);
 
 }  // namespace gradex

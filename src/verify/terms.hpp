@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// A symbolic value: one rank's starting block, or a sum. Equal terms are equal bit for bit.
+/// A symbolic value: one rank's initial block, or a sum. Equal terms give bitwise equal data.
 using Term = std::int64_t;
 
 class Terms {
@@ -17,16 +17,16 @@ class Terms {
     friend bool operator==(Origin, Origin) = default;
   };
 
-  /// What an all-to-all's output holds before anything is written to it.
+  /// The value of an all-to-all's output block before anything is written to it.
   static constexpr Term unwritten = INT64_MAX;
 
   static Term start(int rank, int block) { return (Term{rank} << 31) | block; }
 
-  /// Addition commutes but does not associate. A 16-bit sum that is `rounded` differs from one
-  /// that goes on at full precision.
+  /// Addition is commutative but not associative. A sum that is `rounded` to 16 bits is a different
+  /// term from one that continues at full precision.
   Term add(Term a, Term b, bool rounded);
 
-  /// The starting blocks in `term`, with repeats; at most `limit` of them.
+  /// Returns at most `limit` of the initial blocks that `term` sums, including duplicates.
   std::vector<Origin> origins(Term term, std::size_t limit) const;
 
  private:
