@@ -22,7 +22,7 @@ void straight_butterfly(const World& world, std::span<float> data, std::span<flo
 
 std::vector<Case> make_cases(World& world) {
   if (!std::has_single_bit(static_cast<unsigned>(world.size()))) {
-    fail("the straight butterfly needs a power of two of ranks");
+    fail("the number of ranks must be a power of two");
   }
   std::vector<Case> cases;
   add_allreduce_cases(cases, world, "straight", [&](std::size_t count) {

@@ -10,7 +10,7 @@ Grid::Grid(const Extents& extents, std::vector<int> rank_in_cell)
   long long cells = 1;
   for (const int extent : extents) {
     cells *= extent;
-    if (extent < 1 || cells > most_cells) fail("a grid must have from 1 to {} places", most_cells);
+    if (extent < 1 || cells > most_cells) fail("a grid must have from 1 to {} cells", most_cells);
     if (extent > 1) extents_.push_back(extent);
   }
   if (extents_.empty()) extents_.push_back(1);

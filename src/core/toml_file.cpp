@@ -92,7 +92,7 @@ std::string words_in(const TomlValue& entry) {
 
 void require_format_one(const TomlValue& entry) {
   if (entry.text) fail("write format = 1, without quotes");
-  if (entry.number != 1) fail("this gradex reads format 1; use the release that the file is for");
+  if (entry.number != 1) fail("only format = 1 is supported; this file needs another gradex");
 }
 
 }  // namespace gradex

@@ -64,7 +64,7 @@ void Graph::lay_out(int job_ranks) {
   for (Vertex& vertex : vertices) {
     const int runs = tasks[vertex.task].runs;
     if (nodes + edges + runs * (1 + std::ssize(vertex.inputs)) > most_nodes_and_edges)
-      fail("{} is past the limit of {} nodes and edges; lower the runs", name,
+      fail("{} is past the limit of {} graph nodes and edges; use fewer runs", name,
            with_thousands(most_nodes_and_edges));
     vertex.first_node = std::exchange(nodes, nodes + runs);
     vertex.first_edge = std::exchange(edges, edges + runs * static_cast<int>(vertex.inputs.size()));

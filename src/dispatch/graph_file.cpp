@@ -139,10 +139,10 @@ void read_component(const TextFile& file, const TomlValue& table, Graph& graph) 
                });
   blame(component.place, [&] {
     if (stages_in(component.name).size() > 1 || component.name.find(',') != npos)
-      fail("'{}' has an arrow or a comma, which a task's graph would misread; rename it",
+      fail("component '{}' may not have an arrow or a comma in its name; rename it",
            component.name);
     if (component.compute.count() <= 0 || component.compute > longest_node)
-      fail(R"(component '{}' needs a time above 0 and up to {}, like compute = "5ms")",
+      fail(R"(component '{}' needs a time above 0 and at most {}, like compute = "5ms")",
            component.name, format_time(longest_node));
     if (collective_bytes && !component.collective)
       fail(R"(collective_size needs a line like collective = "allreduce")");

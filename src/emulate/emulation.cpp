@@ -13,7 +13,7 @@ bool Emulation::carried_in_full() const { return carried >= 0.95; }
 Fabric Emulation::load() const {
   Fabric result = load_fabric(fabric);
   if (cable_rates.size() != result.cables().size())
-    fail("{} has changed since it was wired", fabric);
+    fail("fabric {} changed while the emulation was starting; run it again", fabric);
   for (int cable = 0; cable < std::ssize(cable_rates); ++cable)
     result.set_rate(cable, cable_rates[cable]);
   return result;
@@ -32,7 +32,7 @@ std::optional<Emulation> Emulation::from_environment() {
     return Emulation{fields.at(0), fields.at(1), fields.at(2), fields.at(3),
                      fields.at(4), fields.at(5), fields.at(6), fields.at(7)};
   } catch (const Json::exception&) {
-    fail("{} is for 'gradex emulate' alone to set; unset it", variable);
+    fail("{} is invalid, and only 'gradex emulate' may set it; unset it", variable);
   }
 }
 
@@ -47,8 +47,8 @@ std::string Emulation::text() const {
   if (!slow_parts.empty()) text += fmt::format(" Slowed: {}.", list_of(slow_parts, "and"));
   return text +
          fmt::format(
-             " With all busy at once they carried {:.0f}% of their rate{}", 100 * carried,
-             carried_in_full() ? "." : ", so this machine CANNOT carry it and times are too long.");
+             " Under full load, the links reached {:.0f}% of their rate{}", 100 * carried,
+             carried_in_full() ? "." : ". This machine CANNOT sustain it, so times are too long.");
 }
 
 }  // namespace gradex

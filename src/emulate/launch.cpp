@@ -53,7 +53,8 @@ std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
     }
   }
   if (*std::min_element(rates.begin(), rates.end()) < slowest_rate) {
-    fail("a link would be slower than the limit of {}; raise its rate", format_rate(slowest_rate));
+    fail("a link would be slower than the minimum of {}; raise its rate",
+         format_rate(slowest_rate));
   }
   return rates;
 }
@@ -136,10 +137,10 @@ int emulate(Fabric fabric, const EmulationRequest& request) {
     }
     if (!emulation.carried_in_full()) {
       request.warn(
-          fmt::format("this machine cannot carry {} on every link: they reached {:.0f}% of it. {}",
+          fmt::format("this machine cannot carry {} on all links at once (only {:.0f}%). {}",
                       format_rate(emulation.link_rate), 100 * emulation.carried,
                       emulation.rate_chosen ? "Stop other work, or use a smaller fabric"
-                                            : "Leave bw= out to have a rate picked"));
+                                            : "Omit bw= to let gradex choose a rate"));
     }
     set_up_open_mpi(network, folder);
     setenv(Emulation::variable, emulation.encode().c_str(), 1);

@@ -61,7 +61,7 @@ void tune_namespace() {
   write_file("/proc/sys/net/ipv4/ip_default_ttl", "255");
   if (!write_file("/proc/sys/net/ipv4/ip_forward", "1")) {
     fail<Error>(
-        "cannot turn forwarding on, as /proc/sys is read-only. In Docker, add --security-opt "
+        "cannot enable IP forwarding: /proc/sys is read-only. In Docker, add --security-opt "
         "systempaths=unconfined");
   }
 }
@@ -103,13 +103,13 @@ void Network::require_possible(const Fabric& fabric) {
   if (fabric.endpoints() > most_endpoints || fabric.nodes() > most_nodes ||
       std::ssize(fabric.cables()) > most_cables) {
     fail(
-        "emulate takes at most {} endpoints, {} nodes and {} links, and {} has {}, {} and {}; use "
-        "a smaller fabric",
+        "emulate takes at most {} endpoints, {} endpoints plus switches, and {} links, but {} has "
+        "{}, {} and {}; use a smaller fabric",
         most_endpoints, most_nodes, most_cables, fabric.spec(), fabric.endpoints(), fabric.nodes(),
         fabric.cables().size());
   }
   if (fabric.usable_endpoints().size() < 2)
-    fail("{} has no two endpoints to connect; use a larger fabric", fabric.spec());
+    fail("{} has fewer than 2 usable endpoints; use a larger fabric", fabric.spec());
   for (const auto& [tool, package] :
        {std::pair{"ip", "iproute2"}, {"tc", "iproute2"}, {"nsenter", "util-linux"}}) {
     if (find_program(tool).empty())
@@ -142,14 +142,14 @@ void Network::make_namespace(int node) const {
   checked(unshare(CLONE_NEWNET | CLONE_NEWUTS),
           "make a network namespace (see sysctl user.max_net_namespaces)");
   const std::string name = host_name(node);
-  checked(sethostname(name.data(), name.size()), "name a host");
+  checked(sethostname(name.data(), name.size()), "set a host name");
   tune_namespace();
   for (const char* kind : {"net", "uts"}) {
     const std::string handle = handle_of(node, kind);
     write_file(handle, "");
     checked(mount(fmt::format("/proc/self/ns/{}", kind).c_str(), handle.c_str(), nullptr, MS_BIND,
                   nullptr),
-            "keep a namespace");
+            "bind-mount a namespace");
   }
   checked(setns(own_network_.get(), CLONE_NEWNET), "leave a namespace");
   checked(setns(own_names_.get(), CLONE_NEWUTS), "leave a namespace");
@@ -173,7 +173,7 @@ void Network::batch(const std::string& tool, const std::string& commands) const 
           0);
   if (status == 0) return;
   fail<Error>(
-      "'{}' could not set the links up: {} The kernel needs the modules veth, sch_htb and cls_u32",
+      "'{}' failed to set up the links ({}); check the kernel modules veth, sch_htb and cls_u32",
       tool, first_line_of(log));
 }
 
@@ -252,14 +252,14 @@ void Network::shape() const {
 
 void Network::name_hosts() const {
   constexpr std::string_view launcher = "launcher";
-  checked(sethostname(launcher.data(), launcher.size()), "name a host");
+  checked(sethostname(launcher.data(), launcher.size()), "set a host name");
   std::string hosts = fmt::format("127.0.0.1 localhost\n{} {}\n", launcher_address, launcher);
   for (const int endpoint : fabric_.usable_endpoints()) {
     hosts += fmt::format("{} {}\n", control_address(endpoint), host_name(endpoint));
   }
   const std::string path = folder_ + "/hosts";
   write_file(path, hosts);
-  checked(mount(path.c_str(), "/etc/hosts", nullptr, MS_BIND, nullptr), "cover /etc/hosts");
+  checked(mount(path.c_str(), "/etc/hosts", nullptr, MS_BIND, nullptr), "replace /etc/hosts");
   write_file(remote_shell(),
              fmt::format("#!/bin/sh\nhost={}/$1\nshift\n"
                          "exec nsenter --net=\"$host.net\" --uts=\"$host.uts\" /bin/sh -c \"$*\"\n",

@@ -57,8 +57,7 @@ int in_child(int errors, const std::function<int()>& body) {
 [[noreturn]] void refuse_namespaces() {
   fail<Error>(
       "emulate needs user namespaces, which this system forbids ({}). An administrator can allow "
-      "them "
-      "with sysctl: user.max_user_namespaces above 0, and where they exist, "
+      "them with sysctl: user.max_user_namespaces above 0, and where they exist, "
       "kernel.unprivileged_userns_clone=1 and kernel.apparmor_restrict_unprivileged_userns=0. In "
       "Docker, add --security-opt seccomp=unconfined --security-opt apparmor=unconfined",
       std::strerror(errno));

@@ -30,9 +30,9 @@ std::string clean_xml(const TextFile& file) {
   }
   const auto end = text.find(closing, start);
   if (end == std::string::npos)
-    fail("{}: it is cut off before </topology>; copy it again", file.name());
+    fail("{}: the file is cut off before </topology>; copy it again", file.name());
   if (text.find("<topology", end) != std::string::npos) {
-    fail("{}: it holds several topologies; keep one", file.name());
+    fail("{}: the file holds several topologies; keep one", file.name());
   }
   text = text.substr(start, end + closing.size() - start);
 
@@ -40,7 +40,7 @@ std::string clean_xml(const TextFile& file) {
   const auto version = text.substr(0, text.find('>')).find("version=");
   const std::size_t major = version + std::string_view{"version=\""}.size();
   if (version != std::string::npos && text[major] > '3') {
-    fail("{}: hwloc XML versions 1 to 3 are read; export it in one of those", file.name());
+    fail("{}: only hwloc XML versions 1 to 3 are supported; export one of those", file.name());
   }
   if (version != std::string::npos && text[major] == '3' && HWLOC_API_VERSION < 0x30000)
     text[major] = '2';

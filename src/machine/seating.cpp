@@ -77,7 +77,7 @@ std::vector<std::size_t> party_sizes(std::span<const int> labels) {
 std::vector<int> seat(const Topology& topology, const CpuList& allowed,
                       std::span<const int> labels) {
   const Domains cores = topology.domains(Level::core, allowed);
-  if (cores.empty()) fail<Error>("hwloc knows none of the allowed CPUs {}", compact_list(allowed));
+  if (cores.empty()) fail<Error>("hwloc finds none of the allowed CPUs {}", compact_list(allowed));
   const std::vector<std::size_t> parties = party_sizes(labels);
   const std::size_t per_cpu = ceil_div(labels.size(), allowed.size());
 

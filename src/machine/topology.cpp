@@ -34,7 +34,7 @@ bool holds(const CpuList& cpus, int cpu) {
 
 Topology::Topology() {
   hwloc_topology_t topology = nullptr;
-  if (hwloc_topology_init(&topology) != 0) fail<Error>("hwloc cannot start");
+  if (hwloc_topology_init(&topology) != 0) fail<Error>("cannot initialise hwloc");
   handle_.reset(topology, hwloc_topology_destroy);
 }
 
@@ -56,7 +56,7 @@ bool Topology::load() {
 
 Topology Topology::local() {
   Topology topology;
-  if (!topology.load()) fail<Error>("hwloc cannot read this host");
+  if (!topology.load()) fail<Error>("hwloc cannot read this host's topology");
   return topology;
 }
 

@@ -58,7 +58,7 @@ void stand_in(Arrangement& result, const Fabric& fabric, const Tiling& tiling,
   const auto usable = static_cast<int>(order.size());
   // A job may use part of a tree. A grid must be used whole, or its rings would not close.
   if (ranks > usable || (ranks < usable && !fabric.grid().empty())) {
-    fail("{} has {}, which {} do not fit; use {}{} ranks, or a fabric of {}", fabric.spec(),
+    fail("{} has {}, but the job has {}; use {}{} ranks, or a fabric of {}", fabric.spec(),
          counted(usable, fabric.has_failures() ? "usable endpoint" : "endpoint"),
          counted(ranks, "rank"), fabric.grid().empty() ? "at most " : "", usable,
          counted(ranks, "endpoint"));

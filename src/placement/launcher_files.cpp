@@ -13,8 +13,7 @@ void require_plain_host_name(const std::string& host) {
     return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_';
   };
   if (!host.empty() && host.front() != '-' && std::all_of(host.begin(), host.end(), plain)) return;
-  fail("'{}' is no host name that a launcher would take; name the hosts with --hosts",
-       excerpt(host));
+  fail("'{}' is not a valid host name for a launcher; name the hosts with --hosts", excerpt(host));
 }
 
 std::string rankfile(const PlacementPlan& plan) {

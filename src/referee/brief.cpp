@@ -52,7 +52,7 @@ Brief Brief::read(std::istream& in) {
   transcribe(
       [&](auto& value) {
         if (!in.read(reinterpret_cast<char*>(&value), sizeof value))
-          fail("this program is for 'gradex predict --engine simgrid' to run");
+          fail("do not run this program directly; use 'gradex predict --engine simgrid'");
       },
       brief);
   return brief;
@@ -83,7 +83,7 @@ double simgrid_time(const Brief& brief) {
   const bool answered = answer != nullptr && std::fscanf(answer, "%lf", &seconds) == 1;
   const bool ended_well = answer != nullptr && pclose(answer) == 0;
   std::fclose(handover);
-  if (!answered || !ended_well) fail<Error>("SimGrid gave no time; its own message is above");
+  if (!answered || !ended_well) fail<Error>("the SimGrid simulation failed; see its message above");
   return seconds;
 }
 

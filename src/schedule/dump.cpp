@@ -46,8 +46,8 @@ std::vector<std::string> describe(const Lane& lane) {
     parts.reserve(step.transfers.size());
     for (const Transfer& transfer : step.transfers) parts.push_back(describe(transfer));
     const std::string label =
-        step.repeat == 1 ? fmt::format("step {}", done + 1)
-                         : fmt::format("steps {}..{}, for i = 0..{}, wrapping in {}", done + 1,
+        step.repeat == 1 ? fmt::format("round {}", done + 1)
+                         : fmt::format("rounds {}..{}, for i = 0..{}, wrapping in {}", done + 1,
                                        done + step.repeat, step.repeat - 1, describe(step.window));
     lines.push_back(fmt::format("{}: {}", label, fmt::join(parts, "; ")));
     done += step.repeat;

@@ -16,7 +16,7 @@ Crew::Crew(int threads, Chores chores, std::size_t allowed)
       threads_.emplace_back([this] { serve(); });
   } catch (const std::system_error&) {
     stop_.request_stop();
-    throw Error{"cannot start so many threads; lower --readers or --list-workers"};
+    throw Error{"cannot start that many threads; lower --readers or --list-workers"};
   }
 }
 

@@ -57,7 +57,7 @@ class Folder final : public Store {
       : Store{path, throttle}, root_{(fs::path{path} / "").string()} {
     std::error_code missing;
     if (fs::exists(path, missing) && !fs::is_directory(path, missing))
-      fail("{} is no folder", path);
+      fail("{} is not a folder", path);
   }
 
   std::string_view kind() const override { return "folder"; }
@@ -83,7 +83,7 @@ class Folder final : public Store {
   [[noreturn]] void refuse(std::string_view verb, const std::string& key, int error) const {
     if (error == ENOENT && verb == "read") fail<Error>("{} is missing", name(key));
     fail<Error>("cannot {} {}: {}{}", verb, name(key), std::strerror(error),
-                error == ENOSPC || error == EDQUOT ? "; make room, or ask for less data" : "");
+                error == ENOSPC || error == EDQUOT ? "; free some space, or use less data" : "");
   }
 
   /// Describes the file system of the root, or of its nearest ancestor that exists.

@@ -74,7 +74,7 @@ class FolderListing {
 
   void walk(const std::string& folder, const KeyRange& range, Page& page) {
     if (std::count(folder.begin(), folder.end(), '/') > deepest_folder) {
-      fail<Error>("{} is past the limit of {} folders deep; do its links form a loop?",
+      fail<Error>("{} is past the limit of {} folders deep; check for a loop of symbolic links",
                   root_ + folder, deepest_folder);
     }
     const OpenFolder open{opendir((root_ + folder).c_str()), closedir};

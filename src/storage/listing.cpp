@@ -46,8 +46,8 @@ bool Listing::absorb(KeyRange& range, Page page) {
     // A bucket may hold a marker object for the folder itself, whose key is empty.
     if (workers_ > 1 && object.key <= *before && !object.key.empty()) {
       fail<Unsupported>(
-          "{} is not listed in byte order, which key ranges need: '{}' came after '{}'", name_,
-          object.key, *before);
+          "{} is not listed in byte order, which parallel listing needs: '{}' came after '{}'",
+          name_, object.key, *before);
     }
     before = &object.key;
   }
@@ -65,7 +65,7 @@ bool Listing::absorb(KeyRange& range, Page page) {
   }
   std::erase_if(objects, [&](const Object& each) { return asked.last && each.key > *asked.last; });
   if ((found_ += objects.size()) > most_objects)
-    fail("{} is past the limit of {} objects; name a part of it", name_,
+    fail("{} is past the limit of {} objects; give a subfolder or a longer prefix", name_,
          with_thousands(most_objects));
   pages_[asked.after] = std::move(objects);
   return more;

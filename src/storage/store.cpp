@@ -58,12 +58,12 @@ void Store::compose(const std::string& target, const Store& from, std::span<cons
 
 void Store::join(const std::string& /*target*/, const Store& /*from*/,
                  std::span<const Object> /*sources*/) {
-  fail<Error>("{} has no compose call", name());
+  fail<Error>("{} does not support compose", name());
 }
 
 void Store::require_own(const std::string& key) const {
   if (!key.starts_with(own_prefix) || key.find("..") != npos)
-    fail<Error>("{} is not gradex's own, and is left as it is", name(key));
+    fail<Error>("refusing to change {}, which is outside {}", name(key), own_prefix);
 }
 
 bool is_url(std::string_view place) { return place.find("://") != npos; }
@@ -80,7 +80,7 @@ std::string canonical_place(const std::string& place) {
   const BucketAddress address = locate_bucket(place);
   return fmt::format("s3://{}/{}", address.bucket, address.prefix);
 #else
-  fail("this gradex reads folders only; install libcurl and pugixml, and build it again");
+  fail("this build cannot read object stores; install libcurl and pugixml, and rebuild");
 #endif
 }
 
@@ -91,7 +91,7 @@ void check_place(const std::string& place) {
       std::filesystem::path{canonical_place(place)}.parent_path().parent_path();
   std::error_code unreadable;
   if (!is_url(place) && !parent.empty() && !std::filesystem::exists(parent, unreadable))
-    fail("there is no folder {} to hold it", parent.string());
+    fail("its parent folder {} does not exist", parent.string());
 }
 
 bool lies_within(const std::string& place, const std::string& folder) {

@@ -24,7 +24,7 @@ std::vector<Schedule> all_schedules(int ranks, const std::function<Schedule(int)
       for (const Step& step : lane.steps) transfers += step.transfers.size();
     }
     if (transfers > most_transfers) {
-      fail<Unsupported>("its schedules pass the checker's limit of {} transfers", most_transfers);
+      fail<Unsupported>("its schedules exceed the checker's limit of {} transfers", most_transfers);
     }
   }
   return schedules;

@@ -25,7 +25,7 @@ void check_transfer(const Problem& problem, const Schedule& schedule, const Step
   const int width = transfer.blocks.count;
   if (reach != transfer.blocks && (transfer.block_stride % width != 0 || reach.count % width != 0 ||
                                    (transfer.blocks.first - reach.first) % width != 0)) {
-    refuse("a repeat would run over the end of the window");
+    refuse("a repetition would cross the end of the window");
   }
   if (transfer.is_message() && (transfer.peer < 0 || transfer.peer >= problem.ranks())) {
     refuse("no such rank");
@@ -60,7 +60,7 @@ void check_form(const Problem& problem, std::span<const Schedule> schedules) {
   const Schedule& first = schedules.front();
   if (first.blocks < 1 ||
       (has_block_per_rank(problem.collective) && first.blocks != problem.ranks())) {
-    fail<Flaw>("{} blocks do not suit {} on {} ranks", first.blocks,
+    fail<Flaw>("{} blocks are not valid for {} on {} ranks", first.blocks,
                collective_names[problem.collective], problem.ranks());
   }
   for (int rank = 0; rank < problem.ranks(); ++rank) {
@@ -70,7 +70,7 @@ void check_form(const Problem& problem, std::span<const Schedule> schedules) {
     }
     for (const Lane& lane : schedule.lanes) {
       for (const Step& step : lane.steps) {
-        if (step.repeat < 1) fail<Flaw>("rank {} repeats a step {} times", rank, step.repeat);
+        if (step.repeat < 1) fail<Flaw>("rank {} repeats a round {} times", rank, step.repeat);
         for (const Transfer& transfer : step.transfers) {
           check_transfer(problem, schedule, step, transfer, rank);
         }

@@ -9,7 +9,7 @@ void expect_full_sum(const Problem& problem, const Terms& terms, Term value, int
   std::vector<bool> counted(problem.ranks());
   for (const Terms::Origin origin : terms.origins(value, problem.ranks() + 1)) {
     if (!problem.is_worker(origin.rank)) {
-      fail<Flaw>("block {} of rank {} counts rank {}, a server with nothing to contribute", block,
+      fail<Flaw>("block {} of rank {} counts rank {}, which is a server and has no input", block,
                  rank, origin.rank);
     }
     if (counted[origin.rank]) {

@@ -107,7 +107,7 @@ class Simulation {
   void match(Strand& strand, int index) {
     const Transfer& transfer = strand.transfers[index];
     if (transfer.peer == strand.rank) {
-      fail<Flaw>("rank {} cannot {}: that is itself", strand.rank, describe(transfer));
+      fail<Flaw>("rank {} cannot {}: the peer is the rank itself", strand.rank, describe(transfer));
     }
     const bool sending = transfer.action == Action::send;
     Strand& peer = strands_[transfer.peer * lanes_ + (&strand - strands_.data()) % lanes_];
@@ -170,7 +170,7 @@ class Simulation {
     std::sort(written_.begin(), written_.end());
     for (std::size_t i = 1; i < written_.size(); ++i) {
       if (written_[i].first < written_[i - 1].second) {
-        fail<Flaw>("rank {} writes block {} twice in step {}", strand.rank, written_[i].first,
+        fail<Flaw>("rank {} writes block {} twice in round {}", strand.rank, written_[i].first,
                    strand.steps_done + 1);
       }
     }
@@ -197,7 +197,7 @@ class Simulation {
   [[noreturn]] static void report_deadlock(const Strand& strand) {
     const auto stuck = std::find_if(strand.messages.begin(), strand.messages.end(),
                                     [&](const auto& each) { return !strand.matched[each.second]; });
-    fail<Flaw>("deadlock: in step {}, rank {} waits for ever to {}", strand.steps_done + 1,
+    fail<Flaw>("deadlock: in round {}, rank {} waits forever to {}", strand.steps_done + 1,
                strand.rank, describe(strand.transfers[stuck->second]));
   }
 

@@ -118,7 +118,7 @@ TEST_F(Io, HiddenFilesAreNoDataAndAMixedFolderNeedsAChoice) {
   const std::string before = tree(data);
   EXPECT_THAT(seeded("").err, HasSubstr("both seeded data and other files"));
   EXPECT_EQ(tree(data), before);
-  EXPECT_THAT(gradex("io --dir " + data + "/imagnet/trian").err, HasSubstr("there is no folder"));
+  EXPECT_THAT(gradex("io --dir " + data + "/imagnet/trian").err, HasSubstr("parent folder"));
   EXPECT_THAT(gradex("io s3://me:SECRET@bucket").err,
               AllOf(HasSubstr("unexpected URL"), Not(HasSubstr("SECRET"))));
 }

@@ -38,9 +38,9 @@ TEST(Dump, ShowsARepeatedStepOnce) {
   Lane lane;
   lane.repeat(3, {0, 4}, {{Action::send, 1, {3, 1}, -1}, {Action::reduce, 3, {2, 1}, -1}});
   lane.step({receive(2, {0, 2})});
-  EXPECT_THAT(describe(lane), ElementsAre("steps 1..3, for i = 0..2, wrapping in blocks 0..3: "
+  EXPECT_THAT(describe(lane), ElementsAre("rounds 1..3, for i = 0..2, wrapping in blocks 0..3: "
                                           "send block 3-i to rank 1; add block 2-i from rank 3",
-                                          "step 4: receive blocks 0..1 from rank 2"));
+                                          "round 4: receive blocks 0..1 from rank 2"));
 }
 
 }  // namespace

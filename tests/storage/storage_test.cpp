@@ -104,8 +104,8 @@ TEST_F(Storage, AFolderIsListedInByteOrderAcrossPages) {
 TEST_F(Storage, NothingButItsOwnIsWrittenOrRemoved) {
   folder.write("theirs", "x");
   for (const std::string key : {"theirs", "gradex-io/../theirs"}) {
-    EXPECT_THAT(error_of<Error>([&] { store->remove(key); }), HasSubstr("not gradex's own"));
-    EXPECT_THAT(error_of<Error>([&] { store->write(key, {}); }), HasSubstr("not gradex's own"));
+    EXPECT_THAT(error_of<Error>([&] { store->remove(key); }), HasSubstr("refusing to change"));
+    EXPECT_THAT(error_of<Error>([&] { store->write(key, {}); }), HasSubstr("refusing to change"));
   }
   EXPECT_EQ(contents_of(folder.path("theirs")), "x");
 }

@@ -45,7 +45,7 @@ TEST(Checker, RejectsSendsThatRelyOnBuffering) {
     lane.step({reduce(rank ^ 1, whole)});
   };
   EXPECT_EQ(flaw_in(2, send_first),
-            "deadlock: in step 1, rank 0 waits for ever to send block 0 to rank 1");
+            "deadlock: in round 1, rank 0 waits forever to send block 0 to rank 1");
 }
 
 TEST(Checker, RejectsRadixFourWithOwnValueFirst) {
@@ -66,7 +66,7 @@ TEST(Checker, RejectsRadixFourWithOwnValueFirst) {
 
 TEST(Checker, RejectsAServerThatAddsItsOwnBuffer) {
   const auto write = [](Lane& lane, int rank) { swap_and_add(lane, rank ^ 1); };
-  EXPECT_THAT(flaw_in(2, write, {1}), HasSubstr("a server with nothing to contribute"));
+  EXPECT_THAT(flaw_in(2, write, {1}), HasSubstr("which is a server"));
 }
 
 TEST(Checker, RejectsMalformedTransfers) {
