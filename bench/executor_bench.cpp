@@ -8,7 +8,7 @@
 namespace gradex::bench {
 namespace {
 
-void straight_butterfly(const World& world, std::span<float> data, std::span<float> scratch) {
+void plain_mpi_butterfly(const World& world, std::span<float> data, std::span<float> scratch) {
   const auto count = static_cast<int>(data.size());
   auto* const total = reinterpret_cast<std::byte*>(data.data());
   const std::array<const std::byte*, 2> operands{total, std::as_bytes(scratch).data()};
@@ -27,7 +27,7 @@ std::vector<Case> make_cases(World& world) {
   std::vector<Case> cases;
   add_allreduce_cases(cases, world, "straight", [&](std::size_t count) {
     auto scratch = std::make_shared<std::vector<float>>(count);
-    return [&world, scratch](std::span<float> data) { straight_butterfly(world, data, *scratch); };
+    return [&world, scratch](std::span<float> data) { plain_mpi_butterfly(world, data, *scratch); };
   });
   add_planned_cases(cases, world, "executor-whole", {.algorithm = "butterfly", .segment_bytes = 0});
   add_planned_cases(cases, world, "executor", {.algorithm = "butterfly"});

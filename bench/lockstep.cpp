@@ -28,7 +28,7 @@ int next_case(const World& world, int chosen_by_rank_0) {
   return chosen_by_rank_0;
 }
 
-int lead(int argc, char** argv, const World& world, const std::vector<Case>& cases) {
+int run_on_rank_0(int argc, char** argv, const World& world, const std::vector<Case>& cases) {
   for (int i = 0; i < std::ssize(cases); ++i) {
     const auto body = [&, i](benchmark::State& state) {
       while (state.KeepRunning())
@@ -72,7 +72,7 @@ int run_in_lockstep(int argc, char** argv, const std::function<std::vector<Case>
     const auto world = Session::world({});
     bind_ranks(*world, Topology::local());
     const std::vector<Case> cases = make(*world);
-    if (world->rank() == 0) return lead(argc, argv, *world, cases);
+    if (world->rank() == 0) return run_on_rank_0(argc, argv, *world, cases);
     for (int i = next_case(*world, stop); i != stop; i = next_case(*world, stop)) {
       time_once(*world, cases[i]);
     }

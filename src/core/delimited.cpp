@@ -37,19 +37,19 @@ std::vector<std::string> cells_of(std::string_view line, char delimiter) {
 }
 
 char delimiter_of(const std::vector<TextLine>& lines) {
-  constexpr std::size_t enough = 200;
-  const auto sample = std::span{lines}.first(std::min(lines.size(), enough));
-  const auto rows_cut_by = [&](char delimiter) {
+  constexpr std::size_t sample_lines = 200;
+  const auto sample = std::span{lines}.first(std::min(lines.size(), sample_lines));
+  const auto rows_split_by = [&](char delimiter) {
     return std::count_if(sample.begin(), sample.end(), [&](const TextLine& line) {
       return cells_of(line.text, delimiter).size() > 1;
     });
   };
   // Commas and spaces also occur inside numbers and headings, so they are tried last.
   for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
-    if (2 * rows_cut_by(delimiter) >= std::ssize(sample)) return delimiter;
+    if (2 * rows_split_by(delimiter) >= std::ssize(sample)) return delimiter;
   }
   for (const char delimiter : {'\t', ';', '|'}) {
-    if (rows_cut_by(delimiter) > 1) return delimiter;
+    if (rows_split_by(delimiter) > 1) return delimiter;
   }
   return ',';
 }

@@ -6,11 +6,11 @@ namespace gradex {
 
 Grid::Grid(const Extents& extents, std::vector<int> rank_in_cell)
     : rank_in_cell_{std::move(rank_in_cell)} {
-  constexpr long long most_cells = 1 << 24;
+  constexpr long long max_cells = 1 << 24;
   long long cells = 1;
   for (const int extent : extents) {
     cells *= extent;
-    if (extent < 1 || cells > most_cells) fail("a grid must have from 1 to {} cells", most_cells);
+    if (extent < 1 || cells > max_cells) fail("a grid must have from 1 to {} cells", max_cells);
     if (extent > 1) extents_.push_back(extent);
   }
   if (extents_.empty()) extents_.push_back(1);

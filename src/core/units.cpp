@@ -50,7 +50,8 @@ std::optional<double> rate_scale(std::string_view unit) {
   return std::nullopt;
 }
 
-std::string three_digits(double value, double step, std::span<const std::string_view> units) {
+std::string format_three_digits(double value, double step,
+                                std::span<const std::string_view> units) {
   std::size_t unit = 0;
   for (; value >= step - 0.5 && unit + 1 < units.size(); ++unit) value /= step;
   if (value >= 999.5) return fmt::format("{:.0f} {}", value, units[unit]);
@@ -121,12 +122,12 @@ std::string format_exact_size(std::size_t bytes) {
 }
 
 std::string format_size(std::size_t bytes) {
-  return three_digits(static_cast<double>(bytes), 1024, size_units);
+  return format_three_digits(static_cast<double>(bytes), 1024, size_units);
 }
 
 std::string format_time(Seconds time) {
   constexpr std::array<std::string_view, 4> units{"ns", "us", "ms", "s"};
-  return three_digits(time.count() * 1e9, 1000, units);
+  return format_three_digits(time.count() * 1e9, 1000, units);
 }
 
 std::string format_microseconds(double microseconds) {
@@ -135,7 +136,7 @@ std::string format_microseconds(double microseconds) {
 
 std::string format_rate(double bytes_per_second) {
   constexpr std::array<std::string_view, 6> units{"b/s", "kb/s", "Mb/s", "Gb/s", "Tb/s", "Pb/s"};
-  return three_digits(bytes_per_second * 8, 1000, units);
+  return format_three_digits(bytes_per_second * 8, 1000, units);
 }
 
 }  // namespace gradex

@@ -92,8 +92,8 @@ graph = "encoder -> head"
 )";
 
 std::string pipeline_graph(int ranks) {
-  constexpr int most_stages = 16;
-  int stages = std::min(ranks, most_stages);
+  constexpr int max_stages = 16;
+  int stages = std::min(ranks, max_stages);
   while (ranks % stages != 0 && stages > fewest_example_ranks) --stages;
   std::string text =
       "# Equal stages, each on an island of its own. A run is a microbatch.\nname = "

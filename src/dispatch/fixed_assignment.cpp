@@ -12,7 +12,7 @@ namespace gradex {
 namespace {
 
 /// The search stops after this many visits to a vertex or a rank, which takes about a second.
-constexpr double search_effort = 3e7;
+constexpr double max_effort = 3e7;
 
 class AssignmentSearch {
  public:
@@ -79,9 +79,9 @@ class AssignmentSearch {
     return slices;
   }
 
-  void place(std::size_t placed, double least_length) {
-    if (least_length >= best_.length * (1 - 1e-9)) return;
-    if (effort_ > search_effort && !best_.first_ranks.empty()) {
+  void place(std::size_t placed, double lower_bound) {
+    if (lower_bound >= best_.length * (1 - 1e-9)) return;
+    if (effort_ > max_effort && !best_.first_ranks.empty()) {
       best_.is_best = false;
       return;
     }
@@ -98,7 +98,7 @@ class AssignmentSearch {
       effort_ += static_cast<double>(graph_.vertices.size() + graph_.ranks);
       trial_[component] = first;
       for (int rank = first; rank < first + shards; ++rank) on_rank_[rank].push_back(component);
-      place(placed + 1, std::max({least_length, load + busy_[component], busiest_link()}));
+      place(placed + 1, std::max({lower_bound, load + busy_[component], busiest_link()}));
       for (int rank = first; rank < first + shards; ++rank) on_rank_[rank].pop_back();
     }
     trial_[component] = -1;

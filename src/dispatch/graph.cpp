@@ -9,9 +9,9 @@ namespace gradex {
 namespace {
 
 /// Each edge needs its own message tag, and common MPI libraries allow a million or more.
-constexpr long long most_nodes_and_edges = 500'000;
+constexpr long long max_invocations_and_edges = 500'000;
 
-void refuse_wide_slices(const Graph& graph) {
+void require_slices_fit(const Graph& graph) {
   const auto by_size = [](const Island& a, const Island& b) {
     return a.ranks.count < b.ranks.count;
   };
@@ -57,16 +57,16 @@ void size_islands(Graph& graph, int ranks) {
 
 void Graph::lay_out(int job_ranks) {
   ranks = job_ranks;
-  refuse_wide_slices(*this);
+  require_slices_fit(*this);
   size_islands(*this, ranks);
-  refuse_wide_slices(*this);
+  require_slices_fit(*this);
   nodes = edges = 0;
   for (Vertex& vertex : vertices) {
     const int runs = tasks[vertex.task].runs;
-    if (nodes + edges + runs * (1 + std::ssize(vertex.inputs)) > most_nodes_and_edges)
+    if (nodes + edges + runs * (1 + std::ssize(vertex.inputs)) > max_invocations_and_edges)
       fail("{} is past the limit of {} graph nodes and edges; use fewer runs", name,
-           with_thousands(most_nodes_and_edges));
-    vertex.first_node = std::exchange(nodes, nodes + runs);
+           with_thousands(max_invocations_and_edges));
+    vertex.first_invocation = std::exchange(nodes, nodes + runs);
     vertex.first_edge = std::exchange(edges, edges + runs * static_cast<int>(vertex.inputs.size()));
   }
 }

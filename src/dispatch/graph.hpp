@@ -39,7 +39,7 @@ struct Vertex {
   int task;
   int component;
   std::vector<int> inputs;  ///< Indices of the producing vertices, which always come earlier.
-  int first_node = 0;
+  int first_invocation = 0;
   int first_edge = 0;
 };
 
@@ -85,7 +85,7 @@ struct Graph {
   void lay_out(int job_ranks);
 
   const Component& component_of(int vertex) const { return components[vertices[vertex].component]; }
-  int id_of(GraphNode node) const { return vertices[node.vertex].first_node + node.run; }
+  int id_of(GraphNode node) const { return vertices[node.vertex].first_invocation + node.run; }
   int edge_of(GraphNode node, std::size_t input) const;
   int island_of(int rank) const;
   /// Returns the first rank of each slice that the component may use. The slices do not overlap.

@@ -12,11 +12,11 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_tables = 1000;
-constexpr std::size_t most_vertices = 2000;
-constexpr int usual_runs = 20;
-constexpr int widest_slice = 1 << 16;
-constexpr Seconds longest_node{60};
+constexpr std::size_t max_tables = 1000;
+constexpr std::size_t max_vertices = 2000;
+constexpr int default_runs = 20;
+constexpr int max_shards = 1 << 16;
+constexpr Seconds max_compute{60};
 constexpr std::string_view file_advice = "'gradex dispatch --print' shows a file to start from";
 
 std::string quantity_in(const TomlValue& entry) {
@@ -34,22 +34,22 @@ std::size_t size_in(const TomlValue& entry) {
 }
 
 template <class Named>
-std::vector<std::string> names_of(const std::vector<Named>& things) {
+std::vector<std::string> names_of(const std::vector<Named>& items) {
   std::vector<std::string> names;
-  names.reserve(things.size());
-  for (const Named& thing : things) names.push_back(thing.name);
+  names.reserve(items.size());
+  for (const Named& item : items) names.push_back(item.name);
   return names;
 }
 
 template <class Named>
-void add_named(std::vector<Named>& things, Named thing, const std::string& place,
+void add_named(std::vector<Named>& items, Named item, const std::string& place,
                std::string_view what) {
-  if (thing.name.empty()) fail("{}: the {} needs a name", place, what);
-  for (const Named& other : things) {
-    if (normalised(other.name) == normalised(thing.name))
+  if (item.name.empty()) fail("{}: the {} needs a name", place, what);
+  for (const Named& other : items) {
+    if (normalised(other.name) == normalised(item.name))
       fail("{}: there is another {} named '{}'; rename one", place, what, other.name);
   }
-  things.push_back(std::move(thing));
+  items.push_back(std::move(item));
 }
 
 std::vector<std::string> stages_in(std::string path) {
@@ -83,24 +83,25 @@ class TaskBuilder {
   void finish(const std::string& task) {
     if (inputs_.empty()) fail(R"(task '{}' needs a line like graph = "encoder -> head")", task);
     for (const auto& entry : inputs_) vertex_for(entry.first, task);
-    if (graph_.vertices.size() > most_vertices)
-      fail("the tasks are past the limit of {} uses of components", most_vertices);
+    if (graph_.vertices.size() > max_vertices)
+      fail("the tasks are past the limit of {} uses of components", max_vertices);
   }
 
  private:
   int vertex_for(int component, const std::string& task) {
     if (vertices_.contains(component)) return vertices_.at(component);
     const std::string& name = names_[component];
-    if (const auto again = std::find(trail_.begin(), trail_.end(), name); again != trail_.end()) {
+    if (const auto again = std::find(dfs_path_.begin(), dfs_path_.end(), name);
+        again != dfs_path_.end()) {
       fail("task '{}' has a cycle: {} -> {}; a component runs once in a task", task, name,
-           fmt::join(trail_.rbegin(), std::make_reverse_iterator(again), " -> "));
+           fmt::join(dfs_path_.rbegin(), std::make_reverse_iterator(again), " -> "));
     }
     if (inputs_.at(component).size() > Graph::most_inputs)
       fail("component '{}' is past the limit of {} inputs", name, Graph::most_inputs);
-    trail_.push_back(name);
+    dfs_path_.push_back(name);
     Vertex vertex{static_cast<int>(graph_.tasks.size()), component};
     for (const int input : inputs_.at(component)) vertex.inputs.push_back(vertex_for(input, task));
-    trail_.pop_back();
+    dfs_path_.pop_back();
     graph_.vertices.push_back(std::move(vertex));
     return vertices_[component] = static_cast<int>(graph_.vertices.size()) - 1;
   }
@@ -109,7 +110,7 @@ class TaskBuilder {
   std::vector<std::string> names_;
   std::map<int, std::set<int>> inputs_;  ///< This map and the next are keyed by component.
   std::map<int, int> vertices_;
-  std::vector<std::string> trail_;
+  std::vector<std::string> dfs_path_;
 };
 
 void read_island(const TextFile& file, const TomlValue& table, Graph& graph) {
@@ -128,7 +129,7 @@ void read_component(const TextFile& file, const TomlValue& table, Graph& graph) 
                {"name", "shards", "compute", "output", "collective", "collective_size", "island"},
                [&](const std::string& key, const TomlValue& entry) {
                  if (key == "name") component.name = words_in(entry);
-                 if (key == "shards") component.shards = count_in(entry, widest_slice);
+                 if (key == "shards") component.shards = count_in(entry, max_shards);
                  if (key == "compute") component.compute = parse_time(quantity_in(entry));
                  if (key == "output") component.output_bytes = size_in(entry);
                  if (key == "collective" && lower(words_in(entry)) != "none")
@@ -141,9 +142,9 @@ void read_component(const TextFile& file, const TomlValue& table, Graph& graph) 
     if (stages_in(component.name).size() > 1 || component.name.find(',') != npos)
       fail("component '{}' may not have an arrow or a comma in its name; rename it",
            component.name);
-    if (component.compute.count() <= 0 || component.compute > longest_node)
+    if (component.compute.count() <= 0 || component.compute > max_compute)
       fail(R"(component '{}' needs a time above 0 and at most {}, like compute = "5ms")",
-           component.name, format_time(longest_node));
+           component.name, format_time(max_compute));
     if (collective_bytes && !component.collective)
       fail(R"(collective_size needs a line like collective = "allreduce")");
   });
@@ -174,7 +175,7 @@ void read_task(const TextFile& file, const TomlValue& table, int runs, Graph& gr
 Graph read_graph(const TextFile& file) {
   const TomlValue root = parse_toml(file, file_advice);
   Graph graph{file.name()};
-  int runs = usual_runs;
+  int runs = default_runs;
   for_each_key(file, root, {"format", "name", "runs"},
                [&](const std::string& key, const TomlValue& entry) {
                  if (key == "format") require_format_one(entry);
@@ -191,8 +192,8 @@ Graph read_graph(const TextFile& file) {
     }
     auto& of_kind = tables[kind.ends_with('s') ? kind.substr(0, kind.size() - 1) : kind];
     of_kind.push_back(table);
-    if (of_kind.size() > most_tables)
-      fail("{} is past the limit of {} [[{}]] tables", file.name(), most_tables, kind);
+    if (of_kind.size() > max_tables)
+      fail("{} is past the limit of {} [[{}]] tables", file.name(), max_tables, kind);
   }
   if (!tables.contains("component") || !tables.contains("task"))
     fail("{} needs a [[component]] and a [[task]]; {}", file.name(), file_advice);

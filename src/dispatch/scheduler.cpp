@@ -12,7 +12,7 @@ namespace gradex {
 namespace {
 
 /// Times that differ by less than this count as equal.
-constexpr double instant = 1e-9;
+constexpr double epsilon = 1e-9;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ Scheduler::Scheduler(const Graph& graph, SchedulingRules rules)
       rules_{std::move(rules)},
       nodes_(graph.nodes),
       next_run_(graph.vertices.size()),
-      served_(graph.tasks.size()),
+      virtual_time_(graph.tasks.size()),
       free_at_(graph.ranks),
       last_finish_(graph.ranks),
       queued_(graph.ranks),
@@ -74,8 +74,8 @@ Scheduler::Option Scheduler::option_on(GraphNode node, int first_rank, double no
 
 std::vector<Scheduler::Option> Scheduler::ranked_options(double now) {
   const auto cost = [](const Option& option) {
-    return std::tuple{std::llround((option.start + option.link_time) / instant),
-                      std::llround(option.idle / instant), option.remote_inputs};
+    return std::tuple{std::llround((option.start + option.link_time) / epsilon),
+                      std::llround(option.idle / epsilon), option.remote_inputs};
   };
   std::vector<Option> options;
   for (int vertex = 0; vertex < std::ssize(next_run_); ++vertex) {
@@ -90,8 +90,8 @@ std::vector<Scheduler::Option> Scheduler::ranked_options(double now) {
   }
   const auto precedence = [&](const Option& option) {
     const int task = graph_.vertices[option.node.vertex].task;
-    const bool waits = option.start > option.slice_free + instant;
-    return std::tuple{served_[task], task, waits ? option.start : 0, option.node.run,
+    const bool waits = option.start > option.slice_free + epsilon;
+    return std::tuple{virtual_time_[task], task, waits ? option.start : 0, option.node.run,
                       -option.node.vertex};
   };
   std::sort(options.begin(), options.end(),
@@ -105,26 +105,26 @@ bool Scheduler::has_room(const Option& option) const {
          rules_.depth;
 }
 
-bool Scheduler::fills_time_before(const Option& filler, const Option& wanted) const {
+bool Scheduler::can_backfill(const Option& filler, const Option& wanted) const {
   const double gap = wanted.start - filler.start;
-  if (gap <= instant) return false;
-  const RankRange its = slice_of(filler.node, filler.first_rank);
+  if (gap <= epsilon) return false;
+  const RankRange own = slice_of(filler.node, filler.first_rank);
   const RankRange needed = slice_of(wanted.node, wanted.first_rank);
   // An overrun idles the wanted slice's other ranks, so it must waste less than the gap would.
   const double overrun = graph_.component_of(filler.node.vertex).duration() - gap;
-  return !its.overlaps(needed) || overrun * std::max(needed.count - its.count, 0) < gap * its.count;
+  return !own.overlaps(needed) || overrun * std::max(needed.count - own.count, 0) < gap * own.count;
 }
 
 void Scheduler::reserve(GraphNode node, double now) {
   NodeState& own = state(node);
   const double start = option_on(node, own.first_rank, own.issued, true).start;
   // An overdue invocation ends just after `now`, so that idle ranks are preferred to its ranks.
-  own.end = std::max(start + graph_.component_of(node.vertex).duration(), now + 10 * instant);
+  own.end = std::max(start + graph_.component_of(node.vertex).duration(), now + 10 * epsilon);
   const RankRange slice = slice_of(node, own.first_rank);
   std::fill(free_at_.begin() + slice.first, free_at_.begin() + slice.end(), own.end);
 }
 
-void Scheduler::estimate_again(double now) {
+void Scheduler::reestimate(double now) {
   std::erase_if(unfinished_, [&](GraphNode node) { return state(node).finished; });
   free_at_ = last_finish_;
   std::fill(link_free_at_.begin(), link_free_at_.end(), 0);
@@ -132,10 +132,10 @@ void Scheduler::estimate_again(double now) {
 }
 
 std::optional<Assignment> Scheduler::next(double now) {
-  if (std::exchange(has_news_, false)) estimate_again(now);
+  if (std::exchange(estimates_stale_, false)) reestimate(now);
   const std::vector<Option> options = ranked_options(now);
   auto chosen = std::find_if(options.begin(), options.end(), [&](const Option& option) {
-    return has_room(option) && fills_time_before(option, options.front());
+    return has_room(option) && can_backfill(option, options.front());
   });
   if (chosen == options.end()) chosen = options.begin();
   if (chosen == options.end() || !has_room(*chosen)) return std::nullopt;
@@ -146,11 +146,11 @@ std::optional<Assignment> Scheduler::next(double now) {
   state(node) = {slice.first, now};
   reserve(node, now);
   for (int rank = slice.first; rank < slice.end(); ++rank) ++queued_[rank];
-  served_[vertex.task] += graph_.component_of(node.vertex).compute.count() * slice.count /
-                          graph_.tasks[vertex.task].share;
+  virtual_time_[vertex.task] += graph_.component_of(node.vertex).compute.count() * slice.count /
+                                graph_.tasks[vertex.task].share;
   unfinished_.push_back(node);
   ++next_run_[node.vertex];
-  ++handed_out_;
+  ++issued_;
   Assignment assignment{node, slice.first};
   for (const int input : vertex.inputs)
     assignment.input_ranks.push_back(state({input, node.run}).first_rank);
@@ -159,7 +159,7 @@ std::optional<Assignment> Scheduler::next(double now) {
 
 void Scheduler::finish(GraphNode node, double now) {
   NodeState& own = state(node);
-  own.finished = has_news_ = true;
+  own.finished = estimates_stale_ = true;
   own.end = now;
   const RankRange slice = slice_of(node, own.first_rank);
   for (int rank = slice.first; rank < slice.end(); ++rank) {
@@ -168,13 +168,13 @@ void Scheduler::finish(GraphNode node, double now) {
   }
 }
 
-double Scheduler::horizon() const { return *std::max_element(free_at_.begin(), free_at_.end()); }
+double Scheduler::makespan() const { return *std::max_element(free_at_.begin(), free_at_.end()); }
 
 FixedSchedule schedule_ahead(const Graph& graph, SchedulingRules rules) {
   Scheduler scheduler{graph, std::move(rules)};
   FixedSchedule schedule;
   while (auto assignment = scheduler.next(0)) schedule.order.push_back(std::move(*assignment));
-  schedule.length = scheduler.horizon();
+  schedule.length = scheduler.makespan();
   return schedule;
 }
 

@@ -28,9 +28,9 @@ class Scheduler {
   std::optional<Assignment> next(double now);
   void finish(GraphNode node, double now);
 
-  bool has_nodes_left() const { return handed_out_ < graph_.nodes; }
+  bool has_nodes_left() const { return issued_ < graph_.nodes; }
   /// Returns the estimated time at which everything issued so far will have finished.
-  double horizon() const;
+  double makespan() const;
 
  private:
   struct NodeState {
@@ -55,23 +55,23 @@ class Scheduler {
   Option option_on(GraphNode node, int first_rank, double now, bool reserves_links = false);
   std::vector<Option> ranked_options(double now);
   bool has_room(const Option& option) const;
-  bool fills_time_before(const Option& filler, const Option& wanted) const;
+  bool can_backfill(const Option& filler, const Option& wanted) const;
   void reserve(GraphNode node, double now);
-  void estimate_again(double now);
+  void reestimate(double now);
 
   const Graph& graph_;
   SchedulingRules rules_;
   std::vector<std::vector<int>> slices_;  ///< The first ranks of each component's slices.
   std::vector<NodeState> nodes_;
-  std::vector<int> next_run_;    ///< The next run to issue, for each vertex.
-  std::vector<double> served_;   ///< Each task's issued compute, divided by its share.
-  std::vector<double> free_at_;  ///< This vector and the next two are indexed by rank.
+  std::vector<int> next_run_;         ///< The next run to issue, for each vertex.
+  std::vector<double> virtual_time_;  ///< Each task's issued compute, divided by its share.
+  std::vector<double> free_at_;       ///< This vector and the next two are indexed by rank.
   std::vector<double> last_finish_;
   std::vector<int> queued_;
   std::vector<double> link_free_at_;  ///< Indexed by the sending island.
   std::vector<GraphNode> unfinished_;
-  int handed_out_ = 0;
-  bool has_news_ = false;
+  int issued_ = 0;
+  bool estimates_stale_ = false;
 };
 
 struct FixedSchedule {

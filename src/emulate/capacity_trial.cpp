@@ -13,22 +13,22 @@
 namespace gradex {
 namespace {
 
-constexpr Seconds settling_time{0.2};
+constexpr Seconds warmup_time{0.2};
 constexpr Seconds trial_time{0.4};
 
 /// One direction of the TCP connection across a cable, measured at the receiving socket.
 struct Flow {
-  Descriptor socket;
+  FileDescriptor socket;
   double rate;
   double bytes = 0;
   Clock::time_point first_seen{};
   Clock::time_point last_seen{};
 };
 
-Descriptor socket_in(const Network& network, int node) {
-  Descriptor made;
-  network.inside(node, [&] {
-    made = Descriptor{checked(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "open a socket")};
+FileDescriptor socket_in(const Network& network, int node) {
+  FileDescriptor made;
+  network.in_namespace(node, [&] {
+    made = FileDescriptor{checked(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "open a socket")};
   });
   return made;
 }
@@ -40,15 +40,15 @@ void connect_across(const Network& network, const Fabric& fabric, int link,
   auto* const generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t length = sizeof address;
 
-  const Descriptor listener = socket_in(network, fabric.to(link));
+  const FileDescriptor listener = socket_in(network, fabric.to(link));
   checked(bind(listener.get(), generic, length), "bind a socket");
   checked(listen(listener.get(), 1), "listen on a socket");
   getsockname(listener.get(), generic, &length);
-  Descriptor near = socket_in(network, fabric.from(link));
+  FileDescriptor near = socket_in(network, fabric.from(link));
   checked(connect(near.get(), generic, length), "connect across a link");
-  Descriptor far{
+  FileDescriptor far{
       checked(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept a connection")};
-  for (Descriptor* end : {&near, &far}) {
+  for (FileDescriptor* end : {&near, &far}) {
     // Closing must discard queued data, which would otherwise still be draining during the run.
     const linger abruptly{1, 0};
     setsockopt(end->get(), SOL_SOCKET, SO_LINGER, &abruptly, sizeof abruptly);
@@ -57,7 +57,7 @@ void connect_across(const Network& network, const Fabric& fabric, int link,
 }
 
 /// Saturates every flow for `time`, and counts the bytes that arrive after its first read.
-void pump(std::vector<Flow>& flows, Seconds time) {
+void saturate(std::vector<Flow>& flows, Seconds time) {
   std::vector<pollfd> waits;
   for (Flow& flow : flows) {
     waits.push_back({flow.socket.get(), POLLIN | POLLOUT, 0});
@@ -85,7 +85,7 @@ void pump(std::vector<Flow>& flows, Seconds time) {
 
 }  // namespace
 
-double carried_share(const Network& network, const Fabric& fabric) {
+double measure_achieved_share(const Network& network, const Fabric& fabric) {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur =
@@ -96,20 +96,20 @@ double carried_share(const Network& network, const Fabric& fabric) {
   for (int link = 0; link < fabric.links(); link += 2) {
     if (!fabric.cable_of(link).failed) connect_across(network, fabric, link, flows);
   }
-  pump(flows, settling_time);
-  pump(flows, trial_time);
+  saturate(flows, warmup_time);
+  saturate(flows, trial_time);
   stop_if_signalled();
 
   // Each link also carries the reverse flow's ACKs, at most 66 bytes for every two frames.
   constexpr double expected_share = 2 * 1448.0 / (2 * 1514 + 66);
-  double carried = 0;
+  double achieved = 0;
   double possible = 0;
   for (const Flow& flow : flows) {
     const Seconds time = flow.last_seen - flow.first_seen;
-    if (time.count() > 0) carried += flow.bytes / time.count();
+    if (time.count() > 0) achieved += flow.bytes / time.count();
     possible += flow.rate * expected_share;
   }
-  return std::min(1.0, carried / possible);
+  return std::min(1.0, achieved / possible);
 }
 
 }  // namespace gradex

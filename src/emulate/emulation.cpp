@@ -8,7 +8,7 @@
 
 namespace gradex {
 
-bool Emulation::carried_in_full() const { return carried >= 0.95; }
+bool Emulation::carried_in_full() const { return achieved >= 0.95; }
 
 Fabric Emulation::load() const {
   Fabric result = load_fabric(fabric);
@@ -20,7 +20,7 @@ Fabric Emulation::load() const {
 }
 
 std::string Emulation::encode() const {
-  return json_text({command_line, fabric, link_rate, rate_chosen, cable_rates, slow_parts, carried,
+  return json_text({command_line, fabric, link_rate, rate_chosen, cable_rates, slow_parts, achieved,
                     on_terminal});
 }
 
@@ -37,7 +37,7 @@ std::optional<Emulation> Emulation::from_environment() {
 }
 
 EmulatedLinks Emulation::record() const {
-  return {link_rate / 1e9, rate_chosen, payload_share, slow_parts, carried, carried_in_full()};
+  return {link_rate / 1e9, rate_chosen, payload_share, slow_parts, achieved, carried_in_full()};
 }
 
 std::string Emulation::text() const {
@@ -47,7 +47,7 @@ std::string Emulation::text() const {
   if (!slow_parts.empty()) text += fmt::format(" Slowed: {}.", list_of(slow_parts, "and"));
   return text +
          fmt::format(
-             " Under full load, the links reached {:.0f}% of their rate{}", 100 * carried,
+             " Under full load, the links reached {:.0f}% of their rate{}", 100 * achieved,
              carried_in_full() ? "." : ". This machine CANNOT sustain it, so times are too long.");
 }
 

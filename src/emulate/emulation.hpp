@@ -22,7 +22,7 @@ struct Emulation {
   bool rate_chosen = false;
   std::vector<double> cable_rates;
   std::vector<std::string> slow_parts;
-  double carried = 0;  ///< The fraction of their rate that links reached in the trial.
+  double achieved = 0;  ///< The fraction of their rate that links reached in the trial.
   bool on_terminal = false;
 
   bool carried_in_full() const;

@@ -34,8 +34,8 @@ void relay(const std::stop_token& stop, int from) {
 ErrorRelay::ErrorRelay() {
   std::array<int, 2> ends{};
   checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
-  output_ = Descriptor{ends[0]};
-  input_ = Descriptor{ends[1]};
+  output_ = FileDescriptor{ends[0]};
+  input_ = FileDescriptor{ends[1]};
   thread_ = std::jthread{relay, output_.get()};
 }
 

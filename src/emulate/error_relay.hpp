@@ -15,8 +15,8 @@ class ErrorRelay {
   int input() const { return input_.get(); }
 
  private:
-  Descriptor input_;
-  Descriptor output_;
+  FileDescriptor input_;
+  FileDescriptor output_;
   std::jthread thread_;
 };
 

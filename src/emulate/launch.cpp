@@ -21,9 +21,9 @@ namespace gradex {
 namespace {
 
 constexpr double megabit = 1e6 / 8;
-constexpr double slowest_rate = 0.1 * megabit;
-constexpr std::array usual_rates{200 * megabit, 100 * megabit, 50 * megabit, 20 * megabit,
-                                 10 * megabit,  5 * megabit,   2 * megabit,  1 * megabit};
+constexpr double min_link_rate = 0.1 * megabit;
+constexpr std::array candidate_rates{200 * megabit, 100 * megabit, 50 * megabit, 20 * megabit,
+                                     10 * megabit,  5 * megabit,   2 * megabit,  1 * megabit};
 
 /// The search for a rate starts from the traffic that one CPU can shape while it also runs ranks.
 constexpr double shaped_per_cpu = 800 * megabit;
@@ -31,9 +31,9 @@ constexpr double shaped_per_cpu = 800 * megabit;
 std::vector<double> rates_to_try(const Fabric& fabric) {
   if (fabric.rate_given()) return {fabric.fastest_rate()};
   const double guess = shaped_per_cpu * static_cast<double>(allowed_cpus().size()) / fabric.links();
-  const auto* first = std::find_if(usual_rates.begin(), usual_rates.end() - 1,
+  const auto* first = std::find_if(candidate_rates.begin(), candidate_rates.end() - 1,
                                    [&](double rate) { return rate <= guess; });
-  return {first, usual_rates.end()};
+  return {first, candidate_rates.end()};
 }
 
 /// Returns every cable's rate, scaled so that the fastest healthy cable runs at `link_rate`.
@@ -52,9 +52,9 @@ std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
       rates[cable] = std::min(rates[cable], part.rate.value_or(healthy * part.share));
     }
   }
-  if (*std::min_element(rates.begin(), rates.end()) < slowest_rate) {
+  if (*std::min_element(rates.begin(), rates.end()) < min_link_rate) {
     fail("a link would be slower than the minimum of {}; raise its rate",
-         format_rate(slowest_rate));
+         format_rate(min_link_rate));
   }
   return rates;
 }
@@ -100,7 +100,7 @@ void set_up_open_mpi(const Network& network, const std::string& folder) {
 }  // namespace
 
 int emulate(Fabric fabric, const EmulationRequest& request) {
-  Network::require_possible(fabric);
+  Network::check_requirements(fabric);
   const Fabric as_given = fabric;
   const std::vector<double> candidates = rates_to_try(fabric);
   cable_rates(as_given, candidates.front(), request.slow_parts);
@@ -108,15 +108,15 @@ int emulate(Fabric fabric, const EmulationRequest& request) {
   std::vector<std::string> hosts;
   for (const int endpoint : fabric.usable_endpoints())
     hosts.push_back(Network::host_name(endpoint));
-  std::vector<std::string> words{find_launcher(),
-                                 "--host",
-                                 fmt::format("{}", fmt::join(hosts, ",")),
-                                 "-n",
-                                 std::to_string(hosts.size()),
-                                 "--bind-to",
-                                 "none",
-                                 std::filesystem::read_symlink("/proc/self/exe")};
-  words.insert(words.end(), request.command.begin(), request.command.end());
+  std::vector<std::string> argv{find_launcher(),
+                                "--host",
+                                fmt::format("{}", fmt::join(hosts, ",")),
+                                "-n",
+                                std::to_string(hosts.size()),
+                                "--bind-to",
+                                "none",
+                                std::filesystem::read_symlink("/proc/self/exe")};
+  argv.insert(argv.end(), request.command.begin(), request.command.end());
 
   Emulation emulation{.command_line = request.command_line,
                       .fabric = fabric.spec(),
@@ -132,20 +132,20 @@ int emulate(Fabric fabric, const EmulationRequest& request) {
       for (int cable = 0; cable < fabric.links() / 2; ++cable)
         fabric.set_rate(cable, emulation.cable_rates[cable]);
       network.shape();
-      emulation.carried = carried_share(network, fabric);
+      emulation.achieved = measure_achieved_share(network, fabric);
       if (emulation.carried_in_full()) break;
     }
     if (!emulation.carried_in_full()) {
       request.warn(
           fmt::format("this machine cannot carry {} on all links at once (only {:.0f}%). {}",
-                      format_rate(emulation.link_rate), 100 * emulation.carried,
+                      format_rate(emulation.link_rate), 100 * emulation.achieved,
                       emulation.rate_chosen ? "Stop other work, or use a smaller fabric"
                                             : "Omit bw= to let gradex choose a rate"));
     }
     set_up_open_mpi(network, folder);
     setenv(Emulation::variable, emulation.encode().c_str(), 1);
     const ErrorRelay relay;
-    return supervise(spawn(words, STDOUT_FILENO, relay.input()));
+    return supervise(spawn(argv, STDOUT_FILENO, relay.input()));
   });
 }
 

@@ -22,18 +22,18 @@
 namespace gradex {
 namespace {
 
-constexpr int most_endpoints = 128;
-constexpr int most_nodes = 256;
-constexpr int most_cables = 1024;
+constexpr int max_emulated_endpoints = 128;
+constexpr int max_namespaces = 256;
+constexpr int max_emulated_cables = 1024;
 constexpr int frame_bytes = 1514;
 
 /// The kernel batches frames (GSO) to save CPU time. A batch must be much shorter than a round.
-constexpr Seconds bundle_time{0.003};
+constexpr Seconds gso_time{0.003};
 /// The burst that an idle link may send: one GSO batch, plus a margin for late timers.
 constexpr Seconds burst_time{0.004};
 
 /// All devices share this address and use static neighbour entries, so no ARP table overflows.
-constexpr std::string_view hardware_address = "02:00:00:00:00:01";
+constexpr std::string_view mac_address = "02:00:00:00:00:01";
 constexpr std::string_view launcher_address = "10.78.255.1";
 
 /// Reno neither paces nor backs off on delay. The long timeout allows for the long queues here.
@@ -48,7 +48,7 @@ std::string bring_up(std::string_view device, std::string_view address, std::str
       "address add {1} peer {2} dev {0}\n"
       "link set {0} address {3} up\n"
       "neighbour add {2} lladdr {3} dev {0} nud permanent\n",
-      device, address, peer, hardware_address);
+      device, address, peer, mac_address);
 }
 
 void tune_namespace() {
@@ -66,8 +66,8 @@ void tune_namespace() {
   }
 }
 
-int bundle_frames(double rate) {
-  return static_cast<int>(std::clamp(rate * bundle_time.count() / frame_bytes, 2.0, 40.0));
+int gso_frames(double rate) {
+  return static_cast<int>(std::clamp(rate * gso_time.count() / frame_bytes, 2.0, 40.0));
 }
 
 /// Returns a send buffer size that just fills the longest path. Flows share a queue in proportion
@@ -75,8 +75,8 @@ int bundle_frames(double rate) {
 /// from completing long before its data has left.
 long long socket_buffer_bytes(const Fabric& fabric) {
   const double rate = fabric.fastest_rate();
-  const double bundle = std::max<double>(rate * bundle_time.count(), 2 * frame_bytes);
-  return std::llround(std::min((diameter_of(fabric).links + 2) * bundle, 4e6));
+  const double gso_bytes = std::max<double>(rate * gso_time.count(), 2 * frame_bytes);
+  return std::llround(std::min((diameter_of(fabric).links + 2) * gso_bytes, 4e6));
 }
 
 /// Returns tc commands for one link. Packets under 128 bytes go first, so ACKs never wait for data.
@@ -99,14 +99,14 @@ std::string shaping(int link, double rate) {
 
 }  // namespace
 
-void Network::require_possible(const Fabric& fabric) {
-  if (fabric.endpoints() > most_endpoints || fabric.nodes() > most_nodes ||
-      std::ssize(fabric.cables()) > most_cables) {
+void Network::check_requirements(const Fabric& fabric) {
+  if (fabric.endpoints() > max_emulated_endpoints || fabric.nodes() > max_namespaces ||
+      std::ssize(fabric.cables()) > max_emulated_cables) {
     fail(
         "emulate takes at most {} endpoints, {} endpoints plus switches, and {} links, but {} has "
         "{}, {} and {}; use a smaller fabric",
-        most_endpoints, most_nodes, most_cables, fabric.spec(), fabric.endpoints(), fabric.nodes(),
-        fabric.cables().size());
+        max_emulated_endpoints, max_namespaces, max_emulated_cables, fabric.spec(),
+        fabric.endpoints(), fabric.nodes(), fabric.cables().size());
   }
   if (fabric.usable_endpoints().size() < 2)
     fail("{} has fewer than 2 usable endpoints; use a larger fabric", fabric.spec());
@@ -122,20 +122,20 @@ std::string Network::link_address(int link) {
 }
 std::string Network::host_name(int endpoint) { return fmt::format("e{}", endpoint); }
 
-std::string Network::handle_of(int node, std::string_view kind) const {
+std::string Network::namespace_path(int node, std::string_view kind) const {
   return fmt::format("{}/{}.{}", folder_, host_name(node), kind);
 }
 
 Network::Network(const Fabric& fabric, std::string folder)
     : fabric_{fabric},
       folder_{std::move(folder)},
-      own_network_{checked(open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC), "open a namespace")},
-      own_names_{checked(open("/proc/self/ns/uts", O_RDONLY | O_CLOEXEC), "open a namespace")} {
+      own_net_{checked(open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC), "open a namespace")},
+      own_uts_{checked(open("/proc/self/ns/uts", O_RDONLY | O_CLOEXEC), "open a namespace")} {
   tune_namespace();
   for (int node = 0; node < fabric.nodes(); ++node) make_namespace(node);
-  plug_cables();
+  create_veth_pairs();
   route();
-  name_hosts();
+  set_up_hosts();
 }
 
 void Network::make_namespace(int node) const {
@@ -145,21 +145,21 @@ void Network::make_namespace(int node) const {
   checked(sethostname(name.data(), name.size()), "set a host name");
   tune_namespace();
   for (const char* kind : {"net", "uts"}) {
-    const std::string handle = handle_of(node, kind);
+    const std::string handle = namespace_path(node, kind);
     write_file(handle, "");
     checked(mount(fmt::format("/proc/self/ns/{}", kind).c_str(), handle.c_str(), nullptr, MS_BIND,
                   nullptr),
             "bind-mount a namespace");
   }
-  checked(setns(own_network_.get(), CLONE_NEWNET), "leave a namespace");
-  checked(setns(own_names_.get(), CLONE_NEWUTS), "leave a namespace");
+  checked(setns(own_net_.get(), CLONE_NEWNET), "leave a namespace");
+  checked(setns(own_uts_.get(), CLONE_NEWUTS), "leave a namespace");
 }
 
-void Network::inside(int node, const std::function<void()>& action) const {
-  const Descriptor network{open(handle_of(node, "net").c_str(), O_RDONLY | O_CLOEXEC)};
+void Network::in_namespace(int node, const std::function<void()>& action) const {
+  const FileDescriptor network{open(namespace_path(node, "net").c_str(), O_RDONLY | O_CLOEXEC)};
   checked(setns(network.get(), CLONE_NEWNET), "enter a namespace");
   action();
-  checked(setns(own_network_.get(), CLONE_NEWNET), "leave a namespace");
+  checked(setns(own_net_.get(), CLONE_NEWNET), "leave a namespace");
 }
 
 void Network::batch(const std::string& tool, const std::string& commands) const {
@@ -168,7 +168,7 @@ void Network::batch(const std::string& tool, const std::string& commands) const 
   const std::string log = folder_ + "/batch.log";
   write_file(script, commands);
   int status = 0;
-  const Descriptor messages{open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};
+  const FileDescriptor messages{open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600)};
   waitpid(spawn({find_program(tool), "-batch", script}, messages.get(), messages.get()), &status,
           0);
   if (status == 0) return;
@@ -177,18 +177,18 @@ void Network::batch(const std::string& tool, const std::string& commands) const 
       tool, first_line_of(log));
 }
 
-void Network::plug_cables() const {
+void Network::create_veth_pairs() const {
   std::string commands = "link set lo up\n";
   for (int link = 0; link < fabric_.links(); link += 2) {
     if (fabric_.cable_of(link).failed) continue;
     commands += fmt::format("link add {} netns {} type veth peer name {} netns {}\n",
-                            device_of(link), handle_of(fabric_.from(link), "net"),
-                            device_of(link + 1), handle_of(fabric_.to(link), "net"));
+                            device_of(link), namespace_path(fabric_.from(link), "net"),
+                            device_of(link + 1), namespace_path(fabric_.to(link), "net"));
   }
   for (const int endpoint : fabric_.usable_endpoints()) {
     const std::string device = host_name(endpoint);
     commands += fmt::format("link add name {} type veth peer name control netns {}\n", device,
-                            handle_of(endpoint, "net"));
+                            namespace_path(endpoint, "net"));
     commands += bring_up(device, launcher_address, control_address(endpoint));
   }
   batch("ip", commands);
@@ -225,7 +225,7 @@ void Network::route() const {
     }
   }
   for (int node = 0; node < fabric_.nodes(); ++node)
-    inside(node, [&] { batch("ip", commands[node]); });
+    in_namespace(node, [&] { batch("ip", commands[node]); });
 }
 
 void Network::shape() const {
@@ -236,13 +236,13 @@ void Network::shape() const {
     for (const FabricPort& port : fabric_.ports(node)) {
       const double rate = fabric_.cable_of(port.link).rate;
       batching +=
-          fmt::format("link set {} gso_max_segs {}\n", device_of(port.link), bundle_frames(rate));
+          fmt::format("link set {} gso_max_segs {}\n", device_of(port.link), gso_frames(rate));
       // Replacing the root qdisc with another kind clears the classes of any earlier shaping.
       limits += fmt::format("qdisc replace dev {0} root handle 2: pfifo\nqdisc del dev {0} root\n",
                             device_of(port.link));
       limits += shaping(port.link, rate);
     }
-    inside(node, [&] {
+    in_namespace(node, [&] {
       write_file("/proc/sys/net/ipv4/tcp_wmem", fmt::format("4096 {0} {0}", buffer));
       batch("ip", batching);
       batch("tc", limits);
@@ -250,7 +250,7 @@ void Network::shape() const {
   }
 }
 
-void Network::name_hosts() const {
+void Network::set_up_hosts() const {
   constexpr std::string_view launcher = "launcher";
   checked(sethostname(launcher.data(), launcher.size()), "set a host name");
   std::string hosts = fmt::format("127.0.0.1 localhost\n{} {}\n", launcher_address, launcher);

@@ -15,7 +15,7 @@ class Network {
   static constexpr std::string_view control_subnet = "10.78.0.0/16";
 
   /// Throws if the fabric is too large or a program is missing. It works outside the sandbox.
-  static void require_possible(const Fabric& fabric);
+  static void check_requirements(const Fabric& fabric);
 
   /// `folder` is the sandbox's private folder. The fabric must outlive the network.
   Network(const Fabric& fabric, std::string folder);
@@ -24,7 +24,7 @@ class Network {
   void shape() const;
 
   /// Runs `action` with this thread in the network namespace of an endpoint or a switch.
-  void inside(int node, const std::function<void()>& action) const;
+  void in_namespace(int node, const std::function<void()>& action) const;
 
   /// Returns the IP address at the sending end of a directed link.
   static std::string link_address(int link);
@@ -34,18 +34,18 @@ class Network {
   std::string remote_shell() const { return folder_ + "/remote-shell"; }
 
  private:
-  std::string handle_of(int node, std::string_view kind) const;
+  std::string namespace_path(int node, std::string_view kind) const;
   void make_namespace(int node) const;
-  void plug_cables() const;
+  void create_veth_pairs() const;
   void route() const;
-  void name_hosts() const;
+  void set_up_hosts() const;
   /// Runs `commands` with `ip -batch` or `tc -batch`.
   void batch(const std::string& tool, const std::string& commands) const;
 
   const Fabric& fabric_;
   std::string folder_;
-  Descriptor own_network_;
-  Descriptor own_names_;
+  FileDescriptor own_net_;
+  FileDescriptor own_uts_;
 };
 
 }  // namespace gradex

@@ -49,12 +49,12 @@ int in_child(int errors, const std::function<int()>& body) {
   try {
     _exit(body());
   } catch (const std::exception& error) {
-    const bool told = write(errors, error.what(), std::strlen(error.what())) > 0;
-    _exit(told && dynamic_cast<const InputError*>(&error) ? bad_input_status : 1);
+    const bool written = write(errors, error.what(), std::strlen(error.what())) > 0;
+    _exit(written && dynamic_cast<const InputError*>(&error) ? bad_input_status : 1);
   }
 }
 
-[[noreturn]] void refuse_namespaces() {
+[[noreturn]] void fail_without_namespaces() {
   fail<Error>(
       "emulate needs user namespaces, which this system forbids ({}). An administrator can allow "
       "them with sysctl: user.max_user_namespaces above 0, and where they exist, "
@@ -70,24 +70,24 @@ void enter_namespaces() {
       !write_file("/proc/self/uid_map", user) || !write_file("/proc/self/gid_map", group) ||
       unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWPID) != 0 ||
       mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0) {
-    refuse_namespaces();
+    fail_without_namespaces();
   }
   // Changing credentials can clear the parent-death signal, so set it again.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 /// Blocks the awaited signals and owns the temporary folder while the sandbox exists.
-class Preparation {
+class SandboxSetup {
  public:
-  Preparation() {
+  SandboxSetup() {
     const sigset_t signals = awaited_signals(true);
     sigprocmask(SIG_BLOCK, &signals, &earlier_mask_);
     std::signal(SIGCHLD, SIG_DFL);
     if (!mkdtemp(folder_.data())) checked(-1, "create a folder in /tmp");
   }
-  Preparation(const Preparation&) = delete;
-  Preparation& operator=(const Preparation&) = delete;
-  ~Preparation() {
+  SandboxSetup(const SandboxSetup&) = delete;
+  SandboxSetup& operator=(const SandboxSetup&) = delete;
+  ~SandboxSetup() {
     rmdir(folder_.c_str());
     sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr);
   }
@@ -103,11 +103,11 @@ class Preparation {
 }  // namespace
 
 int run_sandboxed(const std::function<int(const std::string&)>& body) {
-  const Preparation preparation;
+  const SandboxSetup setup;
   std::array<int, 2> ends{};
   checked(pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK), "make a pipe");
-  const Descriptor errors_in{ends[0]};
-  const Descriptor errors_out{ends[1]};
+  const FileDescriptor errors_in{ends[0]};
+  const FileDescriptor errors_out{ends[1]};
 
   // Only the children of a process enter its new PID namespace, so a second fork is needed.
   const int status = in_child(errors_out.get(), [&] {
@@ -115,11 +115,10 @@ int run_sandboxed(const std::function<int(const std::string&)>& body) {
     setsid();
     enter_namespaces();
     return in_child(errors_out.get(), [&] {
-      checked(mount("tmpfs", preparation.folder().c_str(), "tmpfs", 0, "mode=700"),
-              "mount a tmpfs");
+      checked(mount("tmpfs", setup.folder().c_str(), "tmpfs", 0, "mode=700"), "mount a tmpfs");
       // Failure is ignored: containers may forbid this mount, and it only affects `ps` inside.
       mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr);
-      return body(preparation.folder());
+      return body(setup.folder());
     });
   });
 

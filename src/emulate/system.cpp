@@ -18,12 +18,12 @@ int checked(int result, std::string_view action) {
   return result;
 }
 
-Descriptor::~Descriptor() {
+FileDescriptor::~FileDescriptor() {
   if (number_ >= 0) close(number_);
 }
 
 bool write_file(const std::string& path, std::string_view text) {
-  const Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700)};
+  const FileDescriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0700)};
   return file.get() >= 0 && write(file.get(), text.data(), text.size()) == std::ssize(text);
 }
 
@@ -36,7 +36,7 @@ std::string find_program(const std::string& name) {
   return "";
 }
 
-pid_t spawn(const std::vector<std::string>& words, int output, int errors) {
+pid_t spawn(const std::vector<std::string>& argv, int output, int errors) {
   const pid_t child = checked(fork(), "start a process");
   if (child > 0) return child;
   sigset_t none;
@@ -46,8 +46,8 @@ pid_t spawn(const std::vector<std::string>& words, int output, int errors) {
   dup2(output, STDOUT_FILENO);
   dup2(errors, STDERR_FILENO);
   std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (const auto& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.reserve(argv.size() + 1);
+  for (const auto& word : argv) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
   execv(arguments.front(), arguments.data());
   std::perror(arguments.front());

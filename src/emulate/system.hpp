@@ -12,15 +12,15 @@ namespace gradex {
 /// Returns `result`. If it is negative, throws "cannot <action>: <errno's text>".
 int checked(int result, std::string_view action);
 
-class Descriptor {
+class FileDescriptor {
  public:
-  explicit Descriptor(int number = -1) : number_{number} {}
-  Descriptor(Descriptor&& other) noexcept : number_{std::exchange(other.number_, -1)} {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
+  explicit FileDescriptor(int number = -1) : number_{number} {}
+  FileDescriptor(FileDescriptor&& other) noexcept : number_{std::exchange(other.number_, -1)} {}
+  FileDescriptor& operator=(FileDescriptor&& other) noexcept {
     std::swap(number_, other.number_);
     return *this;
   }
-  ~Descriptor();
+  ~FileDescriptor();
 
   int get() const { return number_; }
 
@@ -35,7 +35,7 @@ bool write_file(const std::string& path, std::string_view text);
 std::string find_program(const std::string& name);
 
 /// Starts a program with /dev/null as its stdin, `output` as its stdout and `errors` as its stderr.
-pid_t spawn(const std::vector<std::string>& words, int output, int errors);
+pid_t spawn(const std::vector<std::string>& argv, int output, int errors);
 
 /// Converts a waitpid status to a shell's exit status, which is 128 + N after signal N.
 int exit_status_of(int wait_status);

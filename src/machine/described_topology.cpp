@@ -15,9 +15,9 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_file_bytes = 64 * MiB;
-constexpr double most_synthetic_cpus = 16384;
-constexpr unsigned most_load_seconds = 20;
+constexpr std::size_t max_topology_bytes = 64 * MiB;
+constexpr double max_synthetic_cpus = 16384;
+constexpr unsigned max_load_seconds = 20;
 
 /// Extracts the <topology> element and declares it UTF-8, because the text is already decoded.
 std::string clean_xml(const TextFile& file) {
@@ -64,11 +64,11 @@ double synthetic_cpus(std::string_view text) {
 }
 
 /// hwloc aborts or crashes on some damaged files, so the load is first tried in a child process.
-bool survives(const std::function<bool()>& load) {
+bool succeeds_in_child(const std::function<bool()>& load) {
   const pid_t child = fork();
   if (child == 0) {
     dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-    alarm(most_load_seconds);
+    alarm(max_load_seconds);
     _exit(load() ? 0 : 1);
   }
   int status = 1;
@@ -90,16 +90,16 @@ Topology Topology::described_by(const std::string& source) {
                            (source.find(':') != std::string::npos ||
                             source.find_first_not_of("0123456789 ") == std::string::npos);
   const TextFile file =
-      is_notation ? TextFile{source, source} : TextFile::read(source, most_file_bytes);
+      is_notation ? TextFile{source, source} : TextFile::read(source, max_topology_bytes);
   const bool is_xml = file.text().find('<') != std::string::npos;
 
   std::string text = is_xml ? clean_xml(file) : "";
   if (!is_xml) {
     for (const TextLine& line : file.lines()) text.append(line.text).push_back(' ');
     std::replace(text.begin(), text.end(), '\t', ' ');
-    if (synthetic_cpus(text) > most_synthetic_cpus) {
+    if (synthetic_cpus(text) > max_synthetic_cpus) {
       fail("'{}' is past the limit of {} CPUs; describe one host, and name several with --hosts",
-           excerpt(source), most_synthetic_cpus);
+           excerpt(source), max_synthetic_cpus);
     }
   }
 
@@ -111,7 +111,7 @@ Topology Topology::described_by(const std::string& source) {
                : hwloc_topology_set_synthetic(handle, with_threads(text).c_str());
     return refused == 0 && topology.load();
   };
-  if (survives(load) && load()) return topology;
+  if (succeeds_in_child(load) && load()) return topology;
   if (is_xml)
     fail("{}: hwloc cannot load this XML; write it again with 'lstopo machine.xml'", source);
   fail("'{}' is neither hwloc XML nor a synthetic machine like 'package:2 l3:4 core:8 pu:2'",

@@ -15,7 +15,7 @@ namespace {
 
 using Domains = std::vector<CpuList>;
 
-void spread(const Domains& cores, std::size_t ranks, std::vector<int>& seats) {
+void spread(const Domains& cores, std::size_t ranks, std::vector<int>& assigned) {
   // Use further hardware threads of the cores only while there are more ranks than CPUs in use.
   std::vector<std::size_t> threads(cores.size(), 1);
   std::size_t taken = cores.size();
@@ -32,7 +32,7 @@ void spread(const Domains& cores, std::size_t ranks, std::vector<int>& seats) {
     std::copy_n(cores[core].begin(), threads[core], std::back_inserter(usable));
   }
   for (std::size_t rank = 0; rank < ranks; ++rank)
-    seats.push_back(usable[rank * usable.size() / ranks]);
+    assigned.push_back(usable[rank * usable.size() / ranks]);
 }
 
 /// Returns the domains of each level between a core and the whole host, smallest domains first.
@@ -50,20 +50,20 @@ std::vector<Domains> shared_levels(const Topology& topology, const CpuList& allo
 
 /// Packs the groups into the domains in order. Returns the number of ranks in each domain, or
 /// nothing if the groups do not fit.
-std::optional<std::vector<std::size_t>> pack(std::span<const std::size_t> parties,
-                                             std::span<const std::size_t> room, bool evenly) {
-  std::vector<std::size_t> taken(room.size());
+std::optional<std::vector<std::size_t>> pack(std::span<const std::size_t> groups,
+                                             std::span<const std::size_t> capacity, bool evenly) {
+  std::vector<std::size_t> taken(capacity.size());
   std::size_t domain = 0;
-  for (std::size_t party = 0; party < parties.size(); ++party) {
-    if (evenly) domain = std::max(domain, party * room.size() / parties.size());
-    while (domain < room.size() && taken[domain] + parties[party] > room[domain]) ++domain;
-    if (domain == room.size()) return std::nullopt;
-    taken[domain] += parties[party];
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    if (evenly) domain = std::max(domain, group * capacity.size() / groups.size());
+    while (domain < capacity.size() && taken[domain] + groups[group] > capacity[domain]) ++domain;
+    if (domain == capacity.size()) return std::nullopt;
+    taken[domain] += groups[group];
   }
   return taken;
 }
 
-std::vector<std::size_t> party_sizes(std::span<const int> labels) {
+std::vector<std::size_t> group_sizes(std::span<const int> labels) {
   std::vector<std::size_t> sizes;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (i == 0 || labels[i] != labels[i - 1]) sizes.push_back(0);
@@ -78,27 +78,27 @@ std::vector<int> seat(const Topology& topology, const CpuList& allowed,
                       std::span<const int> labels) {
   const Domains cores = topology.domains(Level::core, allowed);
   if (cores.empty()) fail<Error>("hwloc finds none of the allowed CPUs {}", compact_list(allowed));
-  const std::vector<std::size_t> parties = party_sizes(labels);
+  const std::vector<std::size_t> groups = group_sizes(labels);
   const std::size_t per_cpu = ceil_div(labels.size(), allowed.size());
 
-  std::vector<int> seats;
+  std::vector<int> assigned;
   for (const Domains& domains : shared_levels(topology, allowed)) {
-    if (parties.size() == labels.size()) break;
-    std::vector<std::size_t> room;
+    if (groups.size() == labels.size()) break;
+    std::vector<std::size_t> capacity;
     for (const CpuList& cpus : domains) {
-      room.push_back(labels.size() <= cores.size() ? topology.domains(Level::core, cpus).size()
-                                                   : cpus.size() * per_cpu);
+      capacity.push_back(labels.size() <= cores.size() ? topology.domains(Level::core, cpus).size()
+                                                       : cpus.size() * per_cpu);
     }
-    auto taken = pack(parties, room, true);
-    if (!taken) taken = pack(parties, room, false);
+    auto taken = pack(groups, capacity, true);
+    if (!taken) taken = pack(groups, capacity, false);
     if (!taken) continue;
     for (std::size_t i = 0; i < domains.size(); ++i) {
-      spread(topology.domains(Level::core, domains[i]), (*taken)[i], seats);
+      spread(topology.domains(Level::core, domains[i]), (*taken)[i], assigned);
     }
-    return seats;
+    return assigned;
   }
-  spread(cores, labels.size(), seats);
-  return seats;
+  spread(cores, labels.size(), assigned);
+  return assigned;
 }
 
 std::vector<int> ranks_per_domain(const Topology& topology, const CpuList& allowed, int ranks) {

@@ -30,8 +30,8 @@ ByHost endpoints_by_host(const Fabric& fabric) {
 }
 
 /// Divides each host's processes among its endpoints, and numbers the ranks in endpoint order.
-void follow_hosts(Arrangement& result, const Fabric& fabric, std::span<const int> order,
-                  std::span<const std::string> hosts) {
+void map_real_hosts(Arrangement& result, const Fabric& fabric, std::span<const int> order,
+                    std::span<const std::string> hosts) {
   ByHost processes;
   for (int process = 0; process < std::ssize(hosts); ++process) {
     processes[short_name(hosts[process])].push_back(process);
@@ -53,8 +53,8 @@ void follow_hosts(Arrangement& result, const Fabric& fabric, std::span<const int
   }
 }
 
-void stand_in(Arrangement& result, const Fabric& fabric, const Tiling& tiling,
-              std::span<const int> order, int ranks) {
+void map_stand_in_hosts(Arrangement& result, const Fabric& fabric, const Tiling& tiling,
+                        std::span<const int> order, int ranks) {
   const auto usable = static_cast<int>(order.size());
   // A job may use part of a tree. A grid must be used whole, or its rings would not close.
   if (ranks > usable || (ranks < usable && !fabric.grid().empty())) {
@@ -106,9 +106,9 @@ Arrangement arrange(const Fabric& fabric, MappingChoice choice, std::span<const 
       tile(fabric, result.on_real_endpoints ? std::span<const int>{} : domain_sizes);
   const std::vector<int> order = endpoint_order(fabric, tiling, choice.mapping, choice.seed);
   if (result.on_real_endpoints) {
-    follow_hosts(result, fabric, order, hosts);
+    map_real_hosts(result, fabric, order, hosts);
   } else {
-    stand_in(result, fabric, tiling, order, static_cast<int>(hosts.size()));
+    map_stand_in_hosts(result, fabric, tiling, order, static_cast<int>(hosts.size()));
   }
 
   result.unit_noun = tiling.noun;

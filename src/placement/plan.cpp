@@ -11,15 +11,15 @@ namespace {
 
 /// Returns each rank's host, spreading whole groups as evenly as possible. Groups are split only if
 /// a host would otherwise stay empty or run out of CPUs.
-std::vector<std::string> deal(const Cluster& cluster, const Groups& parties) {
+std::vector<std::string> assign_hosts(const Cluster& cluster, const Groups& groups) {
   const auto hosts = std::ssize(cluster.hosts);
-  const auto most_ranks = ceil_div<std::ptrdiff_t>(parties.count(), hosts) * parties.largest();
-  const bool whole = parties.count() >= hosts && most_ranks <= std::ssize(cluster.allowed);
+  const auto max_per_host = ceil_div<std::ptrdiff_t>(groups.count(), hosts) * groups.largest();
+  const bool whole = groups.count() >= hosts && max_per_host <= std::ssize(cluster.allowed);
   std::vector<std::string> host_of;
-  for (int rank = 0; rank < parties.ranks(); ++rank) {
+  for (int rank = 0; rank < groups.ranks(); ++rank) {
     const auto share =
-        whole ? parties.group_of(rank) * hosts / parties.count()
-              : rank * std::min<std::ptrdiff_t>(hosts, parties.ranks()) / parties.ranks();
+        whole ? groups.group_of(rank) * hosts / groups.count()
+              : rank * std::min<std::ptrdiff_t>(hosts, groups.ranks()) / groups.ranks();
     host_of.push_back(cluster.hosts[share]);
   }
   return host_of;
@@ -40,7 +40,7 @@ PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fa
   PlacementPlan plan;
   std::vector<int> party(ranks);
   std::iota(party.begin(), party.end(), 0);
-  std::vector<std::string> host_of = deal(cluster, Groups{party});
+  std::vector<std::string> host_of = assign_hosts(cluster, Groups{party});
   if (fabric) {
     const Arrangement& arrangement =
         plan.arrangement.emplace(arrange(*fabric, choice, host_of, domain_sizes(cluster, ranks)));
@@ -50,7 +50,7 @@ PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fa
       for (int rank = 0; rank < ranks; ++rank)
         host_of[rank] = of_process[arrangement.process[rank]];
     } else {
-      host_of = deal(cluster, Groups{party});
+      host_of = assign_hosts(cluster, Groups{party});
     }
   }
 

@@ -13,21 +13,21 @@ namespace gradex {
 namespace {
 
 /// Writes or reads the input. Both programs come from one build, so values are copied as raw bytes.
-template <class Io, class AnyBrief>
-void transcribe(const Io& io, AnyBrief& brief) {
+template <class Io, class Input>
+void serialize(const Io& io, Input& input) {
   const auto each = [&](auto& list, const auto& visit) {
     std::size_t size = list.size();
     io(size);
-    if constexpr (!std::is_const_v<AnyBrief>) list.resize(size);
+    if constexpr (!std::is_const_v<Input>) list.resize(size);
     for (auto& item : list) visit(item);
   };
-  each(brief.fabric, io);
-  io(brief.link_slowness);
-  io(brief.bytes);
-  io(brief.segments);
-  io(brief.in_flight);
-  each(brief.endpoints, io);
-  each(brief.schedules, [&](auto& schedule) {
+  each(input.fabric, io);
+  io(input.link_slowness);
+  io(input.bytes);
+  io(input.segments);
+  io(input.in_flight);
+  each(input.endpoints, io);
+  each(input.schedules, [&](auto& schedule) {
     io(schedule.blocks);
     each(schedule.lanes, [&](auto& lane) {
       each(lane.steps, [&](auto& step) {
@@ -41,21 +41,21 @@ void transcribe(const Io& io, AnyBrief& brief) {
 
 }  // namespace
 
-void Brief::write(std::ostream& out) const {
-  transcribe(
+void SimGridInput::write(std::ostream& out) const {
+  serialize(
       [&](const auto& value) { out.write(reinterpret_cast<const char*>(&value), sizeof value); },
       *this);
 }
 
-Brief Brief::read(std::istream& in) {
-  Brief brief{};
-  transcribe(
+SimGridInput SimGridInput::read(std::istream& in) {
+  SimGridInput input{};
+  serialize(
       [&](auto& value) {
         if (!in.read(reinterpret_cast<char*>(&value), sizeof value))
           fail("do not run this program directly; use 'gradex predict --engine simgrid'");
       },
-      brief);
-  return brief;
+      input);
+  return input;
 }
 
 std::string simgrid_program() {
@@ -69,21 +69,21 @@ std::string simgrid_program() {
   fail("--engine simgrid needs the program gradex-simgrid; install libsimgrid-dev and build again");
 }
 
-double simgrid_time(const Brief& brief) {
+double simgrid_time(const SimGridInput& input) {
   // The file is already unlinked, so nothing is left behind.
-  std::FILE* const handover = std::tmpfile();
-  if (!handover) fail<Error>("cannot make a temporary file for SimGrid");
-  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), fileno(handover));
+  std::FILE* const file = std::tmpfile();
+  if (!file) fail<Error>("cannot make a temporary file for SimGrid");
+  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), fileno(file));
   std::ofstream out{path, std::ios::binary};
-  brief.write(out);
+  input.write(out);
   out.close();
-  std::FILE* const answer =
+  std::FILE* const pipe =
       popen(fmt::format("{} {}", shell_quoted(simgrid_program()), path).c_str(), "r");
   double seconds = 0;
-  const bool answered = answer != nullptr && std::fscanf(answer, "%lf", &seconds) == 1;
-  const bool ended_well = answer != nullptr && pclose(answer) == 0;
-  std::fclose(handover);
-  if (!answered || !ended_well) fail<Error>("the SimGrid simulation failed; see its message above");
+  const bool parsed = pipe != nullptr && std::fscanf(pipe, "%lf", &seconds) == 1;
+  const bool succeeded = pipe != nullptr && pclose(pipe) == 0;
+  std::fclose(file);
+  if (!parsed || !succeeded) fail<Error>("the SimGrid simulation failed; see its message above");
   return seconds;
 }
 

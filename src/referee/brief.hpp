@@ -9,7 +9,7 @@
 namespace gradex {
 
 /// The input that `gradex` passes to `gradex-simgrid`. Repeated rounds are not expanded.
-struct Brief {
+struct SimGridInput {
   std::string fabric;
   double link_slowness;
   double bytes;
@@ -19,11 +19,11 @@ struct Brief {
   std::vector<Schedule> schedules;
 
   void write(std::ostream& out) const;
-  static Brief read(std::istream& in);
+  static SimGridInput read(std::istream& in);
 };
 
 /// Runs gradex-simgrid on the input, and returns the simulated time in seconds.
-double simgrid_time(const Brief& brief);
+double simgrid_time(const SimGridInput& input);
 /// Finds gradex-simgrid beside this executable or on PATH. Throws if it is missing.
 std::string simgrid_program();
 

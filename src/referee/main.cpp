@@ -16,9 +16,9 @@ namespace {
 
 namespace s4u = simgrid::s4u;
 
-std::set<std::pair<int, int>> talking_pairs(const Brief& brief) {
+std::set<std::pair<int, int>> communicating_pairs(const SimGridInput& input) {
   std::set<std::pair<int, int>> pairs;
-  const auto ranks = static_cast<int>(brief.schedules.size());
+  const auto ranks = static_cast<int>(input.schedules.size());
   const auto add = [&](int rank, const Step& step) {
     for (const Transfer& transfer : step.transfers) {
       for (int turn = 0;
@@ -28,24 +28,24 @@ std::set<std::pair<int, int>> talking_pairs(const Brief& brief) {
     }
   };
   for (int rank = 0; rank < ranks; ++rank) {
-    for (const Lane& lane : brief.schedules[rank].lanes) {
+    for (const Lane& lane : input.schedules[rank].lanes) {
       for (const Step& step : lane.steps) add(rank, step);
     }
   }
   return pairs;
 }
 
-std::vector<s4u::Host*> build_platform(const Brief& brief) {
-  const Fabric fabric = load_fabric(brief.fabric);
+std::vector<s4u::Host*> build_platform(const SimGridInput& input) {
+  const Fabric fabric = load_fabric(input.fabric);
   s4u::NetZone* const zone = s4u::create_full_zone("fabric");
   std::vector<s4u::Host*> hosts;
-  for (std::size_t rank = 0; rank < brief.schedules.size(); ++rank)
+  for (std::size_t rank = 0; rank < input.schedules.size(); ++rank)
     hosts.push_back(zone->create_host(std::to_string(rank), 1)->seal());
   std::vector<const s4u::Link*> links;
   std::map<const s4u::Link*, double> latencies;
   for (int link = 0; link < fabric.links(); ++link) {
     links.push_back(
-        zone->create_link(std::to_string(link), fabric.cable_of(link).rate / brief.link_slowness)
+        zone->create_link(std::to_string(link), fabric.cable_of(link).rate / input.link_slowness)
             ->seal());
     latencies[links.back()] = fabric.cable_of(link).latency.count();
   }
@@ -64,10 +64,10 @@ std::vector<s4u::Host*> build_platform(const Brief& brief) {
         return total;
       });
   Router router{fabric};
-  for (const auto& [from, to] : talking_pairs(brief)) {
+  for (const auto& [from, to] : communicating_pairs(input)) {
     std::vector<s4u::LinkInRoute> route{s4u::LinkInRoute{equaliser}};
     for (const LinkShare& used :
-         router.route(brief.endpoints[from], brief.endpoints[to], Routing::single))
+         router.route(input.endpoints[from], input.endpoints[to], Routing::single))
       route.emplace_back(links[used.link]);
     zone->add_route(hosts[from]->get_netpoint(), hosts[to]->get_netpoint(), nullptr, nullptr, route,
                     false);
@@ -78,52 +78,52 @@ std::vector<s4u::Host*> build_platform(const Brief& brief) {
 
 struct LaneActor {
   void operator()() const {
-    const Lane& own = brief->schedules[rank].lanes[lane];
-    for (int segment = slot; segment < brief->segments; segment += brief->in_flight) {
+    const Lane& own = input->schedules[rank].lanes[lane];
+    for (int segment = slot; segment < input->segments; segment += input->in_flight) {
       for (Cursor cursor; !cursor.at_end(own); cursor.advance(own)) {
-        if (segment > 0) way_clear->acquire();
-        run_step(own.steps[cursor.step], cursor.turn);
-        clear_way->release();
+        if (segment > 0) previous_done->acquire();
+        run_round(own.steps[cursor.step], cursor.turn);
+        own_done->release();
       }
     }
   }
 
-  void run_step(const Step& step, int turn) const {
+  void run_round(const Step& step, int turn) const {
     static int payload = 0;
     int* arrived = nullptr;
     std::vector<s4u::CommPtr> messages;
     for (const Transfer& stored : step.transfers) {
       if (!stored.is_message()) continue;
-      const int peer = step.on_turn(stored, turn, static_cast<int>(brief->schedules.size())).peer;
+      const int peer = step.on_turn(stored, turn, static_cast<int>(input->schedules.size())).peer;
       const bool sends = stored.action == Action::send;
       s4u::Mailbox* const box = s4u::Mailbox::by_name(
           fmt::format("{} {} {} {}", sends ? rank : peer, sends ? peer : rank, lane, slot));
       const double bytes =
-          brief->bytes / brief->segments * stored.blocks.count / brief->schedules[rank].blocks;
+          input->bytes / input->segments * stored.blocks.count / input->schedules[rank].blocks;
       messages.push_back(sends ? box->put_async(&payload, std::llround(bytes))
                                : box->get_async(&arrived));
     }
     for (const auto& message : messages) message->wait();
   }
 
-  const Brief* brief;
+  const SimGridInput* input;
   int rank;
   std::size_t lane;
   int slot;
-  s4u::SemaphorePtr way_clear;  ///< Counts the rounds that the previous segment has finished.
-  s4u::SemaphorePtr clear_way;
+  s4u::SemaphorePtr previous_done;  ///< Counts the rounds that the previous segment has finished.
+  s4u::SemaphorePtr own_done;
 };
 
-void start_actors(const Brief& brief, const std::vector<s4u::Host*>& hosts) {
-  const int slots = std::min(brief.segments, brief.in_flight);
+void start_actors(const SimGridInput& input, const std::vector<s4u::Host*>& hosts) {
+  const int slots = std::min(input.segments, input.in_flight);
   for (int rank = 0; rank < std::ssize(hosts); ++rank) {
-    for (std::size_t lane = 0; lane < brief.schedules[rank].lanes.size(); ++lane) {
-      std::vector<s4u::SemaphorePtr> ways(slots);
-      for (auto& way : ways) way = s4u::Semaphore::create(0);
+    for (std::size_t lane = 0; lane < input.schedules[rank].lanes.size(); ++lane) {
+      std::vector<s4u::SemaphorePtr> done(slots);
+      for (auto& semaphore : done) semaphore = s4u::Semaphore::create(0);
       for (int slot = 0; slot < slots; ++slot)
         s4u::Actor::create(
             "lane", hosts[rank],
-            LaneActor{&brief, rank, lane, slot, ways[slot], ways[(slot + 1) % slots]});
+            LaneActor{&input, rank, lane, slot, done[slot], done[(slot + 1) % slots]});
     }
   }
 }
@@ -133,7 +133,7 @@ void start_actors(const Brief& brief, const std::vector<s4u::Host*>& hosts) {
 
 int main(int argc, char** argv) try {
   std::ifstream file{argc == 2 ? argv[1] : "", std::ios::binary};
-  const auto brief = gradex::Brief::read(file);
+  const auto input = gradex::SimGridInput::read(file);
   xbt_log_control_set("root.thresh:warning");
   simgrid::s4u::Engine engine{&argc, argv};
   // With lazy updates, SimGrid 3.32 can exceed a link's rate when flows have latencies.
@@ -142,7 +142,7 @@ int main(int argc, char** argv) try {
         "surf/precision:1e-12", "maxmin/precision:1e-9", "contexts/stack-size:64",
         "contexts/guard-size:0"})
     simgrid::s4u::Engine::set_config(setting);
-  gradex::start_actors(brief, gradex::build_platform(brief));
+  gradex::start_actors(input, gradex::build_platform(input));
   engine.run();
   std::cout << fmt::format("{}\n", simgrid::s4u::Engine::get_clock());
 } catch (const std::exception& error) {

@@ -7,7 +7,7 @@ namespace gradex {
 namespace {
 
 /// Appends a term such as "+i" or "-2i" to a number that changes with each repetition.
-std::string moving(const std::string& start, int stride) {
+std::string with_stride(const std::string& start, int stride) {
   if (stride == 0) return start;
   const std::string factor = std::abs(stride) == 1 ? "" : std::to_string(std::abs(stride));
   return fmt::format("{}{}{}i", start, stride < 0 ? "-" : "+", factor);
@@ -21,8 +21,8 @@ std::string describe(BlockRange blocks) {
 }
 
 std::string describe(const Transfer& transfer) {
-  const std::string blocks = moving(describe(transfer.blocks), transfer.block_stride);
-  const std::string peer = moving(fmt::format("rank {}", transfer.peer), transfer.peer_stride);
+  const std::string blocks = with_stride(describe(transfer.blocks), transfer.block_stride);
+  const std::string peer = with_stride(fmt::format("rank {}", transfer.peer), transfer.peer_stride);
   switch (transfer.action) {
     case Action::send:
       return fmt::format("send {} to {}", blocks, peer);

@@ -6,12 +6,12 @@ namespace gradex {
 
 inline constexpr double wanted_utilization = 0.9;
 /// A wait for input below this fraction of a step can be explained by skew between the ranks.
-inline constexpr double telling_wait = 0.03;
+inline constexpr double significant_wait = 0.03;
 
 /// Names the bottleneck. The numbers are fractions of a step: compute, input wait, and read time.
 constexpr std::string_view bound_of(double computing, double waiting, double feeding,
                                     bool exchanges) {
-  if (waiting > telling_wait) return feeding > 0 ? "storage" : "memory";
+  if (waiting > significant_wait) return feeding > 0 ? "storage" : "memory";
   if (computing + waiting >= wanted_utilization) return "compute";
   // Reading overlaps the exchange too, so storage can be saturated although no rank waits.
   if (feeding >= wanted_utilization) return "storage";

@@ -12,7 +12,7 @@
 
 namespace gradex {
 
-std::span<std::byte> IoBuffer::room_for(std::size_t bytes) {
+std::span<std::byte> IoBuffer::reserve(std::size_t bytes) {
   constexpr std::size_t huge_page = 2 * MiB;
   bytes = round_up(std::max<std::size_t>(bytes, 1), alignment);
   if (bytes > capacity_) {

@@ -16,7 +16,7 @@ class IoBuffer {
   static constexpr std::size_t alignment = 4096;
 
   /// Returns at least `bytes`, rounded up to the alignment. Growing discards the contents.
-  std::span<std::byte> room_for(std::size_t bytes);
+  std::span<std::byte> reserve(std::size_t bytes);
 
  private:
   std::unique_ptr<std::byte, decltype(&std::free)> memory_{nullptr, &std::free};

@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::size_t part_bytes = 8 * MiB;
 /// A manifest holds the generation, ranks and bytes per rank, each part's checksum, and its own.
-constexpr std::size_t heading_words = 3;
-constexpr std::size_t longest_manifest = 256 * MiB;
+constexpr std::size_t header_words = 3;
+constexpr std::size_t max_manifest_bytes = 256 * MiB;
 
 std::string manifest_key() { return Checkpoint::folder() + "latest"; }
 
@@ -22,12 +22,13 @@ std::optional<Checkpoint> Checkpoint::find(const Store& store) {
   const std::optional<Object> manifest = find_object(store, manifest_key());
   if (!manifest) return std::nullopt;
   IoBuffer buffer;
-  const Bytes bytes = manifest->bytes > longest_manifest ? Bytes{} : store.read(*manifest, buffer);
+  const Bytes bytes =
+      manifest->bytes > max_manifest_bytes ? Bytes{} : store.read(*manifest, buffer);
   const std::vector<std::uint64_t> words = decode_checksums(as_text(bytes));
-  if (words.size() <= heading_words ||
+  if (words.size() <= header_words ||
       words.back() != checksum_of(bytes.first(bytes.size() - sizeof(std::uint64_t))))
     fail<Error>("{} is corrupt; remove it to start afresh", store.name(manifest->key));
-  return Checkpoint{words[0], words[1], words[2], {words.begin() + heading_words, words.end() - 1}};
+  return Checkpoint{words[0], words[1], words[2], {words.begin() + header_words, words.end() - 1}};
 }
 
 std::size_t Checkpoint::parts_per_rank() const { return ceil_div(bytes_per_rank, part_bytes); }
@@ -51,9 +52,9 @@ Chores Checkpoint::saving(int rank, Bytes state, std::vector<std::uint64_t>& sum
 }
 
 void Checkpoint::commit(Store& store) const {
-  std::string text = encode_checksums(std::array<std::uint64_t, heading_words>{generation, ranks,
-                                                                               bytes_per_rank}) +
-                     encode_checksums(checksums);
+  std::string text =
+      encode_checksums(std::array<std::uint64_t, header_words>{generation, ranks, bytes_per_rank}) +
+      encode_checksums(checksums);
   text += encode_checksums(std::array{checksum_of(as_bytes(text))});
   store.write(manifest_key(), as_bytes(text), Durability::at_once);
 }

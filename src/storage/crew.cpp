@@ -5,7 +5,7 @@
 namespace gradex {
 namespace {
 
-thread_local std::stop_token token_of_this_thread;
+thread_local std::stop_token thread_stop_token;
 
 }  // namespace
 
@@ -13,7 +13,7 @@ Crew::Crew(int threads, Chores chores, std::size_t allowed)
     : chores_{std::move(chores)}, allowed_{allowed} {
   try {
     while (threads_.size() < std::min<std::size_t>(threads, chores_.count))
-      threads_.emplace_back([this] { serve(); });
+      threads_.emplace_back([this] { run_worker(); });
   } catch (const std::system_error&) {
     stop_.request_stop();
     throw Error{"cannot start that many threads; lower --readers or --list-workers"};
@@ -25,13 +25,13 @@ Crew::~Crew() { stop_.request_stop(); }
 void Crew::allow(std::size_t tasks) {
   const std::scoped_lock lock{mutex_};
   allowed_ = tasks;
-  may_begin_.notify_all();
+  may_start_.notify_all();
 }
 
-bool Crew::wait_for(std::size_t tasks, Seconds patience) {
+bool Crew::wait_for(std::size_t tasks, Seconds timeout) {
   std::unique_lock lock{mutex_};
   awaited_ = tasks;
-  const bool reached = progressed_.wait_for(lock, patience, [&] {
+  const bool reached = progressed_.wait_for(lock, timeout, [&] {
     return failure_ || (running_.empty() ? next_ : *running_.begin()) >= tasks;
   });
   if (failure_) std::rethrow_exception(failure_);
@@ -52,11 +52,11 @@ Seconds Crew::elapsed() const {
   return latest_ - began_;
 }
 
-void Crew::serve() {
-  token_of_this_thread = stop_.get_token();
+void Crew::run_worker() {
+  thread_stop_token = stop_.get_token();
   IoBuffer buffer;
   std::unique_lock lock{mutex_};
-  while (may_begin_.wait(lock, token_of_this_thread,
+  while (may_start_.wait(lock, thread_stop_token,
                          [&] { return next_ < allowed_ || next_ == count(); })) {
     if (next_ == count() || stop_.stop_requested()) return;
     const std::size_t task = next_++;
@@ -77,16 +77,15 @@ void Crew::serve() {
   }
 }
 
-std::stop_token crew_stop_token() { return token_of_this_thread; }
+std::stop_token crew_stop_token() { return thread_stop_token; }
 
 void pause_until(Clock::time_point moment) {
   if (moment > Clock::now()) {
     std::mutex alone;
     std::unique_lock lock{alone};
-    std::condition_variable_any{}.wait_until(lock, token_of_this_thread, moment,
-                                             [] { return false; });
+    std::condition_variable_any{}.wait_until(lock, thread_stop_token, moment, [] { return false; });
   }
-  if (token_of_this_thread.stop_requested()) throw Error{"stopped"};
+  if (thread_stop_token.stop_requested()) throw Error{"stopped"};
 }
 
 }  // namespace gradex

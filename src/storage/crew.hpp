@@ -31,7 +31,7 @@ class Crew {
   void allow(std::size_t tasks);
 
   /// Returns whether the first `tasks` finish within `timeout`. Rethrows a task's exception.
-  bool wait_for(std::size_t tasks, Seconds patience);
+  bool wait_for(std::size_t tasks, Seconds timeout);
   /// Waits for all tasks.
   void finish();
 
@@ -41,11 +41,11 @@ class Crew {
   Seconds elapsed() const;
 
  private:
-  void serve();
+  void run_worker();
 
   Chores chores_;
   mutable std::mutex mutex_;
-  std::condition_variable_any may_begin_;
+  std::condition_variable_any may_start_;
   std::condition_variable progressed_;
   std::stop_source stop_;
   std::size_t allowed_;

@@ -58,7 +58,7 @@ Shard SeededSet::shard(ElementRange range) const {
 Chores SeededSet::generation(ElementRange range, Shard& shard, Temporaries& written) const {
   shard.checksums.resize(range.count);
   return {range.count, [*this, range, &shard, &written](std::size_t i, IoBuffer& buffer) {
-            const auto bytes = buffer.room_for(sample_bytes).first(sample_bytes);
+            const auto bytes = buffer.reserve(sample_bytes).first(sample_bytes);
             fill_seeded(bytes, scramble(seed) + range.first + i);
             shard.checksums[i] = checksum_of(bytes);
             written.store().write(written.add(shard.objects[i].key), bytes);

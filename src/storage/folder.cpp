@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Linux transfers just under 2 GiB at most in one read() or write().
-constexpr std::size_t longest_call = GiB;
+constexpr std::size_t max_io_bytes = GiB;
 
 class OpenFile {
  public:
@@ -44,7 +44,7 @@ int write_file(const fs::path& path, Bytes bytes, bool durable) {
   OpenFile file{path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW};
   if (!file.is_open()) return errno;
   while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), std::min(bytes.size(), longest_call));
+    const ssize_t written = write(file.get(), bytes.data(), std::min(bytes.size(), max_io_bytes));
     if (written < 0 && errno != EINTR) return errno;
     bytes = bytes.subspan(std::max<ssize_t>(written, 0));
   }
@@ -107,7 +107,7 @@ class Folder final : public Store {
     std::size_t done = 0;
     while (done < room.size()) {
       const ssize_t got =
-          ::read(file.get(), &room[done], std::min(room.size() - done, longest_call));
+          ::read(file.get(), &room[done], std::min(room.size() - done, max_io_bytes));
       if (got < 0 && errno == EINTR) continue;
       if (got < 0) return -errno;
       done += got;

@@ -12,7 +12,7 @@
 namespace gradex {
 namespace {
 
-constexpr int deepest_folder = 32;
+constexpr int max_folder_depth = 32;
 
 /// readdir() returns names in no order, so each directory is read and sorted once per listing.
 /// After that, a page costs one stat() for each of its files.
@@ -73,9 +73,9 @@ class FolderListing {
   }
 
   void walk(const std::string& folder, const KeyRange& range, Page& page) {
-    if (std::count(folder.begin(), folder.end(), '/') > deepest_folder) {
+    if (std::count(folder.begin(), folder.end(), '/') > max_folder_depth) {
       fail<Error>("{} is past the limit of {} folders deep; check for a loop of symbolic links",
-                  root_ + folder, deepest_folder);
+                  root_ + folder, max_folder_depth);
     }
     const OpenFolder open{opendir((root_ + folder).c_str()), closedir};
     if (!open && errno == ENOENT) return;

@@ -17,7 +17,7 @@ class RangeCutter {
   void learn(const KeyRange& asked, const Page& page);
 
   /// Returns whether the store is known to have no key above `key`.
-  bool is_past_the_end(const std::string& key) const { return ceiling_ && key >= *ceiling_; }
+  bool is_past_the_end(const std::string& key) const { return last_key_ && key >= *last_key_; }
 
   /// Returns at most `most` ascending split points between the page's last key and `last`.
   std::vector<std::string> cuts(const Page& page, const std::optional<std::string>& last,
@@ -28,13 +28,13 @@ class RangeCutter {
   std::vector<std::string> cuts_at(const std::string& key, std::size_t position,
                                    const std::optional<std::string>& limit) const;
 
-  void learn_parting(const std::string& a, const std::string& b);
+  void learn_difference(const std::string& a, const std::string& b);
 
-  std::set<std::string> letters_;    ///< The characters at which adjacent keys differ.
-  std::set<std::size_t> depths_;     ///< The byte positions at which they differ.
-  std::set<std::string> landmarks_;  ///< The first key of each page.
+  std::set<std::string> characters_;  ///< The characters at which adjacent keys differ.
+  std::set<std::size_t> depths_;      ///< The byte positions at which they differ.
+  std::set<std::string> first_keys_;  ///< The first key of each page.
   std::size_t shared_bytes_;
-  std::optional<std::string> ceiling_;
+  std::optional<std::string> last_key_;
 };
 
 }  // namespace gradex

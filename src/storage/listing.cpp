@@ -33,13 +33,13 @@ void Listing::work() {
       lock.unlock();
       Page page = pager_(range);
       lock.lock();
-      if (!absorb(range, std::move(page))) break;
+      if (!record_page(range, std::move(page))) break;
     }
     if (--open_ranges_ == 0) changed_.notify_all();
   }
 }
 
-bool Listing::absorb(KeyRange& range, Page page) {
+bool Listing::record_page(KeyRange& range, Page page) {
   std::vector<Object>& objects = page.objects;
   const std::string* before = &range.after;
   for (const Object& object : objects) {

@@ -29,7 +29,7 @@ class Listing {
  private:
   void work();
   /// Records a page, and narrows `range` to what this worker keeps. Returns whether any remains.
-  bool absorb(KeyRange& range, Page page);
+  bool record_page(KeyRange& range, Page page);
 
   std::string name_;
   Pager pager_;

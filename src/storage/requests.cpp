@@ -11,7 +11,7 @@ Requests::Requests(const Store& data, const Shard& shard, Fetching fetching,
       fetching_{fetching},
       temporaries_{temporaries},
       prefix_{std::move(prefix)} {
-  const std::size_t most = fetching == Fetching::single ? 1 : most_composed;
+  const std::size_t most = fetching == Fetching::single ? 1 : max_composed;
   std::size_t bytes = 0;
   for (std::size_t sample = 0; sample < shard.size(); ++sample) {
     bytes += shard.objects[sample].bytes;

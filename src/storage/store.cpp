@@ -23,7 +23,7 @@ Pager Store::pager(const std::string& prefix) const {
 }
 
 Bytes Store::read(const Object& object, IoBuffer& buffer) const {
-  const std::span<std::byte> room = buffer.room_for(object.bytes + 1);
+  const std::span<std::byte> room = buffer.reserve(object.bytes + 1);
   const auto first_byte = throttle_.begin();
   const std::size_t bytes = get(object.key, room);
   if (bytes != object.bytes) {

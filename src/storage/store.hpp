@@ -15,7 +15,7 @@ namespace gradex {
 inline constexpr std::string_view own_prefix = "gradex-io/";
 /// These are the limits of Cloud Storage. S3 has the same page size.
 inline constexpr std::size_t keys_per_page = 1000;
-inline constexpr std::size_t most_composed = 32;
+inline constexpr std::size_t max_composed = 32;
 
 struct Object {
   std::string key;

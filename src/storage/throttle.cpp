@@ -5,16 +5,16 @@
 namespace gradex {
 
 Clock::time_point Throttle::begin() const {
-  pause_for(slowness_.first_byte);
+  pause_for(settings_.first_byte);
   return Clock::now();
 }
 
 void Throttle::end(Clock::time_point first_byte, std::size_t bytes) {
-  if (slowness_.rate && bytes > 0) {
+  if (settings_.rate && bytes > 0) {
     std::unique_lock lock{mutex_};
     const auto through = link_free_ = std::max(link_free_, first_byte) +
                                       std::chrono::duration_cast<Clock::duration>(
-                                          Seconds{static_cast<double>(bytes) / *slowness_.rate});
+                                          Seconds{static_cast<double>(bytes) / *settings_.rate});
     lock.unlock();
     pause_until(through);
   }

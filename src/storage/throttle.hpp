@@ -27,7 +27,7 @@ struct StoreTraffic {
 class Throttle {
  public:
   /// Call this only while no request is in flight.
-  void set(Slowness slowness) { slowness_ = slowness; }
+  void set(Slowness settings) { settings_ = settings; }
 
   /// Waits for the added latency, and returns the time of the first byte.
   Clock::time_point begin() const;
@@ -38,7 +38,7 @@ class Throttle {
   StoreTraffic traffic() const { return {requests_, bytes_, retries_}; }
 
  private:
-  Slowness slowness_;
+  Slowness settings_;
   std::mutex mutex_;
   Clock::time_point link_free_;
   std::atomic<std::size_t> requests_ = 0;

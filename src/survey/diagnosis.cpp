@@ -15,27 +15,27 @@
 namespace gradex {
 namespace {
 
-constexpr double slow_share_of_a_part = 0.9;
+constexpr double min_slow_share = 0.9;
 
 /// If two parts explain equally many flows, the one whose kind is listed first is reported.
 enum class PartKind { end, cable, uplinks };
-enum class Way { both, out, in };  ///< `out` is from an end, a leaf or a cable's `a`.
+enum class FlowDirection { both, out, in };  ///< `out` is from an end, a leaf or a cable's `a`.
 
 struct Suspect {
   PartKind kind;
-  Way way;
+  FlowDirection direction;
   int index;
 
   bool operator<(const Suspect& other) const {
-    return std::tie(kind, way, index) < std::tie(other.kind, other.way, other.index);
+    return std::tie(kind, direction, index) < std::tie(other.kind, other.direction, other.index);
   }
 };
 
 using FlowList = std::vector<int>;
 
-class Inquiry {
+class FaultSearch {
  public:
-  Inquiry(const Terrain& terrain, std::span<const FlowTime> times, double least_slowdown)
+  FaultSearch(const Terrain& terrain, std::span<const FlowTime> times, double least_slowdown)
       : terrain_{terrain},
         fabric_{terrain.fabric()},
         times_{times},
@@ -48,77 +48,78 @@ class Inquiry {
   }
 
   std::vector<Finding> findings() {
-    std::map<Suspect, FlowList> guilty = flows_of_;
-    std::erase_if(guilty, [&](const auto& part) { return !is_slow_throughout(part.second); });
-    while (blame_likeliest(guilty)) {
+    std::map<Suspect, FlowList> suspects = flows_of_;
+    std::erase_if(suspects, [&](const auto& part) { return !is_mostly_slow(part.second); });
+    while (report_best_suspect(suspects)) {
     }
     if (terrain_.is_of_ranks()) return findings_;
-    while (blame_some_uplink()) {
+    while (report_one_uplink()) {
     }
-    while (!unexplained_.empty()) blame_path(times_[*unexplained_.begin()].flow);
+    while (!unexplained_.empty()) report_path(times_[*unexplained_.begin()].flow);
     return findings_;
   }
 
  private:
-  void note(PartKind kind, Way way, int index, int flow) {
-    flows_of_[{kind, Way::both, index}].push_back(flow);
-    if (way != Way::both) flows_of_[{kind, way, index}].push_back(flow);
+  void add_flow(PartKind kind, FlowDirection direction, int index, int flow) {
+    flows_of_[{kind, FlowDirection::both, index}].push_back(flow);
+    if (direction != FlowDirection::both) flows_of_[{kind, direction, index}].push_back(flow);
   }
 
   void trace(int i) {
     const Flow flow = times_[i].flow;
-    note(PartKind::end, Way::out, flow.from, i);
-    note(PartKind::end, Way::in, flow.to, i);
+    add_flow(PartKind::end, FlowDirection::out, flow.from, i);
+    add_flow(PartKind::end, FlowDirection::in, flow.to, i);
     if (terrain_.crosses_leaves(flow)) {
-      note(PartKind::uplinks, Way::out, terrain_.leaves()->group_of(flow.from), i);
-      note(PartKind::uplinks, Way::in, terrain_.leaves()->group_of(flow.to), i);
+      add_flow(PartKind::uplinks, FlowDirection::out, terrain_.leaves()->group_of(flow.from), i);
+      add_flow(PartKind::uplinks, FlowDirection::in, terrain_.leaves()->group_of(flow.to), i);
     }
-    for (const int link : terrain_.certain_links(flow)) {
+    for (const int link : terrain_.unavoidable_links(flow)) {
       const auto reached = end_at_.find(fabric_->to(link));
       if (reached != end_at_.end() && reached->second != flow.to)
-        note(PartKind::end, Way::both, reached->second, i);
-      note(PartKind::cable, link % 2 == 0 ? Way::out : Way::in, link / 2, i);
+        add_flow(PartKind::end, FlowDirection::both, reached->second, i);
+      add_flow(PartKind::cable, link % 2 == 0 ? FlowDirection::out : FlowDirection::in, link / 2,
+               i);
     }
   }
 
-  bool is_slow_throughout(const FlowList& flows) const {
+  bool is_mostly_slow(const FlowList& flows) const {
     const auto slow =
         std::count_if(flows.begin(), flows.end(), [&](int i) { return slowdown_[i] > 0; });
-    return static_cast<double>(slow) >= slow_share_of_a_part * static_cast<double>(flows.size());
+    return static_cast<double>(slow) >= min_slow_share * static_cast<double>(flows.size());
   }
 
-  FlowList still_open(FlowList flows) const {
+  FlowList unexplained_in(FlowList flows) const {
     std::erase_if(flows, [&](int i) { return !unexplained_.contains(i); });
     return flows;
   }
 
-  bool blame_likeliest(const std::map<Suspect, FlowList>& guilty) {
+  bool report_best_suspect(const std::map<Suspect, FlowList>& suspects) {
     FlowList most;
-    const Suspect* likeliest = nullptr;
-    for (const auto& [suspect, flows] : guilty) {
-      FlowList open = still_open(flows);
+    const Suspect* best = nullptr;
+    for (const auto& [suspect, flows] : suspects) {
+      FlowList open = unexplained_in(flows);
       if (open.size() <= most.size()) continue;
       most = std::move(open);
-      likeliest = &suspect;
+      best = &suspect;
     }
-    if (!likeliest) return false;
-    Finding finding = describe(*likeliest);
-    for (const auto& [other, flows] : guilty) {
-      const bool is_twin = other.kind == likeliest->kind && other.index != likeliest->index;
-      if (is_twin && flows == guilty.at(*likeliest))
+    if (!best) return false;
+    Finding finding = describe(*best);
+    for (const auto& [other, flows] : suspects) {
+      const bool is_same_kind = other.kind == best->kind && other.index != best->index;
+      if (is_same_kind && flows == suspects.at(*best))
         finding.alternatives.push_back(describe(other).part);
     }
-    conclude(std::move(finding), most);
+    add_finding(std::move(finding), most);
     return true;
   }
 
   /// A single slow uplink among several affects only the flows that the switch routes over it.
-  bool blame_some_uplink() {
+  bool report_one_uplink() {
     FlowList most;
     int leaf = -1;
     for (const auto& [suspect, flows] : flows_of_) {
-      if (suspect.kind != PartKind::uplinks || suspect.way != Way::both) continue;
-      FlowList open = still_open(flows);
+      if (suspect.kind != PartKind::uplinks || suspect.direction != FlowDirection::both) continue;
+      FlowList open = unexplained_in(flows);
       std::set<int> inside;
       std::set<int> outside;
       for (const int i : open) {
@@ -130,48 +131,49 @@ class Inquiry {
       leaf = suspect.index;
     }
     if (leaf < 0) return false;
-    Finding finding = describe({PartKind::uplinks, Way::both, leaf});
+    Finding finding = describe({PartKind::uplinks, FlowDirection::both, leaf});
     finding.part = "one of " + finding.part;
     if (terrain_.leaves()->count() == 2)
-      finding.alternatives = {"one of " + describe({PartKind::uplinks, Way::both, 1 - leaf}).part};
-    conclude(std::move(finding), most);
+      finding.alternatives = {"one of " +
+                              describe({PartKind::uplinks, FlowDirection::both, 1 - leaf}).part};
+    add_finding(std::move(finding), most);
     return true;
   }
 
-  void blame_path(Flow flow) {
-    FlowList flows = still_open(flows_of_.at({PartKind::end, Way::both, flow.from}));
+  void report_path(Flow flow) {
+    FlowList flows = unexplained_in(flows_of_.at({PartKind::end, FlowDirection::both, flow.from}));
     std::erase_if(flows, [&](int i) {
       return std::minmax(times_[i].flow.from, times_[i].flow.to) != std::minmax(flow.from, flow.to);
     });
     const std::string& from = terrain_.name(flow.from);
-    conclude({"link",
-              fmt::format("the path between {} and {}", from, terrain_.name(flow.to)),
-              flows.size() == 1 ? "from " + from : "",
-              {flow.from, flow.to}},
-             flows);
+    add_finding({"link",
+                 fmt::format("the path between {} and {}", from, terrain_.name(flow.to)),
+                 flows.size() == 1 ? "from " + from : "",
+                 {flow.from, flow.to}},
+                flows);
   }
 
   Finding describe(const Suspect& suspect) const {
-    const auto by_way = [&](const std::string& out, const std::string& in) {
-      if (suspect.way == Way::both) return std::string{};
-      return suspect.way == Way::out ? out : in;
+    const auto by_direction = [&](const std::string& out, const std::string& in) {
+      if (suspect.direction == FlowDirection::both) return std::string{};
+      return suspect.direction == FlowDirection::out ? out : in;
     };
     if (suspect.kind == PartKind::end) {
       return {terrain_.is_of_ranks() ? "rank" : "host",
               terrain_.name(suspect.index),
-              by_way("sending", "receiving"),
+              by_direction("sending", "receiving"),
               {suspect.index}};
     }
     if (suspect.kind == PartKind::uplinks) {
       const auto hosts = terrain_.leaves()->members(suspect.index);
       return {"link",
               "the uplinks of " + terrain_.leaf_name(suspect.index),
-              by_way("upwards", "downwards"),
+              by_direction("upwards", "downwards"),
               {hosts.begin(), hosts.end()}};
     }
     const Cable& cable = fabric_->cables()[suspect.index];
     return {"link", fabric_->cable_name(suspect.index),
-            by_way("from " + fabric_->name(cable.a), "from " + fabric_->name(cable.b)),
+            by_direction("from " + fabric_->name(cable.a), "from " + fabric_->name(cable.b)),
             ends_near(cable)};
   }
 
@@ -189,7 +191,7 @@ class Inquiry {
     return {near.begin(), near.end()};
   }
 
-  void conclude(Finding finding, const FlowList& flows) {
+  void add_finding(Finding finding, const FlowList& flows) {
     std::vector<double> factors;
     for (const int i : flows) {
       factors.push_back(slowdown_[i]);
@@ -216,13 +218,15 @@ class Inquiry {
 std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> times,
                               double least_slowdown) {
   // Ranks are compared at equal distance, as shared caches are faster. Hosts are all compared.
-  const auto like = [&](Flow flow) { return terrain.is_of_ranks() ? terrain.distance(flow) : 0; };
+  const auto class_of = [&](Flow flow) {
+    return terrain.is_of_ranks() ? terrain.distance(flow) : 0;
+  };
   std::map<int, std::vector<double>> medians;
-  for (const FlowTime& time : times) medians[like(time.flow)].push_back(time.median);
+  for (const FlowTime& time : times) medians[class_of(time.flow)].push_back(time.median);
   for (auto& entry : medians) std::sort(entry.second.begin(), entry.second.end());
   std::vector<double> factors;
   for (const FlowTime& time : times) {
-    const std::vector<double>& peers = medians.at(like(time.flow));
+    const std::vector<double>& peers = medians.at(class_of(time.flow));
     const double healthy = peers[peers.size() / 10];
     factors.push_back(time.low >= least_slowdown * healthy ? time.median / healthy : 0);
   }
@@ -231,7 +235,7 @@ std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> 
 
 std::vector<Finding> diagnose(const Terrain& terrain, std::span<const FlowTime> times,
                               double least_slowdown) {
-  return Inquiry{terrain, times, least_slowdown}.findings();
+  return FaultSearch{terrain, times, least_slowdown}.findings();
 }
 
 }  // namespace gradex

@@ -48,15 +48,15 @@ bool Terrain::crosses_leaves(Flow flow) const {
 
 int Terrain::distance(Flow flow) const {
   if (router_) return router_->hops(endpoints_[flow.from], endpoints_[flow.to]);
-  const auto parts_them = [&](const Groups& level) {
+  const auto separates = [&](const Groups& level) {
     return level.group_of(flow.from) != level.group_of(flow.to);
   };
   return crosses_leaves(flow)
              ? 1
-             : static_cast<int>(std::count_if(domains_.begin(), domains_.end(), parts_them));
+             : static_cast<int>(std::count_if(domains_.begin(), domains_.end(), separates));
 }
 
-std::vector<int> Terrain::certain_links(Flow flow) const {
+std::vector<int> Terrain::unavoidable_links(Flow flow) const {
   std::vector<int> links;
   if (!router_) return links;
   const Routing routing = exact_routes_ ? Routing::single : Routing::spread;
@@ -68,7 +68,7 @@ std::vector<int> Terrain::certain_links(Flow flow) const {
 }
 
 std::vector<int> Terrain::resources(Flow flow) const {
-  if (exact_routes_) return certain_links(flow);
+  if (exact_routes_) return unavoidable_links(flow);
   // The switch's choice of uplink is unknown, so a leaf sends one flow and receives one at a time.
   if (crosses_leaves(flow))
     return {2 * leaves_->group_of(flow.from), 2 * leaves_->group_of(flow.to) + 1};

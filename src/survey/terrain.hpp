@@ -43,7 +43,7 @@ class Terrain {
   /// Returns a number that grows with the distance between the ends, or 0 if that is unknown.
   int distance(Flow flow) const;
   /// Returns the fabric's links that the flow crosses on every route that it may take.
-  std::vector<int> certain_links(Flow flow) const;
+  std::vector<int> unavoidable_links(Flow flow) const;
   /// Returns IDs for the links that the flow may use, or else for the uplinks of its leaves.
   std::vector<int> resources(Flow flow) const;
 

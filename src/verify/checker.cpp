@@ -13,7 +13,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_transfers = 20'000'000;
+constexpr std::size_t max_transfers = 20'000'000;
 
 std::vector<Schedule> all_schedules(int ranks, const std::function<Schedule(int)>& schedule_of) {
   std::vector<Schedule> schedules;
@@ -23,8 +23,8 @@ std::vector<Schedule> all_schedules(int ranks, const std::function<Schedule(int)
     for (const Lane& lane : schedules.back().lanes) {
       for (const Step& step : lane.steps) transfers += step.transfers.size();
     }
-    if (transfers > most_transfers) {
-      fail<Unsupported>("its schedules exceed the checker's limit of {} transfers", most_transfers);
+    if (transfers > max_transfers) {
+      fail<Unsupported>("its schedules exceed the checker's limit of {} transfers", max_transfers);
     }
   }
   return schedules;
@@ -35,14 +35,14 @@ std::vector<Schedule> all_schedules(int ranks, const std::function<Schedule(int)
 Verdict check(const Problem& problem, const std::function<Schedule(int)>& schedule_of) {
   const std::vector<Schedule> schedules = all_schedules(problem.ranks(), schedule_of);
   try {
-    check_form(problem, schedules);
-    const Holdings holdings = simulate(problem, schedules);
-    check_outcome(problem, holdings);
-    return {.steps = holdings.longest_chain,
-            .most_sent = static_cast<double>(holdings.most_blocks_sent) / holdings.blocks,
-            .blocks = holdings.blocks,
-            .blocks_checked = static_cast<int>(holdings.tracked.size())};
-  } catch (const Flaw& flaw) {
+    check_well_formed(problem, schedules);
+    const FinalState state = execute_symbolically(problem, schedules);
+    check_postcondition(problem, state);
+    return {.steps = state.longest_chain,
+            .most_sent = static_cast<double>(state.max_blocks_sent) / state.blocks,
+            .blocks = state.blocks,
+            .blocks_checked = static_cast<int>(state.tracked.size())};
+  } catch (const ScheduleError& flaw) {
     return {.flaw = flaw.what()};
   }
 }

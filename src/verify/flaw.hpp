@@ -5,7 +5,7 @@
 namespace gradex {
 
 /// Reports an error in a schedule. check() catches it and returns its message.
-class Flaw : public Error {
+class ScheduleError : public Error {
  public:
   using Error::Error;
 };

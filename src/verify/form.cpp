@@ -18,7 +18,7 @@ BlockRange reach_of(const Step& step, const Transfer& transfer) {
 void check_transfer(const Problem& problem, const Schedule& schedule, const Step& step,
                     const Transfer& transfer, int rank) {
   const auto refuse = [&](std::string_view why) {
-    fail<Flaw>("rank {} cannot {}: {}", rank, describe(transfer), why);
+    fail<ScheduleError>("rank {} cannot {}: {}", rank, describe(transfer), why);
   };
   const BlockRange reach = reach_of(step, transfer);
   if (!inside(reach, schedule.all()) || !inside(transfer.blocks, reach)) refuse("no such blocks");
@@ -36,7 +36,7 @@ void check_transfer(const Problem& problem, const Schedule& schedule, const Step
 }
 
 /// Lanes advance independently, so a block that two of them use would be a data race.
-void check_lanes_apart(const Schedule& schedule, int rank) {
+void check_lanes_disjoint(const Schedule& schedule, int rank) {
   if (schedule.lanes.size() < 2) return;
   std::vector<const Lane*> lane_of(schedule.blocks);
   for (const Lane& lane : schedule.lanes) {
@@ -45,7 +45,7 @@ void check_lanes_apart(const Schedule& schedule, int rank) {
         const BlockRange reach = reach_of(step, transfer);
         for (int block = reach.first; block < reach.end(); ++block) {
           if (lane_of[block] && lane_of[block] != &lane) {
-            fail<Flaw>("two lanes of rank {} use block {}", rank, block);
+            fail<ScheduleError>("two lanes of rank {} use block {}", rank, block);
           }
           lane_of[block] = &lane;
         }
@@ -56,27 +56,28 @@ void check_lanes_apart(const Schedule& schedule, int rank) {
 
 }  // namespace
 
-void check_form(const Problem& problem, std::span<const Schedule> schedules) {
+void check_well_formed(const Problem& problem, std::span<const Schedule> schedules) {
   const Schedule& first = schedules.front();
   if (first.blocks < 1 ||
       (has_block_per_rank(problem.collective) && first.blocks != problem.ranks())) {
-    fail<Flaw>("{} blocks are not valid for {} on {} ranks", first.blocks,
-               collective_names[problem.collective], problem.ranks());
+    fail<ScheduleError>("{} blocks are not valid for {} on {} ranks", first.blocks,
+                        collective_names[problem.collective], problem.ranks());
   }
   for (int rank = 0; rank < problem.ranks(); ++rank) {
     const Schedule& schedule = schedules[rank];
     if (schedule.blocks != first.blocks || schedule.lanes.size() != first.lanes.size()) {
-      fail<Flaw>("ranks 0 and {} disagree on the number of blocks or lanes", rank);
+      fail<ScheduleError>("ranks 0 and {} disagree on the number of blocks or lanes", rank);
     }
     for (const Lane& lane : schedule.lanes) {
       for (const Step& step : lane.steps) {
-        if (step.repeat < 1) fail<Flaw>("rank {} repeats a round {} times", rank, step.repeat);
+        if (step.repeat < 1)
+          fail<ScheduleError>("rank {} repeats a round {} times", rank, step.repeat);
         for (const Transfer& transfer : step.transfers) {
           check_transfer(problem, schedule, step, transfer, rank);
         }
       }
     }
-    check_lanes_apart(schedule, rank);
+    check_lanes_disjoint(schedule, rank);
   }
 }
 

@@ -8,6 +8,6 @@
 namespace gradex {
 
 /// Checks the rules that need no execution, such as valid ranks and blocks. Throws ScheduleError.
-void check_form(const Problem& problem, std::span<const Schedule> schedules);
+void check_well_formed(const Problem& problem, std::span<const Schedule> schedules);
 
 }  // namespace gradex

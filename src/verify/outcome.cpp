@@ -9,32 +9,33 @@ void expect_full_sum(const Problem& problem, const Terms& terms, Term value, int
   std::vector<bool> counted(problem.ranks());
   for (const Terms::Origin origin : terms.origins(value, problem.ranks() + 1)) {
     if (!problem.is_worker(origin.rank)) {
-      fail<Flaw>("block {} of rank {} counts rank {}, which is a server and has no input", block,
-                 rank, origin.rank);
+      fail<ScheduleError>("block {} of rank {} counts rank {}, which is a server and has no input",
+                          block, rank, origin.rank);
     }
     if (counted[origin.rank]) {
-      fail<Flaw>("block {} of rank {} counts rank {} twice", block, rank, origin.rank);
+      fail<ScheduleError>("block {} of rank {} counts rank {} twice", block, rank, origin.rank);
     }
     counted[origin.rank] = true;
   }
   for (int worker = 0; worker < problem.ranks(); ++worker) {
     if (problem.is_worker(worker) && !counted[worker]) {
-      fail<Flaw>("block {} of rank {} lacks the contribution of rank {}", block, rank, worker);
+      fail<ScheduleError>("block {} of rank {} lacks the contribution of rank {}", block, rank,
+                          worker);
     }
   }
 }
 
-void check_allreduce(const Problem& problem, const Holdings& holdings, std::size_t place) {
-  const int block = holdings.tracked[place];
+void check_allreduce(const Problem& problem, const FinalState& state, std::size_t slot) {
+  const int block = state.tracked[slot];
   int first = -1;
   for (int rank = 0; rank < problem.ranks(); ++rank) {
-    const Term value = holdings.values[rank][place];
-    if (!problem.is_worker(rank) || (first >= 0 && value == holdings.values[first][place]))
-      continue;
-    expect_full_sum(problem, holdings.terms, value, rank, block);
+    const Term value = state.values[rank][slot];
+    if (!problem.is_worker(rank) || (first >= 0 && value == state.values[first][slot])) continue;
+    expect_full_sum(problem, state.terms, value, rank, block);
     if (first >= 0) {
-      fail<Flaw>("ranks {} and {} add up block {} in different orders, so their bits can differ",
-                 first, rank, block);
+      fail<ScheduleError>(
+          "ranks {} and {} add up block {} in different orders, so their bits can differ", first,
+          rank, block);
     }
     first = rank;
   }
@@ -46,28 +47,28 @@ Terms::Origin origin_of(const Problem& problem, int rank, int block) {
   return {block, problem.collective == Collective::alltoall ? rank : block};
 }
 
-void check_moved(const Problem& problem, const Holdings& holdings, std::size_t place) {
-  const int block = holdings.tracked[place];
+void check_moved(const Problem& problem, const FinalState& state, std::size_t slot) {
+  const int block = state.tracked[slot];
   for (int rank = 0; rank < problem.ranks(); ++rank) {
     const Terms::Origin origin = origin_of(problem, rank, block);
-    if (holdings.values[rank][place] != Terms::start(origin.rank, origin.block)) {
-      fail<Flaw>("block {} of rank {} does not end as block {} of rank {}", block, rank,
-                 origin.block, origin.rank);
+    if (state.values[rank][slot] != Terms::start(origin.rank, origin.block)) {
+      fail<ScheduleError>("block {} of rank {} does not end as block {} of rank {}", block, rank,
+                          origin.block, origin.rank);
     }
   }
 }
 
 }  // namespace
 
-void check_outcome(const Problem& problem, const Holdings& holdings) {
-  for (std::size_t place = 0; place < holdings.tracked.size(); ++place) {
+void check_postcondition(const Problem& problem, const FinalState& state) {
+  for (std::size_t slot = 0; slot < state.tracked.size(); ++slot) {
     if (problem.collective == Collective::allreduce) {
-      check_allreduce(problem, holdings, place);
+      check_allreduce(problem, state, slot);
     } else if (problem.collective == Collective::reduce_scatter) {
-      const int owner = holdings.tracked[place];
-      expect_full_sum(problem, holdings.terms, holdings.values[owner][place], owner, owner);
+      const int owner = state.tracked[slot];
+      expect_full_sum(problem, state.terms, state.values[owner][slot], owner, owner);
     } else {
-      check_moved(problem, holdings, place);
+      check_moved(problem, state, slot);
     }
   }
 }

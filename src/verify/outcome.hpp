@@ -5,6 +5,6 @@
 namespace gradex {
 
 /// Checks the final values against the definition of the collective. Throws ScheduleError.
-void check_outcome(const Problem& problem, const Holdings& holdings);
+void check_postcondition(const Problem& problem, const FinalState& state);
 
 }  // namespace gradex

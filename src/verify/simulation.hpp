@@ -9,16 +9,16 @@
 namespace gradex {
 
 /// The symbolic values that every rank holds after all schedules have finished.
-struct Holdings {
+struct FinalState {
   int blocks;
   std::vector<int> tracked;               ///< All blocks, or on many ranks a sample, ascending.
   std::vector<std::vector<Term>> values;  ///< Indexed by rank, then by position in `tracked`.
   Terms terms;
   int longest_chain = 0;
-  long long most_blocks_sent = 0;
+  long long max_blocks_sent = 0;
 };
 
 /// Throws ScheduleError on a deadlock, or if a matched send and receive have different blocks.
-Holdings simulate(const Problem& problem, std::span<const Schedule> schedules);
+FinalState execute_symbolically(const Problem& problem, std::span<const Schedule> schedules);
 
 }  // namespace gradex
