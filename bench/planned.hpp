@@ -6,7 +6,6 @@
 
 namespace gradex::bench {
 
-/// Adds allreduce cases that run a gradex plan through the public API.
 inline void add_planned_cases(std::vector<Case>& cases, const World& world, const std::string& name,
                               const PlanOptions& options) {
   Communicator communicator{MPI_COMM_WORLD};

@@ -24,7 +24,6 @@ inline int coordinate_along(const Extents& extents, int dimension, int cell) {
   return cell / stride_along(extents, dimension) % extents[dimension];
 }
 
-/// Returns the first cell of every line that runs along `dimension`.
 inline std::vector<int> line_starts(const Extents& extents, int dimension) {
   std::vector<int> starts;
   for (int cell = 0, cells = cells_in(extents); cell < cells; ++cell) {

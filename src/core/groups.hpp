@@ -15,7 +15,6 @@ class Groups {
   /// Makes groups of `size` consecutive ranks. The last group may be smaller.
   static Groups consecutive(int ranks, int size);
 
-  /// Ranks with equal names share a group.
   static Groups by_name(std::span<const std::string> name_of_rank);
 
   int ranks() const { return static_cast<int>(group_of_.size()); }

@@ -27,7 +27,6 @@ struct Emulation {
 
   bool carried_in_full() const;
 
-  /// Loads the fabric, with each cable set to its emulated rate.
   Fabric load() const;
 
   std::string encode() const;

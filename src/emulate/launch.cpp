@@ -59,7 +59,6 @@ std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
   return rates;
 }
 
-/// Returns the launcher named by MPIEXEC, or else the one that gradex was built with, or mpirun.
 std::string find_launcher() {
   for (const std::string& name :
        {environment("MPIEXEC").value_or(GRADEX_MPIEXEC), std::string{"mpirun"}}) {

@@ -39,7 +39,6 @@ class Network {
   void create_veth_pairs() const;
   void route() const;
   void set_up_hosts() const;
-  /// Runs `commands` with `ip -batch` or `tc -batch`.
   void batch(const std::string& tool, const std::string& commands) const;
 
   const Fabric& fabric_;

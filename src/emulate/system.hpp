@@ -28,7 +28,6 @@ class FileDescriptor {
   int number_;
 };
 
-/// Returns false on failure.
 bool write_file(const std::string& path, std::string_view text);
 
 /// Searches PATH, /usr/sbin and /sbin for a program. Returns its path, or "" if it is not found.

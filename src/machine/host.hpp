@@ -13,7 +13,6 @@ std::string kernel_identity();
 
 std::optional<std::string> environment(const char* name);
 
-/// Returns the environment variables whose names start with `prefix`.
 std::map<std::string, std::string> environment_with(std::string_view prefix);
 
 /// Returns "" if the file cannot be read.

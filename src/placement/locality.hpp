@@ -20,7 +20,6 @@ struct Site {
 
   static Site of(const Topology& topology, std::string host, const CpuList& cpus);
 
-  /// These convert a location to and from text, to send it to other ranks.
   std::string encode() const;
   static Site decode(const std::string& text);
 };

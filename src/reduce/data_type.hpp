@@ -28,7 +28,6 @@ constexpr int exact_up_to(DataType type) {
 /// Returns the largest relative rounding error of `type`, or that of a float if it is larger.
 constexpr double unit_roundoff(DataType type) { return 1.0 / exact_up_to(type); }
 
-/// Describes the precision in which sums of `type` are accumulated.
 std::string accumulation_of(DataType type);
 
 void store_element(DataType type, float value, std::byte* element);

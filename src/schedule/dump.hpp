@@ -7,7 +7,6 @@
 
 namespace gradex {
 
-/// Returns text such as "block 3" or "blocks 0..3".
 std::string describe(BlockRange blocks);
 
 /// Returns text such as "send blocks 0..3 to rank 4".

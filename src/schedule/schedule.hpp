@@ -68,7 +68,6 @@ struct Lane {
   void repeat(int times, BlockRange window, std::vector<Transfer> transfers);
 };
 
-/// A position in a lane.
 struct Cursor {
   int step = 0;
   int turn = 0;

@@ -32,7 +32,6 @@ class Crew {
 
   /// Returns whether the first `tasks` finish within `timeout`. Rethrows a task's exception.
   bool wait_for(std::size_t tasks, Seconds timeout);
-  /// Waits for all tasks.
   void finish();
 
   std::size_t count() const { return chores_.count; }

@@ -14,7 +14,6 @@ class SampleCache {
 
   Chores filling();
   std::size_t bytes() const { return bytes_; }
-  /// Returns nothing if the group is not cached.
   std::optional<Bytes> find(std::size_t group) const;
 
  private:

@@ -100,7 +100,6 @@ bool lies_within(const std::string& place, const std::string& folder);
 /// `place` is a folder or a URL. A request fails if it makes no progress for `stall`.
 std::unique_ptr<Store> open_store(const std::string& place, Throttle& throttle, Seconds stall);
 
-/// Returns the object with exactly this key, if there is one.
 std::optional<Object> find_object(const Store& store, const std::string& key);
 
 }  // namespace gradex

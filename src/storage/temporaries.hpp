@@ -21,7 +21,6 @@ class Temporaries {
   /// Stops tracking the objects, which makes them permanent.
   void keep_all();
 
-  /// Returns tasks that remove all currently tracked objects.
   Chores removal();
   /// Returns the folder of the first remaining object, or "" if none remains.
   std::string folder() const;
