@@ -34,20 +34,20 @@ struct Algorithm {
 
   bool uses_groups = false;
   bool uses_grid = false;
-  int most_dimensions = INT_MAX;  ///< Of the grid.
+  int most_dimensions = INT_MAX;  ///< The most that its grid may have.
 
   /// For parameter servers: picks the dedicated ranks, given --servers.
   std::vector<int> (*pick_servers)(const Groups&, std::optional<int> wanted) = nullptr;
 
   Backend backend = Backend::messages;
-  /// With shared memory: what remains of `schedule` between its first and last step, and the
-  /// blocks that a rank holds meanwhile.
+  /// For shared memory within groups: the part of `schedule` between its first and last round, and
+  /// the blocks that a rank holds during that part.
   ScheduleFunction between_groups = nullptr;
   BlockRange (*held_between)(const Problem&, int rank) = nullptr;
 
   bool is_baseline = false;  ///< Speed-ups are relative to this algorithm.
-  int open_mpi_id = 0;       ///< For one of Open MPI's own allreduce algorithms, its number there.
-  std::string_view follows;  ///< For a library's algorithm, the row with its schedule, if any.
+  int open_mpi_id = 0;       ///< The number of a forced algorithm in Open MPI.
+  std::string_view follows;  ///< The row with a library algorithm's schedule, if any.
 
   bool is_auto() const { return backend == Backend::automatic; }
   /// Whether a communication library executes it, so that its messages are not known.

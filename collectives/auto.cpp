@@ -1,5 +1,5 @@
-// The choice behind `auto`. On one node shared memory wins at every size. Across nodes the choice
-// follows step and byte counts: few steps for short vectors, few bytes for long ones.
+// The built-in rule for `auto`. On one node, shared memory is fastest at every size. Across nodes,
+// short vectors get the algorithm with the fewest rounds, and long ones that with the fewest bytes.
 #include <bit>
 
 #include "collectives/catalogue.hpp"
@@ -8,10 +8,10 @@
 namespace gradex {
 namespace {
 
-/// Up to here a message costs little more than an empty one.
+/// Up to this size, a message costs little more than an empty one.
 constexpr std::size_t latency_bound_bytes = 8 * KiB;
 
-/// From here each of a ring's many messages is long enough to pay for its start.
+/// From this block size, the latency of a ring's many messages is small beside their transfer time.
 constexpr std::size_t ring_block_bytes = 32 * KiB;
 
 std::string_view best_name(const Request& request, std::size_t bytes, bool shared_memory) {
@@ -19,7 +19,7 @@ std::string_view best_name(const Request& request, std::size_t bytes, bool share
   const bool is_short = bytes <= latency_bound_bytes;
   if (request.collective == Collective::broadcast) return is_short ? "butterfly" : "tree";
 
-  // Halving-doubling sends a ring's bytes in fewer steps, but only at a power of two.
+  // Halving-doubling sends as few bytes as a ring in fewer rounds, but only at a power of two.
   const bool ring_pays = bytes / groups.ranks() >= ring_block_bytes;
   const auto halves = [](int count) { return std::has_single_bit(static_cast<unsigned>(count)); };
   if (request.collective == Collective::allreduce) {
@@ -32,7 +32,7 @@ std::string_view best_name(const Request& request, std::size_t bytes, bool share
   return ring_pays && !halves(groups.ranks()) ? "ring" : "halving-doubling";
 }
 
-/// All three use every port. They trade steps against bytes on the busiest link.
+/// All three grid algorithms use every port. They trade rounds against bytes on the busiest link.
 std::string_view best_on_grid(const Grid& grid, std::size_t bytes) {
   const std::size_t block_bytes = bytes / (2 * grid.dimensions() * grid.ranks());
   if (block_bytes >= ring_block_bytes && grid.dimensions() <= 2) return "hamiltonian";

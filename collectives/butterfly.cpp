@@ -1,6 +1,6 @@
-// Recursive doubling: at step k, ranks 2^k apart swap their whole vectors and add.
-// The fewest steps of any allreduce, so it suits short vectors. Other rank counts than powers of
-// two take two more steps. Its broadcast is the binomial tree. Scratch: one message.
+// Recursive doubling: in round k, ranks 2^k apart exchange their whole vectors and add them. It has
+// the fewest rounds of any allreduce, so it suits short vectors. A rank count that is not a power
+// of two takes two more rounds. Its broadcast is the binomial tree. Scratch: one message.
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 

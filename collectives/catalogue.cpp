@@ -6,7 +6,7 @@
 namespace gradex {
 
 // Each is defined in the file of its name.
-// NOLINTNEXTLINE(readability-redundant-declaration): it is, only in a batch with that file.
+// NOLINTNEXTLINE(readability-redundant-declaration): it is redundant only in a unity build.
 extern Algorithm butterfly(), halving_doubling(), two_level_butterfly(), hierarchical(), ring(),
     tree(), ps_central(), ps_sharded(), shared(), torus(), hamiltonian(), swing(), shift();
 

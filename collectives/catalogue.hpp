@@ -9,10 +9,10 @@ namespace gradex {
 inline constexpr std::string_view auto_name = "auto";
 
 std::span<const Algorithm> catalogue();
-/// "mpi:ring" and the like, which `all` leaves out.
+/// Open MPI's forced algorithms, such as "mpi:ring". `--algo all` leaves them out.
 std::span<const Algorithm> library_algorithms();
 
-/// Refuses an unknown name with the nearest one.
+/// Throws for an unknown name, and suggests the nearest one.
 const Algorithm& find_algorithm(std::string_view name);
 /// Returns null for an unknown name. Imported results may name algorithms that gradex lacks.
 const Algorithm* lookup_algorithm(std::string_view name);
@@ -25,19 +25,18 @@ const Algorithm* schedule_followed_by(std::string_view name);
 /// library's own choice. An unknown name is taken to be a library's.
 bool is_default_choice(std::string_view name);
 
-/// What a caller asks of an algorithm.
 struct Request {
   Collective collective;
   Groups groups;
   int root = 0;
   std::optional<int> servers;
-  std::optional<Grid> grid;  ///< Given where the network has one; else the squarest is made up.
+  std::optional<Grid> grid;  ///< By default, the squarest two-dimensional grid.
 };
 
 /// The problem that `algorithm` would solve for `request`. Throws Unsupported with the reason.
 Problem make_problem(const Algorithm& algorithm, const Request& request);
 
-/// What `auto` runs. `shared_memory` says whether ranks of a group can use it.
+/// The built-in choice for `auto`. `shared_memory` says whether a group's ranks can share memory.
 const Algorithm& best_algorithm(const Request& request, std::size_t bytes, bool one_node,
                                 bool shared_memory);
 

@@ -1,6 +1,7 @@
 // Rabenseifner's allreduce: a reduce-scatter by recursive halving, then an allgather by recursive
-// doubling. A ring's bytes in logarithmic steps, so it suits medium and long vectors. Other rank
-// counts than powers of two take two more steps of the whole vector. Scratch: one message.
+// doubling. It sends as few bytes as a ring in a logarithmic number of rounds, so it suits medium
+// and long vectors. A rank count that is not a power of two takes two more rounds, which send the
+// whole vector. Scratch: one message.
 #include <bit>
 
 #include "collectives/algorithm.hpp"

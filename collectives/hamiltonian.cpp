@@ -1,7 +1,7 @@
 // HammingMesh's allreduce (Hoefler et al.): two rings through all ranks that share no link, each
-// run both ways with a quarter of the vector. Every port carries the least possible, so it suits
-// the longest vectors. A line, or a grid of 2 by an odd number, has only one such ring. Scratch:
-// one message a lane.
+// run in both directions on a quarter of the vector. That minimises the bytes on every port, so it
+// suits the longest vectors. A line, or a grid of 2 by an odd number, has only one such ring.
+// Scratch: one message per lane.
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 #include "collectives/phases/cycles.hpp"

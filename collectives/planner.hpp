@@ -18,13 +18,13 @@ struct CollectiveArgs {
   int root = 0;
   PlanOptions options;
   TopologyHints hints;
-  bool only_blocking = false;  ///< The plan will be run, and never started.
+  bool only_blocking = false;  ///< The plan is never started as a nonblocking operation.
 };
 
 /// A plan, which is the same on every rank.
 struct PlanChoice {
-  const Algorithm* algorithm;  ///< With `auto`, its choice.
-  Backend backend;             ///< The algorithm's own, unless the ranks' nodes call for another.
+  const Algorithm* algorithm;  ///< For `auto`, the algorithm that it chose.
+  Backend backend;             ///< It may differ from the algorithm's, to suit the nodes.
   Problem problem;
   MessageOptions messages;  ///< For the point-to-point part, if there is one.
   std::string note;         ///< Why a faster plan was not possible.

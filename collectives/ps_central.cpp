@@ -1,6 +1,6 @@
-// Central parameter servers: dedicated ranks, together in the last group, sum a shard each for all
-// workers. Every gradient crosses into that group, which makes it the most sensitive to bisection.
-// Servers that do not fit spill into the groups before it. Scratch: at most one buffer.
+// Central parameter servers: dedicated ranks in the last group each sum one shard for all workers.
+// Every gradient crosses into that group, so this algorithm depends most on bisection bandwidth.
+// Servers that do not fit go into the preceding groups. Scratch: at most one buffer.
 #include "collectives/algorithm.hpp"
 #include "collectives/phases/servers.hpp"
 #include "core/errors.hpp"

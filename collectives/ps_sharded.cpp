@@ -1,6 +1,6 @@
-// Sharded parameter servers, spread evenly over the groups so that their traffic is too. They are
-// dedicated ranks when a number is given; otherwise every worker serves one shard, which is two
-// steps of everyone with everyone. Scratch: at most one buffer.
+// Sharded parameter servers, spread evenly over the groups to balance their traffic. They are
+// dedicated ranks if their number is given. Otherwise every worker serves one shard, which takes
+// two rounds in which each rank sends to all others. Scratch: at most one buffer.
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 #include "collectives/phases/servers.hpp"
@@ -8,8 +8,8 @@
 namespace gradex {
 namespace {
 
-/// Deals servers to the groups in rounds, each group giving its last free rank. The last round
-/// takes evenly spaced groups.
+/// Assigns servers to the groups round-robin, on each group's last free rank. The remainder goes to
+/// evenly spaced groups.
 std::vector<int> ps_sharded_servers(const Groups& groups, std::optional<int> wanted) {
   std::vector<int> servers;
   for (std::size_t round = 1, left = wanted.value_or(0); left > 0; ++round) {

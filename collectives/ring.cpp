@@ -1,6 +1,6 @@
-// The ring of Patarasuk and Yuan: a reduce-scatter and an allgather, each passing one block a step
-// to the next rank. The fewest bytes at any rank count and only between neighbours, so it suits
-// long vectors. Its broadcast is a pipelined chain. Scratch: one message.
+// The ring of Patarasuk and Yuan: a reduce-scatter and an allgather, each passing one block per
+// round to the next rank. It sends the fewest bytes at any rank count, and only between neighbours,
+// so it suits long vectors. Its broadcast is a pipelined chain. Scratch: one message.
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t scratch_allowance = 32 * MiB;
 
-/// Lists a step's sends. The same blocks sent to many peers in a row are listed once.
+/// Lists a round's sends. The same blocks sent to many peers in a row are listed once.
 void list_sends(const Step& step, std::vector<Transfer>& sends) {
   sends.clear();
   for (const Transfer& transfer : step.transfers) {
@@ -21,7 +21,7 @@ void list_sends(const Step& step, std::vector<Transfer>& sends) {
   }
 }
 
-/// Whether receiving straight into the buffer could change what the same step is still sending.
+/// Whether receiving straight into the buffer could change what the same round is still sending.
 bool endangers_a_send(const Step& step, std::span<const Transfer> sends, const Transfer& arrival) {
   return std::any_of(sends.begin(), sends.end(), [&](const Transfer& other) {
     const bool drift_together = step.repeat == 1 || other.block_stride == arrival.block_stride;

@@ -14,34 +14,33 @@ namespace gradex {
 struct MessageOptions {
   DataType type;
   std::size_t count;
-  bool fixed_blocks;          ///< See Binding.
-  bool sends_from_input;      ///< As an all-to-all does.
-  std::size_t segment_bytes;  ///< 0 is off.
+  bool fixed_blocks;          ///< See BlockMap.
+  bool sends_from_input;      ///< Sends read a separate input buffer, as in an all-to-all.
+  std::size_t segment_bytes;  ///< 0 turns segmentation off.
   std::size_t send_bytes;
   bool copies_messages = false;  ///< Every message passes through the scratch.
 };
 
 struct Segments {
   Binding binding;
-  std::size_t in_flight;      ///< Of each lane.
+  std::size_t in_flight;      ///< Segments that each lane may have in flight.
   std::size_t scratch_bytes;  ///< For one segment in flight.
 };
 
-/// Cuts the buffer into segments. Scratch stays within one buffer plus 32 MiB, with more segments
-/// than were asked for if need be. A caller that has only some ranks' schedules passes
-/// `max_over_ranks`, so that all ranks get the same binding.
+/// Cuts the buffer into segments. It makes more than were asked for if that is needed to keep the
+/// scratch within one buffer plus 32 MiB. A caller that has only some ranks' schedules passes
+/// `max_over_ranks`, so that all ranks get the same block map.
 Segments cut_into_segments(std::span<const Schedule> schedules, const MessageOptions& options,
                            const std::function<double(double)>& max_over_ranks = std::identity{});
 
-/// What a lane's segments need, worked out once so that running allocates nothing.
+/// The memory that a lane's segments need. It is computed once, so that running allocates nothing.
 struct LaneLayout {
   static constexpr std::size_t in_place = SIZE_MAX;
 
-  /// By step and transfer: where in a segment's scratch a message lands or is sent from, or
-  /// `in_place`.
+  /// For each round and transfer, the message's offset in a segment's scratch, or `in_place`.
   std::vector<std::vector<std::size_t>> landing;
   std::size_t scratch_bytes = 0;  ///< For one segment in flight.
-  std::size_t requests = 0;       ///< Likewise.
+  std::size_t requests = 0;       ///< For one segment in flight.
   std::size_t operands = 0;       ///< In the longest sum.
 };
 

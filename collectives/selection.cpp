@@ -21,7 +21,7 @@ std::string rule_text(const SelectionRule& rule) {
                      rule.algorithm->name);
 }
 
-/// Where the row has each title of the heading; empty unless it has them all.
+/// The column of each expected title in this row. It is empty unless the row has all of them.
 std::vector<std::size_t> selection_columns(const DelimitedRow& row) {
   std::vector<std::size_t> columns;
   for (const std::string& title : split(selection_heading, ',')) {

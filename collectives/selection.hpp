@@ -11,24 +11,24 @@
 
 namespace gradex {
 
-/// The jobs that a measurement speaks for.
+/// A tuning rule applies only to jobs of the shape that was measured.
 struct JobShape {
   Collective collective;
   int ranks;
   int nodes;
   int groups;
 
-  auto operator<=>(const JobShape&) const = default;  // NOLINT(modernize-use-nullptr): it has none.
+  auto operator<=>(const JobShape&) const = default;  // NOLINT(modernize-use-nullptr): spurious.
 };
 
 struct SelectionRule {
   JobShape shape;
   std::size_t from_bytes;
-  std::size_t to_bytes;  ///< Included.
+  std::size_t to_bytes;  ///< Inclusive.
   const Algorithm* algorithm;
 };
 
-/// Measured choices, which `auto` prefers to its own.
+/// A tuning table: measured choices of algorithm, which `auto` prefers to its built-in rule.
 class SelectionTable {
  public:
   static constexpr std::size_t most_file_bytes = MiB;
@@ -38,10 +38,10 @@ class SelectionTable {
   static std::string text_of(std::span<const SelectionRule> rules);
 
   const std::string& name() const { return name_; }
-  /// Null where the table does not say. A rule for other groups holds if its algorithm ignores
-  /// them.
+  /// Returns null if no rule applies. A rule for another number of groups applies if its algorithm
+  /// does not use groups.
   const Algorithm* find(const JobShape& shape, std::size_t bytes) const;
-  /// As rows of the CSV.
+  /// The rules for this job size, as rows of the CSV.
   std::vector<std::string> rules_for(int ranks, int nodes) const;
 
  private:

@@ -1,6 +1,6 @@
-// One node: each rank sums its slice of everyone's vector in rank order, and all collect the
-// slices. The runtime carries this schedule out with loads and stores in place of messages, to the
-// same bits. It suits every size. Scratch: a staging area of a few MiB at most.
+// For one node: each rank sums its slice of all the vectors in rank order, and then every rank
+// gathers the slices. The runtime executes this schedule with loads and stores instead of messages,
+// with bit-identical results. It suits every size. Scratch: a staging area of a few MiB at most.
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 

@@ -1,5 +1,5 @@
-// All-to-all by shifts: at step k each rank sends to the rank k ahead and receives from the rank k
-// behind. Every step is a permutation, so no rank is swamped. Any rank count. No scratch.
+// All-to-all by shifts: in round k, each rank sends to the rank k ahead and receives from the rank
+// k behind. Every round is a permutation, so there is no incast. It needs no scratch.
 #include "collectives/algorithm.hpp"
 
 namespace gradex {

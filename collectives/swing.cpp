@@ -1,7 +1,7 @@
-// Swing (De Sensi et al.): halving-doubling whose partners swing from one side to the other, at
-// distances 1, 1, 3, 5, 11, ..., so that fewer messages share a link of a torus. A lane for each
-// port. It suits medium vectors. A side that is no power of two is folded. Scratch: one message a
-// lane.
+// Swing (De Sensi et al.): halving-doubling whose partners alternate between the two directions, at
+// distances 1, 1, 3, 5, 11, ..., so that fewer messages share a link of a torus. Each port has a
+// lane. It suits medium vectors. A side that is not a power of two is folded. Scratch: one message
+// per lane.
 #include "collectives/algorithm.hpp"
 #include "collectives/phases/fold.hpp"
 
@@ -10,7 +10,7 @@ namespace {
 
 int swing_distance(int step) { return step == 0 ? 1 : 1 - 2 * swing_distance(step - 1); }
 
-/// A line of the grid, and how far the swing along it has come.
+/// A line of the grid, and the number of rounds that have run along it.
 struct Axis {
   Team line;
   int sign;
@@ -21,8 +21,8 @@ struct Axis {
     return (line.me % 2 == 0 ? sign : -sign) * swing_distance(at_step);
   }
 
-  /// Which half of its blocks this rank keeps. All that it meets in later steps keep the same one:
-  /// their even members agree in one more low bit with each step.
+  /// Which half of its blocks this rank keeps. Its partners in later rounds keep the same half,
+  /// because the even positions among them agree in one more low bit with each round.
   int kept_half() const {
     if ((2 << step) == line.size) return line.me % 2;
     const int even_member = line.me % 2 == 0 ? line.me : line.me + offset(step + 1);

@@ -9,7 +9,7 @@
 
 namespace gradex {
 
-/// The ranks that run a phase together, in the phase's order, as one of them sees it.
+/// The ordered ranks that run a phase together, and this rank's position among them.
 struct Team {
   int size;
   int me;  ///< This rank's position.
@@ -35,7 +35,7 @@ struct Team {
             [&grid, dimension, rank](int at) { return grid.moved(rank, dimension, at); }};
   }
 
-  /// The same cycle of ranks, the other way round.
+  /// The same cycle of ranks in the opposite direction.
   Team reversed() const {
     return {size, size - 1 - me, [*this](int at) { return (*this)[size - 1 - at]; }};
   }

@@ -1,6 +1,7 @@
 // The bucket algorithm on a torus: a ring reduce-scatter along each dimension in turn, then the
-// allgathers in reverse. Each lane starts with another dimension and direction, so all ports work
-// at once. Far fewer steps than one ring through all ranks. Any grid. Scratch: one message a lane.
+// allgathers in reverse. Each lane starts with a different dimension and direction, so all ports
+// work at once. It takes far fewer rounds than one ring through all ranks. Scratch: one message per
+// lane.
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 

@@ -1,7 +1,7 @@
-// The double binary tree of Sanders, Speck and Traeff. Half of the vector goes up and down each of
-// two trees, and the leaves of one are the inner nodes of the other, so every rank's link is used.
-// Segments make it a pipeline, which suits long vectors on many ranks. Scratch: two messages a
-// tree.
+// The double binary tree of Sanders, Speck and Traeff. Each of two trees reduces and broadcasts
+// half of the vector. The leaves of one are the inner vertices of the other, so every rank's link
+// is used. Segments are pipelined, which suits long vectors on many ranks. Scratch: two messages
+// per tree.
 #include <bit>
 
 #include "collectives/algorithm.hpp"
@@ -32,7 +32,7 @@ Relatives relatives_in(const Team& team) {
   return relatives;
 }
 
-/// The same root, with the others moved on by one, which swaps leaves and inner nodes.
+/// Keeps the root and shifts the other ranks by one, which swaps leaves and inner vertices.
 Team shifted(const Team& team) {
   const auto moved = [others = team.size - 1](int position, int by) {
     return position == 0 ? 0 : 1 + wrap(position - 1 + by, others);

@@ -1,8 +1,8 @@
-// Start with the rows in one colour and the columns in the other. Swapping the colours around a
-// rectangle whose links alternate keeps two links of each colour at every cell, and joins or splits
-// loops. A staircase of swapped squares joins nearly all loops, and a seeded search near its end
-// does the rest. Unlike the closed formula, which needs the columns to divide the rows, this serves
-// any sides.
+// Finds two edge-disjoint Hamiltonian cycles of a two-dimensional torus by colouring its links. Row
+// links start in one colour and column links in the other. Swapping the colours around a rectangle
+// whose links alternate keeps two links of each colour at every cell, and joins or splits loops.
+// Swaps along the diagonal join nearly all loops, and a seeded search near its end joins the rest.
+// Unlike the closed formula, which needs one side to divide the other, this works for any sides.
 #include "collectives/phases/cycles.hpp"
 
 #include <algorithm>
@@ -106,7 +106,7 @@ class Colouring {
   std::vector<int> colour_;
 };
 
-/// Grids of one or two rows, where the links across come in pairs.
+/// Handles grids of one or two rows, in which the links between the rows come in pairs.
 std::vector<Cells> narrow_cycles(int rows, int columns) {
   if (rows == 1 || columns % 2 == 1) {
     Cells out_and_back(rows * columns);

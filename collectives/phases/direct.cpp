@@ -2,7 +2,7 @@
 
 namespace gradex {
 
-// Each rank starts sending at its own successor, so that no peer is everyone's first.
+// Each rank sends to its own successor first, so that the first messages go to different peers.
 
 void direct_reduce_scatter(Lane& lane, const Team& team, const Shares& shares) {
   std::vector<Transfer> transfers;

@@ -63,7 +63,7 @@ void doubling_allgather(Lane& lane, const Team& team, BlockRange window) {
 
 void halving_doubling_allreduce(Lane& lane, const Team& team, BlockRange window) {
   folded(lane, team, window, [&](const Team& core) {
-    // Who holds which part midway is free here, so the longest messages go to the nearest partner.
+    // Any rank may hold any part midway, so the longest messages can go to the nearest partner.
     const Team nearest_first = bit_reversed(core);
     halve(lane, nearest_first, even_shares(window, core.size));
     redouble(lane, nearest_first, even_shares(window, core.size));

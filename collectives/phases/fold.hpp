@@ -6,8 +6,9 @@
 
 namespace gradex {
 
-/// Cuts a team down to a power of two. Of each of the first few pairs of positions, the even one
-/// hands its work to the odd one, sits out, and gets its result back.
+/// Reduces a team to a power of two, called the core. The first few positions form pairs. In each
+/// pair, the even one sends its data to the odd one, stays idle, and receives the result at the
+/// end.
 class Fold {
  public:
   explicit Fold(const Team& team)
@@ -17,18 +18,18 @@ class Fold {
 
   bool sits_out() const { return paired() && team_.me % 2 == 0; }
 
-  /// Those who stay. Not for a rank that sits out.
+  /// The ranks that stay active. An idle rank must not call this.
   Team core() const {
     return {core_size_, paired() ? team_.me / 2 : team_.me - pairs_,
             [*this](int position) { return team_[first_of(position + 1) - 1]; }};
   }
 
-  /// A member of the core stands for its own share and its partner's.
+  /// A member of the core owns its idle partner's share as well as its own.
   Shares core_shares(const Shares& shares) const {
     return [*this, shares](int from, int to) { return shares(first_of(from), first_of(to)); };
   }
 
-  /// The share of the one in this rank's pair who sits out.
+  /// The share of the idle rank in this rank's pair.
   BlockRange idle_share(const Shares& shares) const {
     return shares(team_.me & ~1, (team_.me & ~1) + 1);
   }
@@ -51,7 +52,7 @@ class Fold {
   int pairs_;
 };
 
-/// Makes an allreduce for powers of two, `core_allreduce(team)`, serve a team of any size.
+/// Extends `core_allreduce(team)`, which needs a power of two, to a team of any size.
 template <class Allreduce>
 void folded(Lane& lane, const Team& team, BlockRange window, const Allreduce& core_allreduce) {
   const Fold fold{team};

@@ -3,7 +3,7 @@
 namespace gradex {
 namespace {
 
-/// Passes parts to the right, starting with part `first`, while the one before comes from the left.
+/// Sends parts to the next rank, starting with part `first`, while receiving from the previous one.
 void circulate(Lane& lane, const Team& team, BlockRange window, int first, Action arrival) {
   const auto part = [&](int index) { return window.part(wrap(index, team.size), team.size); };
   const int stride = -part(0).count;

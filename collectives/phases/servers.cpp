@@ -20,8 +20,8 @@ void push_and_pull(Lane& lane, std::span<const int> servers, int rank) {
   lane.step(std::move(pulls));
 }
 
-/// A server takes as many workers at a time as there are servers. That fills the links of both
-/// sides, and bounds its scratch to one buffer however many workers there are.
+/// A server receives from as many workers at a time as there are servers. That saturates the links
+/// of both sides, and limits its scratch to one buffer for any number of workers.
 void serve(Lane& lane, const Problem& problem, BlockRange shard) {
   std::vector<Transfer> wave;
   std::vector<Transfer> replies;

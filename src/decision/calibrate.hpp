@@ -16,7 +16,7 @@ struct CalibrateOptions {
 struct CalibrationReport {
   CalibrationRecord calibration;  ///< It holds the text of the machine file.
   std::vector<FitPoint> points;
-  std::string text;  ///< For people: the machine file, its errors and any doubts about it.
+  std::string text;  ///< The machine file, its errors and any warnings, for printing.
 };
 
 /// Fits a machine file to results that were measured on `fabric`.

@@ -10,7 +10,7 @@ namespace gradex {
 
 /// A candidate before it is ranked, with what the verdict needs to know besides its record.
 struct Assessment : Candidate {
-  double samples = 0;  ///< In a step. Zero where the step was scaled down.
+  double samples = 0;  ///< Samples per step, or zero if the step was scaled down.
   Conditions conditions;
   std::vector<std::string> cautions;
   std::optional<LoadsRecord> loads;

@@ -8,7 +8,7 @@
 namespace gradex {
 
 struct CompareOptions {
-  std::vector<std::string> files;    ///< At most one of quotes, and result files or logs.
+  std::vector<std::string> files;    ///< Result files, logs, and at most one file of quotes.
   std::vector<std::string> fabrics;  ///< Further candidates, as specs.
   ImportOptions import;
   std::optional<std::string> prices_file;
@@ -28,7 +28,7 @@ struct Comparison {
   std::vector<LoadsRecord> loads;
 };
 
-/// Finds each offer's best step, and ranks the offers by throughput for the money.
+/// Finds each offer's fastest step, and ranks the offers by throughput per cost.
 Comparison compare(const CompareOptions& options);
 
 }  // namespace gradex

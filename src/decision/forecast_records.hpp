@@ -11,10 +11,10 @@ namespace gradex {
 FabricLabels fabric_labels(const Scenario& scenario);
 std::size_t busiest_link_bytes(const Strain& strain, const Fabric& fabric, const Costs& costs);
 
-/// Sentences on what may make a prediction mislead.
+/// Warnings, as sentences, about what may make this prediction misleading.
 std::vector<std::string> cautions_about(const Scenario& scenario, const Machine& machine);
 
-/// A `loads` record, for a picture; nothing for a fabric too large to draw.
+/// The `loads` record for a picture of the fabric, or nothing if the fabric is too large to draw.
 std::optional<LoadsRecord> loads_record(const Fabric& fabric, const Strain& strain,
                                         const std::string& title);
 

@@ -31,17 +31,17 @@ Assessment assess_step(const StepResult& row) {
                    .dtype = row.dtype,
                    .nodes = row.nodes,
                    .oversubscribed = row.oversubscribed.value_or(false)}};
-  // The same compute time is the same work, wherever the figure came from.
+  // Steps with equal compute times are comparable, however those times were obtained.
   step.conditions.workload.compute_basis.clear();
   return step;
 }
 
-/// One algorithm's seconds by bytes: the interval's low end, the median and its high end.
+/// One algorithm's time by size, as three curves: the interval's low end, the median, the high end.
 using Curves = std::array<std::map<double, double>, 3>;
 
 using RepeatsBySize = std::map<double, std::vector<Summary>>;
 
-/// Of repeated tests, the middle one and the range of all.
+/// Where a size was measured several times, this takes the middle median and the widest interval.
 Curves curves_from(const RepeatsBySize& sizes) {
   Curves curves;
   for (const auto& [bytes, repeats] : sizes) {
@@ -60,7 +60,7 @@ Curves curves_from(const RepeatsBySize& sizes) {
   return curves;
 }
 
-/// Of imported rows, which may mix data types and buffer locations in one file.
+/// Tells apart imported rows, which may mix data types and buffer locations in one file.
 std::string variant_of(const Result& row) {
   if (row.kind != Kind::imported) return "";
   const std::string& location = row.imported.buffer_location;
@@ -99,7 +99,7 @@ Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double 
     const Curves curves = curves_from(sizes);
     const double largest = curves[1].rbegin()->first;
     if (largest < MiB) continue;
-    // Where the log has no interval, or stops short of the buckets, the error stands in for one.
+    // The assumed error gives the interval if the log has none, or ends below the bucket size.
     const bool vague = largest < longest || !sizes.rbegin()->second.front().is_confident();
     const auto step_us = [&](int which, double pace) {
       const double factor = std::max(1 + (vague ? error : 0) * (which - 1), 0.0);

@@ -8,8 +8,9 @@
 
 namespace gradex {
 
-/// The fastest step that the file has. Where it has only sweeps, `workload_on(ranks)` is stepped
-/// through with their times, give or take `error` where those are not known well.
+/// The fastest step in the file. If it has only sweeps, the step of `workload_on(ranks)` is
+/// replayed with their times. `error` is the relative error of times that have no confidence
+/// interval.
 Assessment best_in_results(const ResultFile& file, double error,
                            const std::function<Workload(int ranks)>& workload_on,
                            std::optional<std::size_t> bucket_bytes = {});

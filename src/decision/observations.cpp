@@ -8,7 +8,7 @@
 namespace gradex {
 namespace {
 
-/// A streamed message takes as long as a lone one only where its bytes outweigh all other costs.
+/// A streamed message takes as long as a single one only if its transfer time dominates.
 constexpr std::size_t shortest_streamed_bytes = MiB;
 
 // These complete `seen` from a row. They return why the row cannot be used, or else nothing.

@@ -13,7 +13,7 @@ struct ObservationOptions {
   bool allow_oversubscribed = false;
 };
 
-/// The rows of some result files that the simulator has a counterpart for.
+/// The rows of some result files that the simulator can reproduce.
 struct Observations {
   std::vector<Observation> usable;
   std::map<std::string, int> left_out;  ///< Rows by reason, such as "through shared memory".

@@ -28,10 +28,10 @@ struct PredictOptions {
 
 struct Prediction {
   RunRecord run;
-  /// One of these two has rows, ranked within each size.
+  /// Only one of `results` and `steps` has rows. They are ranked within each size.
   std::vector<Result> results;
   std::vector<StepResult> steps;
-  std::optional<LoadsRecord> loads;  ///< Of the fastest algorithm at the last size.
+  std::optional<LoadsRecord> loads;  ///< For the fastest algorithm at the last size.
   std::string text;                  ///< The heading and the table, for people.
 };
 

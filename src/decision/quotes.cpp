@@ -47,7 +47,7 @@ void agree_on_currency(Economics& economics, const TomlValue& entry) {
   economics.currency = code;
 }
 
-/// A file of that name beside the quotes, if there is one.
+/// Resolves a path relative to the file of quotes if it exists there, or else returns `text`.
 std::string beside(const TextFile& file, const std::string& text) {
   const auto folder = std::filesystem::path{file.name()}.parent_path();
   std::error_code missing;

@@ -11,22 +11,22 @@ namespace gradex {
 
 /// Something that could be bought: a fabric to predict, or a machine that was measured.
 struct Quote {
-  std::string place;  ///< For messages.
+  std::string place;  ///< The file and line, for messages.
   std::string name;
   std::string fabric;
   std::string results;  ///< A path, as is `machine`.
   std::string machine;
-  std::optional<double> price;  ///< Of the whole network.
+  std::optional<double> price;  ///< The price of the whole network.
   std::optional<Prices> parts;
   std::optional<double> watts;
 };
 
-/// What is the same whichever network is bought.
+/// The costs that do not depend on which network is bought.
 struct Economics {
   std::string currency;
   std::optional<double> accelerator_price;  ///< For each rank, with its share of the host.
   double accelerator_watts = 0;
-  double energy_price = 0;  ///< Of a kWh.
+  double energy_price = 0;  ///< Per kWh.
   double years = 0;
 };
 
@@ -35,7 +35,7 @@ struct Quotes {
   std::vector<Quote> quotes;
 };
 
-/// Paths in it are relative to the file.
+/// Reads a TOML file of quotes. Its paths are relative to the file.
 Quotes parse_quotes(const TextFile& file);
 
 }  // namespace gradex

@@ -1,3 +1,12 @@
+// Finds the fastest configuration, an algorithm and a mapping, for a training step on one fabric.
+// Simulating all of them in full would take too long, so the search has two stages. It times every
+// suitable configuration with the quick lockstep estimate and keeps a shortlist of three. It then
+// simulates the best two with the flow engine, and takes the faster one.
+//
+// For the verdict's sensitivity checks, the winner is timed again with its messages faster and
+// slower by the machine's error. The shortlist is searched again with the other routing, and with
+// failed links if those are asked for.
+
 #include "decision/search.hpp"
 
 #include <algorithm>
@@ -13,12 +22,11 @@
 namespace gradex {
 namespace {
 
-/// What the flow engine's times are good to.
+/// The relative precision of the flow engine's times.
 constexpr double engine_resolution = 0.01;
-/// Of the ways that lockstep arithmetic likes best, so many are looked at again.
 constexpr std::size_t shortlist_length = 3;
 constexpr std::size_t finalists = 2;
-/// Everyone with everyone grows as the square, and never beats a ring's bytes.
+/// Sharded servers send P^2 messages to simulate, and never fewer bytes than a ring.
 constexpr int most_ranks_for_sharded_servers = 128;
 
 struct Way {
@@ -61,7 +69,7 @@ class Search {
     return ways;
   }
 
-  /// The fastest first, without those that cannot run.
+  /// Returns the configurations that can run, fastest first.
   std::vector<Way> ranked(const Fabric& fabric, Routing routing, const std::vector<Way>& ways,
                           std::size_t most, bool quick) {
     std::vector<Way> timed;
@@ -69,7 +77,7 @@ class Search {
       try {
         const StepForecast step =
             forecast(scenario(fabric, way.mapping, routing, quick), way.algorithm);
-        // Where all is hidden, the shorter exchange is the safer.
+        // If all communication is hidden, the shorter exchange breaks the tie.
         timed.push_back({way.algorithm, way.mapping, step.time() + 1e-9 * step.time(0)});
       } catch (const Unsupported& reason) {
         obstacle = fmt::format("{}: {}", way.algorithm, reason.what());
@@ -97,7 +105,7 @@ class Search {
     if (algorithm.is_auto())
       return !workload_.layout.is_plain() || placed.options.tuning != nullptr;
     if (algorithm.is_library() || !algorithm.serves(Collective::allreduce)) return false;
-    // These follow the grid itself, wherever the ranks are on it.
+    // Grid algorithms follow the physical grid, so one mapping is enough.
     if (algorithm.uses_grid) return placed.hints.grid && first_mapping;
     return algorithm.pick_servers == nullptr || placed.ranks() <= most_ranks_for_sharded_servers;
   }
@@ -108,7 +116,7 @@ class Search {
   const SearchOptions& options_;
 };
 
-/// Leaves the time out where too few links have a spare.
+/// Sets no time if the fabric has too few redundant links to fail.
 void time_with_failures(Candidate& candidate, Search& search, const Fabric& fabric,
                         const SearchOptions& options, const std::vector<Way>& ways) {
   try {

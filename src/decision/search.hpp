@@ -14,12 +14,12 @@ struct SearchOptions {
   ScenarioOptions scenario;
   std::vector<std::string> algorithms;  ///< Empty for all that suit the fabric.
   std::vector<Mapping> mappings;
-  double error = 0;  ///< Of every message's time, as a share.
+  double error = 0;  ///< The relative error of every message's time.
   int failed_links = 0;
 };
 
-/// The best algorithm and mapping for a step on this fabric, and what the other routing, the error
-/// and failed links make of it.
+/// Finds the fastest algorithm and mapping for a step on this fabric. It also times the step with
+/// the other routing, with the prediction error, and with failed links.
 Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Workload& workload,
                           const std::vector<Program>& stages, const SearchOptions& options);
 

@@ -89,7 +89,7 @@ void weigh_storage(const std::vector<Assessment>& candidates, std::vector<Storag
     fail("{} has a shrunken step, which takes no known number of samples; leave storage out",
          fastest.name);
 
-  // The most generous setting that falls short says the most.
+  // Report the fastest setting that is still too slow, since the slower ones then are too.
   std::sort(limits.begin(), limits.end(), [](const StorageLimit& a, const StorageLimit& b) {
     return a.samples_per_s > b.samples_per_s;
   });

@@ -5,18 +5,18 @@
 
 namespace gradex {
 
-/// The most samples a second that storage delivers to a whole job.
+/// The maximum rate at which storage delivers samples to a whole job.
 struct StorageLimit {
   std::string source;  ///< "500 MB/s", or a file and its row.
   double samples_per_s;
-  double stored_bytes_per_sample;  ///< What a cache leaves to storage.
-  int ranks = 0;                   ///< That measured it, if any did.
+  double stored_bytes_per_sample;  ///< The bytes that miss the cache.
+  int ranks = 0;                   ///< The ranks that measured it, or 0.
 };
 
-/// Whether it has `io` rows, and nothing to compare.
+/// Whether the file has `io` rows, and no steps or collectives to compare.
 bool is_of_storage_alone(const ResultFile& file);
 
-/// One for each cache and cap in a result file of `io`, by its best strategy.
+/// Returns the best strategy's limit for each cache setting and bandwidth cap in a file from `io`.
 std::vector<StorageLimit> storage_limits_in(const ResultFile& file);
 
 /// Adds to the verdict whether storage keeps up, and a caution where it would hide how the

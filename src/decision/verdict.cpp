@@ -1,3 +1,12 @@
+// Ranks candidates by throughput per cost. All do the same work, so the best has the lowest product
+// of step time and total cost, which covers the network, the accelerators and energy. If any
+// candidate has no price, step time alone decides. One candidate beats another only if their
+// intervals of that product do not overlap, and all that the first does not beat tie with it.
+//
+// The ranking is then checked with the other routing, the prediction error and failed links, to
+// report whether the whole order, only the winner, or neither still holds. A break-even price is
+// the network price at which a candidate would equal the best of the others.
+
 #include "decision/verdict.hpp"
 
 #include <algorithm>
@@ -32,7 +41,7 @@ void require_comparable(const Assessment& first, const Assessment& other) {
   }
 }
 
-/// The least and the most that a step may take, in microseconds.
+/// The shortest and the longest time that a step may take, in microseconds.
 using StepRange = std::pair<double, double>;
 
 std::optional<StepRange> range_of(std::optional<double> low, std::optional<double> high) {
@@ -133,8 +142,8 @@ class Ranking {
     return *((*most).*figure) <= *((*least).*figure) * (1 + within);
   }
 
-  /// Whether any candidate overtakes another when steps change. A candidate that the change does
-  /// not apply to keeps its step. Nothing if it applies to none.
+  /// How much of the ranking holds with the `changed` step times. A candidate that the change does
+  /// not apply to keeps its time. Returns nothing if the change applies to none.
   std::optional<Survival> survives(
       const std::function<std::optional<StepRange>(const Candidate&)>& changed) const {
     if (names_where([&](const Candidate& each) { return changed(each).has_value(); }).empty())

@@ -10,7 +10,7 @@
 
 namespace gradex {
 
-/// What a verdict rests on besides the candidates.
+/// The inputs of a verdict other than the candidates.
 struct PurchaseTerms {
   Economics economics;  ///< It must have an accelerator's price.
   bool example_prices = false;

@@ -1,3 +1,10 @@
+// Bisection bandwidth is the minimum, over all ways to halve the endpoints, of the bandwidth
+// between the halves. For given halves, that is a maximum flow, found with Dinic's algorithm.
+//
+// Finding the worst halves is NP-hard, so all are tried only on small fabrics. On larger ones the
+// endpoints are halved by number, along each grid dimension and by injection bandwidth. The result
+// is then an upper bound, and exact only if it meets a lower bound that the fabric's kind proves.
+
 #include <algorithm>
 #include <limits>
 
@@ -6,13 +13,12 @@
 namespace gradex {
 namespace {
 
-/// Every way of halving is tried up to here: 6,435 ways for 16 endpoints.
+/// Up to these sizes every bisection is tried: 6,435 of them for 16 endpoints.
 constexpr std::size_t most_endpoints_to_enumerate = 16;
 constexpr std::size_t most_cables_to_enumerate = 512;
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-/// The narrowest cut between some endpoints and the rest, with each switch on its best side: a
-/// maximum flow, by Dinic's algorithm.
+/// Finds the minimum cut between some endpoints and the rest. Switches may fall on either side.
 class CutFinder {
  public:
   explicit CutFinder(const Fabric& fabric) : fabric_{fabric}, spare_(fabric.links()) {}
@@ -28,7 +34,7 @@ class CutFinder {
   }
 
  private:
-  /// Rates are at least a byte a second, so less than this is rounding.
+  /// Rates are at least one byte per second, so anything below this is rounding error.
   static constexpr double negligible = 1e-3;
 
   bool receives(int node) const { return fabric_.is_endpoint(node) && depth_[node] != 0; }
@@ -95,7 +101,7 @@ double injection_of(const Fabric& fabric, int endpoint) {
   return rate;
 }
 
-/// Halves by endpoint number, across each further dimension of a grid, and by speed.
+/// Tries halving by endpoint number, along each further grid dimension, and by injection bandwidth.
 double narrowest_likely_cut(const Fabric& fabric, const std::vector<int>& usable) {
   CutFinder finder{fabric};
   double least = finder.cut_around(std::span{usable}.first(usable.size() / 2));

@@ -74,7 +74,7 @@ Fabric finish(Wiring wiring, FabricSpec& spec, const std::string& kind, const st
   return fabric;
 }
 
-/// The length of the longest start of `text` that ends at a comma or the end and names a file.
+/// The length of the longest prefix of `text` that names a file and ends at a comma or at the end.
 std::optional<std::size_t> existing_path_length(std::string_view text) {
   for (auto end = text.size(); end != std::string_view::npos && end > 0;
        end = text.rfind(',', end - 1)) {

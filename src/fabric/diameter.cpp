@@ -7,11 +7,11 @@
 namespace gradex {
 namespace {
 
-/// Breadth-first searches run side by side, one in each bit.
+/// This many breadth-first searches run together, one in each bit of a bitset.
 constexpr std::size_t batch_size = 256;
 using Searches = std::bitset<batch_size>;
 
-/// Endpoints on the same switch are equally far from everything, so one stands for them all.
+/// Endpoints on the same switch have the same distances, so only one of them is searched from.
 std::vector<int> distinct_sources(const Fabric& fabric) {
   std::vector<bool> taken(fabric.nodes());
   std::vector<int> sources;
@@ -23,7 +23,7 @@ std::vector<int> distinct_sources(const Fabric& fabric) {
   return sources;
 }
 
-/// The farthest that any endpoint is from one of `sources`, as far as the budget lasts.
+/// The greatest distance from one of `sources` to an endpoint. It stops when the budget runs out.
 int farthest_from(const Fabric& fabric, std::span<const int> sources, long long& budget) {
   std::vector<Searches> reached(fabric.nodes());
   Searches all;

@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// Links on a shortest working route to one endpoint, without a table of all pairs.
+/// Hop counts to one destination endpoint over working links, without a table of all pairs.
 class Distances {
  public:
   static constexpr int unreachable = 1 << 29;
@@ -16,16 +16,16 @@ class Distances {
   virtual int from(int node) const = 0;
 };
 
-/// For fabrics where only switches forward: one search for each leaf, kept while memory allows.
+/// For fabrics in which only switches forward. It caches one breadth-first search for each leaf.
 std::unique_ptr<Distances> switched_distances(const Fabric& fabric);
 
-/// For grids of forwarding endpoints: a sum over the dimensions, corrected near failures.
+/// For grids of forwarding endpoints. It sums over the dimensions and corrects for failures.
 std::unique_ptr<Distances> grid_distances(const Fabric& fabric);
 
-/// Of such a grid, as if nothing had failed.
+/// The diameter of such a grid, ignoring failures.
 int intact_grid_diameter(const Fabric& fabric);
 
-/// From `source` to every node by breadth-first search.
+/// The hop count from `source` to every vertex, by breadth-first search.
 std::vector<int> distances_from(const Fabric& fabric, int source);
 
 /// The one switch that all of an endpoint's working cables lead to, or else the endpoint itself.

@@ -38,7 +38,7 @@ std::vector<int> cables_between(const Fabric& fabric, int one, int other) {
   return found;
 }
 
-/// Names may hold the separator themselves, so every place is tried.
+/// Names may contain the separator themselves, so every position is tried.
 std::pair<int, int> find_ends(const Fabric& fabric, std::string_view text) {
   std::optional<std::string_view> unknown;
   for (std::size_t at = 0; at < text.size() && text.size() <= longest_cable_name; ++at) {

@@ -9,13 +9,13 @@
 
 namespace gradex {
 
-/// A way out of a node.
+/// An outgoing link of a vertex, and the vertex at its other end.
 struct FabricPort {
   int link;
   int peer;
 };
 
-/// Every node's ports, in the order of their cables.
+/// Every vertex's ports, in the order of their cables.
 class PortTable {
  public:
   enum class Cables { working, all };
@@ -30,17 +30,17 @@ class PortTable {
   std::vector<FabricPort> ports_;
 };
 
-/// What the spec said beyond the wiring.
+/// The settings of a spec that are not part of the wiring.
 struct FabricOrigin {
   std::string spec;  ///< Canonical: loading it gives the same fabric.
   std::string kind;  ///< "torus", "hxmesh", ..., or "file".
   int planes = 1;
-  bool rate_given = false;  ///< By `bw=`.
+  bool rate_given = false;  ///< Whether the spec has `bw=`.
   int failure_seed = 1;
   bool has_random_link_failures = false;
 };
 
-/// A graph of nodes (endpoints from 0, then switches) and cables. Parallel planes are one graph
+/// A graph of vertices (endpoints from 0, then switches) and cables. Parallel planes are one graph
 /// with their rates added up. Failed cables keep their numbers.
 class Fabric {
  public:
@@ -62,7 +62,7 @@ class Fabric {
   const std::string& name(int node) const { return wiring_.names[node]; }
   /// The endpoint's name, unless it is one of a host's several adapters.
   const std::string& host(int endpoint) const;
-  /// Cables from the nearest endpoint, failures aside: 1 for a leaf.
+  /// The hop count from the nearest endpoint, ignoring failures. It is 1 for a leaf switch.
   int level(int node) const { return levels_[node]; }
 
   std::span<const Cable> cables() const { return wiring_.cables; }
@@ -70,7 +70,7 @@ class Fabric {
   const Cable& cable_of(int link) const { return wiring_.cables[link / 2]; }
   int from(int link) const { return link % 2 == 0 ? cable_of(link).a : cable_of(link).b; }
   int to(int link) const { return from(link ^ 1); }
-  /// Those that work.
+  /// The vertex's working ports.
   std::span<const FabricPort> ports(int node) const { return ports_[node]; }
 
   /// The endpoints' logical grid; empty where there is none.
@@ -81,15 +81,15 @@ class Fabric {
   std::vector<int> usable_endpoints() const;
   bool has_failures() const { return has_failures_; }
 
-  /// By name in any letter case, or an endpoint by its number.
+  /// Finds a vertex by its name in any letter case, or an endpoint by its number.
   int find_node(std::string_view text) const;
-  /// The first working cable between two nodes, as "e0-e1" or "leaf0:spine1". "e0-e1#2" is the
+  /// The first working cable between two vertices, as "e0-e1" or "leaf0:spine1". "e0-e1#2" is the
   /// second of parallel ones, working or not.
   int find_cable(std::string_view text) const;
-  /// Text that `find_cable` takes back to the same cable.
+  /// A name for the cable that `find_cable` accepts.
   std::string cable_name(int cable) const;
 
-  /// Bytes a second in each direction, over all planes.
+  /// In bytes per second in each direction, summed over all planes.
   double fastest_rate() const;
   void set_rate(int cable, double rate) { wiring_.cables[cable].rate = rate; }
 

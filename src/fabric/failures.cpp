@@ -21,7 +21,7 @@ const Extents& board_grid(const Fabric& fabric) {
   return fabric.units().grid;
 }
 
-/// From its row-major number, or its coordinates as "2x3".
+/// Finds a board by its row-major number, or by its coordinates, such as "2x3".
 int find_board(const Fabric& fabric, std::string_view text) {
   const Extents& grid = board_grid(fabric);
   if (lower(text).find('x') == std::string::npos) return parse_int(text, 0, cells_in(grid) - 1);
@@ -54,7 +54,7 @@ std::vector<int> working_boards(const Fabric& fabric) {
   return boards;
 }
 
-/// Working cables, but for traces and those that are a node's only one.
+/// The working cables, except board traces and any cable that is a vertex's only one.
 std::vector<int> redundant_cables(const Fabric& fabric) {
   std::vector<int> found;
   for (int index = 0; index < std::ssize(fabric.cables()); ++index) {
@@ -75,8 +75,8 @@ std::vector<int> drawn(std::vector<int> pool, FabricSpec& spec, std::string_view
   return pool;
 }
 
-/// Marks with `start` the nodes that traffic from that forwarding node can reach, and counts the
-/// endpoints among them.
+/// Marks with `start` the vertices that traffic from that forwarding vertex can reach, and counts
+/// the endpoints among them.
 int flood(const Fabric& fabric, int start, std::vector<int>& reached_from) {
   int endpoints = 0;
   std::vector<int> stack{start};
@@ -96,7 +96,7 @@ int flood(const Fabric& fabric, int start, std::vector<int>& reached_from) {
 }  // namespace
 
 void apply_failures(Fabric& fabric, FabricSpec& spec) {
-  // One at a time, so that naming a pair again fails its next parallel cable.
+  // Links fail one at a time, so that naming a pair again fails its next parallel cable.
   for (const auto& text : spec.all("fail-link")) {
     fabric.fail_cables(std::array{blame("fail-link", [&] { return fabric.find_cable(text); })});
   }
@@ -136,7 +136,7 @@ void check_connected(const Fabric& fabric) {
   if (usable.empty()) fail<CutApart>("the failures leave no endpoint connected; fail fewer parts");
   const int first = usable.front();
 
-  // A host may sit on several networks without joining them: one must reach everybody.
+  // A host may be on several networks and does not join them, so one must reach all endpoints.
   std::vector<int> reached_from(fabric.nodes(), -1);
   int start = first;
   if (usable.size() == 1) return;

@@ -10,11 +10,12 @@ namespace gradex {
 inline constexpr std::array failure_keys{"fail-link",         "fail-board",         "fail-node",
                                          "fail-random-links", "fail-random-boards", "seed"};
 
-/// Fails what the spec's `failure_keys` name, then checks what is left.
+/// Applies the failures in the spec, then checks that the fabric is still connected.
 void apply_failures(Fabric& fabric, FabricSpec& spec);
 
-/// A copy in which `count` links have failed, drawn as `fail-random-links` would draw them. Nothing
-/// if it has random link failures already, or too few links have a spare. May throw CutApart.
+/// Returns a copy in which `count` links have failed, chosen as by `fail-random-links`. Returns
+/// nothing if the fabric already has random link failures, or has too few redundant links. May
+/// throw FabricPartitioned.
 std::optional<Fabric> with_failed_links(const Fabric& fabric, int count);
 
 /// Refuses a fabric with no usable endpoint, or with two that no route joins.

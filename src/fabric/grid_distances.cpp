@@ -1,3 +1,7 @@
+// On an intact grid, the distance between two vertices is the sum of their distances along each
+// dimension, so one small table per dimension is enough. With failures, only the vertices that have
+// lost all their shortest routes to the destination are searched again, with Dijkstra's algorithm.
+
 #include <algorithm>
 #include <queue>
 #include <unordered_map>
@@ -8,11 +12,11 @@
 namespace gradex {
 namespace {
 
-/// Distances within the lines of one dimension, which are all wired alike. A node's place in its
+/// Distances within the lines of one dimension, which are all wired alike. A vertex's place in its
 /// line is its coordinate; the line's switches take the places after those.
 class LineDistances {
  public:
-  /// `places` has a row for each node and a column for each dimension; this fills in the switches
+  /// `places` has a row for each vertex and a column for each dimension; this fills in the switches
   /// of `dimension`.
   LineDistances(const Fabric& fabric, const PortTable& ports, int dimension,
                 std::vector<int>& places)
@@ -124,7 +128,7 @@ class GridDistances final : public Distances {
   }
 
  private:
-  /// The nodes that failures have moved further away, in order, with their distances.
+  /// The vertices whose distance has grown through failures, sorted, with their distances.
   using Detours = std::vector<std::pair<int, int>>;
   using NearestFirst =
       std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>>;
@@ -139,7 +143,7 @@ class GridDistances final : public Distances {
     return sum;
   }
 
-  /// The nodes that have lost all their shortest routes, each set to `unreachable`.
+  /// The vertices that have lost all their shortest routes, each set to `unreachable`.
   std::unordered_map<int, int> find_displaced() const {
     std::unordered_map<int, int> displaced;
     NearestFirst suspects;
@@ -165,7 +169,7 @@ class GridDistances final : public Distances {
     return displaced;
   }
 
-  /// Dijkstra's algorithm over the displaced nodes alone, entered from their settled neighbours.
+  /// Dijkstra's algorithm over the displaced vertices alone, entered from their settled neighbours.
   Detours find_detours() const {
     auto displaced = find_displaced();
     NearestFirst offers;

@@ -23,7 +23,7 @@ std::uint64_t parse_bound(std::string_view digits, std::string_view range) {
   return value;
 }
 
-/// The inside of one pair of brackets. As in Slurm, the lower bound's digits set the width.
+/// Expands the inside of a pair of brackets. As in Slurm, the lower bound's digits set the width.
 std::vector<std::string> expand_ranges(std::string_view ranges, std::size_t room) {
   std::vector<std::string> numbers;
   for (const std::string_view range : split(ranges, ',')) {
@@ -40,7 +40,7 @@ std::vector<std::string> expand_ranges(std::string_view ranges, std::size_t room
   return numbers;
 }
 
-/// One name with any number of brackets; the last runs fastest.
+/// Expands one name with any number of brackets. The last bracket varies fastest.
 std::vector<std::string> expand_pattern(std::string_view pattern, std::size_t room) {
   if (room == 0) refuse_size();
   std::vector<std::string> names{""};
@@ -66,7 +66,7 @@ std::vector<std::string> expand_pattern(std::string_view pattern, std::size_t ro
   return names;
 }
 
-/// Up to the first comma or blank outside brackets.
+/// A pattern ends at the first comma or blank outside brackets.
 std::size_t pattern_length(std::string_view list) {
   bool inside = false;
   std::size_t length = 0;

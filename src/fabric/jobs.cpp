@@ -37,9 +37,9 @@ class FreeBoards {
     return sum;
   }
 
-  /// From each row in turn, gathers later rows as long as they leave enough columns in common.
+  /// Tries each row as the first, and adds later rows while enough free columns remain in common.
   SubMesh take(int rows, int columns) {
-    // Boards only ever get fewer, so a shape that found no room is not sought again.
+    // Boards are never freed, so a shape that did not fit once is not searched for again.
     if (columns > columns_ || hopeless_.contains({rows, columns})) return {};
     for (int first = 0; first + rows <= std::ssize(rows_); ++first) {
       if (shared(rows_[first], rows_[first]) < columns) continue;
@@ -92,7 +92,7 @@ int board_side(const Fabric& fabric, int dimension) {
 /// The row counts to try, best first.
 std::vector<int> row_counts(const JobRequest& request, bool square_boards) {
   if (request.rows > 0) {
-    // Turning a job keeps its grid of accelerators only when the boards are square.
+    // Transposing a job keeps its grid of accelerators only if the boards are square.
     if (square_boards) return {request.rows, request.boards / request.rows};
     return {request.rows};
   }

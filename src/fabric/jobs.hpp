@@ -12,17 +12,17 @@ namespace gradex {
 inline constexpr int max_jobs = 16'384;
 inline constexpr int max_job_mixes = 1000;
 
-/// What a job asks of a HammingMesh.
+/// The boards that a job needs on a HammingMesh.
 struct JobRequest {
   int boards;
-  int rows = 0;  ///< Of boards; 0 where any rectangle will do.
+  int rows = 0;  ///< Rows of boards, or 0 for any rectangle.
 };
 
-/// From "4x4,2x8*3,12": shapes in boards or counts of boards, each with an optional repeat.
+/// Parses "4x4,2x8*3,12": shapes in boards or counts of boards, each with an optional repeat count.
 std::vector<JobRequest> parse_jobs(std::string_view text);
 
-/// The boards where some rows and columns cross, which need not be adjacent. Empty for a job that
-/// found no room.
+/// The boards at the intersections of some rows and columns, which need not be adjacent. It is
+/// empty for a job that did not fit.
 struct SubMesh {
   std::vector<int> rows;
   std::vector<int> columns;
@@ -32,7 +32,7 @@ struct SubMesh {
 
 struct JobAllocation {
   std::vector<SubMesh> jobs;  ///< In the order of the requests.
-  int working_boards = 0;     ///< Those whose endpoints are all usable.
+  int working_boards = 0;     ///< Boards whose endpoints are all usable.
   int allocated_boards = 0;
 
   double utilization() const {
@@ -40,14 +40,14 @@ struct JobAllocation {
   }
 };
 
-/// Places the jobs greedily, largest first. Refuses a fabric that is no HammingMesh.
+/// Places the jobs greedily, largest first. Throws if the fabric is not a HammingMesh.
 JobAllocation allocate_jobs(const Fabric& fabric, std::span<const JobRequest> requests);
 
 /// A job's endpoints, row-major on its own grid of accelerators.
 std::vector<int> endpoints_of(const Fabric& fabric, const SubMesh& job);
 
-/// Jobs that ask for exactly the working boards. Each side is a power of two up to half the grid's,
-/// all equally likely.
+/// Random jobs that add up to exactly the number of working boards. Each side is drawn uniformly
+/// from the powers of two up to half the grid's side.
 std::vector<JobRequest> random_job_mix(const Fabric& fabric, std::uint64_t seed);
 
 }  // namespace gradex

@@ -7,7 +7,7 @@
 namespace gradex {
 namespace {
 
-/// `block` grown to `cells` cells that still tile `grid`, or nothing.
+/// Grows `block` to `cells` cells so that it still tiles `grid`, or returns nothing if it cannot.
 std::optional<Extents> grown(Extents block, const Extents& grid, int cells) {
   if (cells <= cells_in(block) || cells % cells_in(block) != 0) return std::nullopt;
   for (int factor = cells / cells_in(block), prime = 2; factor > 1;) {
@@ -42,7 +42,7 @@ void sort_by(std::vector<int>& endpoints, const Key& key) {
                    [&](int a, int b) { return key(a) < key(b); });
 }
 
-/// A cell's place along the path that turns back at the end of every line.
+/// A cell's position on the snake path, which reverses direction at the end of every line.
 int snake_place(const Extents& grid, int cell) {
   int place = 0;
   for (int d = 0; d < dimensions_of(grid); ++d) {

@@ -14,15 +14,15 @@ enum class Mapping { aware, linear, snake, random };
 inline constexpr EnumNames<Mapping, 4> mapping_names{"mapping",
                                                      {"aware", "linear", "snake", "random"}};
 
-/// The endpoints that belong together, and an order that keeps them together.
+/// Groups of nearby endpoints, and an order of the endpoints that keeps each group contiguous.
 struct Tiling {
-  std::string noun;  ///< "board", "leaf", "tile"; "endpoint" where each stands alone.
+  std::string noun;  ///< "board", "leaf" or "tile", or "endpoint" if there are no groups.
   std::vector<int> unit_of_endpoint;
-  std::vector<int> order;  ///< Of the usable endpoints.
+  std::vector<int> order;  ///< It holds only usable endpoints.
 };
 
-/// On a grid, boards gather into blocks of each of the ascending `domain_sizes` that they can fill,
-/// as square as may be. A grid without boards takes the first such block as its tile.
+/// On a grid, boards are grouped into near-square blocks of each of the ascending `domain_sizes`
+/// that they can fill. A grid without boards takes the first such block as its tile.
 Tiling tile(const Fabric& fabric, std::span<const int> domain_sizes);
 
 /// The usable endpoints in the order in which ranks take them.

@@ -5,18 +5,18 @@
 namespace gradex {
 
 struct Diameter {
-  int links;   ///< On the longest shortest route between usable endpoints, traces included.
+  int links;   ///< The hops of the longest shortest route between usable endpoints, with traces.
   bool exact;  ///< Otherwise the search ran out of its budget, and this is a lower bound.
 };
 
-/// Ports that the search may look through: about a second's work.
+/// The number of ports that the search may visit, which takes about a second.
 inline constexpr long long default_diameter_budget = 600'000'000;
 
 Diameter diameter_of(const Fabric& fabric, long long budget = default_diameter_budget);
 
 struct Bisection {
-  double rate;      ///< Bytes a second in one direction between two halves of the usable endpoints.
-  double relative;  ///< To what the ports of half the endpoints could inject.
+  double rate;  ///< Bytes per second in one direction between two halves of the usable endpoints.
+  double relative;  ///< `rate` divided by the injection bandwidth of half the endpoints.
   bool exact;       ///< Otherwise an upper bound: the narrowest of the cuts that were tried.
 };
 

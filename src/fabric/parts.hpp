@@ -36,7 +36,7 @@ struct Prices {
 };
 
 Prices example_prices();
-/// From one of the file's tables.
+/// Reads prices from one table of a TOML file.
 Prices prices_in(const TomlValue& table, const TextFile& file);
 Prices parse_prices(const TextFile& file);
 Prices read_prices(const std::string& path);

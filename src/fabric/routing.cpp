@@ -1,3 +1,10 @@
+// Shortest-path routing. At each vertex, a flow may take any working link that leads closer to its
+// destination, according to `Distances`. There are two ways to choose among those links:
+// - `single` takes one link, which depends only on the vertex and the destination, as in a switch's
+//   forwarding table. Grids are crossed in dimension order. Otherwise destinations are assigned to
+//   the links round-robin, which on a fat tree is d-mod-k routing.
+// - `spread` splits the flow evenly over all of them at every vertex, like ideal packet spraying.
+
 #include "fabric/routing.hpp"
 
 #include <algorithm>
@@ -8,8 +15,8 @@
 namespace gradex {
 namespace {
 
-/// A switch that is one of k parents sees every k-th destination, so it must count them in runs of
-/// k, or it would keep choosing the same port. On a fat tree this is d-mod-k routing.
+/// A switch that is one of k parents sees only every k-th destination. It must divide the
+/// destination's number by k, or it would always choose the same port.
 std::vector<int> turn_lengths(const Fabric& fabric) {
   std::vector<int> switches(fabric.wiring().switches());
   std::iota(switches.begin(), switches.end(), fabric.endpoints());
@@ -55,7 +62,7 @@ void Router::aim_at(int destination) {
   distances_->aim_at(destination);
   destination_turn_ = destination;
   if (!fabric_.wiring().endpoints_forward) return;
-  // The sum of the coordinates counts up along every line, whichever way it runs.
+  // The sum of the coordinates grows by one per endpoint along a line of any dimension.
   destination_turn_ = 0;
   for (int dimension = 0; dimension < dimensions_of(fabric_.grid()); ++dimension) {
     destination_turn_ += coordinate_along(fabric_.grid(), dimension, destination);
@@ -64,7 +71,7 @@ void Router::aim_at(int destination) {
 
 void Router::find_closer_ports(int node, int distance) {
   closer_.clear();
-  if (distance == 1) {  // The destination has far fewer ports to look through than a switch.
+  if (distance == 1) {  // The destination has far fewer ports to search than a switch.
     for (const auto& port : fabric_.ports(destination_)) {
       if (port.peer == node) closer_.push_back({port.link ^ 1, destination_});
     }
@@ -77,7 +84,7 @@ void Router::find_closer_ports(int node, int distance) {
   }
 }
 
-/// Keeps the two neighbours in a line on different ports where both ports are equally near.
+/// If both ports are equally near, an endpoint reaches its two neighbours through different ones.
 std::optional<int> Router::port_facing_neighbour(int node) const {
   if (!fabric_.is_endpoint(node) || !fabric_.forwards(node)) return std::nullopt;
   const Extents& grid = fabric_.grid();
@@ -146,7 +153,8 @@ void Router::spread(int source, int first_distance, int last_distance,
   for (const int node : wave) arrived_[node] = 0;
 }
 
-/// Flows between the same two leaves differ only in their ends, and tend to be asked for in a row.
+/// Flows between the same two leaves differ only in their first and last links, and are usually
+/// routed consecutively, so the middle part is cached.
 void Router::spread_between_switches(int source) {
   const std::pair ends{anchor_of(fabric_, source), anchor_of(fabric_, destination_)};
   const int distance = distances_->from(source);

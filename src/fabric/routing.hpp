@@ -16,11 +16,11 @@ inline constexpr EnumNames<Routing, 2> routing_names{"routing", {"single", "spre
 
 struct LinkShare {
   int link;
-  double share;  ///< Of the flow's bytes.
+  double share;  ///< The fraction of the flow's bytes on this link.
 };
 
-/// Shortest routes over the working cables. It keeps caches, so each thread needs its own, and it
-/// refers to the fabric, which must stay where it is. An unusable endpoint is refused.
+/// Finds shortest routes over the working cables, and throws for an unusable endpoint. It keeps
+/// caches, so each thread needs its own. The fabric must outlive it and must not be moved.
 class Router {
  public:
   explicit Router(const Fabric& fabric);
@@ -28,15 +28,15 @@ class Router {
 
   const Fabric& fabric() const { return fabric_; }
 
-  /// The single-path link out of any node; nothing at the destination, or from a node that failures
-  /// have cut off. Grids are crossed in dimension order, and destinations take uplinks in turn.
+  /// The next link under single-path routing. Returns nothing at the destination, or at a vertex
+  /// that failures have cut off.
   std::optional<int> next_link(int node, int destination);
 
   /// The links that a flow uses, each once, nearest the source first. `spread` splits it evenly at
-  /// each node among the links that lead closer. Valid until the next call.
+  /// each vertex among the links that lead closer. Valid until the next call.
   std::span<const LinkShare> route(int source, int destination, Routing routing);
 
-  /// The links on any one path of the route.
+  /// The number of links on a shortest path.
   int hops(int source, int destination);
 
  private:
@@ -50,7 +50,8 @@ class Router {
 
   const Fabric& fabric_;
   std::unique_ptr<Distances> distances_;
-  std::vector<int> turn_length_;  ///< By node: the destinations in a row that share a choice.
+  /// For each vertex, how many consecutive destinations share a port.
+  std::vector<int> turn_length_;
   int destination_ = -1;
   int destination_turn_ = 0;
   std::vector<FabricPort> closer_;
@@ -66,7 +67,7 @@ struct BusiestLink {
   Seconds time;  ///< At the link's rate.
 };
 
-/// The link that needs longest for its bytes; nothing when no link carries any.
+/// The link that takes longest to carry its bytes, or nothing if no link carries any.
 std::optional<BusiestLink> busiest_link(const Fabric& fabric,
                                         std::span<const double> bytes_by_link);
 

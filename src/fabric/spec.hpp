@@ -10,11 +10,11 @@
 
 namespace gradex {
 
-/// "32x32" as numbers from `least` up. At most 16 of them.
+/// Parses "32x32" into at most 16 numbers, none of them below `min`.
 Extents parse_extents(std::string_view text, int least = 1);
 std::string format_extents(const Extents& extents);
 
-/// The comma-separated settings of a fabric spec. Reading one also settles its canonical spelling.
+/// The comma-separated settings of a fabric spec. Reading one rewrites it in its canonical form.
 class FabricSpec {
  public:
   /// The key of a value written without one, as in "torus:32x32".
@@ -31,7 +31,7 @@ class FabricSpec {
   int integer(std::string_view key, int least, int most, std::optional<int> fallback = {});
   Extents extents(std::string_view key);
 
-  /// `parse(value)` of a required key; `spell(result)` becomes its canonical text.
+  /// Returns `parse(value)` for a required key, and stores `spell(result)` as its canonical text.
   template <class Parse, class Spell>
   auto value(std::string_view key, const Parse& parse, const Spell& spell) {
     std::string& text = only_value(key);

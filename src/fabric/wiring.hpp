@@ -13,7 +13,7 @@ inline constexpr int max_endpoints = 1 << 18;
 inline constexpr int max_switches = 60'000;
 inline constexpr int max_cables = 1 << 21;
 
-/// Of a link whose fabric says nothing else: 400 Gb/s and 80 ns.
+/// A link has 400 Gb/s and 80 ns unless its fabric says otherwise.
 inline constexpr double default_link_rate = 50e9;
 inline constexpr Seconds default_link_latency{80e-9};
 
@@ -24,10 +24,10 @@ struct Cable {
   int a;
   int b;
   Medium medium;
-  /// On a grid, the dimension it runs along; an endpoint at `a` faces its next neighbour there.
+  /// On a grid, the dimension that it runs along. From `a` it leads in the positive direction.
   std::uint8_t dimension = 0;
   bool failed = false;
-  double rate = default_link_rate;  ///< Bytes a second in each direction, over all planes.
+  double rate = default_link_rate;  ///< Bytes per second in each direction, over all planes.
   Seconds latency = default_link_latency;
 };
 
@@ -35,22 +35,22 @@ struct Cable {
 struct FabricUnits {
   std::string noun;
   std::vector<int> of_endpoint;  ///< Numbered from 0 without gaps.
-  Extents grid;                  ///< Of boards and tiles; otherwise empty.
+  Extents grid;                  ///< The grid of boards or tiles, if there is one.
 };
 
 /// One plane of a fabric, as a kind or a file reader puts it together. Endpoints come first.
 struct Wiring {
   int endpoints = 0;
-  std::vector<std::string> names;  ///< Of every node.
-  std::vector<std::string> hosts;  ///< Of every endpoint, when they differ from the names.
+  std::vector<std::string> names;  ///< By vertex.
+  std::vector<std::string> hosts;  ///< By endpoint, or empty if hosts equal the names.
   std::vector<Cable> cables;
   FabricUnits units;
   Extents grid;
-  /// Endpoints pass traffic on. They must then form a grid whose lines along one dimension are all
-  /// wired alike.
+  /// Whether endpoints forward traffic. They must then form a grid whose lines along one dimension
+  /// are all wired alike.
   bool endpoints_forward = false;
   bool symmetric = false;      ///< The fabric looks the same from every endpoint.
-  int switches_saved = 0;      ///< By housing several small switches in one.
+  int switches_saved = 0;      ///< Several small switches may share one physical switch.
   double least_bisection = 0;  ///< A proven lower bound in cables, if there is one.
   std::vector<std::string> warnings;
 

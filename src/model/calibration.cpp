@@ -1,3 +1,13 @@
+// Fits the terms of `Costs` so that the simulator reproduces measured times. The fit minimises the
+// squared logarithms of predicted over measured time, so that short and long messages count
+// equally. It uses Levenberg-Marquardt on the terms' logarithms, which keeps them positive, with
+// finite-difference derivatives of the quick lockstep estimate. A weak penalty pulls each term
+// towards its initial guess. Unless a routing is given, both are fitted and the better one is kept.
+//
+// The reported error comes from four-fold cross-validation over the message sizes. Each fold is
+// predicted by the flow engine with costs that were fitted to the other three, and the error is the
+// median relative difference. The final costs are fitted to all observations.
+
 #include "model/calibration.hpp"
 
 #include <algorithm>
@@ -17,7 +27,7 @@ constexpr int folds = 4;
 constexpr std::array fitted_terms{&Costs::link_slowness, &Costs::message,
                                   &Costs::handshake,     &Costs::sum_per_byte,
                                   &Costs::local_message, &Costs::copy_per_byte};
-/// Where the search starts. It also settles terms that the observations cannot tell apart.
+/// The starting point of the fit. It also decides terms that the observations cannot separate.
 constexpr Costs first_guess{.message = 1e-6,
                             .handshake = 1e-6,
                             .sum_per_byte = 1e-10,
@@ -60,7 +70,7 @@ class Fitter {
     return errors;
   }
 
-  /// Levenberg-Marquardt on the terms' logarithms, which keeps them positive.
+  /// Fits the terms that the `used` observations depend on. The others keep their defaults.
   Costs fit(const std::vector<std::size_t>& used) const {
     Costs costs = first_guess;
     std::vector<double Costs::*> terms;
@@ -166,7 +176,7 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
                       Mapping mapping, std::optional<Routing> routing) {
   const std::set<std::size_t> sizes = sizes_to_fit(observations, fabric);
   std::map<Routing, std::pair<Fitter, Fitter>>
-      fitters;  // A quick one to fit with, and the engine to judge by.
+      fitters;  // The first fits in lockstep, and the second validates with the flow engine.
   for (const Routing each : {Routing::single, Routing::spread}) {
     if (routing.value_or(each) != each) continue;
     fitters.try_emplace(each,

@@ -10,7 +10,7 @@
 
 namespace gradex {
 
-/// A timed collective; or, without an algorithm, one message between ranks 0 and 1.
+/// The measured time of a collective or, if `algorithm` is null, of one message from rank 0 to 1.
 struct Observation {
   const Algorithm* algorithm = nullptr;
   Collective collective = Collective::allreduce;
@@ -23,12 +23,12 @@ struct Observation {
 
 struct Calibration {
   Machine machine;
-  /// For each observation, the seconds that a fit without its size gives.
+  /// For each observation, the seconds predicted by a fit that left its size out.
   std::vector<double> left_out;
 };
 
-/// Least squares of the times' logarithms. Only terms that some observation depends on are fitted,
-/// and a hop's latency stays the fabric's. Without `routing`, the one that fits better is taken.
+/// Fits the terms that some observation depends on. Link latency is not fitted, and stays the
+/// fabric's. Without `routing`, the one that fits better is taken.
 Calibration calibrate(std::span<const Observation> observations, const Fabric& fabric,
                       Mapping mapping, std::optional<Routing> routing);
 

@@ -9,7 +9,7 @@
 namespace gradex {
 namespace {
 
-/// A rank's schedule without the steps in which it talks to other groups.
+/// A rank's schedule without the rounds in which it talks to other groups.
 Schedule steps_in_group(const PlanChoice& choice, int rank) {
   const Groups& groups = choice.problem.groups;
   const auto leaves_group = [&](const Transfer& transfer) {

@@ -27,7 +27,7 @@ class CollectiveForecast {
   const PlanChoice& choice() const { return choices_.front(); }
   Pipelining pipelining() const { return pipelining_; }
   const std::vector<Schedule>& schedules() const { return messages_->parties().front().schedules; }
-  /// Of a buffer of one byte.
+  /// The load for a buffer of one byte.
   const Strain& unit_strain() const { return unit_strain_; }
 
  private:

@@ -4,15 +4,15 @@
 
 namespace gradex {
 
-/// What a prediction charges besides the fabric's own rates and latencies. By default, nothing.
+/// The costs that a prediction adds to the fabric's rates and latencies. By default there are none.
 struct Costs {
   double link_slowness = 1;  ///< Multiplies the time that a byte takes on any link.
-  double message = 0;        ///< Seconds more for a message between nodes.
-  double handshake = 0;      ///< And more again for one longer than `eager_bytes`.
+  double message = 0;        ///< Extra seconds for a message between nodes.
+  double handshake = 0;      ///< Further seconds for one longer than `eager_bytes`.
   double eager_bytes = 8 * KiB;
   double sum_per_byte = 0;
   double local_message = 0;  ///< Seconds for a message within a node.
-  double copy_per_byte = 0;  ///< A rank takes in one such message's byte at a time.
+  double copy_per_byte = 0;  ///< The inverse of the bandwidth into a rank from its own node.
 
   bool operator==(const Costs&) const = default;
   bool has_host_terms() const {

@@ -61,7 +61,7 @@ double lockstep_time(const Situation& situation) {
   double time = 0;
   while (!execution.movable.empty() || !execution.fed.empty()) {
     std::vector<int> wave = std::exchange(execution.movable, {});
-    std::sort(wave.begin(), wave.end());  // For the caches.
+    std::sort(wave.begin(), wave.end());  // This improves memory locality.
     double delay = 0;
     double transfer = 0;
     std::vector<int> used;

@@ -9,8 +9,8 @@
 
 namespace gradex {
 
-/// A graph on its routes at one size. Segment s has nodes and messages of its own, numbered after
-/// those of the segments before it.
+/// A graph of rounds with its routes and costs, at one buffer size. Each segment has its own copy
+/// of the vertices and messages, numbered after those of the previous segment.
 struct Situation {
   const StepGraph& graph;
   const Routes& routes;
@@ -28,12 +28,12 @@ struct Situation {
   }
   double bytes(int id) const { return segment_bytes * message(id).share; }
   double sum_time(int id) const { return segment_bytes * node(id).summed * costs.sum_per_byte; }
-  /// Before its first byte moves.
+  /// The seconds before a message's first byte moves.
   double delay(int id) const;
-  /// The links' resources, then one for each rank's copies.
+  /// The number of resources: one for each link, then one for each rank's copy bandwidth.
   int resources() const { return static_cast<int>(routes.resource_of_link().size()) + ranks; }
 
-  /// Calls `visit(resource, seconds_per_byte)`.
+  /// Calls `visit(resource, seconds_per_byte)` for each resource that a message uses.
   template <class Visit>
   void for_each_use(int id, const Visit& visit) const {
     const StepGraph::Message& sent = message(id);
@@ -45,18 +45,18 @@ struct Situation {
   }
 };
 
-/// The order that schedules impose, whatever an engine makes of time. A message may move once both
-/// its ends have begun their steps.
+/// Tracks the dependencies between rounds and messages, and leaves timing to the engine. A message
+/// may start once its sender and its receiver have both begun their rounds.
 class Execution {
  public:
   explicit Execution(const Situation& situation);
 
   void deliver(int message);
-  /// After its sums.
+  /// Ends a round whose sums are done.
   void complete(int node);
 
-  std::vector<int> movable;  ///< Messages, for the engine to take.
-  std::vector<int> fed;      ///< Nodes whose messages have all been delivered, likewise.
+  std::vector<int> movable;  ///< Messages that may start. The engine removes them.
+  std::vector<int> fed;      ///< Rounds with all messages delivered. The engine removes them.
 
  private:
   void release(int node);
@@ -69,9 +69,9 @@ class Execution {
   std::vector<bool> half_posted_;
 };
 
-/// Seconds, with links shared max-min fairly. Nothing once `budget` link visits are spent.
+/// The seconds with max-min fair sharing, or nothing if that takes more than `budget` link visits.
 std::optional<double> fair_flow_time(const Situation& situation, long long& budget);
-/// Seconds, if all messages that can move do so together and the next wait for the last of them.
+/// The seconds if all ready messages start together, and the next ones wait for the last of them.
 double lockstep_time(const Situation& situation);
 
 }  // namespace gradex

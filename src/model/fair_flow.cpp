@@ -1,11 +1,11 @@
 // The flow engine. It treats each message as a continuous flow of bytes, with no packets or queues.
 //
-// A message starts when both of its ranks have reached its step and its route's latency has passed.
-// It then uses resources: the links on its route or, within a node, the receiver's copy bandwidth.
-// Flows share resources max-min fairly, which means that no flow can go faster without slowing one
-// that is no faster. The rates are found by progressive filling (Bertsekas and Gallager, "Data
-// Networks", section 6.5): the resource that allows the lowest equal rate fixes the rate of all its
-// flows, their use is subtracted from the other resources, and this repeats.
+// A message starts when both of its ranks have reached its round and its route's latency has
+// passed. It then uses resources: the links on its route or, within a node, the receiver's copy
+// bandwidth. Flows share resources max-min fairly, which means that no flow can go faster without
+// slowing one that is no faster. The rates are found by progressive filling (Bertsekas and
+// Gallager, "Data Networks", section 6.5): the resource that allows the lowest equal rate fixes the
+// rate of all its flows, their use is subtracted from the other resources, and this repeats.
 //
 // Rates change only when a flow starts or ends, so the simulation jumps from one such event to the
 // next. Two things keep it fast. Only the flows that are connected to a changed resource through
@@ -21,9 +21,9 @@
 namespace gradex {
 namespace {
 
-/// Events within this share of a message's time are shared out together. Each keeps its own time.
+/// Events within this fraction of a message's time share one rate update, but keep their own times.
 constexpr double coalescing = 0.005;
-/// So few are cheap enough to share out anew at every event.
+/// Up to this many flows, the rates are updated at every event.
 constexpr std::size_t most_exact_flows = 5000;
 
 template <class T>
@@ -67,13 +67,13 @@ class FairFlow {
 
   struct Flow {
     double rate = 0;
-    double since = 0;  ///< Its start until it has a rate, and then its end.
-    int seen = 0;      ///< The last sharing that reached it; negative once that gave it its rate.
+    double since = 0;  ///< The start time until the flow has a rate, and then the end time.
+    int seen = 0;      ///< The last rate update that reached it, negated once its rate is fixed.
     bool moving = false;
   };
 
   struct Resource {
-    std::vector<std::pair<int, float>> users;  ///< Some may have finished.
+    std::vector<std::pair<int, float>> users;  ///< These flows may include finished ones.
     double left = 0;
     double demand = 0;
     int seen = 0;
@@ -129,7 +129,7 @@ class FairFlow {
       reached_.push_back(resource);
   }
 
-  /// Grows the resources that have changed to all that flows connect with them.
+  /// Extends the set of changed resources to all that are connected to them through flows.
   void reach_all() {
     std::size_t next = 0;
     while (next < reached_.size()) {
@@ -183,7 +183,7 @@ class FairFlow {
     Flow& flow = flows_[id];
     flow.seen = -sharing_;
     if (std::abs(rate - flow.rate) <= 1e-6 * rate) return;
-    if (flow.rate > 0) budget_ -= 32;  // The event that this outdates stays in the heap.
+    if (flow.rate > 0) budget_ -= 32;  // The outdated event stays in the heap.
     flow.since = flow.rate == 0 ? flow.since + situation_.bytes(id) / rate
                                 : now_ + (flow.since - now_) * flow.rate / rate;
     flow.rate = rate;

@@ -1,11 +1,11 @@
-// Predicts the time of some schedules on a fabric. The schedules are unrolled into a graph of steps
-// and messages, and each message is routed. That work is done once and serves every buffer size,
-// because a message's size is a share of the buffer. The flow engine then times the graph.
+// Predicts the time of some schedules on a fabric. The schedules are unrolled into a graph of
+// rounds and messages, and each message is routed. That work is done once and serves every buffer
+// size, because a message's size is a share of the buffer. The flow engine then times the graph.
 //
 // A large collective has too many messages to simulate, so there are four shortcuts:
-// - A step that repeats with the same peers, as in a ring, is simulated with 2 and with 4 repeats,
+// - A round that repeats with the same peers, as in a ring, is simulated with 2 and with 4 repeats,
 //   and the difference is extrapolated.
-// - A step that repeats with changing peers, as in an all-to-all, is simulated for a sample of its
+// - A round that repeats with changing peers, as in an all-to-all, is simulated for a sample of its
 //   repeats, and the time is scaled.
 // - Of many segments only the first is simulated. Each later one adds the time of whatever limits
 //   the pipeline: the busiest resource, the slowest message, or the number of segments in flight.
@@ -21,7 +21,7 @@
 namespace gradex {
 namespace {
 
-/// A repeated step is run this often and twice as often, and the difference is extrapolated.
+/// A repeated round is simulated this often and twice as often, and the difference is extrapolated.
 constexpr int written_turns = 2;
 constexpr int most_sampled_turns = 64;
 constexpr int fewest_sampled_turns = 8;
@@ -161,8 +161,8 @@ Estimate Forecast::time(double bytes, Pipelining cut, const Costs& costs) const 
   }
   Estimate estimate = one_segment(piece, costs, budget);
   if (count == 1) return estimate;
-  // The later segments follow at the pace of the busiest part, of the slowest message, or of the
-  // window of segments in flight.
+  // Each later segment adds the time of the busiest resource, of the slowest message, or of the
+  // limit on segments in flight, whichever is longest.
   double pace = std::max(strain_of_bytes(piece, costs).busiest(), estimate.seconds / in_flight);
   // Neighbouring shifts of an all-to-all use the same links, so only their latencies overlap.
   if (peer_turns_ > 1) pace = std::max(pace, estimate.seconds - latency(costs));

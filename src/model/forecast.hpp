@@ -13,16 +13,16 @@
 
 namespace gradex {
 
-/// How a time was obtained, from the most faithful.
+/// How a time was obtained, with the most accurate method first.
 enum class Method { simulated, extrapolated, bounded };
 inline constexpr EnumNames<Method, 3> method_names{"method",
                                                    {"simulated", "extrapolated", "bounds"}};
 
 struct Effort {
-  bool lockstep = false;  ///< Quick, for screening and fitting.
-  /// Messages past which repeats and segments are extrapolated.
+  bool lockstep = false;  ///< Skips the flow engine, for screening and fitting.
+  /// Above this many messages, repetitions and segments are extrapolated.
   double most_messages = 150'000;
-  /// Link visits past which the flow engine gives way to bounds.
+  /// After this many link visits, the lockstep estimate replaces the flow engine.
   long long budget = 40'000'000;
 };
 
@@ -39,7 +39,7 @@ struct Pipelining {
   std::size_t in_flight = most_segments_in_flight;
 };
 
-/// What keeps a collective from being faster, in seconds.
+/// The seconds for which a collective keeps each resource busy.
 struct Strain {
   std::vector<double> link_busy;  ///< By link.
   double copying = 0;             ///< On the busiest rank.
@@ -48,16 +48,16 @@ struct Strain {
 
   double busiest() const;
   bool is_bound_by_summing() const { return summing == busiest() && latency < summing; }
-  /// From the strain of one byte.
+  /// Scales the load of one byte to `bytes`.
   Strain at_size(double bytes) const;
-  /// Adds `messages` collectives with `bytes` in all, given the strain of one byte.
+  /// Adds `messages` collectives with `bytes` in all, given the load of one byte.
   void add(const Strain& unit, double bytes, double messages);
 };
 
-/// Times some parties' schedules on a fabric, at any size.
+/// Predicts the time of concurrent collectives on a fabric, at any size.
 class Forecast {
  public:
-  /// Ranks with the same endpoint share a node. The fabric must stay where it is.
+  /// Ranks with the same endpoint share a node. The fabric must outlive this and not be moved.
   Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank, const Fabric& fabric,
            Routing routing, Effort effort);
 
@@ -68,7 +68,7 @@ class Forecast {
 
  private:
   void survey();
-  /// With repeats of `doubled` turns written out twice as far as other long ones.
+  /// Rounds that repeat `doubled` times are unrolled twice as far as other long repeats.
   StepGraph unroll(int doubled) const;
   void route(StepGraph& graph) const;
   Situation situation(const StepGraph& graph, double bytes, const Costs& costs) const;
@@ -79,14 +79,14 @@ class Forecast {
   std::vector<Party> parties_;
   std::vector<int> endpoints_;
   Effort effort_;
-  double messages_ = 0;         ///< Of one segment, in full.
-  std::set<int> long_repeats_;  ///< Empty if all are written out.
-  int peer_turns_ = 1;          ///< Of a step that changes its peers.
+  double messages_ = 0;         ///< The messages of one segment, with all repetitions.
+  std::set<int> long_repeats_;  ///< Repeat counts that are extrapolated.
+  int peer_turns_ = 1;          ///< The repetitions of a round whose peers change.
   int sampled_turns_ = 1;
   std::optional<StepGraph> graph_;
   std::map<int, StepGraph> doubled_;
   std::optional<Routes> routes_;
-  bool too_many_paths_ = false;  ///< To spread over, so that single ones stand in.
+  bool too_many_paths_ = false;  ///< If so, single-path routing replaces `spread`.
 };
 
 }  // namespace gradex

@@ -5,8 +5,7 @@
 
 namespace gradex {
 
-/// The x of `matrix` x = `right_side`. The matrix is symmetric and positive definite, and holds its
-/// rows one after another.
+/// Solves `matrix` x = `right_side` for a symmetric, positive definite matrix in row-major order.
 std::vector<double> solve_positive_definite(std::span<const double> matrix,
                                             std::span<const double> right_side);
 

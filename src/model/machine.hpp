@@ -10,22 +10,22 @@
 
 namespace gradex {
 
-/// What a machine file says: measured properties that a fabric's spec does not have.
+/// The contents of a machine file: measured properties that a fabric's spec does not have.
 struct Machine {
   static constexpr double most_efficiency = 1.1;  ///< A fit may overshoot a little.
   static constexpr double most_error = 2;
 
-  std::string name;                 ///< Empty for none.
-  std::optional<double> link_rate;  ///< Of one plane, for a spec without bw=.
+  std::string name;                 ///< The file's name, or empty without a file.
+  std::optional<double> link_rate;  ///< Per plane. It applies to a spec without bw=.
   double link_efficiency = 1;       ///< The share of a spec's own bw= that is payload.
   std::optional<Routing> routing;
   Costs host;
   int ranks_per_node = 1;
-  std::optional<double> error;  ///< The median on points left out of its fit, as a share.
-  bool oversubscribed = false;  ///< Fitted to ranks that took turns on CPUs.
+  std::optional<double> error;  ///< The median relative error in cross-validation.
+  bool oversubscribed = false;  ///< It was fitted to ranks that shared CPU cores.
 
   Costs costs_on(const Fabric& fabric) const;
-  /// Why not to trust the fit, as sentences.
+  /// Reasons to distrust the fit, as sentences.
   std::vector<std::string> doubts() const;
 };
 

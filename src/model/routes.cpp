@@ -57,7 +57,7 @@ class TrunkTable {
     return static_cast<int>(trunks.size()) - 1;
   }
 
-  /// Keeps one of the links that every trunk loads alike.
+  /// Merges links that every trunk loads equally into one resource. Returns each link's resource.
   std::vector<int> merge_links() {
     std::vector<int> resource(signatures_.size());
     std::unordered_map<std::uint64_t, int> first_with;
@@ -95,7 +95,7 @@ int destination_in(std::uint64_t pair) { return static_cast<int>(pair >> 32); }
 
 Routes::Routes(const Fabric& fabric, Routing routing, std::vector<std::uint64_t> pairs)
     : pairs_{std::move(pairs)} {
-  // By destination, which is what the router keeps its distances for.
+  // Keys sort by destination, because the router caches distances for each destination.
   std::sort(pairs_.begin(), pairs_.end());
   pairs_.erase(std::unique(pairs_.begin(), pairs_.end()), pairs_.end());
   TrunkTable table{fabric, routing};

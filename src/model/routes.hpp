@@ -17,7 +17,7 @@ class Routes {
     float seconds_per_byte;
   };
 
-  /// `pairs` are of `key`s, in any order. Throws Unsupported if their routes are too many to hold.
+  /// `pairs` holds results of `key`, in any order. Throws Unsupported if the routes are too large.
   Routes(const Fabric& fabric, Routing routing, std::vector<std::uint64_t> pairs);
   static std::uint64_t key(int source, int destination) {
     return static_cast<std::uint64_t>(destination) << 32 | source;
@@ -28,7 +28,7 @@ class Routes {
     return {uses_.data() + first_[route], uses_.data() + first_[route + 1]};
   }
   double latency(int route) const { return latency_[route]; }
-  /// Each link's resource, which has the number of one such link.
+  /// Each link's resource, which is numbered after one of the links that were merged into it.
   std::span<const int> resource_of_link() const { return resource_of_link_; }
 
  private:

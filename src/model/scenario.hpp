@@ -24,7 +24,7 @@ struct ScenarioOptions {
   Effort effort;
 };
 
-/// Ranks placed on a fabric that must stay where it is.
+/// Ranks placed on a fabric. The fabric must outlive this and not be moved.
 struct Scenario {
   Scenario(const Fabric& on, ScenarioOptions asked);
 
@@ -32,17 +32,17 @@ struct Scenario {
   /// The planner's arguments for all ranks together, without a count.
   CollectiveArgs args(Collective collective, DataType type, const std::string& algorithm,
                       int root = 0) const;
-  /// What all ranks together ask of one algorithm.
+  /// The request for a collective of all ranks.
   Request request(Collective collective) const;
   Forecast forecast(std::vector<Party> parties) const;
-  /// Seconds below which no algorithm can finish, by the endpoints' ports and their distance.
+  /// A lower bound in seconds for any algorithm, from injection bandwidth and hop latency.
   double lower_bound(const Problem& problem, double bytes, const Costs& costs) const;
 
   const Fabric& fabric;
   ScenarioOptions options;
   std::vector<int> endpoints;  ///< By rank.
   Groups nodes;
-  TopologyHints hints;  ///< With the grid of the options, if they have one.
+  TopologyHints hints;  ///< They include the grid of the options, if there is one.
 };
 
 /// Throws Unsupported where the schedules would not fit in memory.
@@ -51,7 +51,7 @@ Party party_of(const Algorithm& algorithm, const Problem& problem);
 Party one_message(int from, int to);
 std::vector<Party> alone(Party party);
 
-/// Bytes a second over all of an endpoint's working ports.
+/// An endpoint's injection bandwidth: bytes per second over all its working ports.
 double port_rate(const Fabric& fabric, int endpoint);
 
 /// "latency", "summing", "copying" or "link A to B".

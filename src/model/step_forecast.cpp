@@ -18,7 +18,7 @@
 namespace gradex {
 namespace {
 
-/// A kind of message with more sizes than this is timed at so many, and interpolated.
+/// A kind of message is timed at no more than this many sizes, and the others are interpolated.
 constexpr int most_timed_sizes = 4;
 
 std::vector<double> sizes_to_time(const std::map<double, int>& counts) {
@@ -34,7 +34,7 @@ std::vector<double> sizes_to_time(const std::map<double, int>& counts) {
   return sizes;
 }
 
-/// All stages pass their messages on at the same time.
+/// All pipeline stages are taken to send at the same time.
 std::vector<Party> handover_parties(const LayoutTeams& split, int ranks, Stream stream) {
   std::vector<Party> parties;
   for (int rank = 0; rank < ranks; ++rank) {
@@ -75,7 +75,7 @@ StepForecast::StepForecast(const Scenario& scenario, const Workload& workload,
     fail<Unsupported>(
         "dedicated servers leave fewer workers; predict their allreduce without --model");
   chosen = named.name;
-  std::map<Kind, std::map<double, int>> counts;  // The most that a stage has of each size.
+  std::map<Kind, std::map<double, int>> counts;  // For each size, the largest count on any stage.
   for (const Program& program : stages) {
     std::map<std::pair<Kind, double>, int> own;
     for (const StepMessage& message : program.messages) {

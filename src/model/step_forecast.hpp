@@ -9,7 +9,7 @@
 
 namespace gradex {
 
-/// Seconds by bytes, straight between the known sizes and in proportion beyond the largest.
+/// Interpolates linearly between the known sizes, and extrapolates proportionally past the largest.
 double interpolate(const std::map<double, double>& seconds_by_bytes, double bytes);
 
 std::vector<Program> stage_programs(const Workload& workload, std::size_t bucket_bytes);
@@ -23,13 +23,13 @@ class StepForecast {
                const std::vector<Program>& stages, const std::string& algorithm,
                const Costs& costs);
 
-  /// Seconds, with compute and with every message's time multiplied so.
+  /// The step's seconds, with compute times and message times multiplied by these factors.
   double time(double pace = 1, double message_factor = 1) const;
 
   Method method = Method::simulated;
   std::string note;
-  std::string chosen;  ///< For the longest message that is summed.
-  Strain strain;       ///< Of the whole step, on a rank that has every kind of message.
+  std::string chosen;  ///< The algorithm for the longest reduction.
+  Strain strain;       ///< The whole step's load, for a rank that has every kind of message.
 
  private:
   using Kind = std::pair<Stream, Collective>;

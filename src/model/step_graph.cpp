@@ -21,7 +21,8 @@ struct MessageEnd {
   }
 };
 
-/// One from each of `turns` equal stretches, at offsets that fall into step with no grid.
+/// Samples one repetition from each equal interval. Golden-ratio offsets avoid aliasing with a
+/// grid.
 int sampled_turn(const Step& step, int index, int turns) {
   if (!changes_peers(step) || turns == step.repeat) return index;
   const double offset = std::fmod(0.5 + index * std::numbers::phi, 1.0);

@@ -8,31 +8,30 @@
 
 namespace gradex {
 
-/// Ranks that run one collective. Several parties run theirs at the same time.
+/// The ranks that run one collective, and their schedules. Several instances may run concurrently.
 struct Party {
   std::vector<int> ranks;
-  std::vector<Schedule> schedules;  ///< Whose peers are places in `ranks`.
+  std::vector<Schedule> schedules;  ///< Their peers are indices into `ranks`.
 };
 
-/// One segment of some schedules, with repeats written out and each send joined to its receive.
-/// Sizes are shares of the buffer.
+/// The dependency graph of one segment. A vertex is one repetition of a round on one rank, and a
+/// message joins the vertices of a send and its receive. Sizes are fractions of the buffer.
 struct StepGraph {
   struct Node {
     int rank;
-    int lane_start;  ///< The first node of its lane. The others follow it.
+    int lane_start;  ///< The first vertex of its lane. The others follow consecutively.
     bool ends_lane;
     float summed;
-    float stands_for;  ///< Turns, where a repeat was cut short.
+    float stands_for;  ///< The repetitions that it represents, if not all are unrolled.
   };
   struct Message {
-    int sender;  ///< A node.
+    int sender;  ///< A vertex, as is `receiver`.
     int receiver;
     int route;
     float share;
   };
 
-  /// `turns` says how many of a step's repeats to write out. Those that change their peers are
-  /// sampled evenly.
+  /// `repetitions` says how often to unroll a round. One whose peers change is sampled evenly.
   StepGraph(std::span<const Party> parties, const std::function<int(const Step&)>& turns);
 
   std::span<const int> messages_of(int node) const {

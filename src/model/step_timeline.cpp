@@ -34,7 +34,7 @@ struct StageClock {
     queue(stream).waiting.pop_front();
   }
 
-  /// As far as it can without its neighbours. Says whether it moved.
+  /// Runs until the stage must wait for a neighbour, and returns whether it made progress.
   bool advance(double pace, const MessageTime& time_of) {
     const std::size_t before = next;
     for (; next < program->instructions.size(); ++next) {

@@ -9,8 +9,9 @@ namespace gradex {
 
 using MessageTime = std::function<double(const StepMessage&)>;
 
-/// The seconds that stages take for their programs, with compute multiplied by `pace`. Each stream
-/// carries its messages in order, and one between stages waits for both ends.
+/// Replays the stages' programs and returns the step's seconds, with compute multiplied by
+/// `compute_factor`. Each stream carries its messages in order, and a message between stages waits
+/// for both of them.
 double step_time(const std::vector<Program>& stages, double pace, const MessageTime& time_of);
 
 }  // namespace gradex

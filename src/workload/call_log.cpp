@@ -7,7 +7,7 @@
 namespace gradex {
 namespace {
 
-/// By Knuth, Morris and Pratt's table of borders.
+/// Finds the shortest period with the Knuth-Morris-Pratt failure function.
 std::size_t shortest_period(std::span<const LoggedCall> calls) {
   std::vector<std::size_t> border(calls.size());
   for (std::size_t i = 1; i < calls.size(); ++i) {
@@ -21,7 +21,7 @@ std::size_t shortest_period(std::span<const LoggedCall> calls) {
 }  // namespace
 
 ElementRange one_period(std::span<const LoggedCall> calls) {
-  // Programs start and end with other calls, so ever more of both ends is left out.
+  // Programs start and end with other calls, so each attempt trims more from both ends.
   for (const std::size_t margin : {std::size_t{0}, calls.size() / 8, calls.size() / 4}) {
     const auto middle = calls.subspan(margin, calls.size() - 2 * margin);
     if (middle.empty()) break;

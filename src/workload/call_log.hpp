@@ -16,8 +16,8 @@ struct LoggedCall {
   bool operator==(const LoggedCall&) const = default;
 };
 
-/// The calls of one step: the shortest run that repeats all through the middle of the log, taken
-/// from where it first does. All of them if none does.
+/// The calls of one training step: the first occurrence of the shortest sequence that repeats
+/// throughout the middle of the log. If none repeats, it is the whole log.
 ElementRange one_period(std::span<const LoggedCall> calls);
 
 /// One period as a tensor list, in elements of 4 bytes.

@@ -53,7 +53,7 @@ constexpr std::array<Architecture, 8> architectures{{
      [](const std::string& name, int sequence) { return llama(name, 128256, 14336, 8, sequence); }},
 }};
 
-/// A built-in name wins over a file of that name, which "./" still reaches.
+/// A built-in name takes precedence over a file of that name, which "./NAME" selects.
 bool names_a_file(const std::string& text) {
   const std::vector<std::string> names = model_names();
   if (std::find(names.begin(), names.end(), lower(text)) != names.end()) return false;

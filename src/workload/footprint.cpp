@@ -9,7 +9,7 @@
 namespace gradex {
 namespace {
 
-/// Elements for one sample of a microbatch, with `in_flight` microbatches awaiting their backward.
+/// The activation elements per sample while `in_flight` microbatches await their backward pass.
 double kept_activations(std::span<const Layer> layers, int in_flight, bool recompute) {
   double all = 0;
   double outputs = 0;
@@ -36,8 +36,8 @@ Footprint stage_footprint(const Workload& workload, const MemoryOptions& options
   const bool sharded = layout.sharded && layout[Axis::data] > 1;
   if (sharded) held = std::ceil(held / layout[Axis::data]);
 
-  // Sharded, two buckets of weights and one of gradients are whole at a time. An optimizer keeps
-  // floats, among them a master copy of 16-bit weights.
+  // With sharding, two buckets of weights and one of gradients are unsharded at a time. Optimizer
+  // state has at least 32 bits, and includes a master copy of 16-bit weights.
   const double whole = sharded ? largest_bucket : 0;
   const int states = static_cast<int>(options.optimizer) + (bytes < 4 ? 1 : 0);
   Footprint footprint{(held + 2 * whole) * bytes, (held + whole) * bytes,

@@ -11,18 +11,18 @@ inline constexpr EnumNames<Optimizer, 3> optimizer_names{"optimizer", {"sgd", "m
 
 struct MemoryOptions {
   Optimizer optimizer = Optimizer::adam;
-  bool recompute = false;  ///< Keep only each layer's output, and redo the layer going backward.
+  bool recompute = false;  ///< Activation checkpointing: only each layer's output is kept.
   std::size_t bucket_bytes = 0;
   std::size_t accelerator_bytes = 0;
 };
 
-/// Bytes on the fullest rank, by counting. A framework's own workspace comes on top.
+/// The bytes on the rank that needs most memory. A framework's own workspace is not included.
 struct Footprint {
   double weights = 0;
   double gradients = 0;
   double optimizer = 0;
-  std::optional<double> activations;  ///< Nothing where the model does not say.
-  /// Samples in a microbatch that fit on every rank; nothing where that cannot be known.
+  std::optional<double> activations;  ///< Empty if the model does not describe them.
+  /// The largest microbatch that fits on every rank, if that can be known.
   std::optional<long long> largest_batch;
 
   double total() const { return weights + gradients + optimizer + activations.value_or(0); }

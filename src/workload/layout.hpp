@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// In the order in which they take near ranks: the most talkative first.
+/// The axes of parallelism. Earlier ones communicate more, and so are given the nearest ranks.
 enum class Axis { operators, expert, data, pipeline };
 inline constexpr EnumNames<Axis, 4> axis_names{"axis", {"operator", "expert", "data", "pipeline"}};
 
@@ -22,16 +22,16 @@ struct Layout {
   int replicas() const { return (*this)[Axis::data] * (*this)[Axis::expert]; }
   bool is_plain() const { return !sharded && (*this)[Axis::data] == ranks(); }
 
-  /// "data=2,pipeline=4", which parse_layout takes back.
+  /// Text such as "data=2,pipeline=4", which `parse_layout` accepts.
   std::string text() const;
 };
 
-/// "data", "sharded" or "data=2,pipeline=2,operator=2". An axis without a size takes the ranks that
-/// are left, as does the data axis where it is not named.
+/// Parses "data", "sharded" or "data=2,pipeline=2,operator=2". An axis without a size takes the
+/// remaining ranks, as does the data axis if it is not named.
 Layout parse_layout(std::string_view text, int ranks);
 
-/// The ranks that a layout needs: `usual`, if it can take that many. Refuses what would be wrong on
-/// any number.
+/// Returns `usual` if the layout can use that many ranks, or else the product of its sizes. Throws
+/// for a layout that is invalid on any number of ranks.
 int ranks_for(std::string_view layout, int usual = 1);
 
 }  // namespace gradex

@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// What is trained. Parameters start at zero.
+/// A model that `train` can optimise. Its parameters start at zero.
 class Learner {
  public:
   Learner() = default;
@@ -16,12 +16,12 @@ class Learner {
 
   virtual std::size_t parameters() const = 0;
 
-  /// The gradient of a worker's batch number `step`, which is the same in every run. `gradient`
-  /// comes back as that worker's last call left it.
+  /// Computes the gradient of a worker's batch number `step`, which is the same in every run. On
+  /// entry, `gradient` holds the result of that worker's previous call.
   virtual void differentiate(std::span<const float> at, int worker, std::uint64_t step,
                              std::span<float> gradient) const = 0;
 
-  /// On held-out data. Nothing for a learner that only stands in for a model's size.
+  /// The loss on held-out data, or nothing if the learner only imitates a model's size.
   virtual std::optional<double> loss(std::span<const float> /*at*/) const { return std::nullopt; }
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int held_out_samples = 2048;
 constexpr double true_logit_spread = 3;
-/// The variance along the common factor, over that in any other direction.
+/// The ratio of the variance along the common factor to that in any other direction.
 constexpr double common_variance = 16;
 
 double logit_of(std::span<const float> weights, std::span<const float> features) {
@@ -18,7 +18,7 @@ double logit_of(std::span<const float> weights, std::span<const float> features)
 
 double chance_of(double logit) { return 1 / (1 + std::exp(-logit)); }
 
-/// Uniform, with a variance of 1.
+/// A uniform random number with mean 0 and variance 1.
 double centred(Random& random) { return (2 * random.fraction() - 1) * std::sqrt(3.0); }
 
 }  // namespace

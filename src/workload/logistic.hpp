@@ -7,9 +7,9 @@
 
 namespace gradex {
 
-/// Logistic regression on endless seeded samples, labelled with the noise of a hidden true model.
-/// Features share a common factor, as real ones do. That gives the loss one steep direction, along
-/// which stale gradients overshoot.
+/// Logistic regression on an unlimited stream of seeded samples, whose labels are drawn from a
+/// hidden true model. Features share a common factor, as real ones do. That gives the loss one
+/// steep direction, along which stale gradients overshoot.
 class LogisticRegression final : public Learner {
  public:
   LogisticRegression(std::size_t features, int batch, std::uint64_t seed);
@@ -23,7 +23,7 @@ class LogisticRegression final : public Learner {
   double best_loss() const { return *loss(truth_); }
 
  private:
-  /// Returns the label.
+  /// Draws one sample into `features`, and returns its label.
   bool draw(Random& random, std::span<float> features) const;
 
   int batch_;

@@ -9,20 +9,20 @@ namespace gradex {
 struct Tensor {
   std::string name;
   std::size_t elements = 0;
-  double work = 0;     ///< Of one sample's forward pass.
+  double work = 0;     ///< Its work in one sample's forward pass.
   bool split = false;  ///< Whether operator shards each hold a part.
   int expert = -1;
 };
 
-/// Tensors that stay together on a pipeline stage. Activations are elements for one sample.
+/// Tensors that stay together on a pipeline stage. Activations are counted in elements per sample.
 struct Layer {
   std::vector<Tensor> tensors;
-  double other_work = 0;  ///< What no tensor here accounts for: attention, or a tied head.
+  double other_work = 0;  ///< Work without a tensor of its own: attention, or a tied head.
   double kept_whole = 0;  ///< Activations kept for the backward pass, by every operator shard.
-  double kept_split = 0;  ///< Those that operator shards divide.
+  double kept_split = 0;  ///< Kept activations that are divided among operator shards.
   std::size_t output = 0;
-  int operator_sums = 0;  ///< Allreduces of the output in a pass.
-  int alltoalls = 0;      ///< Of `routed` elements in a pass.
+  int operator_sums = 0;  ///< Allreduces of the output per pass.
+  int alltoalls = 0;      ///< All-to-alls of `routed` elements per pass.
   std::size_t routed = 0;
 
   double work() const;
@@ -34,12 +34,12 @@ struct Model {
 
   std::string name;
   std::vector<Layer> layers;  ///< In forward order.
-  int batch = 1;              ///< A usual one for an accelerator.
+  int batch = 1;              ///< A typical batch for one accelerator.
   int sequence = 0;           ///< Tokens in a sample; 0 where there are none.
-  int heads = 0;              ///< Operator shards must divide these; 0 where they cannot be had.
+  int heads = 0;              ///< Attention heads, which operator shards must divide; 0 for none.
   int experts = 0;
-  /// Work that an accelerator does in a second of a forward pass, and where that figure is from.
-  /// 0 where work says only how time divides among tensors.
+  /// The forward work that an accelerator does per second, and the source of that figure. The rate
+  /// is 0 if work gives only each tensor's relative share of the time.
   double work_rate = 0;
   std::string work_basis;
   bool bucket_per_tensor = false;
@@ -52,7 +52,7 @@ struct Model {
 
 struct ModelOptions {
   int sequence = 0;        ///< 0 for the architecture's usual one.
-  bool text_only = false;  ///< Of a config with a `text_config`, only that.
+  bool text_only = false;  ///< Counts only the `text_config` of a multimodal config.
 };
 
 }  // namespace gradex

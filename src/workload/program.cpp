@@ -100,7 +100,7 @@ class ProgramWriter {
     return begin({stream, Collective::broadcast, for_batch(per_sample), 0, microbatch});
   }
 
-  /// -1 where no other rank holds the bucket.
+  /// Starts a bucket's collective and returns its message, or -1 if no other rank holds the bucket.
   int exchange_bucket(int index, Collective collective) {
     if (index < 0 || index >= std::ssize(buckets_)) return -1;
     const Bucket& bucket = buckets_[index];

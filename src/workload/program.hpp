@@ -8,8 +8,8 @@
 
 namespace gradex {
 
-/// A rank's queues. Each carries its messages one at a time and in order, as a stream on an
-/// accelerator does, and all of them run beside compute.
+/// A rank's communication queues. Like a CUDA stream, each carries its messages one at a time and
+/// in order, and all of them overlap compute.
 enum class Stream {
   gradients,         ///< Among all replicas.
   expert_gradients,  ///< Among the replicas that hold the same experts.
@@ -33,10 +33,10 @@ constexpr bool is_outgoing(Stream stream) {
 
 struct StepMessage {
   Stream stream;
-  Collective collective;  ///< Between two stages, a broadcast.
+  Collective collective;  ///< A send between two stages counts as a broadcast.
   std::size_t count;
-  std::size_t offset;  ///< Of its elements in the stream's buffer.
-  int number;          ///< Of its bucket, or else its microbatch.
+  std::size_t offset;  ///< The offset in elements in the stream's buffer.
+  int number;          ///< The index of its bucket or microbatch.
 };
 
 struct Instruction {
@@ -46,7 +46,7 @@ struct Instruction {
   Seconds time{};
 };
 
-/// One rank's training step. Ranks of a stage have the same.
+/// One rank's training step. All ranks of a pipeline stage have the same program.
 struct Program {
   std::vector<StepMessage> messages;  ///< In the order in which they are started.
   std::vector<Instruction> instructions;
@@ -55,9 +55,9 @@ struct Program {
   Seconds compute() const;
 };
 
-/// Stages alternate one forward and one backward pass once the pipeline is full. Buckets leave
-/// during the last backward pass; sharded, each pass gathers a bucket ahead of its use, and each
-/// backward pass scatters it.
+/// Builds a stage's program with the 1F1B schedule: one forward and one backward pass alternate
+/// once the pipeline is full. Buckets are reduced during the last backward pass. With sharding,
+/// every pass gathers each bucket ahead of its use, and every backward pass reduce-scatters it.
 Program step_program(const Workload& workload, int stage, std::size_t bucket_bytes);
 
 }  // namespace gradex

@@ -14,8 +14,8 @@ struct SizeSweep {
   int root = 0;
   std::vector<std::size_t> sizes;  ///< Ascending bytes, as asked for.
 
-  /// As in nccl-tests, sizes round down to whole elements, and to equal shares where ranks have
-  /// them.
+  /// As in nccl-tests, sizes are rounded down to whole elements, and to a multiple of the rank
+  /// count if each rank owns a block.
   std::vector<std::size_t> usable_sizes(int ranks) const;
 };
 

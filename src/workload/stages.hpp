@@ -7,11 +7,11 @@
 
 namespace gradex {
 
-/// Why the model cannot be cut as the layout asks; empty if it can.
+/// Why the model cannot be partitioned by this layout, or empty if it can.
 std::string misfit(const Model& model, const Layout& layout);
 
-/// What one rank of a pipeline stage holds and does: its layers, its operator shard of them, and
-/// its experts. Stages are runs of layers with work as equal as may be.
+/// The layers of one rank of a pipeline stage, reduced to its operator shard and its experts.
+/// Stages are consecutive layers with nearly equal work.
 std::vector<Layer> stage_layers(const Model& model, const Layout& layout, int stage);
 
 }  // namespace gradex

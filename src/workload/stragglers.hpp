@@ -9,10 +9,10 @@ namespace gradex {
 struct Stragglers {
   int count = 0;
   double slowdown = 4;
-  double chance = 1;  ///< Of a straggler's step being a slow one.
+  double chance = 1;  ///< The probability that a straggler is slow in a step.
   std::uint64_t seed = 1;
 
-  /// Ascending. Refuses more stragglers than workers.
+  /// The stragglers in ascending order. Throws if there are more of them than workers.
   std::vector<int> among(int workers) const;
 };
 

@@ -8,9 +8,9 @@
 
 namespace gradex {
 
-/// A layout laid on the ranks' grid. Each axis takes a run of one dimension where it can, and one
-/// that no other axis has begun, so that its traffic has those links to itself. An axis that needs
-/// several dimensions winds through them, with neighbours still next to each other.
+/// Maps a layout's axes onto the grid of ranks. Where possible, an axis lies along one dimension
+/// that no other axis uses, so that its traffic has those links to itself. An axis that needs
+/// several dimensions follows a snake path, which keeps its neighbours adjacent.
 class LayoutMap {
  public:
   LayoutMap(const Layout& layout, Grid grid);
@@ -23,10 +23,10 @@ class LayoutMap {
   /// The ranks that differ from `rank` only along `axes`, the first of which runs fastest.
   std::vector<int> team(int rank, std::initializer_list<Axis> axes) const;
 
-  /// Those that share one of its collective streams.
+  /// The ranks that share one of `rank`'s collective streams.
   std::vector<int> team(int rank, Stream stream) const;
 
-  /// Such a team as a grid of its own positions.
+  /// The grid that a team forms, in terms of positions in the team.
   Grid team_grid(const std::vector<int>& team) const;
 
   /// The grid's dimensions that an axis runs along.
@@ -44,7 +44,7 @@ class LayoutMap {
 
   Layout layout_;
   Grid grid_;
-  std::array<std::vector<Run>, 4> runs_;  ///< The slowest first.
+  std::array<std::vector<Run>, 4> runs_;  ///< By axis, with the slowest-varying run first.
 };
 
 /// Ranks that run a collective together.

@@ -10,7 +10,7 @@
 
 namespace gradex {
 
-/// What the user asks for; whatever is missing follows from the model.
+/// The user's settings. Those that are missing take defaults from the model.
 struct WorkloadRequest {
   std::string model;
   ModelOptions model_options;
@@ -22,7 +22,7 @@ struct WorkloadRequest {
   bool bucket_cap_given = false;
 };
 
-/// A training step in full.
+/// The complete description of a training step.
 struct Workload {
   Model model;
   Layout layout;
@@ -32,22 +32,22 @@ struct Workload {
   Seconds compute{};  ///< A rank's forward and backward passes in a step; the mean over stages.
   std::string compute_basis;
   double scale = 1;               ///< Multiplies the length of every message.
-  bool bucket_cap_given = false;  ///< By the user, which changes the first bucket.
+  bool bucket_cap_given = false;  ///< A cap from the user also applies to the first bucket.
 
-  /// The usual cap on a bucket.
+  /// The default cap on a bucket's size.
   std::size_t bucket_bytes() const;
   std::size_t scaled(std::size_t elements) const;
 };
 
 Workload make_workload(const WorkloadRequest& request, int ranks);
 
-/// For a model that is loaded already.
+/// Like `make_workload`, for a model that is already loaded.
 Workload laid_out(Model model, const Layout& layout, const WorkloadRequest& request);
 
 /// A backward pass takes this many times as long as a forward one.
 inline constexpr double backward_cost = 2;
 
-/// Of a microbatch's forward pass, on one rank of each stage together.
+/// The work of one microbatch's forward pass, summed over one rank of each stage.
 double pipeline_work(const Workload& workload);
 
 }  // namespace gradex

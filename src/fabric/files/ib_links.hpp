@@ -13,7 +13,7 @@ enum class IbRole { adapter, network_switch, router };
 
 struct IbPort {
   IbRole role;
-  std::string guid;  ///< The node's; for an adapter in the `--ports` format, the port's.
+  std::string guid;  ///< The device's GUID, or the port's for an adapter in the `--ports` format.
   std::string description;
   int number = 0;
 };
@@ -24,7 +24,7 @@ struct IbLink {
   int line;
   IbPort near;
   IbPort far;
-  std::optional<double> rate;  ///< Of data, in bytes a second.
+  std::optional<double> rate;  ///< The data rate in bytes per second.
 };
 
 /// Makes each host adapter an endpoint. `warnings` are those from reading the file.

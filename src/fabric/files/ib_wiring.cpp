@@ -18,7 +18,7 @@ bool is_left_out(const IbPort& port) {
          (!is_switch(port) && lower(port.description).find("aggregation node") != npos);
 }
 
-/// Without the characters that separate things in a spec.
+/// Replaces the characters that are separators in a spec.
 std::string as_name(std::string text) {
   const auto separates = [](unsigned char c) { return c <= ' ' || c == ',' || c == '#'; };
   std::replace_if(text.begin(), text.end(), separates, '_');
@@ -32,7 +32,7 @@ std::string switch_name(const std::string& description) {
   return as_name(description.substr(begin + 1, description.find(':', begin) - begin - 1));
 }
 
-/// From "HOST DEVICE"; empty for an adapter that still has its factory description.
+/// The host in a description "HOST DEVICE". It is empty if the adapter has its factory description.
 std::string host_name(const std::string& description) {
   const std::string text = lower(description);
   const std::string first = text.substr(0, text.find(' '));
@@ -53,7 +53,7 @@ std::string sort_key(std::string_view name) {
   return key;
 }
 
-/// Each cable once, with an adapter at its near end if it has one.
+/// Lists each cable once, with an adapter at its near end if it has one.
 std::vector<IbLink> distinct_cables(const TextFile& file, std::vector<IbLink> links,
                                     std::vector<std::string>& warnings) {
   const auto id = [](const IbPort& port) { return std::tuple{port.role, port.guid, port.number}; };
@@ -125,7 +125,7 @@ void name_devices(Devices& adapters, Devices& switches) {
   rename_clashes(adapters, [](const Device& device) { return "H-" + device.port->guid; });
 }
 
-/// Switches go by name, and adapters by their switch and its port, whatever the dump's order.
+/// Orders switches by name, and adapters by their switch and port, whatever the dump's order.
 void add_devices(Wiring& wiring, const std::vector<IbLink>& cables, Devices& adapters,
                  Devices& switches) {
   std::map<std::pair<std::string, std::string>, Device*> switch_order;
@@ -147,7 +147,7 @@ void add_devices(Wiring& wiring, const std::vector<IbLink>& cables, Devices& ada
   for (auto& [key, device] : switch_order) device->node = wiring.add_switch(device->name);
 }
 
-/// Parallel cables take a switch's neighbours in turn, which single-path routing relies on.
+/// Interleaves parallel cables round-robin over the neighbours, as single-path routing expects.
 void order_cables(std::vector<Cable>& cables) {
   const auto ends = [](const Cable& cable) { return std::tuple{cable.a, cable.b, cable.rate}; };
   std::sort(cables.begin(), cables.end(),

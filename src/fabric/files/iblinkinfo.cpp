@@ -1,7 +1,6 @@
 // Reads what iblinkinfo prints. Each line describes one port, and the port at its cable's far end:
 //
-//   [GUID] ["NAME"] LID PORT[  ] ==( 4X 53.125 Gbps Active/ LinkUp)==> [GUID] LID PORT[  ] "NAME" (
-//   )
+//   [GUID] ["NAME"] LID PORT[ ] ==( 4X 53.125 Gbps Active/ LinkUp)==> [GUID] LID PORT[ ] "NAME" ( )
 //
 // Each format omits something. The default one has a heading for each device but no far GUID, so
 // the far device is found through the line that describes the same cable from its other end.
@@ -23,7 +22,7 @@ struct PortLine {
   IbLink link;
   int near_lid = 0;
   int far_lid = 0;
-  bool has_heading = false;  ///< So the near role is known, and the far GUID is not.
+  bool has_heading = false;  ///< With one, the near role is known and the far GUID is not.
   bool cabled = false;
   bool active = false;
   bool down = false;
@@ -38,9 +37,9 @@ bool is_port_line(std::string_view text) {
   return text.find("==(") != npos && !text.starts_with('#');
 }
 
-/// From "4X 25.78125 Gbps Active/ LinkUp", which gives the signalling rate of one lane.
+/// Parses "4X 25.78125 Gbps Active/ LinkUp", which gives the signalling rate of one lane.
 std::optional<double> rate_in_state(std::string_view state) {
-  // Prefixes, since the tool's versions differ in the digits that they print.
+  // Rates are matched by prefix, since the tool's versions print different numbers of digits.
   constexpr std::array<std::pair<std::string_view, std::string_view>, 9> generations{
       {{"2.5", "sdr"},
        {"5.0", "ddr"},
@@ -120,7 +119,7 @@ PortLine parse_link_info(const TextLine& line, std::optional<IbPort>& device) {
   return port;
 }
 
-/// For the default format. A far device that has no lines of its own is named after its LID.
+/// Fills in the far GUIDs of the default format. A device without lines is named after its LID.
 void find_far_devices(const TextFile& file, std::vector<PortLine>& ports) {
   using End = std::tuple<int, int, std::string>;
   const auto end = [](int lid, const IbPort& port) {

@@ -11,12 +11,12 @@ Wiring wire_slurm_topology(const TextFile& file, SlurmEntries parsed, int uplink
 
 bool is_ibnetdiscover_dump(const TextFile& file);
 
-/// The default format or that of `--ports`.
+/// Reads the default format or that of `--ports`.
 Wiring read_ibnetdiscover(const TextFile& file);
 
 bool is_iblinkinfo_dump(const TextFile& file);
 
-/// The default format or that of `--line`.
+/// Reads the default format or that of `--line`.
 Wiring read_iblinkinfo(const TextFile& file);
 
 }  // namespace gradex

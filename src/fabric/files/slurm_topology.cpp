@@ -32,7 +32,7 @@ void join_blocks(SlurmEntries& parsed) {
   }
 }
 
-/// Which entries are below which, checked to form one hierarchy.
+/// The parent-child relation of the entries, checked to form one hierarchy.
 class Hierarchy {
  public:
   explicit Hierarchy(const std::vector<SlurmEntry>& entries)
@@ -56,8 +56,9 @@ class Hierarchy {
 
   const std::set<int>& children(int entry) const { return children_[entry]; }
 
-  /// Fabric tools list each upper switch's neighbours, parents included. One pair that list each
-  /// other may be a slip; several, with no link among upper switches listed once, are that style.
+  /// Some tools list all of an upper switch's neighbours, including its parents. A file is read
+  /// that way if every link between upper switches is listed from both ends, and there are at least
+  /// two such links. A single one may be a mistake.
   bool merge_neighbour_lists() {
     std::vector<std::pair<int, int>> mutual;
     for (int i = 0; i < count(); ++i) {
@@ -160,7 +161,7 @@ std::vector<std::set<int>> add_nodes(Wiring& wiring, const TextFile& file,
   return members;
 }
 
-/// Slurm allows these, so that dynamic nodes can join them later.
+/// Slurm allows empty switches, so that dynamic nodes can join them later.
 void warn_of_empty_switches(Wiring& wiring, const std::vector<SlurmEntry>& entries) {
   const auto is_empty = [](const SlurmEntry& entry) {
     return entry.nodes.empty() && entry.switches.empty();
@@ -210,7 +211,7 @@ Wiring wire_slurm_topology(const TextFile& file, SlurmEntries parsed, int uplink
       }
     }
     const int top = roots.empty() ? -1 : add_assumed_top(wiring, file, parsed.entries, roots);
-    // Parallel cables take the parents in turn, which single-path routing relies on.
+    // Parallel cables go to the parents round-robin, as single-path routing expects.
     for (int copy = 0; copy < uplinks; ++copy) {
       for (int parent = 0; parent < std::ssize(parsed.entries); ++parent) {
         for (const int child : hierarchy.children(parent)) {

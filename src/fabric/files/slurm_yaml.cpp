@@ -204,7 +204,7 @@ SlurmEntries flat_topology(const TextFile& file, const YamlTopology& flat,
     if (topology.type != "tree" && topology.type != "block") continue;
     for (SlurmEntry& entry : tree_or_blocks(file, topology).entries) {
       single.nodes.insert(single.nodes.end(), entry.nodes.begin(), entry.nodes.end());
-      // This holds all the topologies together to the limits on size.
+      // This applies the size limits to all the topologies together.
       blame(file.name(), [&] { all.add(std::move(entry)); });
     }
   }

@@ -1,5 +1,5 @@
-// Groups of fully connected routers. Every pair of groups gets the same number of global cables;
-// ports that would not go round evenly stay free.
+// A dragonfly: groups of fully connected routers. Every pair of groups gets the same number of
+// global cables, and any ports that are left over stay free.
 
 #include "fabric/catalogue.hpp"
 
@@ -28,7 +28,7 @@ Wiring wire_dragonfly(FabricSpec& spec) {
     for (int i = 0; i < hosts; ++i) wiring.connect(index * hosts + i, node, Medium::copper);
     for (int i = 1; i <= index % routers; ++i) wiring.connect(node - i, node, Medium::copper);
   }
-  // A group's global ports take the other groups in turn, starting with the next one.
+  // A group's global ports go to the other groups round-robin, starting with the next one.
   for (int round = 0; others > 0 && round < routers * global / others; ++round) {
     const auto router_towards = [&](int ahead) { return (round * others + ahead - 1) / global; };
     for (int group = 0; group < groups; ++group) {

@@ -1,5 +1,5 @@
-// A folded Clos network, given by its leaves or sized from an endpoint count. Only the leaves
-// taper; the levels above carry all that the uplinks bring.
+// A folded Clos network, given by its leaves or sized from an endpoint count. Only the leaves are
+// oversubscribed; the levels above them are nonblocking.
 
 #include <algorithm>
 #include <cmath>
@@ -60,7 +60,7 @@ Wiring wire_fattree(FabricSpec& spec) {
     wiring.connect(endpoint, leaves[endpoint / shape.hosts], Medium::copper);
   }
   wiring.group_by_switch("leaf");
-  // Any pairing of the endpoints can run at this share of a link, all at once.
+  // Under any permutation of the endpoints, every flow can get this share of a link.
   const double share = std::min(1.0, 1.0 * shape.tree.uplinks / shape.hosts);
   wiring.least_bisection = std::floor(wiring.endpoints / 2.0) * (leaves.size() == 1 ? 1 : share);
   return wiring;

@@ -1,6 +1,6 @@
-// A grid in which one step crosses a whole dimension. By default the endpoints are its points and
-// switches join each line, which is a HammingMesh of 1x1 boards. With `hosts`, the points are
-// switches with that many endpoints, cabled directly to all others in their lines.
+// A HyperX: a grid in which one hop crosses a whole dimension. By default the endpoints are its
+// points and switches join each line, which is a HammingMesh of 1x1 boards. With `hosts`, the
+// points are switches with that many endpoints, cabled directly to all others in their lines.
 
 #include "fabric/catalogue.hpp"
 #include "fabric/kinds/switch_tree.hpp"

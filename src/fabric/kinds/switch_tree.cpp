@@ -34,7 +34,7 @@ class TreeBuilder {
       attach(below, uplinks, add_switches(level, ceil_div(uplinks, tree_.radix / count)));
       return;
     }
-    // Too many for one switch to see: form pods, then join the pods' like-numbered switches.
+    // One switch cannot reach them all, so form pods and join the pods' like-numbered switches.
     const int pod_size = tree_.radix / 2;
     std::vector<std::vector<int>> like_numbered(uplinks);
     for (int first = 0; first < count; first += pod_size) {
@@ -46,7 +46,7 @@ class TreeBuilder {
   }
 
  private:
-  /// Uplinks take the switches above in turn, which single-path routing relies on.
+  /// Uplinks go to the switches above round-robin, as single-path routing expects.
   void attach(std::span<const int> below, int uplinks, const std::vector<int>& above) {
     for (const int node : below) {
       for (int uplink = 0; uplink < uplinks; ++uplink) {
@@ -65,7 +65,7 @@ std::string line_name(const Extents& grid, int dimension, int line) {
   return fmt::format("{}{}", dimension == 0 ? "col" : "row", line);
 }
 
-/// The switch behind each of a line's `ports`.
+/// Adds a line's switches, and returns the one that each of its `ports` attaches to.
 std::vector<int> add_line_switches(Wiring& wiring, int dimension, int line, int ports, int radix) {
   const std::string name = line_name(wiring.grid, dimension, line);
   std::vector<int> switches(ports);

@@ -18,9 +18,9 @@ inline int radix_of(FabricSpec& spec, int fallback = default_radix) {
 
 struct SwitchTree {
   int leaves;
-  int uplinks;  ///< Of each leaf.
+  int uplinks;  ///< Per leaf.
   int radix;
-  std::string prefix;  ///< Of the switches' names.
+  std::string prefix;  ///< It starts each switch's name.
   int dimension = 0;
 };
 

@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 3> medium_colours{"#4d9a5b", "#d98a2b", "
 constexpr std::array<std::string_view, 3> medium_labels{"board trace", "copper", "optical"};
 constexpr double margin = 24;
 constexpr double caption_height = 18;
-/// Of a character, as a share of the font size; a little more than most sans-serif fonts need.
+/// A character's width as a fraction of the font size, generous for most sans-serif fonts.
 constexpr double character_width = 0.62;
 
 std::string escaped(std::string_view text) {

@@ -22,16 +22,16 @@ inline constexpr std::string_view failure_colour = "#d62728";
 /// Collects shapes, which are drawn in order, and frames them with a title and a legend.
 class Canvas {
  public:
-  /// With loads, those colour the cables in place of their media.
+  /// If loads are given, cables are coloured by load instead of by medium.
   explicit Canvas(std::span<const double> load_of_cable = {}) : loads_{load_of_cable} {}
 
   std::string colour_of(const Fabric& fabric, const Cable& cable) const;
-  /// Parallel cables that share a line show the fullest.
+  /// Parallel cables that are drawn as one line show the highest of their loads.
   double load_of(const Fabric& fabric, const Cable& cable) const;
   bool shows_loads() const { return !loads_.empty(); }
 
   void line(Point from, Point to, std::string_view colour, double width);
-  /// `name` shows when the pointer rests on the box.
+  /// `name` is the box's tooltip.
   void box(Point centre, Point size, std::string_view colour, std::string_view name = {});
 
   enum class Anchor { start, middle };
@@ -52,10 +52,10 @@ class Canvas {
   Point most_{0, 0};
 };
 
-/// For grids of forwarding endpoints.
+/// Draws a grid of forwarding endpoints.
 void draw_grid(Canvas& canvas, const Fabric& fabric, std::span<const int> job_of_endpoint);
 
-/// For the rest: switches in levels, or round a circle where they are all leaves.
+/// Draws any other fabric, with its switches in levels, or on a circle if all are leaves.
 void draw_switches(Canvas& canvas, const Fabric& fabric);
 
 }  // namespace gradex::svg

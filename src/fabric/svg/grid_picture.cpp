@@ -64,7 +64,7 @@ class GridPicture {
  private:
   bool has_switches() const { return fabric_.nodes() > fabric_.endpoints(); }
 
-  /// Wraps a long ring, as a line of text wraps.
+  /// A long ring is wrapped over several rows.
   Point position(int endpoint) const {
     constexpr int longest_row = 128;
     const auto offset = [&](int cell, int side) {
@@ -82,7 +82,7 @@ class GridPicture {
                 offset(cell / width, board_rows_)};
   }
 
-  /// `along` the dimension and `aside` from it, in pitches.
+  /// The endpoint's position, offset `along` the dimension and `aside` from it, in grid spacings.
   Point moved(int endpoint, int dimension, double along, double aside = 0) const {
     const Point at = position(endpoint);
     if (dimension != across_) std::swap(along, aside);

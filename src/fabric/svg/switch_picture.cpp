@@ -18,7 +18,7 @@ constexpr double least_named_pitch = 11;
 
 struct Spot {
   Point at{};
-  double pitch = 0;  ///< The room it has; 0 for a node that is left out.
+  double pitch = 0;  ///< The space for the vertex, or 0 if it is not drawn.
   Point label{};
   double label_degrees = 0;
 };

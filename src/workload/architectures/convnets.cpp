@@ -11,7 +11,7 @@ constexpr double convnet_flops = 20e12;
 constexpr int convnet_batch = 32;
 constexpr std::size_t classes = 1000;
 
-/// `side` is that of the output. Backward needs the output both before and after a batch norm.
+/// `side` is the output's side. The backward pass keeps the output before and after a batch norm.
 void convolve(LayerBuilder& net, const std::string& name, const std::string& norm,
               std::size_t inputs, std::size_t outputs, std::size_t kernel, std::size_t side) {
   net.positions = static_cast<double>(side * side);
@@ -58,7 +58,7 @@ Model vgg16() {
   LayerBuilder net{"vgg16", convnet_flops, convnet_batch};
   std::size_t channels = 3;
   std::size_t side = 224;
-  int module = 0;  // Activations and pools take numbers too.
+  int module = 0;  // Activation and pooling modules are numbered too.
   for (const auto& [convolutions, width] : stages) {
     for (int i = 0; i < convolutions; ++i, module += 2, channels = width) {
       net.begin("", 1);

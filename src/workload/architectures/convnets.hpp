@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// As torchvision builds them, for 224 x 224 images and 1,000 classes.
+/// These match torchvision's models for 224 x 224 images and 1,000 classes.
 Model resnet(const std::string& name, std::array<int, 4> bottlenecks);
 Model vgg16();
 

@@ -103,7 +103,7 @@ void add_merger(LayerBuilder& net, const std::string& name, const VisionShape& v
   net.linear(name + ".linear_fc2", width, vision.output, Bias::with);
 }
 
-/// With one image to a sample, of as many patches as there are learned positions.
+/// Assumes one image per sample, with as many patches as there are learned positions.
 void add_vision(LayerBuilder& net, const VisionShape& vision, const std::string& stem) {
   const auto patches = static_cast<double>(vision.positions);
   net.begin(stem, patches).output = vision.positions * vision.width;

@@ -18,7 +18,7 @@ struct LatentAttention {
 
 struct ExpertShape {
   std::size_t count = 0;
-  std::size_t chosen = 0;  ///< For each token.
+  std::size_t chosen = 0;  ///< Active experts per token.
   std::size_t inner = 0;
   std::size_t shared = 0;
   bool router_first = true;
@@ -33,12 +33,12 @@ struct VisionShape {
   std::size_t inner = 0;
   std::size_t patch_inputs = 0;
   std::size_t positions = 0;
-  std::size_t merged = 0;  ///< Patches to a token.
+  std::size_t merged = 0;  ///< Patches per token.
   std::size_t output = 0;
   std::size_t deep_mergers = 0;
 };
 
-/// Llama, and the families that vary it.
+/// The shape of Llama and of the families that derive from it.
 struct DecoderShape : TransformerShape {
   std::size_t key_heads = 0;
   std::size_t head_size = 0;

@@ -20,7 +20,7 @@ class LayerBuilder {
   Layer& layer() { return model_.layers.back(); }
   Model& model() { return model_; }
 
-  /// Refuses a model past the limits.
+  /// Adds a tensor. Throws if the model would exceed the limits on size.
   Tensor& tensor(const std::string& name, std::initializer_list<std::size_t> shape);
   void embedding(const std::string& name, std::size_t rows, std::size_t width);
   void linear(const std::string& name, std::size_t inputs, std::size_t outputs, Bias bias);

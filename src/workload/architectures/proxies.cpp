@@ -29,7 +29,7 @@ int largest_divisor(int of, int at_most) {
   return divisor;
 }
 
-/// Two stages come first, then the width of a stage, then more stages, then replicas.
+/// Ranks go first to two stages, then to a stage's width, then to more stages, then to replicas.
 Layout stages_of_width(int ranks, Axis axis, int full_width) {
   Layout layout;
   layout[axis] = largest_divisor(ranks, std::min(full_width, ranks / 2));
@@ -75,7 +75,7 @@ Model gpt3_moe_proxy(const Layout& layout) {
   return model;
 }
 
-/// Every rank holds embedding tables of its own, which makes them experts without gradients to sum.
+/// Each rank has its own embedding tables, so they are treated as experts without gradients to sum.
 Model dlrm_proxy(const Layout& layout) {
   Model model = proxy_named("dlrm");
   model.experts = layout[Axis::expert];

@@ -7,7 +7,7 @@ namespace {
 
 constexpr double transformer_flops = 120e12;
 
-/// Queries, keys, values, their result, and the feed-forward part around its activation.
+/// The activations per token: queries, keys, values, attention output, and two in the MLP.
 std::size_t kept_in_plain_block(const TransformerShape& shape) {
   return 4 * shape.width + 2 * shape.inner;
 }

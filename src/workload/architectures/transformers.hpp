@@ -19,21 +19,21 @@ enum class Task {
 struct TaskHead {
   Task task = Task::language_model;
   std::size_t labels = 2;
-  Bias token_bias = Bias::with;  ///< Of a token classifier.
+  Bias token_bias = Bias::with;  ///< Whether a token classifier has a bias.
 };
 
 struct TransformerShape {
   std::size_t vocabulary = 0;
   std::size_t width = 0;
-  std::size_t inner = 0;  ///< Of the feed-forward part.
+  std::size_t inner = 0;  ///< The width of the feed-forward layer.
   std::size_t heads = 0;
   std::size_t layers = 0;
-  std::size_t positions = 0;  ///< Learned ones.
+  std::size_t positions = 0;  ///< Learned position embeddings.
   bool tied = false;          ///< Whether the head uses the embedding's weights.
   TaskHead head{};
 };
 
-/// As Hugging Face's transformers builds them. `sequence` 0 is the longest.
+/// These match Hugging Face's transformers. A `sequence` of 0 selects the longest one.
 Model bert(const std::string& name, const TransformerShape& shape, std::size_t segments,
            int sequence);
 Model gpt2(const std::string& name, const TransformerShape& shape, int sequence);

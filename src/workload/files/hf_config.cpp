@@ -78,7 +78,7 @@ FamilyShape nested_text_model(const Config& config, std::vector<std::string>& no
   return family;
 }
 
-/// From the end of a class name such as LlamaForSequenceClassification.
+/// Infers the task from the end of a class name such as LlamaForSequenceClassification.
 std::optional<Task> task_of(const std::string& architecture, Backbone backbone) {
   using enum Task;
   using Suffixes = std::vector<std::pair<std::string_view, Task>>;

@@ -36,7 +36,7 @@ DecoderShape with_attention_bias(DecoderShape shape, const Config& config) {
   return shape;
 }
 
-/// Nothing for a dense model, whose count of experts is null or 0.
+/// Returns nothing for a dense model, whose count of experts is null or 0.
 std::optional<ExpertShape> experts_from(const Config& config, const std::string& count_key,
                                         const std::string& inner_key) {
   const std::size_t count = config.size_or(count_key, 0);

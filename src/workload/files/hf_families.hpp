@@ -14,7 +14,7 @@ enum class Backbone { decoder, bert, gpt2 };
 struct FamilyShape {
   Backbone backbone = Backbone::decoder;
   DecoderShape shape;
-  std::size_t token_types = 0;  ///< Of BERT.
+  std::size_t token_types = 0;  ///< Only BERT has these.
 };
 
 /// Reads `config` with the defaults of the transformers config class for `type`, which must be one

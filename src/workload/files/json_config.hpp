@@ -10,7 +10,7 @@ namespace gradex {
 
 using Json = nlohmann::json;
 
-/// Also as Python writes it and people edit it.
+/// Parses JSON, and also accepts comments, trailing commas, and Python's Infinity and NaN.
 Json parse_config(const TextFile& file);
 
 /// One object of a config, which names the key in every error. As in transformers, an absent key

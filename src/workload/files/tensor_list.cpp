@@ -15,8 +15,8 @@ struct TensorColumns {
   std::size_t name = 0;
   std::size_t size = 1;
   std::size_t count = 2;
-  bool shapes = false;  ///< Where "64,128" is two sides, and no number.
-  bool calls = false;   ///< The rows are a program's own messages, and not to be put in buckets.
+  bool shapes = false;  ///< If so, "64,128" is two dimensions and not one number.
+  bool calls = false;   ///< The rows are logged MPI calls, which are not merged into buckets.
 };
 
 std::string letters_of(const std::string& cell) {
@@ -46,7 +46,7 @@ std::optional<TensorColumns> as_heading(const DelimitedRow& row) {
                        name == column_titled(row, {"call"})};
 }
 
-/// "9408", "64x3x7x7", or a shape as Python prints it.
+/// Parses "9408", "64x3x7x7", or a shape as Python prints it.
 std::size_t elements_in(std::string cell, bool is_shape, char delimiter) {
   const auto open = cell.find_last_of("[(");
   if (open != std::string::npos)
@@ -111,7 +111,7 @@ class TensorListReader {
 
 Model parse_tensor_list(const TextFile& file) {
   const DelimitedTable table = parse_delimited(file);
-  // Whatever stands above a heading is a title.
+  // Rows above the heading are taken as a title and skipped.
   auto row = std::find_if(table.rows.begin(), table.rows.end(), as_heading);
   const TensorColumns columns = row == table.rows.end() ? TensorColumns{} : *as_heading(*row);
   if (row == table.rows.end()) {
