@@ -28,7 +28,7 @@ std::span<const Algorithm> catalogue() {
       swing(),
       shift(),
       {.name = auto_name,
-       .summary = "Our best choice for the size and the machine",
+       .summary = "Chooses an algorithm for the size and the machine",
        .collectives = every,
        .backend = Backend::automatic},
       {.name = "mpi",
@@ -43,7 +43,7 @@ std::span<const Algorithm> catalogue() {
 std::span<const Algorithm> library_algorithms() {
   const auto forced = [](int id, std::string_view name, std::string_view follows = "") {
     return Algorithm{.name = name,
-                     .summary = "Open MPI's allreduce, held to this algorithm",
+                     .summary = "Open MPI's allreduce, forced to use this algorithm",
                      .collectives = {Collective::allreduce},
                      .backend = Backend::forced_open_mpi,
                      .open_mpi_id = id,

@@ -50,7 +50,7 @@ struct Planner {
     if (!tuned) return plan_by_rule();
     const auto plan_tuned = [&] {
       if (!make_problem(*tuned, request).servers.empty())
-        fail<Unsupported>("--servers would leave gradients out");
+        fail<Unsupported>("with --servers, some ranks would contribute no gradient");
       return plan(*tuned);
     };
     return with_fallback(fmt::format("the tuning table's {} cannot run", tuned->name), plan_tuned,

@@ -64,7 +64,8 @@ SelectionRule rule_in(const DelimitedRow& row, const std::vector<std::size_t>& c
 SelectionTable::SelectionTable(const TextFile& file) : name_{file.name()} {
   const auto refuse = [&] {
     fail(
-        "{} is no tuning table, which starts {}; write one with 'gradex tune RESULTS --table FILE'",
+        "{} is not a tuning table, whose first line is {}; write one with 'gradex tune RESULTS "
+        "--table FILE'",
         name_, selection_heading);
   };
   if (trim(file.text()).starts_with('{')) refuse();

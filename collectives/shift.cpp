@@ -20,7 +20,7 @@ Schedule shift_schedule(const Problem& problem, int rank) {
 
 Algorithm shift() {
   return {.name = "shift",
-          .summary = "All-to-all, as one shift of the ranks a step",
+          .summary = "All-to-all: in round k, each rank sends to the rank k ahead",
           .steps = "P-1",
           .bytes = "B (P-1)/P",
           .collectives = {Collective::alltoall},

@@ -22,7 +22,7 @@ std::string error_table(const CalibrationReport& report) {
   std::map<std::string, std::vector<double>> errors;
   for (const FitPoint& point : report.points)
     errors[point.subject].push_back(std::abs(point.error));
-  TextTable rows{{"error where left out of the fit", "points", "median", "worst"}};
+  TextTable rows{{"cross-validation error", "points", "median", "worst"}};
   for (const auto& [subject, own] : errors)
     rows.push_back({subject, std::to_string(own.size()), format_percent(summarize(own).median),
                     format_percent(*std::max_element(own.begin(), own.end()))});
@@ -52,7 +52,8 @@ CalibrationReport calibrate_machine(std::span<const ResultFile> files, const Fab
   }
   if (machine.host.sum_per_byte == 0)
     options.warn(
-        "no row sums anything, so sums stay free, and the error speaks only for single messages");
+        "no row measures a reduction, so sum_rate is not fitted and the error covers only single "
+        "messages");
 
   CalibrationReport report{{found.usable.size(), *machine.error, machine_text(machine)}};
   for (std::size_t i = 0; i < found.usable.size(); ++i) {

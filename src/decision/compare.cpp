@@ -156,9 +156,8 @@ class Comparer {
     Assessment best = best_on_fabric(*offer.network, offer.hosts, *workload_, stages_, search);
     if (offer.hosts.host != first_on_fabric_->hosts.host)
       best.cautions.emplace_back(
-          "The machine files differ in what messages and sums cost, so hosts are compared along "
-          "with "
-          "networks; one machine file for all compares networks alone.");
+          "The machine files give different costs for messages and sums, so hosts are compared "
+          "along with networks; to compare only the networks, use one machine file for all.");
     return best;
   }
 

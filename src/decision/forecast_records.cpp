@@ -27,13 +27,12 @@ std::vector<std::string> cautions_about(const Scenario& scenario, const Machine&
     cautions.emplace_back("Copies within a node are free, since no machine file gives their rate.");
   if (!scenario.fabric.grid().empty() && !scenario.hints.grid) {
     cautions.emplace_back(
-        "No kernel uses all ports of a grid with several ranks on a node, or of part of one, which "
-        "puts grids at a disadvantage; "
-        "take a node as one rank, with --ranks-per-node 1.");
+        "The algorithms that use all ports of a grid need the whole grid and one rank per node, so "
+        "this job puts a grid at a disadvantage; use every endpoint, with --ranks-per-node 1.");
   }
   if (machine.link_rate && machine.link_efficiency == 1 && scenario.fabric.rate_given()) {
     cautions.push_back(
-        fmt::format("Links run at all of their bw=, since {} has no link_efficiency; calibrate "
+        fmt::format("Links run at their full bw=, since {} has no link_efficiency; calibrate "
                     "with the measured fabric's bw= to get one.",
                     machine.name));
   }

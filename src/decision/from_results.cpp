@@ -70,7 +70,7 @@ std::string variant_of(const Result& row) {
 struct Sweeps {
   void add(const Result& row) {
     if (last.ranks != 0 && row.ranks != last.ranks)
-      fail("this is on {} ranks and earlier rows on {}; give a file of one size of job", row.ranks,
+      fail("this is on {} ranks and earlier rows on {}; give a file with one rank count", row.ranks,
            last.ranks);
     last = row;
     by_algorithm[row.algorithm][static_cast<double>(row.bytes)].push_back(row.time_us);
@@ -84,7 +84,7 @@ Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double 
                          std::optional<std::size_t> bucket_bytes) {
   if (!workload.layout.is_plain())
     fail(
-        "a sweep of allreduces speaks only for the data layout; measure this one with 'gradex "
+        "a sweep of allreduces can predict only the data layout; measure this layout with 'gradex "
         "step'");
   const std::vector<Program> stages =
       stage_programs(workload, bucket_bytes.value_or(workload.bucket_bytes()));
@@ -124,7 +124,7 @@ Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double 
              sweeps.last.oversubscribed.value_or(false)}};
     if (largest < longest) {
       best->cautions = {
-          fmt::format("A sweep that ends at {} is stretched in proportion to buckets of up to {}.",
+          fmt::format("A sweep that ends at {} is extrapolated linearly to buckets of up to {}.",
                       format_size(static_cast<std::size_t>(largest)),
                       format_size(static_cast<std::size_t>(longest)))};
     }
@@ -141,7 +141,7 @@ Assessment assess_allreduces(const std::string& file, const std::map<std::string
                              double error, const std::function<Workload(int ranks)>& workload_on,
                              std::optional<std::size_t> bucket_bytes) {
   if (variants.empty())
-    fail("it has no steps and no allreduces that gave right sums; measure with 'gradex step'");
+    fail("it has no steps and no allreduces with correct results; measure with 'gradex step'");
   auto chosen = variants.begin();
   for (const std::string_view type :
        {std::string_view{"f32"}, data_type_names[workload_on(chosen->second.last.ranks).type]}) {
@@ -161,7 +161,7 @@ void require_right_results(const RecordedRun& run) {
     if (!record.is<EndRecord>() &&
         record.get<std::string>("status") == status_names[Status::failed] &&
         record.get<Kind>("kind") != Kind::imported)
-      fail("{}: the run gave a wrong result, so its times prove nothing", record.place());
+      fail("{}: the run gave a wrong result, so its times cannot be used", record.place());
   }
 }
 
@@ -174,7 +174,7 @@ std::optional<Assessment> fastest_step_in(const ResultFile& file) {
       const Assessment step = assess_step(row);
       if (best && (step.conditions != best->conditions || step.ranks != best->ranks ||
                    step.kind != best->kind))
-        fail("this step is of another workload than earlier ones; give a file of one");
+        fail("this step has another workload than earlier ones; give a file with one workload");
       if (!best || step.step_us < best->step_us) best = step;
     });
   }

@@ -60,7 +60,7 @@ void add_rows(const RecordedRun& run, const ObservationOptions& options, Observa
       fail("this time is predicted; calibrate on measured or imported ones");
     if (run.header.shared_cpus() && !options.allow_oversubscribed)
       fail(
-          "ranks took turns on CPUs in this run, so its times are not the network's; repeat it "
+          "ranks shared CPU cores in this run, so its times do not measure the network; repeat it "
           "with a core for each rank, or give --allow-oversubscribed");
     Observation seen{.bytes = row.bytes, .seconds = row.time_us.median / 1e6};
     std::string obstacle = row.ok() ? observe(seen, row, options) : "that failed";

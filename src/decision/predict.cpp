@@ -47,11 +47,11 @@ class Predictor {
         fmt::format("Times are predicted by {} for {} on {}, {} mapping, {} routing. ",
                     options_.engine == Engine::simgrid ? "SimGrid" : "the flow engine",
                     counted(scenario_.ranks(), "rank"), on.fabric, on.mapping, on.routing);
-    text += machine.name.empty() ? "Only links cost time; --machine adds the hosts."
+    text += machine.name.empty() ? "Only links cost time; --machine adds the costs of hosts."
                                  : fmt::format("Costs are from {}.", machine.name);
     if (machine.error)
       text +=
-          fmt::format(" Its median error on left-out points was {:.0f}%.", 100 * *machine.error);
+          fmt::format(" Its median error in cross-validation was {:.0f}%.", 100 * *machine.error);
     for (const std::string& caution : cautions_about(scenario_, machine)) text += " " + caution;
     return wrap_text(text, page_width);
   }
@@ -179,11 +179,12 @@ class Predictor {
 Prediction predict(const Fabric& fabric, const PredictOptions& options) {
   if (options.engine == Engine::simgrid) {
     if (options.scenario.routing != Routing::single)
-      fail("SimGrid has one path for a message; use --routing single");
+      fail("SimGrid routes each message on one path; use --routing single");
     if (options.machine.host.has_host_terms() || options.scenario.ranks_per_node > 1 ||
         options.step)
       fail(
-          "SimGrid times collectives on links alone; leave out --model, host costs and "
+          "SimGrid simulates only collectives and only the links; leave out --model, host costs "
+          "and "
           "--ranks-per-node");
     simgrid_program();
   }

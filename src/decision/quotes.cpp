@@ -38,7 +38,7 @@ void agree_on_currency(Economics& economics, const TomlValue& entry) {
   std::string code = words_in(entry);
   if (code.size() != 3 ||
       !std::all_of(code.begin(), code.end(), [](unsigned char c) { return std::isalpha(c) != 0; }))
-    fail(R"('{}' is no currency code; write its three letters, like "USD" or "EUR")",
+    fail(R"('{}' is not a currency code; write its three letters, like "USD" or "EUR")",
          excerpt(code));
   for (char& letter : code) letter = static_cast<char>(std::toupper(letter));
   if (!economics.currency.empty() && economics.currency != code)

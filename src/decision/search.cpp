@@ -96,7 +96,7 @@ class Search {
     return best.empty() ? std::nullopt : std::optional{1e6 * best.front().seconds};
   }
 
-  std::string obstacle = "none serves this layout";
+  std::string obstacle = "none supports this layout";
 
  private:
   bool suits(const Algorithm& algorithm, const Scenario& placed, bool first_mapping) const {

@@ -31,7 +31,8 @@ std::string storage_caution(const std::vector<const Assessment*>& by_speed,
                                                               (next.step_us - fastest.step_us)),
                                                fastest.name, next.name);
   return fmt::format(
-      "Storage ({}) would hide {}: it takes {} to feed a step. To keep up with {} it must give "
+      "Storage ({}) would hide {}: it takes {} to read a step's samples. To keep up with {} it "
+      "must give "
       "{}{}.",
       limit.source, hidden, format_microseconds(feeding), fastest.name,
       format_byte_rate(1e6 * limit.stored_bytes_per_sample * fastest.samples / fastest.step_us),
@@ -86,7 +87,7 @@ void weigh_storage(const std::vector<Assessment>& candidates, std::vector<Storag
   });
   const Assessment& fastest = *by_speed.front();
   if (fastest.samples == 0)
-    fail("{} has a shrunken step, which takes no known number of samples; leave storage out",
+    fail("{} has a scaled-down step, whose number of samples is not known; leave storage out",
          fastest.name);
 
   // Report the fastest setting that is still too slow, since the slower ones then are too.

@@ -17,7 +17,7 @@ void fail_nodes(Fabric& fabric, const std::vector<int>& nodes) {
 }
 
 const Extents& board_grid(const Fabric& fabric) {
-  if (fabric.units().grid.empty()) fail("this fabric has no boards; fail a node or a link");
+  if (fabric.units().grid.empty()) fail("this fabric has no boards; use fail-node or fail-link");
   return fabric.units().grid;
 }
 

@@ -166,7 +166,7 @@ void require_plausible(const Machine& machine) {
     fail("the times need links of {}, which is above the fabric's; check its bw= and planes=",
          format_rate(*machine.link_rate));
   if (machine.error > Machine::most_error)
-    fail("the fit is {:.0f}% off on points left out; check the fabric, --nodes and --as",
+    fail("the fit is {:.0f}% off in cross-validation; check the fabric, --nodes and --as",
          100 * *machine.error);
 }
 

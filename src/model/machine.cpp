@@ -27,7 +27,7 @@ double seconds_in(const TomlValue& entry) { return parse_time(with_unit(entry, "
 
 double number_from(const TomlValue& entry, double least, double most) {
   if (!entry.number || !(*entry.number >= least && *entry.number <= most))
-    fail("{} must be a number from {:g} to {:g}, without quotes; a share is like 0.95", entry.key,
+    fail("{} must be a number from {:g} to {:g}, without quotes; write 95% as 0.95", entry.key,
          least, most);
   return *entry.number;
 }
@@ -98,7 +98,7 @@ std::vector<std::string> Machine::doubts() const {
   if (oversubscribed)
     sentences.push_back(
         subject +
-        " was fitted to ranks that took turns on CPUs, so its costs say little about a network.");
+        " was fitted to ranks that shared CPU cores, so its costs say little about a network.");
   if (error > poor_fit)
     sentences.push_back(fmt::format("{} fits its measurements poorly, with an error of {:.0f}%.",
                                     subject, 100 * *error));
@@ -120,7 +120,7 @@ Machine parse_machine(const TextFile& file) {
       machine_keys[index].set(machine, entry);
     });
   }
-  if (seen.empty()) fail("{} says nothing; make it with 'gradex calibrate'", file.name());
+  if (seen.empty()) fail("{} has no settings; make it with 'gradex calibrate'", file.name());
   return machine;
 }
 

@@ -44,7 +44,7 @@ class TrunkTable {
     if (shared) route = route.subspan(1, route.size() - 2);
     entries_ += route.size();
     if (entries_ > most_route_entries)
-      fail<Unsupported>("its routes are past the budget of {} links in all", most_route_entries);
+      fail<Unsupported>("its routes are past the limit of {} links in all", most_route_entries);
     Trunk& trunk = trunks.emplace_back();
     trunk.uses.reserve(route.size());
     for (const auto& [link, share] : route) {
@@ -116,7 +116,7 @@ Routes::Routes(const Fabric& fabric, Routing routing, std::vector<std::uint64_t>
       }
     }
     if (uses_.size() > most_route_entries)
-      fail<Unsupported>("its routes are past the budget of {} links in all", most_route_entries);
+      fail<Unsupported>("its routes are past the limit of {} links in all", most_route_entries);
     first_.push_back(uses_.size());
   }
 }

@@ -89,7 +89,7 @@ Party party_of(std::vector<int> ranks, const std::function<Schedule(int)>& sched
       for (const Step& step : lane.steps) stored += step.transfers.size();
     }
     if (stored > most_stored_transfers)
-      fail<Unsupported>("its schedules are past the budget of {} transfers",
+      fail<Unsupported>("its schedules are past the limit of {} transfers",
                         with_thousands(most_stored_transfers));
   }
   return party;

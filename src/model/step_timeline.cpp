@@ -87,7 +87,7 @@ double step_time(const std::vector<Program>& stages, double pace, const MessageT
   double end = 0;
   for (const StageClock& clock : clocks) {
     if (clock.next < clock.program->instructions.size())
-      fail<Error>("the stages wait for each other");
+      fail<Error>("the pipeline stages deadlock");
     end = std::max(end, clock.now);
   }
   return end;

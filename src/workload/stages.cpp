@@ -50,7 +50,7 @@ Layer shard_of(const Layer& whole, const Model& model, const Layout& layout) {
 std::string misfit(const Model& model, const Layout& layout) {
   const int stages = layout[Axis::pipeline];
   if (stages > 1 && !model.knows_activations()) {
-    return fmt::format("{} does not say what passes between its layers, so it has no pipeline",
+    return fmt::format("{} gives no activation sizes, so it cannot be split into pipeline stages",
                        model.name);
   }
   if (stages > std::ssize(model.layers)) {

@@ -91,7 +91,7 @@ TEST_F(Predict, CalibratesOnPublishedTimesAndRefusesCrowdedRuns) {
           "verdict")
           .at(0)["cautions"]
           .dump(),
-      HasSubstr("was fitted to ranks that took turns"));
+      HasSubstr("was fitted to ranks that shared CPU cores"));
 }
 
 TEST_F(Predict, SaysWhenHostsAndNotLinksDecide) {

@@ -37,7 +37,7 @@ TEST(Tune, AutoFollowsTheTableWithinItsSizes) {
   for (const Json& result : records_of(outcome.out, "result"))
     chosen.push_back(result.at("chosen"));
   EXPECT_THAT(chosen, ElementsAre("shared", "tree", "mpi", "shared"));
-  EXPECT_THAT(launch(2, "run --tuning " + results).err, HasSubstr("is no tuning table"));
+  EXPECT_THAT(launch(2, "run --tuning " + results).err, HasSubstr("is not a tuning table"));
 }
 
 TEST(Tune, OpenMpisAlgorithmsAreTheOnesNamedOrAreSkipped) {

@@ -53,7 +53,7 @@ class GridPicture {
       canvas_.caption("Working cables and switches are left out at this size.");
     } else if (has_switches()) {
       canvas_.caption(
-          "A grey line gathers the cables to its row's or column's switch or fat tree.");
+          "A grey line stands for the cables to its row's or column's switch or fat tree.");
     } else {
       canvas_.caption("Links that leave an edge come back at the opposite one.");
     }
