@@ -20,16 +20,16 @@ std::string_view best_name(const Request& request, std::size_t bytes, bool share
   if (request.collective == Collective::broadcast) return is_short ? "butterfly" : "tree";
 
   // Halving-doubling sends as few bytes as a ring in fewer rounds, but only at a power of two.
-  const bool ring_pays = bytes / groups.ranks() >= ring_block_bytes;
+  const bool suits_ring = bytes / groups.ranks() >= ring_block_bytes;
   const auto halves = [](int count) { return std::has_single_bit(static_cast<unsigned>(count)); };
   if (request.collective == Collective::allreduce) {
     if (is_short) return "butterfly";
     const bool two_levels = groups.count() > 1 && groups.largest() > 1;
-    if (two_levels && (halves(groups.count()) ? shared_memory || ring_pays : ring_pays)) {
+    if (two_levels && (halves(groups.count()) ? shared_memory || suits_ring : suits_ring)) {
       return "hierarchical";
     }
   }
-  return ring_pays && !halves(groups.ranks()) ? "ring" : "halving-doubling";
+  return suits_ring && !halves(groups.ranks()) ? "ring" : "halving-doubling";
 }
 
 /// All three grid algorithms use every port. They trade rounds against bytes on the busiest link.

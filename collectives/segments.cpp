@@ -22,7 +22,7 @@ void list_sends(const Step& step, std::vector<Transfer>& sends) {
 }
 
 /// Whether receiving straight into the buffer could change what the same round is still sending.
-bool endangers_a_send(const Step& step, std::span<const Transfer> sends, const Transfer& arrival) {
+bool overlaps_a_send(const Step& step, std::span<const Transfer> sends, const Transfer& arrival) {
   return std::any_of(sends.begin(), sends.end(), [&](const Transfer& other) {
     const bool drift_together = step.repeat == 1 || other.block_stride == arrival.block_stride;
     return !drift_together || other.blocks.overlaps(arrival.blocks);
@@ -72,7 +72,7 @@ LaneLayout lay_out(const Lane& lane, const Binding& binding, const MessageOption
       const bool staged = transfer.action == Action::reduce ||
                           (options.copies_messages && transfer.is_message()) ||
                           (transfer.action == Action::receive && !options.sends_from_input &&
-                           endangers_a_send(step, sends, transfer));
+                           overlaps_a_send(step, sends, transfer));
       landing.push_back(staged ? scratch : LaneLayout::in_place);
       if (staged) scratch += round_up(bytes, cache_line);
       if (transfer.is_message())

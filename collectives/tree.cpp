@@ -10,26 +10,26 @@
 namespace gradex {
 namespace {
 
-struct Relatives {
+struct TreeNeighbours {
   std::optional<int> parent;
   std::vector<int> children;
 };
 
 /// Position 0 is the root and has one child. The rest form an in-order tree with odd leaves.
-Relatives relatives_in(const Team& team) {
+TreeNeighbours neighbours_in(const Team& team) {
   const int me = team.me;
-  Relatives relatives;
+  TreeNeighbours neighbours;
   int reach = static_cast<int>(std::bit_ceil(static_cast<unsigned>(team.size)));
   if (me != 0) {
     reach = me & -me;
     const int above = (me - reach) | (2 * reach);
-    relatives.parent = team[above < team.size ? above : me - reach];
-    if (reach > 1) relatives.children.push_back(team[me - reach / 2]);
+    neighbours.parent = team[above < team.size ? above : me - reach];
+    if (reach > 1) neighbours.children.push_back(team[me - reach / 2]);
   }
   int right = reach / 2;
   while (right > 0 && me + right >= team.size) right /= 2;
-  if (right > 0) relatives.children.push_back(team[me + right]);
-  return relatives;
+  if (right > 0) neighbours.children.push_back(team[me + right]);
+  return neighbours;
 }
 
 /// Keeps the root and shifts the other ranks by one, which swaps leaves and inner vertices.
@@ -40,15 +40,15 @@ Team shifted(const Team& team) {
   return {team.size, moved(team.me, -1), [=](int position) { return team[moved(position, 1)]; }};
 }
 
-void up_and_down(Lane& lane, const Relatives& relatives, BlockRange half, bool sums) {
+void up_and_down(Lane& lane, const TreeNeighbours& neighbours, BlockRange half, bool sums) {
   const auto with_children = [&](Action action) {
     std::vector<Transfer> transfers;
-    for (const int child : relatives.children) transfers.push_back({action, child, half});
+    for (const int child : neighbours.children) transfers.push_back({action, child, half});
     lane.step(std::move(transfers));
   };
   if (sums) with_children(Action::reduce);
-  if (sums && relatives.parent) lane.step({send(*relatives.parent, half)});
-  if (relatives.parent) lane.step({receive(*relatives.parent, half)});
+  if (sums && neighbours.parent) lane.step({send(*neighbours.parent, half)});
+  if (neighbours.parent) lane.step({receive(*neighbours.parent, half)});
   with_children(Action::send);
 }
 
@@ -57,8 +57,8 @@ Schedule tree_schedule(const Problem& problem, int rank) {
   const auto height = static_cast<int>(std::bit_width(static_cast<unsigned>(team.size)));
   Schedule schedule{.blocks = 2, .lanes = std::vector<Lane>(2), .pipeline_depth = 2 * height};
   const bool sums = problem.collective == Collective::allreduce;
-  up_and_down(schedule.lanes[0], relatives_in(team), {0, 1}, sums);
-  up_and_down(schedule.lanes[1], relatives_in(shifted(team)), {1, 1}, sums);
+  up_and_down(schedule.lanes[0], neighbours_in(team), {0, 1}, sums);
+  up_and_down(schedule.lanes[1], neighbours_in(shifted(team)), {1, 1}, sums);
   return schedule;
 }
 

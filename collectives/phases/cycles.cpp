@@ -16,9 +16,10 @@ namespace {
 using Cells = std::vector<int>;
 
 /// Needs 3 <= rows <= columns. Link 2c leads right from cell c, and link 2c + 1 down.
-class Colouring {
+class LinkColouring {
  public:
-  Colouring(int rows, int columns) : rows_{rows}, columns_{columns}, colour_(2 * rows * columns) {
+  LinkColouring(int rows, int columns)
+      : rows_{rows}, columns_{columns}, colour_(2 * rows * columns) {
     for (int link = 0; link < std::ssize(colour_); ++link) colour_[link] = link % 2;
     for (int column = 0; column + 1 < columns; ++column) {
       const int row = column < rows ? column : rows - 2 + (column - rows) % 2;
@@ -129,7 +130,7 @@ std::vector<Cycle> find_cycles(const Extents& extents) {
   if (rows <= 2) {
     found = narrow_cycles(rows, columns);
   } else {
-    const Colouring colouring{rows, columns};
+    const LinkColouring colouring{rows, columns};
     found = {colouring.cycle(0), colouring.cycle(1)};
   }
   std::vector<Cycle> cycles;

@@ -9,7 +9,7 @@ BlockRange around(const Shares& shares, int position, int width) {
   return shares(first, first + width);
 }
 
-void halve(Lane& lane, const Team& team, const Shares& shares) {
+void recursive_halving(Lane& lane, const Team& team, const Shares& shares) {
   for (int distance = team.size / 2; distance >= 1; distance /= 2) {
     const int partner = team.me ^ distance;
     lane.step({send(team[partner], around(shares, partner, distance)),
@@ -17,7 +17,7 @@ void halve(Lane& lane, const Team& team, const Shares& shares) {
   }
 }
 
-void redouble(Lane& lane, const Team& team, const Shares& shares) {
+void recursive_doubling(Lane& lane, const Team& team, const Shares& shares) {
   for (int distance = 1; distance < team.size; distance *= 2) {
     const int partner = team.me ^ distance;
     lane.step({send(team[partner], around(shares, team.me, distance)),
@@ -49,7 +49,7 @@ void halving_reduce_scatter(Lane& lane, const Team& team, BlockRange window) {
   const Fold fold{team};
   const Shares shares = even_shares(window, team.size);
   fold.in(lane, Action::reduce, window);
-  if (!fold.sits_out()) halve(lane, fold.core(), fold.core_shares(shares));
+  if (!fold.is_idle()) recursive_halving(lane, fold.core(), fold.core_shares(shares));
   fold.out(lane, fold.idle_share(shares));
 }
 
@@ -57,7 +57,7 @@ void doubling_allgather(Lane& lane, const Team& team, BlockRange window) {
   const Fold fold{team};
   const Shares shares = even_shares(window, team.size);
   fold.in(lane, Action::receive, fold.idle_share(shares));
-  if (!fold.sits_out()) redouble(lane, fold.core(), fold.core_shares(shares));
+  if (!fold.is_idle()) recursive_doubling(lane, fold.core(), fold.core_shares(shares));
   fold.out(lane, window);
 }
 
@@ -65,8 +65,8 @@ void halving_doubling_allreduce(Lane& lane, const Team& team, BlockRange window)
   folded(lane, team, window, [&](const Team& core) {
     // Any rank may hold any part midway, so the longest messages can go to the nearest partner.
     const Team nearest_first = bit_reversed(core);
-    halve(lane, nearest_first, even_shares(window, core.size));
-    redouble(lane, nearest_first, even_shares(window, core.size));
+    recursive_halving(lane, nearest_first, even_shares(window, core.size));
+    recursive_doubling(lane, nearest_first, even_shares(window, core.size));
   });
 }
 

@@ -16,7 +16,7 @@ class Fold {
         core_size_{static_cast<int>(std::bit_floor(static_cast<unsigned>(team.size)))},
         pairs_{team.size - core_size_} {}
 
-  bool sits_out() const { return paired() && team_.me % 2 == 0; }
+  bool is_idle() const { return paired() && team_.me % 2 == 0; }
 
   /// The ranks that stay active. An idle rank must not call this.
   Team core() const {
@@ -35,11 +35,11 @@ class Fold {
   }
 
   void in(Lane& lane, Action arrival, BlockRange blocks) const {
-    if (paired()) lane.step({{sits_out() ? Action::send : arrival, team_[team_.me ^ 1], blocks}});
+    if (paired()) lane.step({{is_idle() ? Action::send : arrival, team_[team_.me ^ 1], blocks}});
   }
 
   void out(Lane& lane, BlockRange blocks) const {
-    const Action action = sits_out() ? Action::receive : Action::send;
+    const Action action = is_idle() ? Action::receive : Action::send;
     if (paired()) lane.step({{action, team_[team_.me ^ 1], blocks}});
   }
 
@@ -57,7 +57,7 @@ template <class Allreduce>
 void folded(Lane& lane, const Team& team, BlockRange window, const Allreduce& core_allreduce) {
   const Fold fold{team};
   fold.in(lane, Action::reduce, window);
-  if (!fold.sits_out()) core_allreduce(fold.core());
+  if (!fold.is_idle()) core_allreduce(fold.core());
   fold.out(lane, window);
 }
 

@@ -12,10 +12,11 @@
 namespace gradex {
 namespace {
 
-std::string subject_of(const Observation& seen) {
-  if (!seen.algorithm) return seen.ranks_per_node > 1 ? "one message in a node" : "one message";
-  return fmt::format("{} by {} on {}", collective_names[seen.collective], seen.algorithm->name,
-                     counted(seen.ranks, "rank"));
+std::string subject_of(const Observation& observation) {
+  if (!observation.algorithm)
+    return observation.ranks_per_node > 1 ? "one message in a node" : "one message";
+  return fmt::format("{} by {} on {}", collective_names[observation.collective],
+                     observation.algorithm->name, counted(observation.ranks, "rank"));
 }
 
 std::string error_table(const CalibrationReport& report) {
@@ -45,8 +46,9 @@ CalibrationReport calibrate_machine(std::span<const ResultFile> files, const Fab
   Calibration fit = calibrate(found.usable, fabric, options.mapping, options.routing);
   Machine& machine = fit.machine;
   machine.oversubscribed = found.oversubscribed;
-  if (std::all_of(found.usable.begin(), found.usable.end(),
-                  [](const Observation& seen) { return seen.ranks_per_node >= seen.ranks; })) {
+  if (std::all_of(found.usable.begin(), found.usable.end(), [](const Observation& observation) {
+        return observation.ranks_per_node >= observation.ranks;
+      })) {
     options.warn("every row is from a single node, so the fit says nothing about the links");
     machine.routing = options.routing;
   }
@@ -57,13 +59,13 @@ CalibrationReport calibrate_machine(std::span<const ResultFile> files, const Fab
 
   CalibrationReport report{{found.usable.size(), *machine.error, machine_text(machine)}};
   for (std::size_t i = 0; i < found.usable.size(); ++i) {
-    const Observation& seen = found.usable[i];
-    report.points.push_back({subject_of(seen), seen.bytes, 1e6 * seen.seconds,
-                             1e6 * fit.left_out[i], fit.left_out[i] / seen.seconds - 1});
+    const Observation& observation = found.usable[i];
+    report.points.push_back({subject_of(observation), observation.bytes, 1e6 * observation.seconds,
+                             1e6 * fit.left_out[i], fit.left_out[i] / observation.seconds - 1});
   }
   report.text = report.calibration.machine + "\n" + error_table(report);
-  for (const std::string& doubt : machine.doubts())
-    report.text += "\n" + wrap_text(doubt, page_width);
+  for (const std::string& warning : machine.warnings())
+    report.text += "\n" + wrap_text(warning, page_width);
   return report;
 }
 

@@ -79,7 +79,7 @@ class Comparer {
       terms_.economics = read.economics;
       for (const Quote& quote : read.quotes) offers_.push_back({quote});
     } else if (ResultFile results = read_results_or_log(file, options_.import, options_.warn);
-               is_of_storage_alone(results)) {
+               has_only_storage_rows(results)) {
       for (const StorageLimit& limit : storage_limits_in(results)) terms_.storage.push_back(limit);
     } else {
       offers_.push_back({{.place = path, .results = path}, std::move(results)});

@@ -12,16 +12,15 @@ FabricLabels fabric_labels(const Scenario& scenario) {
           std::string{routing_names[scenario.options.routing]}};
 }
 
-std::size_t busiest_link_bytes(const Strain& strain, const Fabric& fabric, const Costs& costs) {
+std::size_t busiest_link_bytes(const ResourceLoad& load, const Fabric& fabric, const Costs& costs) {
   double most = 0;
-  for (int link = 0; link < std::ssize(strain.link_busy); ++link)
-    most =
-        std::max(most, strain.link_busy[link] * fabric.cable_of(link).rate / costs.link_slowness);
+  for (int link = 0; link < std::ssize(load.link_busy); ++link)
+    most = std::max(most, load.link_busy[link] * fabric.cable_of(link).rate / costs.link_slowness);
   return std::llround(rounded(most));
 }
 
 std::vector<std::string> cautions_about(const Scenario& scenario, const Machine& machine) {
-  std::vector<std::string> cautions = machine.doubts();
+  std::vector<std::string> cautions = machine.warnings();
   const bool shared_nodes = scenario.options.ranks_per_node > 1;
   if (shared_nodes && machine.host.copy_per_byte == 0)
     cautions.emplace_back("Copies within a node are free, since no machine file gives their rate.");
@@ -45,15 +44,15 @@ std::vector<std::string> cautions_about(const Scenario& scenario, const Machine&
   return cautions;
 }
 
-std::optional<LoadsRecord> loads_record(const Fabric& fabric, const Strain& strain,
+std::optional<LoadsRecord> loads_record(const Fabric& fabric, const ResourceLoad& load,
                                         const std::string& title) {
-  constexpr int most_drawn_links = 16'384;
-  if (strain.link_busy.empty() || fabric.links() > most_drawn_links) return std::nullopt;
-  const double most = *std::max_element(strain.link_busy.begin(), strain.link_busy.end());
+  constexpr int max_drawn_links = 16'384;
+  if (load.link_busy.empty() || fabric.links() > max_drawn_links) return std::nullopt;
+  const double most = *std::max_element(load.link_busy.begin(), load.link_busy.end());
   std::vector<int> percent;
   for (int link = 0; most > 0 && link < fabric.links(); link += 2)
     percent.push_back(narrow<int>(
-        std::lround(100 * std::max(strain.link_busy[link], strain.link_busy[link + 1]) / most)));
+        std::lround(100 * std::max(load.link_busy[link], load.link_busy[link + 1]) / most)));
   return LoadsRecord{Kind::predicted, fabric.spec(), title, percent};
 }
 

@@ -100,10 +100,10 @@ Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double 
     const double largest = curves[1].rbegin()->first;
     if (largest < MiB) continue;
     // The assumed error gives the interval if the log has none, or ends below the bucket size.
-    const bool vague = largest < longest || !sizes.rbegin()->second.front().is_confident();
-    const auto step_us = [&](int which, double pace) {
-      const double factor = std::max(1 + (vague ? error : 0) * (which - 1), 0.0);
-      return 1e6 * step_time(stages, pace, [&](const StepMessage& message) {
+    const bool lacks_interval = largest < longest || !sizes.rbegin()->second.front().is_confident();
+    const auto step_us = [&](int which, double compute_factor) {
+      const double factor = std::max(1 + (lacks_interval ? error : 0) * (which - 1), 0.0);
+      return 1e6 * step_time(stages, compute_factor, [&](const StepMessage& message) {
                return factor * interpolate(curves[which], bytes_of(message));
              });
     };

@@ -13,7 +13,7 @@
 namespace gradex {
 namespace {
 
-constexpr int most_simgrid_ranks = 4096;
+constexpr int max_simgrid_ranks = 4096;
 
 class Predictor {
  public:
@@ -58,12 +58,12 @@ class Predictor {
 
   /// Labels the row and calls `fill_in`, which returns the load on each resource.
   void predict_row(AlgorithmRow& row, const std::string& algorithm,
-                   const std::function<Strain()>& fill_in) {
+                   const std::function<ResourceLoad()>& fill_in) {
     static_cast<Row&>(row) = {Kind::predicted, scenario_.ranks(), scenario_.nodes.count()};
     row.algorithm = algorithm;
     row.placement = fabric_labels(scenario_);
     try {
-      const Strain& load = last_loads_[algorithm] = fill_in();
+      const ResourceLoad& load = last_loads_[algorithm] = fill_in();
       row.prediction.bottleneck = bottleneck_of(load, scenario_.fabric);
       row.link.max_link_bytes = busiest_link_bytes(load, scenario_.fabric, costs_);
       if (row.chosen == algorithm) row.chosen.clear();
@@ -100,13 +100,13 @@ class Predictor {
     prediction.text += "\n" + predicted_sweep_table(prediction.results);
   }
 
-  Strain time_collective(Result& row, CollectiveForecast& forecast) const {
+  ResourceLoad time_collective(Result& row, CollectiveForecast& forecast) const {
     forecast.plan(row.bytes);
     const PlanChoice& choice = forecast.choice();
     const auto bytes = static_cast<double>(row.bytes);
     const Estimate estimate =
         options_.engine == Engine::simgrid ? time_by_simgrid(forecast, bytes) : forecast.time();
-    Strain load = forecast.unit_strain().at_size(bytes);
+    ResourceLoad load = forecast.unit_strain().at_size(bytes);
     row.time_us = Summary::single(1e6 * estimate.seconds);
     row.lower_bound_us = 1e6 * scenario_.lower_bound(choice.problem, bytes, costs_);
     row.prediction = {std::string{method_names[estimate.method]}, estimate.note, "",
@@ -121,8 +121,8 @@ class Predictor {
   }
 
   Estimate time_by_simgrid(const CollectiveForecast& forecast, double bytes) const {
-    if (scenario_.ranks() > most_simgrid_ranks)
-      fail("SimGrid takes at most {} ranks here; use --engine flow", most_simgrid_ranks);
+    if (scenario_.ranks() > max_simgrid_ranks)
+      fail("SimGrid takes at most {} ranks here; use --engine flow", max_simgrid_ranks);
     const Pipelining cut = forecast.pipelining();
     return {simgrid_time({scenario_.fabric.spec(), costs_.link_slowness, bytes,
                           narrow<int>(cut.segments), narrow<int>(cut.in_flight),
@@ -154,8 +154,8 @@ class Predictor {
         "\n" + predicted_step_table(prediction.steps);
   }
 
-  Strain time_step(StepResult& row, const Workload& workload,
-                   const std::vector<Program>& stages) const {
+  ResourceLoad time_step(StepResult& row, const Workload& workload,
+                         const std::vector<Program>& stages) const {
     const StepForecast step{scenario_, workload, stages, row.algorithm, costs_};
     const double seconds = std::max(step.time(), 1e-12);
     row.time_us = Summary::single(1e6 * seconds);
@@ -163,15 +163,15 @@ class Predictor {
     row.exchange_us = 1e6 * step.time(0);
     row.samples_per_s = samples_in_step(workload) / seconds;
     row.prediction = {std::string{method_names[step.method]}, step.note, "",
-                      std::max(row.compute_us, 1e6 * step.strain.busiest())};
+                      std::max(row.compute_us, 1e6 * step.load.busiest())};
     row.chosen = step.chosen;
-    return step.strain;
+    return step.load;
   }
 
   const PredictOptions& options_;
   Scenario scenario_;
   Costs costs_;
-  std::map<std::string, Strain> last_loads_;  ///< By algorithm.
+  std::map<std::string, ResourceLoad> last_loads_;  ///< By algorithm.
 };
 
 }  // namespace

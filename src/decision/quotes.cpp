@@ -11,7 +11,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_quotes = 100;
+constexpr std::size_t max_quotes = 100;
 constexpr std::string_view quote_example =
     "[[quote]] and then lines like fabric = \"torus:32x32\" and price = 2500000";
 
@@ -98,8 +98,8 @@ Quotes parse_quotes(const TextFile& file) {
       });
   for (const auto& table : tables_in(file, root, {"quote", "quotes", "candidate"}))
     read.quotes.push_back(read_quote(file, *table.second, economics));
-  if (read.quotes.empty() || read.quotes.size() > most_quotes)
-    fail("{} must have from 1 to {} quotes; write {}", file.name(), most_quotes, quote_example);
+  if (read.quotes.empty() || read.quotes.size() > max_quotes)
+    fail("{} must have from 1 to {} quotes; write {}", file.name(), max_quotes, quote_example);
   if ((economics.energy_price > 0) != (economics.years > 0))
     fail("{}: energy_price (of a kWh) and years go together; give both", file.name());
   return read;

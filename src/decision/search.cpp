@@ -6,7 +6,6 @@
 // For the verdict's sensitivity checks, the winner is timed again with its messages faster and
 // slower by the machine's error. The shortlist is searched again with the other routing, and with
 // failed links if those are asked for.
-
 #include "decision/search.hpp"
 
 #include <algorithm>
@@ -27,9 +26,9 @@ constexpr double engine_resolution = 0.01;
 constexpr std::size_t shortlist_length = 3;
 constexpr std::size_t finalists = 2;
 /// Sharded servers send P^2 messages to simulate, and never fewer bytes than a ring.
-constexpr int most_ranks_for_sharded_servers = 128;
+constexpr int max_ranks_for_sharded_servers = 128;
 
-struct Way {
+struct Configuration {
   std::string algorithm;
   Mapping mapping;
   double seconds = 0;
@@ -54,8 +53,8 @@ class Search {
     return {scenario, workload_, stages_, algorithm, machine_.costs_on(scenario.fabric)};
   }
 
-  std::vector<Way> all_ways(const Fabric& fabric) const {
-    std::vector<Way> ways;
+  std::vector<Configuration> all_configs(const Fabric& fabric) const {
+    std::vector<Configuration> configs;
     std::set<std::vector<int>> placements;
     for (const Mapping mapping : options_.mappings) {
       const Scenario placed = scenario(fabric, mapping, Routing::single, true);
@@ -63,40 +62,42 @@ class Search {
       if (!placements.insert(placed.endpoints).second) continue;
       for (const Algorithm& algorithm : catalogue()) {
         if (suits(algorithm, placed, is_first))
-          ways.push_back({std::string{algorithm.name}, mapping});
+          configs.push_back({std::string{algorithm.name}, mapping});
       }
     }
-    return ways;
+    return configs;
   }
 
   /// Returns the configurations that can run, fastest first.
-  std::vector<Way> ranked(const Fabric& fabric, Routing routing, const std::vector<Way>& ways,
-                          std::size_t most, bool quick) {
-    std::vector<Way> timed;
-    for (const Way& way : ways) {
+  std::vector<Configuration> ranked(const Fabric& fabric, Routing routing,
+                                    const std::vector<Configuration>& configs,
+                                    std::size_t max_count, bool quick) {
+    std::vector<Configuration> timed;
+    for (const Configuration& config : configs) {
       try {
         const StepForecast step =
-            forecast(scenario(fabric, way.mapping, routing, quick), way.algorithm);
+            forecast(scenario(fabric, config.mapping, routing, quick), config.algorithm);
         // If all communication is hidden, the shorter exchange breaks the tie.
-        timed.push_back({way.algorithm, way.mapping, step.time() + 1e-9 * step.time(0)});
+        timed.push_back({config.algorithm, config.mapping, step.time() + 1e-9 * step.time(0)});
       } catch (const Unsupported& reason) {
-        obstacle = fmt::format("{}: {}", way.algorithm, reason.what());
+        failure_reason = fmt::format("{}: {}", config.algorithm, reason.what());
       }
     }
-    std::stable_sort(timed.begin(), timed.end(),
-                     [](const Way& a, const Way& b) { return a.seconds < b.seconds; });
-    timed.resize(std::min(timed.size(), most));
+    std::stable_sort(
+        timed.begin(), timed.end(),
+        [](const Configuration& a, const Configuration& b) { return a.seconds < b.seconds; });
+    timed.resize(std::min(timed.size(), max_count));
     return timed;
   }
 
   std::optional<double> best_time_us(const Fabric& fabric, Routing routing,
-                                     const std::vector<Way>& ways) {
-    const std::vector<Way> best =
-        ranked(fabric, routing, ranked(fabric, routing, ways, 1, true), 1, false);
+                                     const std::vector<Configuration>& configs) {
+    const std::vector<Configuration> best =
+        ranked(fabric, routing, ranked(fabric, routing, configs, 1, true), 1, false);
     return best.empty() ? std::nullopt : std::optional{1e6 * best.front().seconds};
   }
 
-  std::string obstacle = "none supports this layout";
+  std::string failure_reason = "none supports this layout";
 
  private:
   bool suits(const Algorithm& algorithm, const Scenario& placed, bool first_mapping) const {
@@ -107,7 +108,7 @@ class Search {
     if (algorithm.is_library() || !algorithm.serves(Collective::allreduce)) return false;
     // Grid algorithms follow the physical grid, so one mapping is enough.
     if (algorithm.uses_grid) return placed.hints.grid && first_mapping;
-    return algorithm.pick_servers == nullptr || placed.ranks() <= most_ranks_for_sharded_servers;
+    return algorithm.pick_servers == nullptr || placed.ranks() <= max_ranks_for_sharded_servers;
   }
 
   const Machine& machine_;
@@ -118,13 +119,13 @@ class Search {
 
 /// Sets no time if the fabric has too few redundant links to fail.
 void time_with_failures(Candidate& candidate, Search& search, const Fabric& fabric,
-                        const SearchOptions& options, const std::vector<Way>& ways) {
+                        const SearchOptions& options, const std::vector<Configuration>& configs) {
   try {
     const auto damaged = with_failed_links(fabric, options.failed_links);
     if (damaged && damaged->usable_endpoints() != fabric.usable_endpoints()) {
       candidate.cut_by_failures = true;
     } else if (damaged) {
-      candidate.with_failures_us = search.best_time_us(*damaged, options.scenario.routing, ways);
+      candidate.with_failures_us = search.best_time_us(*damaged, options.scenario.routing, configs);
     }
   } catch (const CutApart&) {
     candidate.cut_by_failures = true;
@@ -137,12 +138,12 @@ Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Wo
                           const std::vector<Program>& stages, const SearchOptions& options) {
   Search search{machine, workload, stages, options};
   const Routing routing = options.scenario.routing;
-  const std::vector<Way> shortlist =
-      search.ranked(fabric, routing, search.all_ways(fabric), shortlist_length, true);
-  if (shortlist.empty()) fail("no algorithm can run this step; {}", search.obstacle);
-  const std::vector<Way> leaders(shortlist.begin(),
-                                 shortlist.begin() + std::min(finalists, shortlist.size()));
-  const Way best = search.ranked(fabric, routing, leaders, 1, false).at(0);
+  const std::vector<Configuration> shortlist =
+      search.ranked(fabric, routing, search.all_configs(fabric), shortlist_length, true);
+  if (shortlist.empty()) fail("no algorithm can run this step; {}", search.failure_reason);
+  const std::vector<Configuration> leaders(
+      shortlist.begin(), shortlist.begin() + std::min(finalists, shortlist.size()));
+  const Configuration best = search.ranked(fabric, routing, leaders, 1, false).at(0);
   const Scenario scenario = search.scenario(fabric, best.mapping, routing, false);
   const StepForecast step = search.forecast(scenario, best.algorithm);
   const double error = machine.error.value_or(options.error);
@@ -154,7 +155,7 @@ Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Wo
        .ranks = scenario.ranks(),
        .nodes = scenario.nodes.count(),
        .placement = fabric_labels(scenario),
-       .max_link_bytes = busiest_link_bytes(step.strain, fabric, costs),
+       .max_link_bytes = busiest_link_bytes(step.load, fabric, costs),
        .step_us = step_us(1),
        .compute_us = step_us(0),
        .exchange_us = 1e6 * step.time(0),
@@ -162,7 +163,7 @@ Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Wo
        .step_high_us = step_us(1 + engine_resolution),
        .injection_gbs = port_rate(fabric, scenario.endpoints.front()) / costs.link_slowness / 1e9,
        .prediction = {std::string{method_names[step.method]}, step.note,
-                      bottleneck_of(step.strain, fabric)},
+                      bottleneck_of(step.load, fabric)},
        .error_basis = machine.error ? "calibrated" : "assumed",
        .error = error,
        .error_low_us = step_us(std::max(1 - error, 0.0)),
@@ -173,9 +174,9 @@ Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Wo
       {workload_labels(workload), std::string{data_type_names[workload.type]}, "a fabric's spec",
        scenario.nodes.count()},
       cautions_about(scenario, machine),
-      loads_record(fabric, step.strain, "")};
+      loads_record(fabric, step.load, "")};
   if (options.failed_links > 0) time_with_failures(candidate, search, fabric, options, shortlist);
-  if (step.strain.is_bound_by_summing())
+  if (step.load.is_bound_by_summing())
     candidate.cautions.push_back(
         fmt::format("The sum_rate of {}, {}, bounds the exchange more than any link does; if "
                     "accelerators will do the sums, put their rate there.",

@@ -18,23 +18,23 @@ namespace {
 std::string storage_caution(const std::vector<const Assessment*>& by_speed,
                             const StorageLimit& limit) {
   const Assessment& fastest = *by_speed.front();
-  const double feeding = 1e6 * fastest.samples / limit.samples_per_s;
+  const double read_us = 1e6 * fastest.samples / limit.samples_per_s;
   std::vector<std::string> alike;
   for (const Assessment* each : by_speed) {
-    if (each->step_us <= feeding) alike.push_back(each->name);
+    if (each->step_us <= read_us) alike.push_back(each->name);
   }
   const Assessment& next = *by_speed[1];
   const std::string hidden = alike.size() > 1
                                  ? "the difference between " + list_of(alike, "and")
                                  : fmt::format("{} of the difference between {} and {}",
-                                               format_percent((feeding - fastest.step_us) /
+                                               format_percent((read_us - fastest.step_us) /
                                                               (next.step_us - fastest.step_us)),
                                                fastest.name, next.name);
   return fmt::format(
       "Storage ({}) would hide {}: it takes {} to read a step's samples. To keep up with {} it "
       "must give "
       "{}{}.",
-      limit.source, hidden, format_microseconds(feeding), fastest.name,
+      limit.source, hidden, format_microseconds(read_us), fastest.name,
       format_byte_rate(1e6 * limit.stored_bytes_per_sample * fastest.samples / fastest.step_us),
       limit.ranks > 0 && limit.ranks < fastest.ranks
           ? "; it may give more to more ranks than were measured"
@@ -43,7 +43,7 @@ std::string storage_caution(const std::vector<const Assessment*>& by_speed,
 
 }  // namespace
 
-bool is_of_storage_alone(const ResultFile& file) {
+bool has_only_storage_rows(const ResultFile& file) {
   std::set<std::string_view> types;
   for (const RecordedRun& run : file.runs) {
     for (const Record& record : run.records) types.insert(record.type());
@@ -76,8 +76,8 @@ std::vector<StorageLimit> storage_limits_in(const ResultFile& file) {
   return limits;
 }
 
-void weigh_storage(const std::vector<Assessment>& candidates, std::vector<StorageLimit> limits,
-                   VerdictRecord& verdict) {
+void add_storage_verdict(const std::vector<Assessment>& candidates,
+                         std::vector<StorageLimit> limits, VerdictRecord& verdict) {
   if (limits.empty()) return;
   std::vector<const Assessment*> by_speed;
   by_speed.reserve(candidates.size());
@@ -94,15 +94,15 @@ void weigh_storage(const std::vector<Assessment>& candidates, std::vector<Storag
   std::sort(limits.begin(), limits.end(), [](const StorageLimit& a, const StorageLimit& b) {
     return a.samples_per_s > b.samples_per_s;
   });
-  const auto short_one = std::find_if(limits.begin(), limits.end(), [&](const StorageLimit& limit) {
+  const auto too_slow = std::find_if(limits.begin(), limits.end(), [&](const StorageLimit& limit) {
     return 1e6 * fastest.samples / limit.samples_per_s > fastest.step_us;
   });
-  const StorageLimit& telling = short_one == limits.end() ? limits.back() : *short_one;
-  verdict.storage = telling.source;
-  verdict.storage_step_us = 1e6 * fastest.samples / telling.samples_per_s;
-  verdict.storage_keeps_up = short_one == limits.end();
-  if (short_one != limits.end())
-    verdict.cautions.insert(verdict.cautions.begin(), storage_caution(by_speed, telling));
+  const StorageLimit& reported = too_slow == limits.end() ? limits.back() : *too_slow;
+  verdict.storage = reported.source;
+  verdict.storage_step_us = 1e6 * fastest.samples / reported.samples_per_s;
+  verdict.storage_keeps_up = too_slow == limits.end();
+  if (too_slow != limits.end())
+    verdict.cautions.insert(verdict.cautions.begin(), storage_caution(by_speed, reported));
 }
 
 }  // namespace gradex

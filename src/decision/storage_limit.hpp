@@ -14,14 +14,14 @@ struct StorageLimit {
 };
 
 /// Whether the file has `io` rows, and no steps or collectives to compare.
-bool is_of_storage_alone(const ResultFile& file);
+bool has_only_storage_rows(const ResultFile& file);
 
 /// Returns the best strategy's limit for each cache setting and bandwidth cap in a file from `io`.
 std::vector<StorageLimit> storage_limits_in(const ResultFile& file);
 
 /// Adds to the verdict whether storage keeps up, and a caution where it would hide how the
 /// candidates differ.
-void weigh_storage(const std::vector<Assessment>& candidates, std::vector<StorageLimit> limits,
-                   VerdictRecord& verdict);
+void add_storage_verdict(const std::vector<Assessment>& candidates,
+                         std::vector<StorageLimit> limits, VerdictRecord& verdict);
 
 }  // namespace gradex

@@ -6,7 +6,6 @@
 // The ranking is then checked with the other routing, the prediction error and failed links, to
 // report whether the whole order, only the winner, or neither still holds. A break-even price is
 // the network price at which a candidate would equal the best of the others.
-
 #include "decision/verdict.hpp"
 
 #include <algorithm>
@@ -107,7 +106,7 @@ class Ranking {
         .years = terms_.economics.years,
         .example_prices = terms_.example_prices,
         .example_accelerator_price = terms_.example_accelerator_price};
-    weigh_storage(all_, terms_.storage, verdict);
+    add_storage_verdict(all_, terms_.storage, verdict);
     return verdict;
   }
 

@@ -4,7 +4,6 @@
 // Finding the worst halves is NP-hard, so all are tried only on small fabrics. On larger ones the
 // endpoints are halved by number, along each grid dimension and by injection bandwidth. The result
 // is then an upper bound, and exact only if it meets a lower bound that the fabric's kind proves.
-
 #include <algorithm>
 #include <limits>
 
@@ -14,17 +13,18 @@ namespace gradex {
 namespace {
 
 /// Up to these sizes every bisection is tried: 6,435 of them for 16 endpoints.
-constexpr std::size_t most_endpoints_to_enumerate = 16;
-constexpr std::size_t most_cables_to_enumerate = 512;
+constexpr std::size_t max_endpoints_to_enumerate = 16;
+constexpr std::size_t max_cables_to_enumerate = 512;
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 /// Finds the minimum cut between some endpoints and the rest. Switches may fall on either side.
 class CutFinder {
  public:
-  explicit CutFinder(const Fabric& fabric) : fabric_{fabric}, spare_(fabric.links()) {}
+  explicit CutFinder(const Fabric& fabric) : fabric_{fabric}, residual_(fabric.links()) {}
 
   double cut_around(std::span<const int> senders) {
-    for (int link = 0; link < fabric_.links(); ++link) spare_[link] = fabric_.cable_of(link).rate;
+    for (int link = 0; link < fabric_.links(); ++link)
+      residual_[link] = fabric_.cable_of(link).rate;
     double total = 0;
     while (layer_from(senders)) {
       next_port_.assign(fabric_.nodes(), 0);
@@ -37,7 +37,7 @@ class CutFinder {
   /// Rates are at least one byte per second, so anything below this is rounding error.
   static constexpr double negligible = 1e-3;
 
-  bool receives(int node) const { return fabric_.is_endpoint(node) && depth_[node] != 0; }
+  bool receives(int vertex) const { return fabric_.is_endpoint(vertex) && depth_[vertex] != 0; }
 
   bool layer_from(std::span<const int> senders) {
     depth_.assign(fabric_.nodes(), -1);
@@ -46,7 +46,7 @@ class CutFinder {
     bool arrived = false;
     for (std::size_t next = 0; next < queue.size(); ++next) {
       for (const auto& port : fabric_.ports(queue[next])) {
-        if (spare_[port.link] < negligible || depth_[port.peer] >= 0) continue;
+        if (residual_[port.link] < negligible || depth_[port.peer] >= 0) continue;
         depth_[port.peer] = depth_[queue[next]] + 1;
         arrived = arrived || receives(port.peer);
         if (!receives(port.peer)) queue.push_back(port.peer);
@@ -55,18 +55,18 @@ class CutFinder {
     return arrived;
   }
 
-  double push(int node, double offered) {
-    if (receives(node)) return offered;
-    const auto ports = fabric_.ports(node);
+  double push(int vertex, double offered) {
+    if (receives(vertex)) return offered;
+    const auto ports = fabric_.ports(vertex);
     double taken = 0;
-    for (std::size_t& next = next_port_[node]; next < ports.size(); ++next) {
+    for (std::size_t& next = next_port_[vertex]; next < ports.size(); ++next) {
       const auto [link, peer] = ports[next];
-      if (spare_[link] < negligible || (depth_[peer] != depth_[node] + 1 && !receives(peer))) {
+      if (residual_[link] < negligible || (depth_[peer] != depth_[vertex] + 1 && !receives(peer))) {
         continue;
       }
-      const double flow = push(peer, std::min(offered - taken, spare_[link]));
-      spare_[link] -= flow;
-      spare_[link ^ 1] += flow;
+      const double flow = push(peer, std::min(offered - taken, residual_[link]));
+      residual_[link] -= flow;
+      residual_[link ^ 1] += flow;
       taken += flow;
       if (offered - taken < negligible) break;
     }
@@ -74,12 +74,12 @@ class CutFinder {
   }
 
   const Fabric& fabric_;
-  std::vector<double> spare_;
+  std::vector<double> residual_;
   std::vector<int> depth_;
   std::vector<std::size_t> next_port_;
 };
 
-double narrowest_of_all(const Fabric& fabric, const std::vector<int>& usable) {
+double min_cut_exhaustive(const Fabric& fabric, const std::vector<int>& usable) {
   CutFinder finder{fabric};
   // The first endpoint is always in the larger half, which skips mirror images.
   std::vector<int> chosen(usable.size());
@@ -102,7 +102,7 @@ double injection_of(const Fabric& fabric, int endpoint) {
 }
 
 /// Tries halving by endpoint number, along each further grid dimension, and by injection bandwidth.
-double narrowest_likely_cut(const Fabric& fabric, const std::vector<int>& usable) {
+double min_cut_heuristic(const Fabric& fabric, const std::vector<int>& usable) {
   CutFinder finder{fabric};
   double least = finder.cut_around(std::span{usable}.first(usable.size() / 2));
   for (int dimension = 1; dimension < dimensions_of(fabric.grid()); ++dimension) {
@@ -130,10 +130,10 @@ double narrowest_likely_cut(const Fabric& fabric, const std::vector<int>& usable
 Bisection bisection_of(const Fabric& fabric) {
   const auto usable = fabric.usable_endpoints();
   if (usable.size() < 2) return {0, 0, true};
-  const bool enumerable = usable.size() <= most_endpoints_to_enumerate &&
-                          fabric.cables().size() <= most_cables_to_enumerate;
+  const bool enumerable = usable.size() <= max_endpoints_to_enumerate &&
+                          fabric.cables().size() <= max_cables_to_enumerate;
   const double rate =
-      enumerable ? narrowest_of_all(fabric, usable) : narrowest_likely_cut(fabric, usable);
+      enumerable ? min_cut_exhaustive(fabric, usable) : min_cut_heuristic(fabric, usable);
 
   double injection = 0;
   for (const int endpoint : usable) injection += injection_of(fabric, endpoint);
@@ -142,7 +142,7 @@ Bisection bisection_of(const Fabric& fabric) {
 
   double slowest = unlimited;
   for (const Cable& cable : fabric.cables()) slowest = std::min(slowest, cable.rate);
-  const double proven = fabric.has_failures() ? 0 : fabric.wiring().least_bisection * slowest;
+  const double proven = fabric.has_failures() ? 0 : fabric.wiring().min_bisection * slowest;
   return {rate, rate / injection, enumerable || rate <= proven * (1 + 1e-9)};
 }
 

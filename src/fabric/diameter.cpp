@@ -16,7 +16,7 @@ std::vector<int> distinct_sources(const Fabric& fabric) {
   std::vector<bool> taken(fabric.nodes());
   std::vector<int> sources;
   for (const int endpoint : fabric.usable_endpoints()) {
-    const int anchor = anchor_of(fabric, endpoint);
+    const int anchor = attachment_of(fabric, endpoint);
     if (!taken[anchor]) sources.push_back(endpoint);
     taken[anchor] = true;
   }
@@ -38,18 +38,18 @@ int farthest_from(const Fabric& fabric, std::span<const int> sources, long long&
   bool moving = true;
   for (int distance = 1; moving && budget > 0; ++distance) {
     moving = false;
-    for (const int node : open) {
-      Searches now = reached[node];
-      for (const auto& port : fabric.ports(node)) now |= passed_on[port.peer];
-      budget -= std::ssize(fabric.ports(node)) + 1;
-      if (now == reached[node]) continue;
-      reached[node] = now;
+    for (const int vertex : open) {
+      Searches now = reached[vertex];
+      for (const auto& port : fabric.ports(vertex)) now |= passed_on[port.peer];
+      budget -= std::ssize(fabric.ports(vertex)) + 1;
+      if (now == reached[vertex]) continue;
+      reached[vertex] = now;
       moving = true;
-      if (fabric.is_endpoint(node)) farthest = distance;
+      if (fabric.is_endpoint(vertex)) farthest = distance;
     }
-    std::erase_if(open, [&](int node) {
-      if (fabric.forwards(node)) passed_on[node] = reached[node];
-      return reached[node] == all;
+    std::erase_if(open, [&](int vertex) {
+      if (fabric.forwards(vertex)) passed_on[vertex] = reached[vertex];
+      return reached[vertex] == all;
     });
   }
   return farthest;

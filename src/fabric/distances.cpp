@@ -11,21 +11,21 @@ class SwitchedDistances final : public Distances {
  public:
   explicit SwitchedDistances(const Fabric& fabric) : fabric_{fabric} {}
 
-  void aim_at(int destination) override {
+  void set_destination(int destination) override {
     destination_ = destination;
-    const int anchor = anchor_of(fabric_, destination);
+    const int anchor = attachment_of(fabric_, destination);
     if (!rows_.contains(anchor)) {
-      if (rows_.size() * fabric_.wiring().switches() > most_cached_entries) rows_.clear();
+      if (rows_.size() * fabric_.wiring().switches() > max_cached_entries) rows_.clear();
       rows_[anchor] = search(destination);
     }
     row_ = &rows_[anchor];
   }
 
-  int from(int node) const override {
-    if (node == destination_) return 0;
-    if (!fabric_.is_endpoint(node)) return from_switch(node);
+  int from(int vertex) const override {
+    if (vertex == destination_) return 0;
+    if (!fabric_.is_endpoint(vertex)) return from_switch(vertex);
     int least = unreachable;
-    for (const auto& port : fabric_.ports(node))
+    for (const auto& port : fabric_.ports(vertex))
       least = std::min(least, from_switch(port.peer) + 1);
     return least;
   }
@@ -33,10 +33,10 @@ class SwitchedDistances final : public Distances {
  private:
   using Row = std::vector<std::uint16_t>;  ///< By switch; 0 where there is no route.
   static_assert(max_switches < std::numeric_limits<Row::value_type>::max());
-  static constexpr std::size_t most_cached_entries = 32 * MiB;
+  static constexpr std::size_t max_cached_entries = 32 * MiB;
 
-  int from_switch(int node) const {
-    const int distance = (*row_)[node - fabric_.endpoints()];
+  int from_switch(int vertex) const {
+    const int distance = (*row_)[vertex - fabric_.endpoints()];
     return distance == 0 ? unreachable : distance;
   }
 
@@ -72,17 +72,17 @@ std::vector<int> distances_from(const Fabric& fabric, int source) {
   distances[source] = 0;
   std::vector<int> queue{source};
   for (std::size_t next = 0; next < queue.size(); ++next) {
-    const int node = queue[next];
-    for (const auto& port : fabric.ports(node)) {
+    const int vertex = queue[next];
+    for (const auto& port : fabric.ports(vertex)) {
       if (distances[port.peer] != Distances::unreachable) continue;
-      distances[port.peer] = distances[node] + 1;
+      distances[port.peer] = distances[vertex] + 1;
       if (fabric.forwards(port.peer)) queue.push_back(port.peer);
     }
   }
   return distances;
 }
 
-int anchor_of(const Fabric& fabric, int endpoint) {
+int attachment_of(const Fabric& fabric, int endpoint) {
   const auto ports = fabric.ports(endpoint);
   if (ports.empty() || fabric.forwards(endpoint)) return endpoint;
   const auto same = [&](const FabricPort& port) { return port.peer == ports.front().peer; };

@@ -12,8 +12,8 @@ class Distances {
   static constexpr int unreachable = 1 << 29;
 
   virtual ~Distances() = default;
-  virtual void aim_at(int destination) = 0;
-  virtual int from(int node) const = 0;
+  virtual void set_destination(int destination) = 0;
+  virtual int from(int vertex) const = 0;
 };
 
 /// For fabrics in which only switches forward. It caches one breadth-first search for each leaf.
@@ -29,6 +29,6 @@ int intact_grid_diameter(const Fabric& fabric);
 std::vector<int> distances_from(const Fabric& fabric, int source);
 
 /// The one switch that all of an endpoint's working cables lead to, or else the endpoint itself.
-int anchor_of(const Fabric& fabric, int endpoint);
+int attachment_of(const Fabric& fabric, int endpoint);
 
 }  // namespace gradex

@@ -12,9 +12,9 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t longest_cable_name = 600;
+constexpr std::size_t max_cable_name_length = 600;
 
-std::optional<int> node_named(const Fabric& fabric, std::string_view text) {
+std::optional<int> vertex_named(const Fabric& fabric, std::string_view text) {
   text = trim(text);
   const auto& names = fabric.wiring().names;
   auto found = std::find(names.begin(), names.end(), text);
@@ -41,10 +41,10 @@ std::vector<int> cables_between(const Fabric& fabric, int one, int other) {
 /// Names may contain the separator themselves, so every position is tried.
 std::pair<int, int> find_ends(const Fabric& fabric, std::string_view text) {
   std::optional<std::string_view> unknown;
-  for (std::size_t at = 0; at < text.size() && text.size() <= longest_cable_name; ++at) {
+  for (std::size_t at = 0; at < text.size() && text.size() <= max_cable_name_length; ++at) {
     if (text[at] != '-' && text[at] != ':') continue;
-    const auto one = node_named(fabric, text.substr(0, at));
-    const auto other = node_named(fabric, text.substr(at + 1));
+    const auto one = vertex_named(fabric, text.substr(0, at));
+    const auto other = vertex_named(fabric, text.substr(at + 1));
     if (one && other) return {*one, *other};
     if (one || other) unknown = one ? text.substr(at + 1) : text.substr(0, at);
   }
@@ -93,10 +93,10 @@ Fabric::Fabric(Wiring wiring, FabricOrigin origin)
   std::vector<int> queue(endpoints());
   std::iota(queue.begin(), queue.end(), 0);
   for (std::size_t next = 0; next < queue.size(); ++next) {
-    const int node = queue[next];
-    for (const auto& port : ports(node)) {
+    const int vertex = queue[next];
+    for (const auto& port : ports(vertex)) {
       if (is_endpoint(port.peer) || levels_[port.peer] > 0) continue;
-      levels_[port.peer] = levels_[node] + 1;
+      levels_[port.peer] = levels_[vertex] + 1;
       queue.push_back(port.peer);
     }
   }
@@ -115,7 +115,7 @@ std::vector<int> Fabric::usable_endpoints() const {
 }
 
 int Fabric::find_node(std::string_view text) const {
-  if (const auto node = node_named(*this, text)) return *node;
+  if (const auto vertex = vertex_named(*this, text)) return *vertex;
   const auto nearest = nearest_name(excerpt(text), wiring_.names);
   fail("no endpoint or switch is named '{}'{} Endpoints run from {} to {}{}.", excerpt(text),
        nearest ? fmt::format("; did you mean '{}'?", *nearest) : ".", name(0),

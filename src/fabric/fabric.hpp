@@ -21,8 +21,8 @@ class PortTable {
   enum class Cables { working, all };
   PortTable(int nodes, std::span<const Cable> cables, Cables which);
 
-  std::span<const FabricPort> operator[](int node) const {
-    return {ports_.data() + first_[node], ports_.data() + first_[node + 1]};
+  std::span<const FabricPort> operator[](int vertex) const {
+    return {ports_.data() + first_[vertex], ports_.data() + first_[vertex + 1]};
   }
 
  private:
@@ -57,13 +57,13 @@ class Fabric {
 
   int endpoints() const { return wiring_.endpoints; }
   int nodes() const { return static_cast<int>(wiring_.names.size()); }
-  bool is_endpoint(int node) const { return node < endpoints(); }
-  bool forwards(int node) const { return wiring_.endpoints_forward || !is_endpoint(node); }
-  const std::string& name(int node) const { return wiring_.names[node]; }
+  bool is_endpoint(int vertex) const { return vertex < endpoints(); }
+  bool forwards(int vertex) const { return wiring_.endpoints_forward || !is_endpoint(vertex); }
+  const std::string& name(int vertex) const { return wiring_.names[vertex]; }
   /// The endpoint's name, unless it is one of a host's several adapters.
   const std::string& host(int endpoint) const;
   /// The hop count from the nearest endpoint, ignoring failures. It is 1 for a leaf switch.
-  int level(int node) const { return levels_[node]; }
+  int level(int vertex) const { return levels_[vertex]; }
 
   std::span<const Cable> cables() const { return wiring_.cables; }
   int links() const { return 2 * static_cast<int>(cables().size()); }
@@ -71,7 +71,7 @@ class Fabric {
   int from(int link) const { return link % 2 == 0 ? cable_of(link).a : cable_of(link).b; }
   int to(int link) const { return from(link ^ 1); }
   /// The vertex's working ports.
-  std::span<const FabricPort> ports(int node) const { return ports_[node]; }
+  std::span<const FabricPort> ports(int vertex) const { return ports_[vertex]; }
 
   /// The endpoints' logical grid; empty where there is none.
   const Extents& grid() const { return wiring_.grid; }

@@ -8,10 +8,10 @@
 namespace gradex {
 namespace {
 
-void fail_nodes(Fabric& fabric, const std::vector<int>& nodes) {
+void fail_vertices(Fabric& fabric, const std::vector<int>& nodes) {
   std::vector<int> cables;
-  for (const int node : nodes) {
-    for (const auto& port : fabric.ports(node)) cables.push_back(port.link / 2);
+  for (const int vertex : nodes) {
+    for (const auto& port : fabric.ports(vertex)) cables.push_back(port.link / 2);
   }
   fabric.fail_cables(cables);
 }
@@ -41,7 +41,7 @@ void fail_boards(Fabric& fabric, std::vector<int> boards) {
     const int board = fabric.units().of_endpoint[endpoint];
     if (std::binary_search(boards.begin(), boards.end(), board)) endpoints.push_back(endpoint);
   }
-  fail_nodes(fabric, endpoints);
+  fail_vertices(fabric, endpoints);
 }
 
 std::vector<int> working_boards(const Fabric& fabric) {
@@ -82,11 +82,11 @@ int flood(const Fabric& fabric, int start, std::vector<int>& reached_from) {
   std::vector<int> stack{start};
   reached_from[start] = start;
   while (!stack.empty()) {
-    const int node = stack.back();
+    const int vertex = stack.back();
     stack.pop_back();
-    if (fabric.is_endpoint(node)) ++endpoints;
-    if (!fabric.forwards(node)) continue;
-    for (const auto& port : fabric.ports(node)) {
+    if (fabric.is_endpoint(vertex)) ++endpoints;
+    if (!fabric.forwards(vertex)) continue;
+    for (const auto& port : fabric.ports(vertex)) {
       if (std::exchange(reached_from[port.peer], start) != start) stack.push_back(port.peer);
     }
   }
@@ -107,8 +107,8 @@ void apply_failures(Fabric& fabric, FabricSpec& spec) {
   };
   fail_boards(fabric,
               find_all("fail-board", [&](const auto& text) { return find_board(fabric, text); }));
-  fail_nodes(fabric,
-             find_all("fail-node", [&](const auto& text) { return fabric.find_node(text); }));
+  fail_vertices(fabric,
+                find_all("fail-node", [&](const auto& text) { return fabric.find_node(text); }));
 
   Random random(fabric.origin().failure_seed);
   if (spec.has("fail-random-boards")) {

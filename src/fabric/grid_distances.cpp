@@ -1,7 +1,6 @@
 // On an intact grid, the distance between two vertices is the sum of their distances along each
 // dimension, so one small table per dimension is enough. With failures, only the vertices that have
 // lost all their shortest routes to the destination are searched again, with Dijkstra's algorithm.
-
 #include <algorithm>
 #include <queue>
 #include <unordered_map>
@@ -26,7 +25,7 @@ class LineDistances {
     const auto along = [&](const FabricPort& port) {
       return fabric.cable_of(port.link).dimension == dimension;
     };
-    const auto place = [&](int node) -> int& { return places[node * columns + dimension]; };
+    const auto place = [&](int vertex) -> int& { return places[vertex * columns + dimension]; };
     std::vector<bool> seen(fabric.nodes());
     std::vector<int> line;
     for (const int start : line_starts(fabric.grid(), dimension)) {
@@ -45,9 +44,9 @@ class LineDistances {
       }
     }
     std::vector<std::vector<int>> neighbours(line.size());
-    for (const int node : line) {
-      for (const auto& port : ports[node]) {
-        if (along(port)) neighbours[place(node)].push_back(place(port.peer));
+    for (const int vertex : line) {
+      for (const auto& port : ports[vertex]) {
+        if (along(port)) neighbours[place(vertex)].push_back(place(port.peer));
       }
     }
     for (int target = 0; target < extent_; ++target) table_.push_back(search(neighbours, target));
@@ -100,11 +99,11 @@ class GridDistances final : public Distances {
                  [](const Cable& cable) { return cable.failed; });
   }
 
-  void aim_at(int destination) override {
+  void set_destination(int destination) override {
     destination_ = destination;
     if (failed_.empty()) return;
     if (!cache_.contains(destination)) {
-      if (cached_entries_ > most_cached_entries) {
+      if (cached_entries_ > max_cached_entries) {
         cache_.clear();
         cached_entries_ = 0;
       }
@@ -113,12 +112,12 @@ class GridDistances final : public Distances {
     detours_ = &cache_[destination];
   }
 
-  int from(int node) const override {
+  int from(int vertex) const override {
     if (detours_) {
-      const auto found = std::lower_bound(detours_->begin(), detours_->end(), std::pair{node, 0});
-      if (found != detours_->end() && found->first == node) return found->second;
+      const auto found = std::lower_bound(detours_->begin(), detours_->end(), std::pair{vertex, 0});
+      if (found != detours_->end() && found->first == vertex) return found->second;
     }
-    return intact(node);
+    return intact(vertex);
   }
 
   int intact_diameter() const {
@@ -132,13 +131,13 @@ class GridDistances final : public Distances {
   using Detours = std::vector<std::pair<int, int>>;
   using NearestFirst =
       std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>>;
-  static constexpr std::size_t most_cached_entries = 8 * MiB;
+  static constexpr std::size_t max_cached_entries = 8 * MiB;
 
-  int intact(int node) const {
+  int intact(int vertex) const {
     const std::size_t columns = lines_.size();
     int sum = 0;
     for (std::size_t i = 0; i < columns; ++i) {
-      sum += lines_[i].between(places_[node * columns + i], places_[destination_ * columns + i]);
+      sum += lines_[i].between(places_[vertex * columns + i], places_[destination_ * columns + i]);
     }
     return sum;
   }
@@ -153,15 +152,15 @@ class GridDistances final : public Distances {
     }
     for (int previous = -1; !suspects.empty();) {
       const int distance = suspects.top().first;
-      const int node = suspects.top().second;
+      const int vertex = suspects.top().second;
       suspects.pop();
       const auto still_leads = [&](const FabricPort& port) {
         return intact(port.peer) < distance && !displaced.contains(port.peer);
       };
-      const auto ports = fabric_.ports(node);
-      if (std::exchange(previous, node) == node) continue;
+      const auto ports = fabric_.ports(vertex);
+      if (std::exchange(previous, vertex) == vertex) continue;
       if (std::any_of(ports.begin(), ports.end(), still_leads)) continue;
-      displaced[node] = unreachable;
+      displaced[vertex] = unreachable;
       for (const auto& port : ports) {
         if (intact(port.peer) > distance) suspects.emplace(distance + 1, port.peer);
       }
@@ -181,11 +180,11 @@ class GridDistances final : public Distances {
       if (least < unreachable) offers.emplace(least, entry.first);
     }
     while (!offers.empty()) {
-      const auto [distance, node] = offers.top();
+      const auto [distance, vertex] = offers.top();
       offers.pop();
-      if (displaced[node] <= distance) continue;
-      displaced[node] = distance;
-      for (const auto& port : fabric_.ports(node)) {
+      if (displaced[vertex] <= distance) continue;
+      displaced[vertex] = distance;
+      for (const auto& port : fabric_.ports(vertex)) {
         if (displaced.contains(port.peer)) offers.emplace(distance + 1, port.peer);
       }
     }

@@ -40,7 +40,7 @@ class FreeBoards {
   /// Tries each row as the first, and adds later rows while enough free columns remain in common.
   SubMesh take(int rows, int columns) {
     // Boards are never freed, so a shape that did not fit once is not searched for again.
-    if (columns > columns_ || hopeless_.contains({rows, columns})) return {};
+    if (columns > columns_ || failed_shapes_.contains({rows, columns})) return {};
     for (int first = 0; first + rows <= std::ssize(rows_); ++first) {
       if (shared(rows_[first], rows_[first]) < columns) continue;
       Columns common = rows_[first];
@@ -52,7 +52,7 @@ class FreeBoards {
       }
       if (std::ssize(chosen) == rows) return claim(std::move(chosen), common, columns);
     }
-    hopeless_.emplace(rows, columns);
+    failed_shapes_.emplace(rows, columns);
     return {};
   }
 
@@ -82,7 +82,7 @@ class FreeBoards {
 
   int columns_;
   std::vector<Columns> rows_;
-  std::set<std::pair<int, int>> hopeless_;
+  std::set<std::pair<int, int>> failed_shapes_;
 };
 
 int board_side(const Fabric& fabric, int dimension) {

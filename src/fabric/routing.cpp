@@ -4,7 +4,6 @@
 //   forwarding table. Grids are crossed in dimension order. Otherwise destinations are assigned to
 //   the links round-robin, which on a fat tree is d-mod-k routing.
 // - `spread` splits the flow evenly over all of them at every vertex, like ideal packet spraying.
-
 #include "fabric/routing.hpp"
 
 #include <algorithm>
@@ -17,20 +16,20 @@ namespace {
 
 /// A switch that is one of k parents sees only every k-th destination. It must divide the
 /// destination's number by k, or it would always choose the same port.
-std::vector<int> turn_lengths(const Fabric& fabric) {
+std::vector<int> destination_strides(const Fabric& fabric) {
   std::vector<int> switches(fabric.wiring().switches());
   std::iota(switches.begin(), switches.end(), fabric.endpoints());
   std::sort(switches.begin(), switches.end(),
             [&](int a, int b) { return fabric.level(a) < fabric.level(b); });
   std::vector<int> lengths(fabric.nodes(), 1);
-  for (const int node : switches) {
+  for (const int vertex : switches) {
     std::vector<int> parents;
-    for (const auto& port : fabric.ports(node)) {
-      if (fabric.level(port.peer) > fabric.level(node)) parents.push_back(port.peer);
+    for (const auto& port : fabric.ports(vertex)) {
+      if (fabric.level(port.peer) > fabric.level(vertex)) parents.push_back(port.peer);
     }
     std::sort(parents.begin(), parents.end());
     parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
-    const auto length = std::min<long long>(lengths[node] * std::ssize(parents), max_endpoints);
+    const auto length = std::min<long long>(lengths[vertex] * std::ssize(parents), max_endpoints);
     for (const int parent : parents) {
       lengths[parent] = std::max(lengths[parent], static_cast<int>(length));
     }
@@ -44,7 +43,7 @@ Router::Router(const Fabric& fabric)
     : fabric_{fabric},
       distances_{fabric.wiring().endpoints_forward ? grid_distances(fabric)
                                                    : switched_distances(fabric)},
-      turn_length_{turn_lengths(fabric)},
+      destination_stride_{destination_strides(fabric)},
       arrived_(fabric.nodes()) {}
 
 void Router::require_usable(int endpoint) const {
@@ -56,28 +55,28 @@ void Router::require_usable(int endpoint) const {
   }
 }
 
-void Router::aim_at(int destination) {
+void Router::set_destination(int destination) {
   require_usable(destination);
   if (std::exchange(destination_, destination) == destination) return;
-  distances_->aim_at(destination);
-  destination_turn_ = destination;
+  distances_->set_destination(destination);
+  destination_index_ = destination;
   if (!fabric_.wiring().endpoints_forward) return;
   // The sum of the coordinates grows by one per endpoint along a line of any dimension.
-  destination_turn_ = 0;
+  destination_index_ = 0;
   for (int dimension = 0; dimension < dimensions_of(fabric_.grid()); ++dimension) {
-    destination_turn_ += coordinate_along(fabric_.grid(), dimension, destination);
+    destination_index_ += coordinate_along(fabric_.grid(), dimension, destination);
   }
 }
 
-void Router::find_closer_ports(int node, int distance) {
+void Router::find_closer_ports(int vertex, int distance) {
   closer_.clear();
   if (distance == 1) {  // The destination has far fewer ports to search than a switch.
     for (const auto& port : fabric_.ports(destination_)) {
-      if (port.peer == node) closer_.push_back({port.link ^ 1, destination_});
+      if (port.peer == vertex) closer_.push_back({port.link ^ 1, destination_});
     }
     return;
   }
-  for (const auto& port : fabric_.ports(node)) {
+  for (const auto& port : fabric_.ports(vertex)) {
     if (fabric_.forwards(port.peer) && distances_->from(port.peer) < distance) {
       closer_.push_back(port);
     }
@@ -85,13 +84,13 @@ void Router::find_closer_ports(int node, int distance) {
 }
 
 /// If both ports are equally near, an endpoint reaches its two neighbours through different ones.
-std::optional<int> Router::port_facing_neighbour(int node) const {
-  if (!fabric_.is_endpoint(node) || !fabric_.forwards(node)) return std::nullopt;
+std::optional<int> Router::port_facing_neighbour(int vertex) const {
+  if (!fabric_.is_endpoint(vertex) || !fabric_.forwards(vertex)) return std::nullopt;
   const Extents& grid = fabric_.grid();
   const int dimension = fabric_.cable_of(closer_.front().link).dimension;
   if (grid[dimension] <= 2) return std::nullopt;
   const int ahead = wrap(
-      coordinate_along(grid, dimension, destination_) - coordinate_along(grid, dimension, node),
+      coordinate_along(grid, dimension, destination_) - coordinate_along(grid, dimension, vertex),
       grid[dimension]);
   for (const auto& port : closer_) {
     if (ahead == (port.link % 2 == 0 ? 1 : grid[dimension] - 1)) return port.link;
@@ -99,11 +98,11 @@ std::optional<int> Router::port_facing_neighbour(int node) const {
   return std::nullopt;
 }
 
-std::optional<int> Router::next_link(int node, int destination) {
-  aim_at(destination);
-  const int distance = distances_->from(node);
+std::optional<int> Router::next_link(int vertex, int destination) {
+  set_destination(destination);
+  const int distance = distances_->from(vertex);
   if (distance == 0 || distance == Distances::unreachable) return std::nullopt;
-  find_closer_ports(node, distance);
+  find_closer_ports(vertex, distance);
   if (closer_.size() == 1) return closer_.front().link;
   if (!fabric_.grid().empty()) {
     // Ports come in the order of their dimensions.
@@ -111,18 +110,18 @@ std::optional<int> Router::next_link(int node, int destination) {
     std::erase_if(closer_, [&](const FabricPort& port) {
       return fabric_.cable_of(port.link).dimension != first;
     });
-    if (const auto link = port_facing_neighbour(node)) return link;
+    if (const auto link = port_facing_neighbour(vertex)) return link;
     // A tie on a ring must mean the same direction at every endpoint.
-    if (fabric_.is_endpoint(node) && closer_.front().link % 2 != 0) {
+    if (fabric_.is_endpoint(vertex) && closer_.front().link % 2 != 0) {
       std::swap(closer_.front(), closer_.back());
     }
   }
-  return closer_[destination_turn_ / turn_length_[node] % closer_.size()].link;
+  return closer_[destination_index_ / destination_stride_[vertex] % closer_.size()].link;
 }
 
 int Router::hops(int source, int destination) {
   require_usable(source);
-  aim_at(destination);
+  set_destination(destination);
   const int distance = distances_->from(source);
   if (distance == Distances::unreachable) {
     fail("no route leads from {} to {}; fail fewer parts", fabric_.name(source),
@@ -133,30 +132,30 @@ int Router::hops(int source, int destination) {
 
 void Router::spread(int source, int first_distance, int last_distance,
                     std::vector<LinkShare>& shares) {
-  std::vector<int> wave{source};
-  std::vector<int> next_wave;
+  std::vector<int> frontier{source};
+  std::vector<int> next_frontier;
   arrived_[source] = 1;
   for (int distance = first_distance; distance > last_distance; --distance) {
-    for (const int node : wave) {
-      find_closer_ports(node, distance);
-      const double share = std::exchange(arrived_[node], 0) / static_cast<double>(closer_.size());
+    for (const int vertex : frontier) {
+      find_closer_ports(vertex, distance);
+      const double share = std::exchange(arrived_[vertex], 0) / static_cast<double>(closer_.size());
       if (share == 0) continue;  // Underflow, at the far corners of a huge torus.
       for (const auto& port : closer_) {
         shares.push_back({port.link, share});
-        if (arrived_[port.peer] == 0) next_wave.push_back(port.peer);
+        if (arrived_[port.peer] == 0) next_frontier.push_back(port.peer);
         arrived_[port.peer] += share;
       }
     }
-    wave.swap(next_wave);
-    next_wave.clear();
+    frontier.swap(next_frontier);
+    next_frontier.clear();
   }
-  for (const int node : wave) arrived_[node] = 0;
+  for (const int vertex : frontier) arrived_[vertex] = 0;
 }
 
 /// Flows between the same two leaves differ only in their first and last links, and are usually
 /// routed consecutively, so the middle part is cached.
 void Router::spread_between_switches(int source) {
-  const std::pair ends{anchor_of(fabric_, source), anchor_of(fabric_, destination_)};
+  const std::pair ends{attachment_of(fabric_, source), attachment_of(fabric_, destination_)};
   const int distance = distances_->from(source);
   if (std::exchange(trunk_ends_, ends) != ends) {
     trunk_.clear();
@@ -171,11 +170,11 @@ std::span<const LinkShare> Router::route(int source, int destination, Routing ro
   const int distance = hops(source, destination);
   route_.clear();
   if (routing == Routing::single) {
-    for (int node = source; node != destination; node = fabric_.to(route_.back().link)) {
-      route_.push_back({next_link(node, destination).value(), 1});
+    for (int vertex = source; vertex != destination; vertex = fabric_.to(route_.back().link)) {
+      route_.push_back({next_link(vertex, destination).value(), 1});
     }
-  } else if (distance > 0 && anchor_of(fabric_, source) != source &&
-             anchor_of(fabric_, destination) != destination) {
+  } else if (distance > 0 && attachment_of(fabric_, source) != source &&
+             attachment_of(fabric_, destination) != destination) {
     spread_between_switches(source);
   } else {
     spread(source, distance, 0, route_);

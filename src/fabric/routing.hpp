@@ -30,7 +30,7 @@ class Router {
 
   /// The next link under single-path routing. Returns nothing at the destination, or at a vertex
   /// that failures have cut off.
-  std::optional<int> next_link(int node, int destination);
+  std::optional<int> next_link(int vertex, int destination);
 
   /// The links that a flow uses, each once, nearest the source first. `spread` splits it evenly at
   /// each vertex among the links that lead closer. Valid until the next call.
@@ -40,20 +40,20 @@ class Router {
   int hops(int source, int destination);
 
  private:
-  void aim_at(int destination);
+  void set_destination(int destination);
   void require_usable(int endpoint) const;
   /// Fills `closer_`.
-  void find_closer_ports(int node, int distance);
-  std::optional<int> port_facing_neighbour(int node) const;
+  void find_closer_ports(int vertex, int distance);
+  std::optional<int> port_facing_neighbour(int vertex) const;
   void spread(int source, int first_distance, int last_distance, std::vector<LinkShare>& shares);
   void spread_between_switches(int source);
 
   const Fabric& fabric_;
   std::unique_ptr<Distances> distances_;
   /// For each vertex, how many consecutive destinations share a port.
-  std::vector<int> turn_length_;
+  std::vector<int> destination_stride_;
   int destination_ = -1;
-  int destination_turn_ = 0;
+  int destination_index_ = 0;
   std::vector<FabricPort> closer_;
   std::vector<double> arrived_;
   std::vector<LinkShare> route_;

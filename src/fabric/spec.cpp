@@ -17,7 +17,7 @@ constexpr std::size_t max_settings = 4096;
 
 }  // namespace
 
-Extents parse_extents(std::string_view text, int least) {
+Extents parse_extents(std::string_view text, int min) {
   constexpr std::string_view times_sign = "\u00d7";
   std::string plain = lower(text);
   for (auto at = plain.find(times_sign); at != std::string::npos; at = plain.find(times_sign, at)) {
@@ -28,7 +28,7 @@ Extents parse_extents(std::string_view text, int least) {
     if (field.empty() || field.find_first_not_of("0123456789") != std::string::npos) {
       fail("'{}' is not a shape; write whole numbers joined by x, like 4x4", excerpt(text));
     }
-    extents.push_back(parse_int(field, least, max_endpoints));
+    extents.push_back(parse_int(field, min, max_endpoints));
   }
   if (extents.size() > max_dimensions) {
     fail("'{}' is past the limit of {} dimensions; use fewer", excerpt(text), max_dimensions);
@@ -68,10 +68,10 @@ std::vector<std::string> FabricSpec::all(std::string_view key) const {
   return values;
 }
 
-int FabricSpec::integer(std::string_view key, int least, int most, std::optional<int> fallback) {
+int FabricSpec::integer(std::string_view key, int min, int max, std::optional<int> fallback) {
   if (fallback && !has(key)) return *fallback;
   return value(
-      key, [&](std::string_view text) { return parse_int(text, least, most); },
+      key, [&](std::string_view text) { return parse_int(text, min, max); },
       [](int number) { return std::to_string(number); });
 }
 

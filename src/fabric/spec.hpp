@@ -11,7 +11,7 @@
 namespace gradex {
 
 /// Parses "32x32" into at most 16 numbers, none of them below `min`.
-Extents parse_extents(std::string_view text, int least = 1);
+Extents parse_extents(std::string_view text, int min = 1);
 std::string format_extents(const Extents& extents);
 
 /// The comma-separated settings of a fabric spec. Reading one rewrites it in its canonical form.
@@ -28,7 +28,7 @@ class FabricSpec {
   std::vector<std::string> all(std::string_view key) const;
 
   /// Without a fallback, the key is required.
-  int integer(std::string_view key, int least, int most, std::optional<int> fallback = {});
+  int integer(std::string_view key, int min, int max, std::optional<int> fallback = {});
   Extents extents(std::string_view key);
 
   /// Returns `parse(value)` for a required key, and stores `spell(result)` as its canonical text.

@@ -49,9 +49,9 @@ struct Wiring {
   /// Whether endpoints forward traffic. They must then form a grid whose lines along one dimension
   /// are all wired alike.
   bool endpoints_forward = false;
-  bool symmetric = false;      ///< The fabric looks the same from every endpoint.
-  int switches_saved = 0;      ///< Several small switches may share one physical switch.
-  double least_bisection = 0;  ///< A proven lower bound in cables, if there is one.
+  bool symmetric = false;    ///< The fabric looks the same from every endpoint.
+  int switches_saved = 0;    ///< Several small switches may share one physical switch.
+  double min_bisection = 0;  ///< A proven lower bound in cables, if there is one.
   std::vector<std::string> warnings;
 
   int add_endpoint(std::string name);

@@ -7,7 +7,6 @@
 // The reported error comes from four-fold cross-validation over the message sizes. Each fold is
 // predicted by the flow engine with costs that were fitted to the other three, and the error is the
 // median relative difference. The final costs are fitted to all observations.
-
 #include "model/calibration.hpp"
 
 #include <algorithm>
@@ -28,13 +27,13 @@ constexpr std::array fitted_terms{&Costs::link_slowness, &Costs::message,
                                   &Costs::handshake,     &Costs::sum_per_byte,
                                   &Costs::local_message, &Costs::copy_per_byte};
 /// The starting point of the fit. It also decides terms that the observations cannot separate.
-constexpr Costs first_guess{.message = 1e-6,
-                            .handshake = 1e-6,
-                            .sum_per_byte = 1e-10,
-                            .local_message = 3e-7,
-                            .copy_per_byte = 1e-10};
-constexpr double pull_to_first_guess = 1e-4;
-constexpr int most_fitting_rounds = 60;
+constexpr Costs initial_guess{.message = 1e-6,
+                              .handshake = 1e-6,
+                              .sum_per_byte = 1e-10,
+                              .local_message = 3e-7,
+                              .copy_per_byte = 1e-10};
+constexpr double penalty_weight = 1e-4;
+constexpr int max_fit_iterations = 60;
 
 using Vector = std::vector<double>;
 
@@ -46,21 +45,25 @@ class Fitter {
  public:
   Fitter(std::span<const Observation> observations, const Fabric& fabric, ScenarioOptions options)
       : observations_{observations} {
-    for (const Observation& seen : observations) {
-      const auto key = std::tuple{seen.algorithm, seen.collective, seen.ranks, seen.ranks_per_node};
+    for (const Observation& observation : observations) {
+      const auto key = std::tuple{observation.algorithm, observation.collective, observation.ranks,
+                                  observation.ranks_per_node};
       if (!forecasts_.contains(key)) {
-        options.ranks_per_node = seen.ranks_per_node;
-        options.ranks = seen.algorithm ? std::optional{seen.ranks} : std::nullopt;
+        options.ranks_per_node = observation.ranks_per_node;
+        options.ranks = observation.algorithm ? std::optional{observation.ranks} : std::nullopt;
         const Scenario scenario{fabric, options};
-        forecasts_.emplace(key, scenario.forecast(alone(party_for(seen, scenario))));
+        forecasts_.emplace(key,
+                           scenario.forecast(single_instance(instance_for(observation, scenario))));
       }
       forecast_of_.push_back(&forecasts_.at(key));
     }
   }
 
   double seconds(std::size_t i, const Costs& costs) const {
-    const Observation& seen = observations_[i];
-    return forecast_of_[i]->time(static_cast<double>(seen.bytes), {seen.segments}, costs).seconds;
+    const Observation& observation = observations_[i];
+    return forecast_of_[i]
+        ->time(static_cast<double>(observation.bytes), {observation.segments}, costs)
+        .seconds;
   }
 
   Vector residuals(const std::vector<std::size_t>& used, const Costs& costs) const {
@@ -72,11 +75,11 @@ class Fitter {
 
   /// Fits the terms that the `used` observations depend on. The others keep their defaults.
   Costs fit(const std::vector<std::size_t>& used) const {
-    Costs costs = first_guess;
+    Costs costs = initial_guess;
     std::vector<double Costs::*> terms;
-    const Vector first_errors = residuals(used, first_guess);
+    const Vector first_errors = residuals(used, initial_guess);
     for (const auto term : fitted_terms) {
-      if (const Vector slope = slopes(used, first_guess, term, first_errors);
+      if (const Vector slope = slopes(used, initial_guess, term, first_errors);
           dot(slope, slope) > 0) {
         terms.push_back(term);
       } else {
@@ -84,9 +87,9 @@ class Fitter {
       }
     }
     double damping = 0.1;
-    for (int round = 0; round < most_fitting_rounds && damping < 1e4; ++round) {
+    for (int iteration = 0; iteration < max_fit_iterations && damping < 1e4; ++iteration) {
       const Costs next = improved(used, terms, costs, damping);
-      const double gain = misfit(used, terms, costs) - misfit(used, terms, next);
+      const double gain = objective(used, terms, costs) - objective(used, terms, next);
       damping *= gain > 0 ? 0.3 : 8;
       if (gain > 0) costs = next;
       if (gain > 0 && gain < 1e-6) break;
@@ -94,30 +97,31 @@ class Fitter {
     return costs;
   }
 
-  double misfit(const std::vector<std::size_t>& used, std::span<double Costs::*const> terms,
-                const Costs& costs) const {
+  double objective(const std::vector<std::size_t>& used, std::span<double Costs::*const> terms,
+                   const Costs& costs) const {
     const Vector errors = residuals(used, costs);
     double total = dot(errors, errors);
     for (const auto term : terms)
-      total += pull_to_first_guess * std::pow(std::log(costs.*term / first_guess.*term), 2);
+      total += penalty_weight * std::pow(std::log(costs.*term / initial_guess.*term), 2);
     return total;
   }
 
  private:
-  static Party party_for(const Observation& seen, const Scenario& scenario) {
-    if (seen.algorithm)
-      return party_of(*seen.algorithm,
-                      make_problem(*seen.algorithm, scenario.request(seen.collective)));
+  static Party instance_for(const Observation& observation, const Scenario& scenario) {
+    if (observation.algorithm)
+      return make_instance(
+          *observation.algorithm,
+          make_problem(*observation.algorithm, scenario.request(observation.collective)));
     if (scenario.ranks() < 2) fail("a ping-pong needs a fabric of 2 endpoints or more");
     return one_message(0, 1);
   }
 
   Vector slopes(const std::vector<std::size_t>& used, Costs costs, double Costs::*term,
                 const Vector& errors) const {
-    constexpr double nudge = 0.01;
-    costs.*term *= std::exp(nudge);
+    constexpr double epsilon = 0.01;
+    costs.*term *= std::exp(epsilon);
     Vector slope = residuals(used, costs);
-    for (std::size_t i = 0; i < slope.size(); ++i) slope[i] = (slope[i] - errors[i]) / nudge;
+    for (std::size_t i = 0; i < slope.size(); ++i) slope[i] = (slope[i] - errors[i]) / epsilon;
     return slope;
   }
 
@@ -131,9 +135,9 @@ class Fitter {
     Vector right_side;
     for (std::size_t i = 0; i < terms.size(); ++i) {
       for (const Vector& column : columns) matrix.push_back(dot(columns[i], column));
-      matrix[i * terms.size() + i] += damping + pull_to_first_guess;
+      matrix[i * terms.size() + i] += damping + penalty_weight;
       right_side.push_back(-dot(columns[i], errors) -
-                           pull_to_first_guess * std::log(costs.*terms[i] / first_guess.*terms[i]));
+                           penalty_weight * std::log(costs.*terms[i] / initial_guess.*terms[i]));
     }
     const Vector step = solve_positive_definite(matrix, right_side);
     for (std::size_t i = 0; i < terms.size(); ++i)
@@ -149,9 +153,10 @@ class Fitter {
 std::set<std::size_t> sizes_to_fit(std::span<const Observation> observations,
                                    const Fabric& fabric) {
   std::set<std::size_t> sizes;
-  for (const Observation& seen : observations) {
-    sizes.insert(seen.bytes);
-    if (const int nodes = ceil_div(seen.ranks, seen.ranks_per_node); nodes > fabric.endpoints())
+  for (const Observation& observation : observations) {
+    sizes.insert(observation.bytes);
+    if (const int nodes = ceil_div(observation.ranks, observation.ranks_per_node);
+        nodes > fabric.endpoints())
       fail("a run on {} nodes does not fit {}; if a log's ranks shared nodes, give --nodes N",
            nodes, fabric.spec());
   }
@@ -162,10 +167,10 @@ std::set<std::size_t> sizes_to_fit(std::span<const Observation> observations,
 }
 
 void require_plausible(const Machine& machine) {
-  if (machine.link_efficiency > Machine::most_efficiency)
+  if (machine.link_efficiency > Machine::max_efficiency)
     fail("the times need links of {}, which is above the fabric's; check its bw= and planes=",
          format_rate(*machine.link_rate));
-  if (machine.error > Machine::most_error)
+  if (machine.error > Machine::max_error)
     fail("the fit is {:.0f}% off in cross-validation; check the fabric, --nodes and --as",
          100 * *machine.error);
 }
@@ -198,9 +203,9 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
     std::tuple<double, Routing, Costs> best{HUGE_VAL, Routing::single, {}};
     for (const auto& [each, pair] : fitters) {
       const Costs costs = pair.first.fit(used);
-      if (const double misfit = pair.first.misfit(used, {}, costs);
-          misfit < 0.999 * std::get<0>(best))
-        best = {misfit, each, costs};
+      if (const double objective = pair.first.objective(used, {}, costs);
+          objective < 0.999 * std::get<0>(best))
+        best = {objective, each, costs};
     }
     return std::pair{std::get<1>(best), std::get<2>(best)};
   };
@@ -223,9 +228,9 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
   if (slowness != 1) machine.link_rate = fabric.fastest_rate() / fabric.planes() / slowness;
   if (fabric.rate_given()) machine.link_efficiency = 1 / slowness;
   require_plausible(machine);
-  for (const Observation& seen : observations) {
-    if (seen.algorithm)
-      machine.ranks_per_node = std::max(machine.ranks_per_node, seen.ranks_per_node);
+  for (const Observation& observation : observations) {
+    if (observation.algorithm)
+      machine.ranks_per_node = std::max(machine.ranks_per_node, observation.ranks_per_node);
   }
   return result;
 }

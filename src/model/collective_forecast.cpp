@@ -10,7 +10,7 @@ namespace gradex {
 namespace {
 
 /// A rank's schedule without the rounds in which it talks to other groups.
-Schedule steps_in_group(const PlanChoice& choice, int rank) {
+Schedule rounds_in_group(const PlanChoice& choice, int rank) {
   const Groups& groups = choice.problem.groups;
   const auto leaves_group = [&](const Transfer& transfer) {
     return transfer.is_message() && groups.group_of(transfer.peer) != groups.group_of(rank);
@@ -49,23 +49,23 @@ void CollectiveForecast::plan(std::size_t bytes) {
   try {
     if (!same_schedules) build_forecasts();
   } catch (const Unsupported& reason) {
-    obstacle_ = reason.what();
+    failure_reason_ = reason.what();
   }
-  if (!obstacle_.empty()) throw Unsupported{obstacle_};
+  if (!failure_reason_.empty()) throw Unsupported{failure_reason_};
 
   // Teams are simulated together, so all take the segments of the team that has the most.
   pipelining_ = {};
   for (std::size_t team = 0; team < teams_.size(); ++team) {
     if (choices_[team].backend == Backend::shared_memory) continue;
     const Segments cut =
-        cut_into_segments(messages_->parties()[team].schedules, choices_[team].messages);
+        cut_into_segments(messages_->instances()[team].schedules, choices_[team].messages);
     if (cut.binding.segments > pipelining_.segments)
       pipelining_ = {cut.binding.segments, cut.in_flight};
   }
 }
 
 void CollectiveForecast::build_forecasts() {
-  obstacle_.clear();
+  failure_reason_.clear();
   messages_.reset();
   in_groups_.reset();
   std::vector<Party> by_messages;
@@ -80,15 +80,17 @@ void CollectiveForecast::build_forecasts() {
               ? fmt::format("the tuning table chooses {}, and ", choice.algorithm->name)
               : "");
     }
-    by_messages.push_back(party_of(ranks, [&](int rank) { return choice.message_schedule(rank); }));
+    by_messages.push_back(
+        make_instance(ranks, [&](int rank) { return choice.message_schedule(rank); }));
     if (choice.backend == Backend::shared_memory_and_messages)
-      in_groups.push_back(party_of(ranks, [&](int rank) { return steps_in_group(choice, rank); }));
+      in_groups.push_back(
+          make_instance(ranks, [&](int rank) { return rounds_in_group(choice, rank); }));
   }
   messages_ = scenario_.forecast(std::move(by_messages));
-  unit_strain_ = messages_->strain(1, costs_);
+  unit_load_ = messages_->load(1, costs_);
   if (in_groups.empty()) return;
   in_groups_ = scenario_.forecast(std::move(in_groups));
-  unit_strain_.add(in_groups_->strain(1, costs_), 1, 1);
+  unit_load_.add(in_groups_->load(1, costs_), 1, 1);
 }
 
 Estimate CollectiveForecast::time() const {

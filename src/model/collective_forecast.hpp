@@ -26,9 +26,11 @@ class CollectiveForecast {
   /// The plan of the first team, which has rank 0.
   const PlanChoice& choice() const { return choices_.front(); }
   Pipelining pipelining() const { return pipelining_; }
-  const std::vector<Schedule>& schedules() const { return messages_->parties().front().schedules; }
+  const std::vector<Schedule>& schedules() const {
+    return messages_->instances().front().schedules;
+  }
   /// The load for a buffer of one byte.
-  const Strain& unit_strain() const { return unit_strain_; }
+  const ResourceLoad& unit_strain() const { return unit_load_; }
 
  private:
   void build_forecasts();
@@ -43,8 +45,8 @@ class CollectiveForecast {
   std::optional<Forecast> messages_;
   /// The shared-memory phases of a two-level plan, which overlap none of its messages.
   std::optional<Forecast> in_groups_;
-  Strain unit_strain_;
-  std::string obstacle_;  ///< Why the current plans cannot be simulated, if they cannot.
+  ResourceLoad unit_load_;
+  std::string failure_reason_;  ///< Why the current plans cannot be simulated, if they cannot.
 };
 
 }  // namespace gradex

@@ -24,23 +24,23 @@ namespace {
 /// Events within this fraction of a message's time share one rate update, but keep their own times.
 constexpr double coalescing = 0.005;
 /// Up to this many flows, the rates are updated at every event.
-constexpr std::size_t most_exact_flows = 5000;
+constexpr std::size_t max_exact_flows = 5000;
 
 template <class T>
 using MinHeap = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
 class FairFlow {
  public:
-  FairFlow(const Situation& situation, long long& budget)
-      : situation_{situation},
+  FairFlow(const SimulationInput& input, long long& budget)
+      : input_{input},
         budget_{budget},
-        execution_{situation},
-        flows_(situation.graph.messages.size() * situation.segments),
-        resources_(situation.resources()),
-        sums_until_(situation.ranks) {}
+        execution_{input},
+        flows_(input.graph.messages.size() * input.segments),
+        resources_(input.resources()),
+        sums_until_(input.ranks) {}
 
   std::optional<double> run() {
-    take_up();
+    schedule_ready();
     while (!events_.empty()) {
       const double horizon = events_.top().time * (1 + 1e-12) + window_;
       while (!events_.empty() && events_.top().time <= horizon) {
@@ -48,7 +48,7 @@ class FairFlow {
         events_.pop();
         handle(event);
       }
-      share_out();
+      update_rates();
       if (budget_ < 0) return std::nullopt;
     }
     return end_;
@@ -91,13 +91,13 @@ class FairFlow {
     } else {
       start_or_end(event.id, event.kind == Kind::starts);
     }
-    take_up();
+    schedule_ready();
   }
 
   void start_or_end(int id, bool starts) {
     bool takes_time = false;
-    if (situation_.bytes(id) > 0) {
-      situation_.for_each_use(id, [&](int resource, double per_byte) {
+    if (input_.bytes(id) > 0) {
+      input_.for_each_use(id, [&](int resource, double per_byte) {
         if (starts) resources_[resource].users.emplace_back(id, static_cast<float>(per_byte));
         reach(resource);
         takes_time = true;
@@ -107,26 +107,25 @@ class FairFlow {
     if (!flows_[id].moving) execution_.deliver(id);
   }
 
-  void take_up() {
-    while (!execution_.fed.empty()) {
-      const int node = execution_.fed.back();
-      execution_.fed.pop_back();
-      if (const double time = situation_.sum_time(node); time > 0) {
-        double& until = sums_until_[situation_.node(node).rank];
+  void schedule_ready() {
+    while (!execution_.ready_vertices.empty()) {
+      const int vertex = execution_.ready_vertices.back();
+      execution_.ready_vertices.pop_back();
+      if (const double time = input_.sum_time(vertex); time > 0) {
+        double& until = sums_until_[input_.vertex(vertex).rank];
         until = std::max(until, now_) + time;
-        events_.push({until, node, Kind::summed});
+        events_.push({until, vertex, Kind::summed});
       } else {
-        execution_.complete(node);
+        execution_.complete(vertex);
       }
     }
-    for (const int message : execution_.movable)
-      events_.push({now_ + situation_.delay(message), message, Kind::starts});
-    execution_.movable.clear();
+    for (const int message : execution_.ready_messages)
+      events_.push({now_ + input_.delay(message), message, Kind::starts});
+    execution_.ready_messages.clear();
   }
 
   void reach(int resource) {
-    if (std::exchange(resources_[resource].seen, sharing_) != sharing_)
-      reached_.push_back(resource);
+    if (std::exchange(resources_[resource].seen, update_) != update_) reached_.push_back(resource);
   }
 
   /// Extends the set of changed resources to all that are connected to them through flows.
@@ -140,14 +139,14 @@ class FairFlow {
       budget_ -= 4 + 2 * std::ssize(resource.users);
       for (const auto& [id, per_byte] : resource.users) {
         resource.demand += per_byte;
-        if (std::exchange(flows_[id].seen, sharing_) != sharing_)
-          situation_.for_each_use(id, [&](int other, double) { reach(other); });
+        if (std::exchange(flows_[id].seen, update_) != update_)
+          input_.for_each_use(id, [&](int other, double) { reach(other); });
       }
     }
   }
 
   /// Progressive filling: the resource that allows the lowest rate fixes that of its flows.
-  void share_out() {
+  void update_rates() {
     reach_all();
     MinHeap<std::pair<double, int>> tightest;
     for (const int index : reached_) {
@@ -165,32 +164,32 @@ class FairFlow {
         continue;
       }
       for (const auto& user : resource.users) {
-        if (flows_[user.first].seen != sharing_) continue;
+        if (flows_[user.first].seen != update_) continue;
         set_rate(user.first, rate);
-        shortest = std::min(shortest, situation_.bytes(user.first) / rate);
+        shortest = std::min(shortest, input_.bytes(user.first) / rate);
       }
     }
-    if (shortest < HUGE_VAL && flows_.size() > most_exact_flows) window_ = coalescing * shortest;
+    if (shortest < HUGE_VAL && flows_.size() > max_exact_flows) window_ = coalescing * shortest;
     reached_.clear();
-    ++sharing_;
+    ++update_;
   }
 
   void set_rate(int id, double rate) {
-    situation_.for_each_use(id, [&](int index, double per_byte) {
+    input_.for_each_use(id, [&](int index, double per_byte) {
       resources_[index].left -= rate * static_cast<float>(per_byte);
       resources_[index].demand -= static_cast<float>(per_byte);
     });
     Flow& flow = flows_[id];
-    flow.seen = -sharing_;
+    flow.seen = -update_;
     if (std::abs(rate - flow.rate) <= 1e-6 * rate) return;
     if (flow.rate > 0) budget_ -= 32;  // The outdated event stays in the heap.
-    flow.since = flow.rate == 0 ? flow.since + situation_.bytes(id) / rate
+    flow.since = flow.rate == 0 ? flow.since + input_.bytes(id) / rate
                                 : now_ + (flow.since - now_) * flow.rate / rate;
     flow.rate = rate;
     events_.push({flow.since, id, Kind::arrives});
   }
 
-  const Situation& situation_;
+  const SimulationInput& input_;
   long long& budget_;
   Execution execution_;
   std::vector<Flow> flows_;
@@ -198,7 +197,7 @@ class FairFlow {
   std::vector<double> sums_until_;
   MinHeap<Event> events_;
   std::vector<int> reached_;
-  int sharing_ = 1;
+  int update_ = 1;
   double now_ = 0;
   double end_ = 0;
   double window_ = 0;
@@ -206,8 +205,8 @@ class FairFlow {
 
 }  // namespace
 
-std::optional<double> fair_flow_time(const Situation& situation, long long& budget) {
-  return FairFlow{situation, budget}.run();
+std::optional<double> fair_flow_time(const SimulationInput& input, long long& budget) {
+  return FairFlow{input, budget}.run();
 }
 
 }  // namespace gradex

@@ -22,9 +22,9 @@ namespace gradex {
 namespace {
 
 /// A repeated round is simulated this often and twice as often, and the difference is extrapolated.
-constexpr int written_turns = 2;
-constexpr int most_sampled_turns = 64;
-constexpr int fewest_sampled_turns = 8;
+constexpr int unrolled_repetitions = 2;
+constexpr int max_sampled_repetitions = 64;
+constexpr int min_sampled_repetitions = 8;
 
 double largest_in(const std::vector<double>& values) {
   return values.empty() ? 0 : *std::max_element(values.begin(), values.end());
@@ -32,15 +32,15 @@ double largest_in(const std::vector<double>& values) {
 
 }  // namespace
 
-double Strain::busiest() const { return std::max({largest_in(link_busy), copying, summing}); }
+double ResourceLoad::busiest() const { return std::max({largest_in(link_busy), copying, summing}); }
 
-Strain Strain::at_size(double bytes) const {
-  Strain scaled{link_busy, bytes * copying, bytes * summing, latency};
+ResourceLoad ResourceLoad::at_size(double bytes) const {
+  ResourceLoad scaled{link_busy, bytes * copying, bytes * summing, latency};
   for (double& busy : scaled.link_busy) busy *= bytes;
   return scaled;
 }
 
-void Strain::add(const Strain& unit, double bytes, double messages) {
+void ResourceLoad::add(const ResourceLoad& unit, double bytes, double messages) {
   link_busy.resize(unit.link_busy.size());
   for (std::size_t link = 0; link < link_busy.size(); ++link)
     link_busy[link] += bytes * unit.link_busy[link];
@@ -49,16 +49,16 @@ void Strain::add(const Strain& unit, double bytes, double messages) {
   latency += messages * unit.latency;
 }
 
-Forecast::Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank,
+Forecast::Forecast(std::vector<Party> instances, std::vector<int> endpoint_of_rank,
                    const Fabric& fabric, Routing routing, Effort effort)
-    : parties_{std::move(parties)}, endpoints_{std::move(endpoint_of_rank)}, effort_{effort} {
-  survey();
+    : instances_{std::move(instances)}, endpoints_{std::move(endpoint_of_rank)}, effort_{effort} {
+  count_messages();
   graph_ = unroll(0);
   std::vector<std::uint64_t> pairs;
   pairs.reserve(graph_->messages.size());
   for (const auto& message : graph_->messages)
-    pairs.push_back(Routes::key(endpoints_[graph_->nodes[message.sender].rank],
-                                endpoints_[graph_->nodes[message.receiver].rank]));
+    pairs.push_back(Routes::key(endpoints_[graph_->vertices[message.sender].rank],
+                                endpoints_[graph_->vertices[message.receiver].rank]));
   try {
     routes_.emplace(fabric, routing, pairs);
   } catch (const Unsupported&) {
@@ -71,52 +71,54 @@ Forecast::Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank
     route(doubled_.emplace(repeat, unroll(repeat)).first->second);
 }
 
-void Forecast::survey() {
+void Forecast::count_messages() {
   const auto count = [&](const Step& step) {
     for (const Transfer& transfer : step.transfers) {
       if (transfer.action == Action::send) messages_ += step.repeat;
     }
-    if (changes_peers(step)) peer_turns_ = step.repeat;
-    if (!changes_peers(step) && step.repeat > 2 * written_turns) long_repeats_.insert(step.repeat);
+    if (changes_peers(step)) peer_repetitions_ = step.repeat;
+    if (!changes_peers(step) && step.repeat > 2 * unrolled_repetitions)
+      long_repeats_.insert(step.repeat);
   };
-  for (const Party& party : parties_) {
-    for (const Schedule& schedule : party.schedules) {
+  for (const Party& instance : instances_) {
+    for (const Schedule& schedule : instance.schedules) {
       for (const Lane& lane : schedule.lanes) {
         for (const Step& step : lane.steps) count(step);
       }
     }
   }
-  sampled_turns_ = peer_turns_;
+  sampled_repetitions_ = peer_repetitions_;
   if (messages_ <= effort_.most_messages) return long_repeats_.clear();
   const double affordable = effort_.most_messages / static_cast<double>(endpoints_.size());
-  sampled_turns_ = std::min(
-      peer_turns_,
-      static_cast<int>(std::clamp<double>(affordable, fewest_sampled_turns, most_sampled_turns)));
+  sampled_repetitions_ = std::min(
+      peer_repetitions_, static_cast<int>(std::clamp<double>(affordable, min_sampled_repetitions,
+                                                             max_sampled_repetitions)));
 }
 
-StepGraph Forecast::unroll(int doubled) const {
-  return {parties_, [&](const Step& step) {
-            if (changes_peers(step)) return sampled_turns_;
+RoundGraph Forecast::unroll(int doubled) const {
+  return {instances_, [&](const Step& step) {
+            if (changes_peers(step)) return sampled_repetitions_;
             if (!long_repeats_.contains(step.repeat)) return step.repeat;
-            return step.repeat == doubled ? 2 * written_turns : written_turns;
+            return step.repeat == doubled ? 2 * unrolled_repetitions : unrolled_repetitions;
           }};
 }
 
-void Forecast::route(StepGraph& graph) const {
+void Forecast::route(RoundGraph& graph) const {
   for (auto& message : graph.messages)
-    message.route = routes_->find(endpoints_[graph.nodes[message.sender].rank],
-                                  endpoints_[graph.nodes[message.receiver].rank]);
+    message.route = routes_->find(endpoints_[graph.vertices[message.sender].rank],
+                                  endpoints_[graph.vertices[message.receiver].rank]);
 }
 
-Situation Forecast::situation(const StepGraph& graph, double bytes, const Costs& costs) const {
+SimulationInput Forecast::make_input(const RoundGraph& graph, double bytes,
+                                     const Costs& costs) const {
   return {graph, *routes_, costs, static_cast<int>(endpoints_.size()), bytes};
 }
 
 Estimate Forecast::one_segment(double bytes, const Costs& costs, long long& budget) const {
-  std::vector<Situation> runs{situation(*graph_, bytes, costs)};
-  for (const auto& entry : doubled_) runs.push_back(situation(entry.second, bytes, costs));
+  std::vector<SimulationInput> runs{make_input(*graph_, bytes, costs)};
+  for (const auto& entry : doubled_) runs.push_back(make_input(entry.second, bytes, costs));
   std::vector<double> times;
-  for (const Situation& run : runs) {
+  for (const SimulationInput& run : runs) {
     const bool may_fit = budget > 32 * std::ssize(run.graph.messages);
     if (const auto time = may_fit ? fair_flow_time(run, budget) : std::nullopt)
       times.push_back(*time);
@@ -127,14 +129,14 @@ Estimate Forecast::one_segment(double bytes, const Costs& costs, long long& budg
     times.resize(runs.size());
     std::transform(runs.begin(), runs.end(), times.begin(), lockstep_time);
   }
-  estimate.seconds = times.front() * peer_turns_ / sampled_turns_;
-  if (sampled_turns_ < peer_turns_)
-    estimate.note = fmt::format("{} of {} shifts", sampled_turns_, peer_turns_);
+  estimate.seconds = times.front() * peer_repetitions_ / sampled_repetitions_;
+  if (sampled_repetitions_ < peer_repetitions_)
+    estimate.note = fmt::format("{} of {} shifts", sampled_repetitions_, peer_repetitions_);
   auto longer = times.begin();
   for (const int repeat : long_repeats_) {
-    estimate.seconds +=
-        std::max(*++longer - times.front(), 0.0) * (repeat - written_turns) / written_turns;
-    estimate.note = fmt::format("{} of {} repeats", 2 * written_turns, repeat);
+    estimate.seconds += std::max(*++longer - times.front(), 0.0) * (repeat - unrolled_repetitions) /
+                        unrolled_repetitions;
+    estimate.note = fmt::format("{} of {} repeats", 2 * unrolled_repetitions, repeat);
   }
   if (too_many_paths_) {
     estimate.method = Method::bounded;
@@ -147,13 +149,13 @@ Estimate Forecast::one_segment(double bytes, const Costs& costs, long long& budg
 Estimate Forecast::time(double bytes, Pipelining cut, const Costs& costs) const {
   if (graph_->messages.empty()) return {};
   const std::size_t count = cut.segments;
-  const int in_flight =
-      std::min(parties_.front().schedules.front().pipeline_depth, static_cast<int>(cut.in_flight));
+  const int in_flight = std::min(instances_.front().schedules.front().pipeline_depth,
+                                 static_cast<int>(cut.in_flight));
   const double piece = bytes / static_cast<double>(count);
   long long budget = effort_.lockstep ? 0 : effort_.budget;
   if (count > 1 && budget > 0 && !too_many_paths_ &&
       messages_ * static_cast<double>(count) <= effort_.most_messages) {
-    Situation all = situation(*graph_, piece, costs);
+    SimulationInput all = make_input(*graph_, piece, costs);
     all.segments = static_cast<int>(count);
     all.in_flight = in_flight;
     if (const auto time = fair_flow_time(all, budget)) return {.seconds = *time};
@@ -163,24 +165,25 @@ Estimate Forecast::time(double bytes, Pipelining cut, const Costs& costs) const 
   if (count == 1) return estimate;
   // Each later segment adds the time of the busiest resource, of the slowest message, or of the
   // limit on segments in flight, whichever is longest.
-  double pace = std::max(strain_of_bytes(piece, costs).busiest(), estimate.seconds / in_flight);
+  double period =
+      std::max(load_without_latency(piece, costs).busiest(), estimate.seconds / in_flight);
   // Neighbouring shifts of an all-to-all use the same links, so only their latencies overlap.
-  if (peer_turns_ > 1) pace = std::max(pace, estimate.seconds - latency(costs));
-  const Situation one = situation(*graph_, piece, costs);
+  if (peer_repetitions_ > 1) period = std::max(period, estimate.seconds - latency(costs));
+  const SimulationInput one = make_input(*graph_, piece, costs);
   for (int id = 0; id < std::ssize(graph_->messages); ++id)
     one.for_each_use(id, [&](int, double per_byte) {
-      pace = std::max(pace, one.delay(id) + one.bytes(id) * per_byte);
+      period = std::max(period, one.delay(id) + one.bytes(id) * per_byte);
     });
-  estimate.seconds += pace * static_cast<double>(count - 1);
+  estimate.seconds += period * static_cast<double>(count - 1);
   estimate.method = std::max(estimate.method, Method::extrapolated);
   estimate.note += fmt::format("{}1 of {} segments", estimate.note.empty() ? "" : " and ", count);
   return estimate;
 }
 
-Strain Forecast::strain(double bytes, const Costs& costs) const {
-  Strain strain = strain_of_bytes(bytes, costs);
-  strain.latency = latency(costs);
-  return strain;
+ResourceLoad Forecast::load(double bytes, const Costs& costs) const {
+  ResourceLoad load = load_without_latency(bytes, costs);
+  load.latency = latency(costs);
+  return load;
 }
 
 double Forecast::latency(const Costs& costs) const {
@@ -188,20 +191,20 @@ double Forecast::latency(const Costs& costs) const {
   return one_segment(0, costs, no_budget).seconds;
 }
 
-Strain Forecast::strain_of_bytes(double bytes, const Costs& costs) const {
-  const Situation whole = situation(*graph_, bytes, costs);
+ResourceLoad Forecast::load_without_latency(double bytes, const Costs& costs) const {
+  const SimulationInput whole = make_input(*graph_, bytes, costs);
   std::vector<double> busy(whole.resources());
   for (int id = 0; id < std::ssize(graph_->messages); ++id) {
-    const double sent = whole.bytes(id) * graph_->nodes[whole.message(id).sender].stands_for;
+    const double sent = whole.bytes(id) * graph_->vertices[whole.message(id).sender].stands_for;
     whole.for_each_use(id,
                        [&](int resource, double per_byte) { busy[resource] += sent * per_byte; });
   }
   std::vector<double> summing(whole.ranks);
-  for (int id = 0; id < std::ssize(graph_->nodes); ++id)
-    summing[whole.node(id).rank] += whole.sum_time(id) * whole.node(id).stands_for;
-  Strain strain{{}, largest_in({busy.end() - whole.ranks, busy.end()}), largest_in(summing)};
-  for (const int resource : routes_->resource_of_link()) strain.link_busy.push_back(busy[resource]);
-  return strain;
+  for (int id = 0; id < std::ssize(graph_->vertices); ++id)
+    summing[whole.vertex(id).rank] += whole.sum_time(id) * whole.vertex(id).stands_for;
+  ResourceLoad load{{}, largest_in({busy.end() - whole.ranks, busy.end()}), largest_in(summing)};
+  for (const int resource : routes_->resource_of_link()) load.link_busy.push_back(busy[resource]);
+  return load;
 }
 
 }  // namespace gradex

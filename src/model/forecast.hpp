@@ -40,7 +40,7 @@ struct Pipelining {
 };
 
 /// The seconds for which a collective keeps each resource busy.
-struct Strain {
+struct ResourceLoad {
   std::vector<double> link_busy;  ///< By link.
   double copying = 0;             ///< On the busiest rank.
   double summing = 0;
@@ -49,42 +49,42 @@ struct Strain {
   double busiest() const;
   bool is_bound_by_summing() const { return summing == busiest() && latency < summing; }
   /// Scales the load of one byte to `bytes`.
-  Strain at_size(double bytes) const;
+  ResourceLoad at_size(double bytes) const;
   /// Adds `messages` collectives with `bytes` in all, given the load of one byte.
-  void add(const Strain& unit, double bytes, double messages);
+  void add(const ResourceLoad& unit, double bytes, double messages);
 };
 
 /// Predicts the time of concurrent collectives on a fabric, at any size.
 class Forecast {
  public:
   /// Ranks with the same endpoint share a node. The fabric must outlive this and not be moved.
-  Forecast(std::vector<Party> parties, std::vector<int> endpoint_of_rank, const Fabric& fabric,
+  Forecast(std::vector<Party> instances, std::vector<int> endpoint_of_rank, const Fabric& fabric,
            Routing routing, Effort effort);
 
   Estimate time(double bytes, Pipelining cut, const Costs& costs) const;
-  Strain strain(double bytes, const Costs& costs) const;
+  ResourceLoad load(double bytes, const Costs& costs) const;
 
-  const std::vector<Party>& parties() const { return parties_; }
+  const std::vector<Party>& instances() const { return instances_; }
 
  private:
-  void survey();
+  void count_messages();
   /// Rounds that repeat `doubled` times are unrolled twice as far as other long repeats.
-  StepGraph unroll(int doubled) const;
-  void route(StepGraph& graph) const;
-  Situation situation(const StepGraph& graph, double bytes, const Costs& costs) const;
+  RoundGraph unroll(int doubled) const;
+  void route(RoundGraph& graph) const;
+  SimulationInput make_input(const RoundGraph& graph, double bytes, const Costs& costs) const;
   double latency(const Costs& costs) const;
-  Strain strain_of_bytes(double bytes, const Costs& costs) const;
+  ResourceLoad load_without_latency(double bytes, const Costs& costs) const;
   Estimate one_segment(double bytes, const Costs& costs, long long& budget) const;
 
-  std::vector<Party> parties_;
+  std::vector<Party> instances_;
   std::vector<int> endpoints_;
   Effort effort_;
   double messages_ = 0;         ///< The messages of one segment, with all repetitions.
   std::set<int> long_repeats_;  ///< Repeat counts that are extrapolated.
-  int peer_turns_ = 1;          ///< The repetitions of a round whose peers change.
-  int sampled_turns_ = 1;
-  std::optional<StepGraph> graph_;
-  std::map<int, StepGraph> doubled_;
+  int peer_repetitions_ = 1;    ///< The repetitions of a round whose peers change.
+  int sampled_repetitions_ = 1;
+  std::optional<RoundGraph> graph_;
+  std::map<int, RoundGraph> doubled_;
   std::optional<Routes> routes_;
   bool too_many_paths_ = false;  ///< If so, single-path routing replaces `spread`.
 };

@@ -3,13 +3,13 @@
 namespace gradex {
 namespace {
 
-int steps_in(const Lane& lane) {
+int rounds_in(const Lane& lane) {
   int steps = 0;
   for (const Step& step : lane.steps) steps += step.repeat;
   return steps;
 }
 
-struct Walker {
+struct LaneCursor {
   int rank;
   const Lane* lane;
   Cursor cursor;
@@ -21,13 +21,13 @@ std::optional<Seconds> stepwise_time(const Fabric& fabric, Routing routing,
                                      std::span<const int> endpoint_of_rank,
                                      std::span<const Schedule> schedules, const Binding& binding) {
   const auto ranks = static_cast<int>(schedules.size());
-  const int steps = steps_in(schedules.front().lanes.front());
-  std::vector<Walker> walkers;
+  const int steps = rounds_in(schedules.front().lanes.front());
+  std::vector<LaneCursor> cursors;
   for (int rank = 0; rank < ranks; ++rank) {
     if (schedules[rank].is_pipeline()) return std::nullopt;
     for (const Lane& lane : schedules[rank].lanes) {
-      if (steps_in(lane) != steps) return std::nullopt;
-      walkers.push_back({rank, &lane});
+      if (rounds_in(lane) != steps) return std::nullopt;
+      cursors.push_back({rank, &lane});
     }
   }
 
@@ -35,7 +35,7 @@ std::optional<Seconds> stepwise_time(const Fabric& fabric, Routing routing,
   LinkLoads loads{fabric, routing};
   for (int done = 0; done < steps; ++done) {
     loads.clear();
-    for (auto& [rank, lane, cursor] : walkers) {
+    for (auto& [rank, lane, cursor] : cursors) {
       const Step& step = lane->steps[cursor.step];
       for (const Transfer& stored : step.transfers) {
         const Transfer transfer = step.on_turn(stored, cursor.turn, ranks);

@@ -25,10 +25,10 @@ double rate_in(const TomlValue& entry) {
 
 double seconds_in(const TomlValue& entry) { return parse_time(with_unit(entry, "1.5us")).count(); }
 
-double number_from(const TomlValue& entry, double least, double most) {
-  if (!entry.number || !(*entry.number >= least && *entry.number <= most))
-    fail("{} must be a number from {:g} to {:g}, without quotes; write 95% as 0.95", entry.key,
-         least, most);
+double number_from(const TomlValue& entry, double min, double max) {
+  if (!entry.number || !(*entry.number >= min && *entry.number <= max))
+    fail("{} must be a number from {:g} to {:g}, without quotes; write 95% as 0.95", entry.key, min,
+         max);
   return *entry.number;
 }
 
@@ -43,7 +43,7 @@ constexpr std::array<MachineKey, 13> machine_keys{{
      [](Machine& machine, const TomlValue& entry) { machine.link_rate = rate_in(entry); }},
     {"link_efficiency",
      [](Machine& machine, const TomlValue& entry) {
-       machine.link_efficiency = number_from(entry, 1e-6, Machine::most_efficiency);
+       machine.link_efficiency = number_from(entry, 1e-6, Machine::max_efficiency);
      }},
     {"routing",
      [](Machine& machine, const TomlValue& entry) {
@@ -72,7 +72,7 @@ constexpr std::array<MachineKey, 13> machine_keys{{
      }},
     {"error",
      [](Machine& machine, const TomlValue& entry) {
-       machine.error = number_from(entry, 0, Machine::most_error);
+       machine.error = number_from(entry, 0, Machine::max_error);
      }},
     {"oversubscribed",
      [](Machine& machine, const TomlValue& entry) {
@@ -85,13 +85,13 @@ constexpr std::array<MachineKey, 13> machine_keys{{
 
 Costs Machine::costs_on(const Fabric& fabric) const {
   Costs costs = host;
-  const bool takes_ours = link_rate && !fabric.rate_given() && fabric.links() > 0;
+  const bool uses_own_rate = link_rate && !fabric.rate_given() && fabric.links() > 0;
   costs.link_slowness =
-      takes_ours ? fabric.fastest_rate() / (*link_rate * fabric.planes()) : 1 / link_efficiency;
+      uses_own_rate ? fabric.fastest_rate() / (*link_rate * fabric.planes()) : 1 / link_efficiency;
   return costs;
 }
 
-std::vector<std::string> Machine::doubts() const {
+std::vector<std::string> Machine::warnings() const {
   constexpr double poor_fit = 0.25;
   const std::string subject = name.empty() ? "The machine" : name;
   std::vector<std::string> sentences;

@@ -12,8 +12,8 @@ namespace gradex {
 
 /// The contents of a machine file: measured properties that a fabric's spec does not have.
 struct Machine {
-  static constexpr double most_efficiency = 1.1;  ///< A fit may overshoot a little.
-  static constexpr double most_error = 2;
+  static constexpr double max_efficiency = 1.1;  ///< A fit may overshoot a little.
+  static constexpr double max_error = 2;
 
   std::string name;                 ///< The file's name, or empty without a file.
   std::optional<double> link_rate;  ///< Per plane. It applies to a spec without bw=.
@@ -26,7 +26,7 @@ struct Machine {
 
   Costs costs_on(const Fabric& fabric) const;
   /// Reasons to distrust the fit, as sentences.
-  std::vector<std::string> doubts() const;
+  std::vector<std::string> warnings() const;
 };
 
 Machine parse_machine(const TextFile& file);

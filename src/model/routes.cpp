@@ -11,7 +11,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_route_entries = 50'000'000;
+constexpr std::size_t max_route_entries = 50'000'000;
 
 /// The part of a route that is the same for all endpoints on the same two switches.
 struct Trunk {
@@ -43,8 +43,8 @@ class TrunkTable {
     auto route = router_.route(source, destination, routing_);
     if (shared) route = route.subspan(1, route.size() - 2);
     entries_ += route.size();
-    if (entries_ > most_route_entries)
-      fail<Unsupported>("its routes are past the limit of {} links in all", most_route_entries);
+    if (entries_ > max_route_entries)
+      fail<Unsupported>("its routes are past the limit of {} links in all", max_route_entries);
     Trunk& trunk = trunks.emplace_back();
     trunk.uses.reserve(route.size());
     for (const auto& [link, share] : route) {
@@ -78,7 +78,9 @@ class TrunkTable {
   std::vector<Trunk> trunks;
 
  private:
-  bool has_one_port_at(int node) const { return fabric_.is_endpoint(node) && has_one_port(node); }
+  bool has_one_port_at(int vertex) const {
+    return fabric_.is_endpoint(vertex) && has_one_port(vertex);
+  }
 
   const Fabric& fabric_;
   Routing routing_;
@@ -115,8 +117,8 @@ Routes::Routes(const Fabric& fabric, Routing routing, std::vector<std::uint64_t>
         latency += fabric.cable_of(link).latency.count();
       }
     }
-    if (uses_.size() > most_route_entries)
-      fail<Unsupported>("its routes are past the limit of {} links in all", most_route_entries);
+    if (uses_.size() > max_route_entries)
+      fail<Unsupported>("its routes are past the limit of {} links in all", max_route_entries);
     first_.push_back(uses_.size());
   }
 }

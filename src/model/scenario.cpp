@@ -12,7 +12,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_stored_transfers = 9'000'000;
+constexpr std::size_t max_stored_transfers = 9'000'000;
 /// Links below 1 Gb/s are in practice emulated, so they are planned for as `emulate` does.
 constexpr double slow_link_rate = 1e9 / 8;
 
@@ -50,8 +50,8 @@ Request Scenario::request(Collective collective) const {
   return {collective, groups_for(nodes, options.plan, hints), 0, options.plan.servers, hints.grid};
 }
 
-Forecast Scenario::forecast(std::vector<Party> parties) const {
-  return {std::move(parties), endpoints, fabric, options.routing, options.effort};
+Forecast Scenario::forecast(std::vector<Party> instances) const {
+  return {std::move(instances), endpoints, fabric, options.routing, options.effort};
 }
 
 double Scenario::lower_bound(const Problem& problem, double bytes, const Costs& costs) const {
@@ -63,9 +63,9 @@ double Scenario::lower_bound(const Problem& problem, double bytes, const Costs& 
   Router router{fabric};
   double fastest = 0;
   int hops = 0;
-  for (const int node : working) {
-    fastest = std::max(fastest, port_rate(fabric, node));
-    hops = std::max(hops, router.hops(node, endpoints[problem.root]));
+  for (const int endpoint : working) {
+    fastest = std::max(fastest, port_rate(fabric, endpoint));
+    hops = std::max(hops, router.hops(endpoint, endpoints[problem.root]));
   }
   const double others = 1 - 1 / static_cast<double>(working.size());
   double buffers = others;
@@ -81,24 +81,25 @@ double Scenario::lower_bound(const Problem& problem, double bytes, const Costs& 
                   hops * nearest->latency.count() + costs.message);
 }
 
-Party party_of(std::vector<int> ranks, const std::function<Schedule(int)>& schedule_of) {
-  Party party{std::move(ranks)};
+Party make_instance(std::vector<int> ranks, const std::function<Schedule(int)>& schedule_of) {
+  Party instance{std::move(ranks)};
   std::size_t stored = 0;
-  for (int rank = 0; rank < std::ssize(party.ranks); ++rank) {
-    for (const Lane& lane : party.schedules.emplace_back(schedule_of(rank)).lanes) {
+  for (int rank = 0; rank < std::ssize(instance.ranks); ++rank) {
+    for (const Lane& lane : instance.schedules.emplace_back(schedule_of(rank)).lanes) {
       for (const Step& step : lane.steps) stored += step.transfers.size();
     }
-    if (stored > most_stored_transfers)
+    if (stored > max_stored_transfers)
       fail<Unsupported>("its schedules are past the limit of {} transfers",
-                        with_thousands(most_stored_transfers));
+                        with_thousands(max_stored_transfers));
   }
-  return party;
+  return instance;
 }
 
-Party party_of(const Algorithm& algorithm, const Problem& problem) {
+Party make_instance(const Algorithm& algorithm, const Problem& problem) {
   std::vector<int> everyone(problem.ranks());
   std::iota(everyone.begin(), everyone.end(), 0);
-  return party_of(std::move(everyone), [&](int rank) { return algorithm.schedule(problem, rank); });
+  return make_instance(std::move(everyone),
+                       [&](int rank) { return algorithm.schedule(problem, rank); });
 }
 
 double port_rate(const Fabric& fabric, int endpoint) {
@@ -108,26 +109,25 @@ double port_rate(const Fabric& fabric, int endpoint) {
 }
 
 Party one_message(int from, int to) {
-  Party party{{from, to}, std::vector<Schedule>(2)};
-  party.schedules[0].lane().step({send(1, {0, 1})});
-  party.schedules[1].lane().step({receive(0, {0, 1})});
-  return party;
+  Party instance{{from, to}, std::vector<Schedule>(2)};
+  instance.schedules[0].lane().step({send(1, {0, 1})});
+  instance.schedules[1].lane().step({receive(0, {0, 1})});
+  return instance;
 }
 
-std::vector<Party> alone(Party party) {
-  std::vector<Party> parties;
-  parties.push_back(std::move(party));
-  return parties;
+std::vector<Party> single_instance(Party instance) {
+  std::vector<Party> instances;
+  instances.push_back(std::move(instance));
+  return instances;
 }
 
-std::string bottleneck_of(const Strain& strain, const Fabric& fabric) {
-  const double busiest = strain.busiest();
-  if (strain.latency >= busiest) return "latency";
-  if (strain.is_bound_by_summing()) return "summing";
-  if (strain.copying == busiest) return "copying";
-  const auto link =
-      static_cast<int>(std::max_element(strain.link_busy.begin(), strain.link_busy.end()) -
-                       strain.link_busy.begin());
+std::string bottleneck_of(const ResourceLoad& load, const Fabric& fabric) {
+  const double busiest = load.busiest();
+  if (load.latency >= busiest) return "latency";
+  if (load.is_bound_by_summing()) return "summing";
+  if (load.copying == busiest) return "copying";
+  const auto link = static_cast<int>(
+      std::max_element(load.link_busy.begin(), load.link_busy.end()) - load.link_busy.begin());
   return fmt::format("link {} to {}", fabric.name(fabric.from(link)), fabric.name(fabric.to(link)));
 }
 

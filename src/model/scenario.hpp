@@ -34,7 +34,7 @@ struct Scenario {
                       int root = 0) const;
   /// The request for a collective of all ranks.
   Request request(Collective collective) const;
-  Forecast forecast(std::vector<Party> parties) const;
+  Forecast forecast(std::vector<Party> instances) const;
   /// A lower bound in seconds for any algorithm, from injection bandwidth and hop latency.
   double lower_bound(const Problem& problem, double bytes, const Costs& costs) const;
 
@@ -46,15 +46,15 @@ struct Scenario {
 };
 
 /// Throws Unsupported where the schedules would not fit in memory.
-Party party_of(std::vector<int> ranks, const std::function<Schedule(int)>& schedule_of);
-Party party_of(const Algorithm& algorithm, const Problem& problem);
+Party make_instance(std::vector<int> ranks, const std::function<Schedule(int)>& schedule_of);
+Party make_instance(const Algorithm& algorithm, const Problem& problem);
 Party one_message(int from, int to);
-std::vector<Party> alone(Party party);
+std::vector<Party> single_instance(Party instance);
 
 /// An endpoint's injection bandwidth: bytes per second over all its working ports.
 double port_rate(const Fabric& fabric, int endpoint);
 
 /// "latency", "summing", "copying" or "link A to B".
-std::string bottleneck_of(const Strain& strain, const Fabric& fabric);
+std::string bottleneck_of(const ResourceLoad& load, const Fabric& fabric);
 
 }  // namespace gradex

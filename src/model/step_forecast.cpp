@@ -19,29 +19,29 @@ namespace gradex {
 namespace {
 
 /// A kind of message is timed at no more than this many sizes, and the others are interpolated.
-constexpr int most_timed_sizes = 4;
+constexpr int max_timed_sizes = 4;
 
 std::vector<double> sizes_to_time(const std::map<double, int>& counts) {
   std::vector<double> sizes;
   const double least = std::max(counts.begin()->first, 1.0);
   const double ratio = std::max(counts.rbegin()->first, 1.0) / least;
-  if (counts.size() <= most_timed_sizes) {
+  if (counts.size() <= max_timed_sizes) {
     for (const auto& entry : counts) sizes.push_back(entry.first);
   } else {
-    for (int i = 0; i < most_timed_sizes; ++i)
-      sizes.push_back(std::round(least * std::pow(ratio, i / (most_timed_sizes - 1.0))));
+    for (int i = 0; i < max_timed_sizes; ++i)
+      sizes.push_back(std::round(least * std::pow(ratio, i / (max_timed_sizes - 1.0))));
   }
   return sizes;
 }
 
 /// All pipeline stages are taken to send at the same time.
-std::vector<Party> handover_parties(const LayoutTeams& split, int ranks, Stream stream) {
-  std::vector<Party> parties;
+std::vector<Party> pipeline_transfers(const LayoutTeams& split, int ranks, Stream stream) {
+  std::vector<Party> instances;
   for (int rank = 0; rank < ranks; ++rank) {
     if (const int peer = split.pipeline_peer(rank, stream); peer != rank)
-      parties.push_back(one_message(rank, peer));
+      instances.push_back(one_message(rank, peer));
   }
-  return parties;
+  return instances;
 }
 
 }  // namespace
@@ -95,10 +95,10 @@ void StepForecast::time_kind(const Scenario& scenario, const Workload& workload,
   const Stream stream = kind.first;
   const Collective collective = kind.second;
   const LayoutTeams split{workload.layout, scenario.hints};
-  std::optional<Forecast> handovers;
+  std::optional<Forecast> transfers;
   std::optional<CollectiveForecast> teams;
   if (is_pipeline(stream)) {
-    handovers = scenario.forecast(handover_parties(split, scenario.ranks(), stream));
+    transfers = scenario.forecast(pipeline_transfers(split, scenario.ranks(), stream));
   } else {
     teams.emplace(
         scenario,
@@ -107,14 +107,14 @@ void StepForecast::time_kind(const Scenario& scenario, const Workload& workload,
   }
   for (const double bytes : sizes_to_time(counts)) {
     if (teams) teams->plan(static_cast<std::size_t>(bytes));
-    const Estimate estimate = teams ? teams->time() : handovers->time(bytes, {}, costs);
+    const Estimate estimate = teams ? teams->time() : transfers->time(bytes, {}, costs);
     seconds_[kind][bytes] = estimate.seconds;
     if (estimate.method >= method && !estimate.note.empty()) note = estimate.note;
     method = std::max(method, estimate.method);
   }
-  if (counts.size() > most_timed_sizes && method == Method::simulated) {
+  if (counts.size() > max_timed_sizes && method == Method::simulated) {
     method = Method::extrapolated;
-    note = fmt::format("{} of {} message sizes", most_timed_sizes, counts.size());
+    note = fmt::format("{} of {} message sizes", max_timed_sizes, counts.size());
   }
   double bytes = 0;
   double messages = 0;
@@ -122,15 +122,15 @@ void StepForecast::time_kind(const Scenario& scenario, const Workload& workload,
     bytes += size * count;
     messages += count;
   }
-  strain.add(teams ? teams->unit_strain() : handovers->strain(1, costs), bytes, messages);
+  load.add(teams ? teams->unit_strain() : transfers->load(1, costs), bytes, messages);
   const bool sums = collective == Collective::allreduce || collective == Collective::reduce_scatter;
-  if (!sums || counts.rbegin()->first <= longest_sum_) return;
-  longest_sum_ = counts.rbegin()->first;
+  if (!sums || counts.rbegin()->first <= longest_reduction_) return;
+  longest_reduction_ = counts.rbegin()->first;
   chosen = teams->choice().algorithm->name;
 }
 
-double StepForecast::time(double pace, double message_factor) const {
-  return step_time(stages_, pace, [&](const StepMessage& message) {
+double StepForecast::time(double compute_factor, double message_factor) const {
+  return step_time(stages_, compute_factor, [&](const StepMessage& message) {
     return message_factor * interpolate(seconds_.at({message.stream, message.collective}),
                                         static_cast<double>(message.count) * element_bytes_);
   });

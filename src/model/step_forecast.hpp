@@ -24,12 +24,12 @@ class StepForecast {
                const Costs& costs);
 
   /// The step's seconds, with compute times and message times multiplied by these factors.
-  double time(double pace = 1, double message_factor = 1) const;
+  double time(double compute_factor = 1, double message_factor = 1) const;
 
   Method method = Method::simulated;
   std::string note;
   std::string chosen;  ///< The algorithm for the longest reduction.
-  Strain strain;       ///< The whole step's load, for a rank that has every kind of message.
+  ResourceLoad load;   ///< The whole step's load, for a rank that has every kind of message.
 
  private:
   using Kind = std::pair<Stream, Collective>;
@@ -41,7 +41,7 @@ class StepForecast {
   const std::vector<Program>& stages_;
   double element_bytes_;
   std::map<Kind, std::map<double, double>> seconds_;
-  double longest_sum_ = -1;
+  double longest_reduction_ = -1;
 };
 
 }  // namespace gradex

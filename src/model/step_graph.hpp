@@ -16,8 +16,8 @@ struct Party {
 
 /// The dependency graph of one segment. A vertex is one repetition of a round on one rank, and a
 /// message joins the vertices of a send and its receive. Sizes are fractions of the buffer.
-struct StepGraph {
-  struct Node {
+struct RoundGraph {
+  struct Vertex {
     int rank;
     int lane_start;  ///< The first vertex of its lane. The others follow consecutively.
     bool ends_lane;
@@ -32,13 +32,13 @@ struct StepGraph {
   };
 
   /// `repetitions` says how often to unroll a round. One whose peers change is sampled evenly.
-  StepGraph(std::span<const Party> parties, const std::function<int(const Step&)>& turns);
+  RoundGraph(std::span<const Party> instances, const std::function<int(const Step&)>& repetitions);
 
-  std::span<const int> messages_of(int node) const {
-    return {ends_.data() + first_end_[node], ends_.data() + first_end_[node + 1]};
+  std::span<const int> messages_of(int vertex) const {
+    return {ends_.data() + first_end_[vertex], ends_.data() + first_end_[vertex + 1]};
   }
 
-  std::vector<Node> nodes;
+  std::vector<Vertex> vertices;
   std::vector<Message> messages;
 
  private:

@@ -35,11 +35,11 @@ struct StageClock {
   }
 
   /// Runs until the stage must wait for a neighbour, and returns whether it made progress.
-  bool advance(double pace, const MessageTime& time_of) {
+  bool advance(double compute_factor, const MessageTime& time_of) {
     const std::size_t before = next;
     for (; next < program->instructions.size(); ++next) {
       const Instruction& instruction = program->instructions[next];
-      now += pace * instruction.time.count();
+      now += compute_factor * instruction.time.count();
       if (instruction.kind == Instruction::Kind::start) {
         const StepMessage& message = program->messages[instruction.message];
         started[instruction.message] = now;
@@ -62,8 +62,8 @@ struct StageClock {
   double now = 0;
 };
 
-void hand_over(StageClock& sender, Stream out, StageClock& receiver, Stream in,
-               const MessageTime& time_of) {
+void transfer_between(StageClock& sender, Stream out, StageClock& receiver, Stream in,
+                      const MessageTime& time_of) {
   while (sender.has_waiting(out) && receiver.has_waiting(in)) {
     const double end =
         std::max(sender.ready_at(out), receiver.ready_at(in)) + time_of(sender.first(out));
@@ -74,14 +74,15 @@ void hand_over(StageClock& sender, Stream out, StageClock& receiver, Stream in,
 
 }  // namespace
 
-double step_time(const std::vector<Program>& stages, double pace, const MessageTime& time_of) {
+double step_time(const std::vector<Program>& stages, double compute_factor,
+                 const MessageTime& time_of) {
   std::vector<StageClock> clocks(stages.begin(), stages.end());
   for (bool moved = true; moved;) {
     moved = false;
-    for (StageClock& clock : clocks) moved = clock.advance(pace, time_of) || moved;
+    for (StageClock& clock : clocks) moved = clock.advance(compute_factor, time_of) || moved;
     for (std::size_t i = 1; i < clocks.size(); ++i) {
-      hand_over(clocks[i - 1], Stream::to_next, clocks[i], Stream::from_previous, time_of);
-      hand_over(clocks[i], Stream::to_previous, clocks[i - 1], Stream::from_next, time_of);
+      transfer_between(clocks[i - 1], Stream::to_next, clocks[i], Stream::from_previous, time_of);
+      transfer_between(clocks[i], Stream::to_previous, clocks[i - 1], Stream::from_next, time_of);
     }
   }
   double end = 0;

@@ -12,6 +12,7 @@ using MessageTime = std::function<double(const StepMessage&)>;
 /// Replays the stages' programs and returns the step's seconds, with compute multiplied by
 /// `compute_factor`. Each stream carries its messages in order, and a message between stages waits
 /// for both of them.
-double step_time(const std::vector<Program>& stages, double pace, const MessageTime& time_of);
+double step_time(const std::vector<Program>& stages, double compute_factor,
+                 const MessageTime& time_of);
 
 }  // namespace gradex

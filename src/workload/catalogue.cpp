@@ -13,7 +13,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_model_file_bytes = 128 * MiB;
+constexpr std::size_t max_model_file_bytes = 128 * MiB;
 
 Model llama(const std::string& name, std::size_t vocabulary, std::size_t inner,
             std::size_t key_heads, int sequence) {
@@ -65,7 +65,7 @@ bool names_a_file(const std::string& text) {
 Model read_model(std::filesystem::path path, const ModelOptions& options) {
   std::error_code unreadable;
   if (std::filesystem::is_directory(path, unreadable)) path /= "config.json";
-  const TextFile file = TextFile::read(path, most_model_file_bytes);
+  const TextFile file = TextFile::read(path, max_model_file_bytes);
   const std::vector<TextLine> lines = file.lines();
   const bool json = lower(path.extension().string()) == ".json" ||
                     (!lines.empty() && lines.front().text.starts_with('{'));

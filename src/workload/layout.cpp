@@ -11,7 +11,7 @@
 namespace gradex {
 namespace {
 
-constexpr int most_layout_ranks = 1 << 24;
+constexpr int max_layout_ranks = 1 << 24;
 
 struct LayoutForm {
   Layout layout;
@@ -46,8 +46,7 @@ LayoutForm read_layout(std::string_view text) {
       fail("the {} axis is given twice; keep one", axis_names[axis]);
     }
     if (parts.size() == 2) {
-      form.layout[axis] =
-          blame(parts[0], [&] { return parse_int(parts[1], 1, most_layout_ranks); });
+      form.layout[axis] = blame(parts[0], [&] { return parse_int(parts[1], 1, max_layout_ranks); });
       form.product *= form.layout[axis];
     } else if (std::exchange(form.rest, axis)) {
       fail("only one axis can take the ranks that are left; write the others like {}=2", parts[0]);
@@ -72,8 +71,8 @@ std::string Layout::text() const {
 
 int ranks_for(std::string_view layout, int usual) {
   const LayoutForm form = read_layout(layout);
-  if (form.product > most_layout_ranks)
-    fail("the layout is past the limit of {} ranks", most_layout_ranks);
+  if (form.product > max_layout_ranks)
+    fail("the layout is past the limit of {} ranks", max_layout_ranks);
   const auto fixed = static_cast<int>(form.product);
   return form.rest && usual % fixed == 0 ? usual : fixed;
 }

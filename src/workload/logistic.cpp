@@ -16,7 +16,7 @@ double logit_of(std::span<const float> weights, std::span<const float> features)
   return std::inner_product(weights.begin(), weights.end(), features.begin(), 0.0);
 }
 
-double chance_of(double logit) { return 1 / (1 + std::exp(-logit)); }
+double sigmoid(double logit) { return 1 / (1 + std::exp(-logit)); }
 
 /// A uniform random number with mean 0 and variance 1.
 double centred(Random& random) { return (2 * random.fraction() - 1) * std::sqrt(3.0); }
@@ -34,7 +34,7 @@ bool LogisticRegression::draw(Random& random, std::span<float> features) const {
   const double common =
       centred(random) * std::sqrt((common_variance - 1) / static_cast<double>(features.size()));
   for (float& feature : features) feature = static_cast<float>(common + centred(random));
-  return random.fraction() < chance_of(logit_of(truth_, features));
+  return random.fraction() < sigmoid(logit_of(truth_, features));
 }
 
 void LogisticRegression::differentiate(std::span<const float> at, int worker, std::uint64_t step,
@@ -44,7 +44,7 @@ void LogisticRegression::differentiate(std::span<const float> at, int worker, st
   std::fill(gradient.begin(), gradient.end(), 0.0F);
   for (int sample = 0; sample < batch_; ++sample) {
     const double label = draw(random, features) ? 1 : 0;
-    const auto slope = static_cast<float>((chance_of(logit_of(at, features)) - label) / batch_);
+    const auto slope = static_cast<float>((sigmoid(logit_of(at, features)) - label) / batch_);
     for (std::size_t i = 0; i < features.size(); ++i) gradient[i] += slope * features[i];
   }
 }

@@ -29,8 +29,8 @@ struct Layer {
 };
 
 struct Model {
-  static constexpr std::size_t most_tensors = 1'000'000;
-  static constexpr std::size_t most_parameters = std::size_t{1} << 46;
+  static constexpr std::size_t max_tensors = 1'000'000;
+  static constexpr std::size_t max_parameters = std::size_t{1} << 46;
 
   std::string name;
   std::vector<Layer> layers;  ///< In forward order.

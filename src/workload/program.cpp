@@ -11,7 +11,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_step_messages = 2'000'000;
+constexpr std::size_t max_step_messages = 2'000'000;
 constexpr std::size_t bucket_alignment_bytes = 128;
 
 class ProgramWriter {
@@ -45,9 +45,9 @@ class ProgramWriter {
     std::vector<int> inputs;
     std::vector<int> errors;
     for (int i = 0; i < count; ++i) {
-      inputs.push_back(input_ > 0 ? pass_on(Stream::from_previous, input_, i) : -1);
-      errors.push_back(later_stages_ > 0 ? pass_on(Stream::from_next, layers_.back().output, i)
-                                         : -1);
+      inputs.push_back(input_ > 0 ? start_transfer(Stream::from_previous, input_, i) : -1);
+      errors.push_back(
+          later_stages_ > 0 ? start_transfer(Stream::from_next, layers_.back().output, i) : -1);
     }
     for (int ahead = 0, behind = 0; behind < count; ++behind) {
       for (; ahead < count && ahead <= behind + later_stages_; ++ahead) {
@@ -64,11 +64,11 @@ class ProgramWriter {
 
  private:
   int begin(StepMessage message) {
-    if (program_.messages.size() == most_step_messages) {
+    if (program_.messages.size() == max_step_messages) {
       fail(
           "a rank's step is past the limit of {} messages; use fewer microbatches or larger "
           "buckets",
-          most_step_messages);
+          max_step_messages);
     }
     const auto index = static_cast<int>(program_.messages.size());
     program_.messages.push_back(message);
@@ -91,12 +91,12 @@ class ProgramWriter {
 
   std::size_t for_batch(std::size_t per_sample) const {
     const double elements = static_cast<double>(per_sample) * workload_.batch;
-    if (elements > Model::most_parameters)
+    if (elements > Model::max_parameters)
       fail("a batch's activations are past the limit of 2^46; lower --batch");
     return workload_.scaled(static_cast<std::size_t>(elements));
   }
 
-  int pass_on(Stream stream, std::size_t per_sample, int microbatch) {
+  int start_transfer(Stream stream, std::size_t per_sample, int microbatch) {
     return begin({stream, Collective::broadcast, for_batch(per_sample), 0, microbatch});
   }
 
@@ -141,7 +141,7 @@ class ProgramWriter {
       compute(forward, layer.other_work);
       exchange_activations(layer, microbatch);
     }
-    if (later_stages_ > 0) pass_on(Stream::to_next, layers_.back().output, microbatch);
+    if (later_stages_ > 0) start_transfer(Stream::to_next, layers_.back().output, microbatch);
   }
 
   void backward_pass(int microbatch) {
@@ -160,7 +160,7 @@ class ProgramWriter {
         }
       }
     }
-    if (input_ > 0) pass_on(Stream::to_previous, input_, microbatch);
+    if (input_ > 0) start_transfer(Stream::to_previous, input_, microbatch);
   }
 
   const Workload& workload_;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr Seconds assumed_compute{0.1};
 
-void settle_compute(Workload& workload, std::optional<Seconds> given) {
+void set_compute_time(Workload& workload, std::optional<Seconds> given) {
   const Model& model = workload.model;
   if (given || model.work_rate == 0) {
     workload.compute = given.value_or(assumed_compute);
@@ -64,7 +64,7 @@ Workload laid_out(Model model, const Layout& layout, const WorkloadRequest& requ
   workload.batch = request.batch.value_or(workload.model.batch);
   workload.microbatches = request.microbatches.value_or(stages > 1 ? 2 * stages : 1);
   workload.bucket_cap_given = request.bucket_cap_given;
-  settle_compute(workload, request.compute);
+  set_compute_time(workload, request.compute);
   return workload;
 }
 

@@ -48,7 +48,8 @@ TEST(Forecast, AFlowTakesWhatAnotherCannotUse) {
   party.schedules[1].lane().step({send(3, {1, 1}), send(2, {0, 2})});
   party.schedules[2].lane().step({receive(1, {0, 2})});
   party.schedules[3].lane().step({receive(0, {0, 1}), receive(1, {1, 1})});
-  EXPECT_NEAR(Scenario(fabric, {}).forecast(alone(party)).time(2e9, {}, {}).seconds, 3, 1e-6);
+  EXPECT_NEAR(Scenario(fabric, {}).forecast(single_instance(party)).time(2e9, {}, {}).seconds, 3,
+              1e-6);
 }
 
 TEST(Forecast, HostCostsComeOnlyFromAMachine) {
@@ -138,7 +139,7 @@ TEST(MachineFiles, MistakesNameTheLineAndTheRemedy) {
   };
   EXPECT_THAT(refusal("sumrate = '1GB/s'"),
               AllOf(HasSubstr("m:2"), HasSubstr("did you mean 'sum_rate'")));
-  EXPECT_THAT(refusal("link_efficiency = 95"), HasSubstr("like 0.95"));
+  EXPECT_THAT(refusal("link_efficiency = 95"), HasSubstr("95% as 0.95"));
   EXPECT_THAT(refusal("message = 1.5"), HasSubstr("needs a unit"));
   EXPECT_THAT(refusal("copy_rate = '3 parsecs'"), HasSubstr("m:2"));
   EXPECT_THAT(refusal("ranks_per_node = 1.5"), HasSubstr("m:2"));

@@ -99,7 +99,7 @@ std::vector<IbLink> distinct_cables(const TextFile& file, std::vector<IbLink> li
 struct Device {
   const IbPort* port;
   std::string name;
-  int node = 0;
+  int vertex = 0;
 };
 using Devices = std::map<std::string, Device>;  ///< By GUID.
 
@@ -131,20 +131,20 @@ void add_devices(Wiring& wiring, const std::vector<IbLink>& cables, Devices& ada
   std::map<std::pair<std::string, std::string>, Device*> switch_order;
   for (auto& [guid, device] : switches) switch_order[{sort_key(device.name), guid}] = &device;
   int position = 0;
-  for (auto& entry : switch_order) entry.second->node = position++;
+  for (auto& entry : switch_order) entry.second->vertex = position++;
   std::map<std::pair<int, int>, Device*> adapter_order;
   for (const auto& cable : cables) {
     if (is_switch(cable.near)) continue;
-    adapter_order[{switches[cable.far.guid].node, cable.far.number}] = &adapters[cable.near.guid];
+    adapter_order[{switches[cable.far.guid].vertex, cable.far.number}] = &adapters[cable.near.guid];
   }
-  for (auto& [place, device] : adapter_order) device->node = -1;
+  for (auto& [place, device] : adapter_order) device->vertex = -1;
   for (auto& [place, device] : adapter_order) {
-    if (device->node >= 0) continue;
-    device->node = wiring.add_endpoint(device->name);
+    if (device->vertex >= 0) continue;
+    device->vertex = wiring.add_endpoint(device->name);
     const std::string host = host_name(device->port->description);
     wiring.hosts.push_back(host.empty() ? device->name : host);
   }
-  for (auto& [key, device] : switch_order) device->node = wiring.add_switch(device->name);
+  for (auto& [key, device] : switch_order) device->vertex = wiring.add_switch(device->name);
 }
 
 /// Interleaves parallel cables round-robin over the neighbours, as single-path routing expects.
@@ -188,7 +188,7 @@ Wiring wire_ib_links(const TextFile& file, std::vector<IbLink> links,
   blame(file.name(), [&] {
     add_devices(wiring, cables, adapters, switches);
     for (const auto& cable : cables) {
-      const auto [a, b] = std::minmax(device_at(cable.near).node, device_at(cable.far).node);
+      const auto [a, b] = std::minmax(device_at(cable.near).vertex, device_at(cable.far).vertex);
       wiring.connect(a, b, is_switch(cable.near) ? Medium::optical : Medium::copper).rate =
           cable.rate.value_or(default_link_rate);
     }

@@ -159,7 +159,7 @@ void find_far_devices(const TextFile& file, std::vector<PortLine>& ports) {
 }
 
 /// Gives a role to each device that has no heading, and returns how many have no lines at all.
-int settle_roles(std::vector<PortLine>& ports) {
+int assign_roles(std::vector<PortLine>& ports) {
   std::map<std::string, std::set<int>> numbers;
   std::map<std::string, IbRole> roles;
   std::set<std::string> listed;
@@ -237,7 +237,7 @@ Wiring read_iblinkinfo(const TextFile& file) {
   }
   find_far_devices(file, ports);
   std::vector<std::string> warnings = port_warnings(file, ports);
-  if (const int unlisted = settle_roles(ports); unlisted > 0) {
+  if (const int unlisted = assign_roles(ports); unlisted > 0) {
     warnings.push_back(
         fmt::format("{}: the dump has no lines for {}; one that is seen only at port 1 or only at "
                     "port 2 is read as an adapter, and any other as a switch",

@@ -205,9 +205,9 @@ Wiring wire_slurm_topology(const TextFile& file, SlurmEntries parsed, int uplink
   blame(file.name(), [&] {
     const int first = wiring.endpoints;
     for (const auto& entry : parsed.entries) {
-      const int node = wiring.add_switch(entry.name);
-      for (const int endpoint : members[node - first]) {
-        wiring.connect(endpoint, node, Medium::copper);
+      const int vertex = wiring.add_switch(entry.name);
+      for (const int endpoint : members[vertex - first]) {
+        wiring.connect(endpoint, vertex, Medium::copper);
       }
     }
     const int top = roots.empty() ? -1 : add_assumed_top(wiring, file, parsed.entries, roots);

@@ -24,9 +24,9 @@ Wiring wire_dragonfly(FabricSpec& spec) {
     return wiring.endpoints + group * routers + router;
   };
   for (int index = 0; index < groups * routers; ++index) {
-    const int node = wiring.add_switch(fmt::format("g{}r{}", index / routers, index % routers));
-    for (int i = 0; i < hosts; ++i) wiring.connect(index * hosts + i, node, Medium::copper);
-    for (int i = 1; i <= index % routers; ++i) wiring.connect(node - i, node, Medium::copper);
+    const int vertex = wiring.add_switch(fmt::format("g{}r{}", index / routers, index % routers));
+    for (int i = 0; i < hosts; ++i) wiring.connect(index * hosts + i, vertex, Medium::copper);
+    for (int i = 1; i <= index % routers; ++i) wiring.connect(vertex - i, vertex, Medium::copper);
   }
   // A group's global ports go to the other groups round-robin, starting with the next one.
   for (int round = 0; others > 0 && round < routers * global / others; ++round) {

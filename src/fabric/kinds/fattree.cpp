@@ -62,7 +62,7 @@ Wiring wire_fattree(FabricSpec& spec) {
   wiring.group_by_switch("leaf");
   // Under any permutation of the endpoints, every flow can get this share of a link.
   const double share = std::min(1.0, 1.0 * shape.tree.uplinks / shape.hosts);
-  wiring.least_bisection = std::floor(wiring.endpoints / 2.0) * (leaves.size() == 1 ? 1 : share);
+  wiring.min_bisection = std::floor(wiring.endpoints / 2.0) * (leaves.size() == 1 ? 1 : share);
   return wiring;
 }
 

@@ -16,8 +16,8 @@ Wiring wire_switch_grid(const Extents& extents, int hosts) {
   const int first = wiring.endpoints;
   const int routers = cells_in(extents);
   for (int router = 0; router < routers; ++router) {
-    const int node = wiring.add_switch(fmt::format("r{}", router));
-    for (int i = 0; i < hosts; ++i) wiring.connect(router * hosts + i, node, Medium::copper);
+    const int vertex = wiring.add_switch(fmt::format("r{}", router));
+    for (int i = 0; i < hosts; ++i) wiring.connect(router * hosts + i, vertex, Medium::copper);
   }
   for (int dimension = 0; dimension < dimensions_of(extents); ++dimension) {
     const int stride = stride_along(extents, dimension);

@@ -9,7 +9,7 @@ namespace gradex {
 namespace {
 
 /// Routing keeps a table of distances for one line of each dimension.
-constexpr int longest_switched_line = 2048;
+constexpr int max_switched_line = 2048;
 
 class TreeBuilder {
  public:
@@ -20,8 +20,8 @@ class TreeBuilder {
     const std::string role = level < 3 ? roles[level] : fmt::format("tier{}.", level + 1);
     if (level == std::ssize(made_)) made_.push_back(0);
     std::vector<int> added(count);
-    for (int& node : added) {
-      node = wiring_.add_switch(fmt::format("{}{}{}", tree_.prefix, role, made_[level]++));
+    for (int& vertex : added) {
+      vertex = wiring_.add_switch(fmt::format("{}{}{}", tree_.prefix, role, made_[level]++));
     }
     return added;
   }
@@ -48,9 +48,9 @@ class TreeBuilder {
  private:
   /// Uplinks go to the switches above round-robin, as single-path routing expects.
   void attach(std::span<const int> below, int uplinks, const std::vector<int>& above) {
-    for (const int node : below) {
+    for (const int vertex : below) {
       for (int uplink = 0; uplink < uplinks; ++uplink) {
-        wiring_.connect(node, above[uplink % above.size()], Medium::optical, tree_.dimension);
+        wiring_.connect(vertex, above[uplink % above.size()], Medium::optical, tree_.dimension);
       }
     }
   }
@@ -117,9 +117,9 @@ void join_board_lines(Wiring& wiring, const Extents& board, int radix) {
   wiring.endpoints_forward = true;
   for (int dimension = 0; dimension < dimensions_of(wiring.grid); ++dimension) {
     const int extent = wiring.grid[dimension];
-    if (extent > longest_switched_line) {
+    if (extent > max_switched_line) {
       fail("a line of {} endpoints is past the limit of {}; choose a squarer shape", extent,
-           longest_switched_line);
+           max_switched_line);
     }
     if (extent > 1) join_dimension(wiring, dimension, board[dimension], radix);
   }

@@ -35,7 +35,7 @@ Wiring wire_torus(FabricSpec& spec) {
   }
   // Uniform traffic loads no link with more than the longest ring's share, which bounds any cut.
   const int longest = *std::max_element(extents.begin(), extents.end());
-  if (longest % 2 == 0) wiring.least_bisection = 2.0 * wiring.endpoints / longest;
+  if (longest % 2 == 0) wiring.min_bisection = 2.0 * wiring.endpoints / longest;
   return wiring;
 }
 

@@ -84,8 +84,8 @@ std::string Canvas::colour_of(const Fabric& fabric, const Cable& cable) const {
 }
 
 void Canvas::cover(Point point) {
-  least_ = {std::min(least_.x, point.x), std::min(least_.y, point.y)};
-  most_ = {std::max(most_.x, point.x), std::max(most_.y, point.y)};
+  min_ = {std::min(min_.x, point.x), std::min(min_.y, point.y)};
+  max_ = {std::max(max_.x, point.x), std::max(max_.y, point.y)};
 }
 
 void Canvas::line(Point from, Point to, std::string_view colour, double width) {
@@ -124,22 +124,21 @@ std::string Canvas::document(const Fabric& fabric) const {
   // A path need not be UTF-8, which XML must be.
   const std::string title = excerpt(TextFile{"", fabric.spec()}.text());
   Canvas page = *this;
-  page.text({least_.x, least_.y - margin}, title, 16, Anchor::start);
-  Point at{least_.x, most_.y + margin};
+  page.text({min_.x, min_.y - margin}, title, 16, Anchor::start);
+  Point at{min_.x, max_.y + margin};
   draw_legend(page, fabric, at);
   at.y += caption_height / 3;
   for (const auto& sentence : captions_) {
     at.y += caption_height;
     page.text(at, sentence, 12, Anchor::start);
   }
-  const Point size{page.most_.x - page.least_.x + 2 * margin,
-                   page.most_.y - page.least_.y + 2 * margin};
+  const Point size{page.max_.x - page.min_.x + 2 * margin, page.max_.y - page.min_.y + 2 * margin};
   return fmt::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0:.0f}' height='{1:.0f}' "
       "viewBox='0 0 {0:.0f} {1:.0f}' font-family='sans-serif'>\n<title>{2}</title>\n"
       "<rect width='100%' height='100%' fill='white'/>\n"
       "<g transform='translate({3:.1f} {4:.1f})'>\n{5}</g>\n</svg>\n",
-      size.x, size.y, escaped(title), margin - page.least_.x, margin - page.least_.y, page.shapes_);
+      size.x, size.y, escaped(title), margin - page.min_.x, margin - page.min_.y, page.shapes_);
 }
 
 }  // namespace svg

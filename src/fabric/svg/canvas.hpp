@@ -48,8 +48,8 @@ class Canvas {
   std::span<const double> loads_;
   std::string shapes_;
   std::vector<std::string> captions_;
-  Point least_{0, 0};
-  Point most_{0, 0};
+  Point min_{0, 0};
+  Point max_{0, 0};
 };
 
 /// Draws a grid of forwarding endpoints.

@@ -8,8 +8,8 @@
 namespace gradex::svg {
 namespace {
 
-constexpr int most_named_endpoints = 256;
-constexpr int most_wired_endpoints = 4096;
+constexpr int max_named_endpoints = 256;
+constexpr int max_wired_endpoints = 4096;
 
 /// Hues a golden angle apart stay distinct for many jobs. Red is kept for failures.
 std::string job_colour(int job) {
@@ -34,8 +34,8 @@ class GridPicture {
         slices_{fabric.endpoints() / (rows_ * columns_)},
         slices_across_{across_ > 2 ? fabric.grid()[across_ - 2]
                                    : static_cast<int>(std::ceil(std::sqrt(slices_)))},
-        named_{fabric.endpoints() <= most_named_endpoints},
-        wired_{fabric.endpoints() <= most_wired_endpoints},
+        named_{fabric.endpoints() <= max_named_endpoints},
+        wired_{fabric.endpoints() <= max_wired_endpoints},
         pitch_{named_ ? 48 : std::max(4.0, 800 / std::sqrt(fabric.endpoints()))},
         gap_{board_rows_ * board_columns_ > 1 || has_switches() ? pitch_ * (wired_ ? 0.5 : 0.25)
                                                                 : 0} {}
@@ -124,11 +124,11 @@ class GridPicture {
       draw(position(cable.a), position(cable.b));
       return;
     }
-    for (const auto& [node, reach] : {std::pair{cable.a, stub}, std::pair{cable.b, -stub}}) {
-      if (!fabric_.is_endpoint(node)) continue;
-      const Point bend = moved(node, cable.dimension, reach);
-      draw(position(node), bend);
-      if (!direct && wired_) draw(bend, moved(node, cable.dimension, reach, bus_offset));
+    for (const auto& [vertex, reach] : {std::pair{cable.a, stub}, std::pair{cable.b, -stub}}) {
+      if (!fabric_.is_endpoint(vertex)) continue;
+      const Point bend = moved(vertex, cable.dimension, reach);
+      draw(position(vertex), bend);
+      if (!direct && wired_) draw(bend, moved(vertex, cable.dimension, reach, bus_offset));
     }
   }
 

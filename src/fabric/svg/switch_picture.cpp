@@ -12,9 +12,9 @@
 namespace gradex::svg {
 namespace {
 
-constexpr std::size_t most_drawn_endpoints = 1024;
-constexpr std::size_t most_drawn_bundles = 4096;
-constexpr double least_named_pitch = 11;
+constexpr std::size_t max_drawn_endpoints = 1024;
+constexpr std::size_t max_drawn_bundles = 4096;
+constexpr double min_named_pitch = 11;
 
 struct Spot {
   Point at{};
@@ -27,12 +27,12 @@ using Levels = std::vector<std::vector<int>>;
 
 Levels levels_of(const Fabric& fabric) {
   Levels levels(2);
-  for (int node = 0; node < fabric.nodes(); ++node) {
-    const std::size_t level = fabric.is_endpoint(node) ? 0 : std::max(1, fabric.level(node));
+  for (int vertex = 0; vertex < fabric.nodes(); ++vertex) {
+    const std::size_t level = fabric.is_endpoint(vertex) ? 0 : std::max(1, fabric.level(vertex));
     if (level >= levels.size()) levels.resize(level + 1);
-    levels[level].push_back(node);
+    levels[level].push_back(vertex);
   }
-  if (levels[0].size() > most_drawn_endpoints) levels[0].clear();
+  if (levels[0].size() > max_drawn_endpoints) levels[0].clear();
   return levels;
 }
 
@@ -47,16 +47,16 @@ std::vector<Spot> in_rows(const Fabric& fabric, const Levels& levels) {
   double y = 0;
   for (const auto& level : levels) {
     double x = 0;
-    for (const int node : level) {
+    for (const int vertex : level) {
       const double pitch = width / static_cast<double>(level.size());
       const Point at{x + pitch / 2, y};
       const bool fits_beside =
-          pitch > 30 + 7 * static_cast<double>(excerpt(fabric.name(node)).size());
-      if (fabric.is_endpoint(node)) {
-        spots[node] = {at, pitch, {at.x, at.y + 12}, 90};
+          pitch > 30 + 7 * static_cast<double>(excerpt(fabric.name(vertex)).size());
+      if (fabric.is_endpoint(vertex)) {
+        spots[vertex] = {at, pitch, {at.x, at.y + 12}, 90};
       } else {
-        spots[node] = fits_beside ? Spot{at, pitch, {at.x + 12, at.y}, 0}
-                                  : Spot{at, pitch, {at.x, at.y - 12}, -90};
+        spots[vertex] = fits_beside ? Spot{at, pitch, {at.x + 12, at.y}, 0}
+                                    : Spot{at, pitch, {at.x, at.y - 12}, -90};
       }
       x += pitch;
     }
@@ -73,9 +73,10 @@ std::vector<Spot> in_circles(const Fabric& fabric, const Levels& levels) {
     const double step =
         2 * std::numbers::pi / std::max(1.0, static_cast<double>(levels[level].size()));
     double angle = step / 2 - std::numbers::pi / 2;
-    for (const int node : levels[level]) {
+    for (const int vertex : levels[level]) {
       const auto out = [&](double r) { return Point{r * std::cos(angle), r * std::sin(angle)}; };
-      spots[node] = {out(radius), radius * step, out(radius + 13), angle * 180 / std::numbers::pi};
+      spots[vertex] = {out(radius), radius * step, out(radius + 13),
+                       angle * 180 / std::numbers::pi};
       angle += step;
     }
   }
@@ -98,9 +99,9 @@ void draw_cables(Canvas& canvas, const Fabric& fabric, const std::vector<Spot>& 
   if (end != bundles.end()) canvas.caption("Parallel cables are drawn as one line.");
   bundles.erase(end, bundles.end());
 
-  const std::size_t every = bundles.size() / most_drawn_bundles + 1;
+  const std::size_t every = bundles.size() / max_drawn_bundles + 1;
   if (every > 1) canvas.caption(fmt::format("About one working line in {} is drawn.", every));
-  const auto drawn = static_cast<double>(std::min(bundles.size(), most_drawn_bundles));
+  const auto drawn = static_cast<double>(std::min(bundles.size(), max_drawn_bundles));
   const double width = std::clamp(300 / (drawn + 1), 0.2, 1.2);
   for (std::size_t i = 0; i < bundles.size(); ++i) {
     const Cable& cable = *bundles[i];
@@ -117,14 +118,14 @@ void draw_switches(Canvas& canvas, const Fabric& fabric) {
   const bool flat = levels.size() == 2 && levels[1].size() > 1;
   const auto spots = flat ? in_circles(fabric, levels) : in_rows(fabric, levels);
   draw_cables(canvas, fabric, spots);
-  for (int node = 0; node < fabric.nodes(); ++node) {
-    const Spot& spot = spots[node];
+  for (int vertex = 0; vertex < fabric.nodes(); ++vertex) {
+    const Spot& spot = spots[vertex];
     if (spot.pitch == 0) continue;
-    const auto colour = fabric.is_endpoint(node) ? endpoint_colour : switch_colour;
+    const auto colour = fabric.is_endpoint(vertex) ? endpoint_colour : switch_colour;
     canvas.box(spot.at, {size_of(spot), flat ? size_of(spot) : std::max(size_of(spot), 10.0)},
-               fabric.ports(node).empty() ? failure_colour : colour, fabric.name(node));
-    if (spot.pitch >= least_named_pitch) {
-      canvas.text(spot.label, excerpt(fabric.name(node)), 10, Canvas::Anchor::start,
+               fabric.ports(vertex).empty() ? failure_colour : colour, fabric.name(vertex));
+    if (spot.pitch >= min_named_pitch) {
+      canvas.text(spot.label, excerpt(fabric.name(vertex)), 10, Canvas::Anchor::start,
                   spot.label_degrees);
     }
   }

@@ -7,7 +7,7 @@
 namespace gradex {
 namespace {
 
-constexpr int usual_sequence = 2048;
+constexpr int default_sequence = 2048;
 
 struct AttentionWidths {
   std::size_t attended;
@@ -133,7 +133,7 @@ void add_vision(LayerBuilder& net, const VisionShape& vision, const std::string&
 }  // namespace
 
 Model decoder(const std::string& name, const DecoderShape& shape, int sequence) {
-  LayerBuilder net = begin_transformer(name, shape, sequence > 0 ? sequence : usual_sequence, 1);
+  LayerBuilder net = begin_transformer(name, shape, sequence > 0 ? sequence : default_sequence, 1);
   const double tokens = net.positions;
   const std::string base = shape.head.task == Task::none ? "" : "model.";
   if (shape.vision) {

@@ -20,9 +20,9 @@ Tensor& LayerBuilder::tensor(const std::string& name, std::initializer_list<std:
   double elements = 1;
   for (const std::size_t side : shape) elements *= static_cast<double>(side);
   parameters_ += elements;
-  if (++tensors_ > Model::most_tensors || parameters_ > Model::most_parameters) {
+  if (++tensors_ > Model::max_tensors || parameters_ > Model::max_parameters) {
     fail("the model is past the limit of {} tensors or 2^46 parameters; check its sizes",
-         Model::most_tensors);
+         Model::max_tensors);
   }
   return layer().tensors.emplace_back(Tensor{
       .name = prefix_ + name, .elements = static_cast<std::size_t>(elements), .expert = expert});

@@ -9,14 +9,14 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_layers = 10'000;
+constexpr std::size_t max_layers = 10'000;
 
 TransformerShape common_shape(const Config& config) {
   return {.vocabulary = config.size("vocab_size"),
           .width = config.size("hidden_size"),
           .inner = config.size("intermediate_size"),
           .heads = config.size("num_attention_heads"),
-          .layers = config.size("num_hidden_layers", 1, most_layers),
+          .layers = config.size("num_hidden_layers", 1, max_layers),
           .tied = config.flag("tie_word_embeddings")};
 }
 
@@ -142,7 +142,7 @@ FamilyShape gpt2_family(const Config& config) {
       .width = width,
       .inner = config.size_or("n_inner", 4 * width),
       .heads = config.size(heads_key),
-      .layers = config.size(config.spelling("n_layer", "num_hidden_layers"), 1, most_layers),
+      .layers = config.size(config.spelling("n_layer", "num_hidden_layers"), 1, max_layers),
       .positions = config.size(config.spelling("n_positions", "max_position_embeddings")),
       .tied = config.flag("tie_word_embeddings", true)};
   return {Backbone::gpt2, {shape}};
@@ -233,7 +233,7 @@ VisionShape read_vision(const Config& config) {
       "num_position_embeddings": 2304, "deepstack_visual_indexes": [8, 16, 24]})"));
   const std::size_t patch = vision.size("patch_size", 1, 1024);
   const std::size_t merge = vision.size("spatial_merge_size", 1, 1024);
-  return {.depth = vision.size("depth", 1, most_layers),
+  return {.depth = vision.size("depth", 1, max_layers),
           .width = vision.size("hidden_size"),
           .inner = vision.size("intermediate_size"),
           .patch_inputs = vision.size("in_channels", 1, 1024) *

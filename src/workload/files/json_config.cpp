@@ -8,7 +8,7 @@
 namespace gradex {
 namespace {
 
-constexpr int deepest_config = 64;
+constexpr int max_config_depth = 64;
 
 /// Python writes Infinity and NaN, which JSON lacks, and editors leave a comma before a bracket.
 std::string as_strict_json(std::string text) {
@@ -37,7 +37,7 @@ Json parse_config(const TextFile& file) {
     text.append(line.number - std::exchange(number, line.number), '\n').append(line.text);
   }
   const auto bounded = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > deepest_config) fail("it nests past the limit of {} levels", deepest_config);
+    if (depth > max_config_depth) fail("it nests past the limit of {} levels", max_config_depth);
     return true;
   };
   try {
@@ -68,11 +68,11 @@ std::string Config::spelling(const std::string& key, const std::string& alias) c
   return alias;
 }
 
-std::size_t Config::size(const std::string& key, std::size_t least, std::size_t most) const {
+std::size_t Config::size(const std::string& key, std::size_t min, std::size_t max) const {
   const double value = at(key).is_number() ? at(key).get<double>() : -1;
-  if (value < static_cast<double>(least) || value > static_cast<double>(most) ||
+  if (value < static_cast<double>(min) || value > static_cast<double>(max) ||
       value != std::floor(value)) {
-    refuse(key, fmt::format("a whole number from {} to {}, without quotes", least, most));
+    refuse(key, fmt::format("a whole number from {} to {}, without quotes", min, max));
   }
   if (!object_.contains(key)) defaulted_.insert(fmt::format("{}{}={}", path_, key, value));
   return static_cast<std::size_t>(value);

@@ -17,7 +17,7 @@ Json parse_config(const TextFile& file);
 /// takes its default, and a null one has no value.
 class Config {
  public:
-  static constexpr std::size_t most_width = std::size_t{1} << 26;
+  static constexpr std::size_t max_width = std::size_t{1} << 26;
 
   /// Each size that is taken from the defaults is added to `defaulted`, as "key=value".
   Config(const Json& object, std::string path, std::set<std::string>& defaulted)
@@ -31,8 +31,7 @@ class Config {
   /// `alias` if the file uses that name for `key`, and otherwise `key`.
   std::string spelling(const std::string& key, const std::string& alias) const;
 
-  std::size_t size(const std::string& key, std::size_t least = 1,
-                   std::size_t most = most_width) const;
+  std::size_t size(const std::string& key, std::size_t min = 1, std::size_t max = max_width) const;
   std::size_t size_or(const std::string& key, std::size_t fallback) const;
   /// `fallback` is for an absent key. A null one is false, as in Python.
   bool flag(const std::string& key, bool fallback = false) const;

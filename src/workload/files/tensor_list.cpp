@@ -87,9 +87,9 @@ class TensorListReader {
            elements, parameters_);
     }
     if (!names_.insert(name).second) fail("'{}' is listed twice; keep one", excerpt(name));
-    parameters_ += std::min(elements, Model::most_parameters + 1);
-    if (parameters_ > Model::most_parameters || names_.size() > Model::most_tensors) {
-      fail("the list is past the limit of {} tensors or 2^46 parameters", Model::most_tensors);
+    parameters_ += std::min(elements, Model::max_parameters + 1);
+    if (parameters_ > Model::max_parameters || names_.size() > Model::max_tensors) {
+      fail("the list is past the limit of {} tensors or 2^46 parameters", Model::max_tensors);
     }
     model.layers.push_back({.tensors = {{name, elements, static_cast<double>(elements)}}});
   }
