@@ -31,8 +31,8 @@ std::vector<std::string> cautions_about(const Scenario& scenario, const Machine&
   }
   if (machine.link_rate && machine.link_efficiency == 1 && scenario.fabric.rate_given()) {
     cautions.push_back(
-        fmt::format("Links run at their full bw=, since {} has no link_efficiency; calibrate "
-                    "with the measured fabric's bw= to get one.",
+        fmt::format("Links run at their full bw=, since {} has no link_efficiency; calibrate with "
+                    "the measured fabric's bw= to get one.",
                     machine.name));
   }
   if (const auto& table = scenario.options.tuning) {

@@ -184,8 +184,7 @@ Prediction predict(const Fabric& fabric, const PredictOptions& options) {
         options.step)
       fail(
           "SimGrid simulates only collectives and only the links; leave out --model, host costs "
-          "and "
-          "--ranks-per-node");
+          "and --ranks-per-node");
     simgrid_program();
   }
   return Predictor{fabric, options}.run();

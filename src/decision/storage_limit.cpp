@@ -32,8 +32,7 @@ std::string storage_caution(const std::vector<const Assessment*>& by_speed,
                                                fastest.name, next.name);
   return fmt::format(
       "Storage ({}) would hide {}: it takes {} to read a step's samples. To keep up with {} it "
-      "must give "
-      "{}{}.",
+      "must give {}{}.",
       limit.source, hidden, format_microseconds(read_us), fastest.name,
       format_byte_rate(1e6 * limit.stored_bytes_per_sample * fastest.samples / fastest.step_us),
       limit.ranks > 0 && limit.ranks < fastest.ranks

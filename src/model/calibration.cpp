@@ -180,8 +180,8 @@ void require_plausible(const Machine& machine) {
 Calibration calibrate(std::span<const Observation> observations, const Fabric& fabric,
                       Mapping mapping, std::optional<Routing> routing) {
   const std::set<std::size_t> sizes = sizes_to_fit(observations, fabric);
-  std::map<Routing, std::pair<Fitter, Fitter>>
-      fitters;  // The first fits in lockstep, and the second validates with the flow engine.
+  // The first fits in lockstep, and the second validates with the flow engine.
+  std::map<Routing, std::pair<Fitter, Fitter>> fitters;
   for (const Routing each : {Routing::single, Routing::spread}) {
     if (routing.value_or(each) != each) continue;
     fitters.try_emplace(each,
