@@ -1,3 +1,9 @@
+// Results are checked exactly. Inputs are small positive integers that vary by rank, index and
+// iteration, so their sums are exact in any order, and a lost, duplicated, misplaced or stale
+// contribution changes the result. If the sum over all ranks would leave the type's exact range
+// (beyond 64 ranks for bf16), only every k-th rank contributes to an element, and k neighbouring
+// elements or iterations cover all ranks.
+
 #include "harness/check_values.hpp"
 
 #include <fmt/format.h>
@@ -57,7 +63,7 @@ bool CheckValues::sums() const {
 template <class Visit>
 void CheckValues::along(const std::vector<std::byte>& table, int origin, ElementRange range,
                         std::uint64_t turn, const Visit& visit) const {
-  // Sums need all ranks in step. Moved data shares one table, which each rank enters elsewhere.
+  // Summed values must line up on all ranks. Copied values get an offset per rank, so they differ.
   const std::uint64_t shift = turn + (sums() ? 0 : 131 * origin);
   const std::size_t element = size_of(type_);
   for (std::size_t i = range.first; i < range.end();) {

@@ -11,26 +11,21 @@
 
 namespace gradex {
 
-/// The values that one rank feeds to a collective, and those that it must get back.
-///
-/// They are small positive whole numbers that vary by rank, index and turn, and whose sums are
-/// exact in any order. So every comparison is exact, and a lost, doubled, misplaced or stale
-/// contribution shows. Where all ranks together would pass the type's exact range (64 ranks for
-/// bf16), each element takes only every k-th rank, and k neighbouring elements or turns cover them
-/// all.
+/// The input values of a collective on one rank, and the results that it must produce.
 class CheckValues {
  public:
   CheckValues(const Problem& problem, int rank, DataType type);
 
   void fill(std::byte* buffer, std::size_t count, std::uint64_t turn) const;
 
-  /// Describes the first wrong element. `at_front` is where MPI leaves a reduce-scatter's result.
+  /// Describes the first wrong element, if any. With `at_front`, a reduce-scatter's result is
+  /// expected at the front of the buffer, where MPI leaves it.
   std::optional<std::string> mismatch(const std::byte* buffer, std::size_t count,
                                       std::uint64_t turn, bool at_front = false) const;
 
  private:
-  /// Calls `visit(offset, values, bytes)` along `range` of the sequence that `origin` draws from
-  /// `table`, with offsets in bytes from the range's start.
+  /// Calls `visit(offset, values, bytes)` for each tile in `range` of the values of rank `origin`.
+  /// Offsets are in bytes from the start of the range.
   template <class Visit>
   void along(const std::vector<std::byte>& table, int origin, ElementRange range,
              std::uint64_t turn, const Visit& visit) const;

@@ -14,7 +14,7 @@ constexpr Seconds compute_slice{100e-6};
 /// A sleep overruns by about this much, so a rank with a core of its own wakes early and spins.
 constexpr std::chrono::microseconds sleep_overrun{200};
 
-/// Dependent multiply-adds in registers: steady, and no load on memory.
+/// Dependent multiply-adds in registers take a steady time and put no load on memory.
 [[gnu::noinline]] void do_arithmetic(long long rounds) {
   static volatile double carried = 1;
   double value = carried;
@@ -22,7 +22,7 @@ constexpr std::chrono::microseconds sleep_overrun{200};
   carried = value;
 }
 
-/// In this thread's own time, which leaves out the turns of other ranks on its CPU.
+/// Uses the thread's CPU time, which excludes other ranks that share the core.
 Seconds time_of_a_round() {
   constexpr long long rounds = 5000;
   const auto cpu_time = [] {

@@ -10,28 +10,28 @@ enum class ComputeKind { accelerator, cpu };
 inline constexpr EnumNames<ComputeKind, 2> compute_kind_names{"kind of compute",
                                                               {"accelerator", "cpu"}};
 
-/// Where a rank computes. An accelerator is a wait on a clock of its own, which runs on however
-/// late the host looks. On the CPU it is calibrated arithmetic, done in slices between polls.
+/// Stands in for a rank's compute. An accelerator is a timed wait, which ends on time however late
+/// the host polls. CPU compute is calibrated arithmetic, done in slices between polls.
 class Device {
  public:
-  /// Calibrates, for the CPU.
+  /// Calibrates the arithmetic if `kind` is the CPU.
   Device(ComputeKind kind, Waiting waiting);
 
   /// The next work starts no sooner than `moment`.
   void not_before(Clock::time_point moment) { free_at_ = std::max(free_at_, moment); }
 
-  /// Returns when the work starts.
+  /// Queues `work`, and returns the time at which it starts.
   Clock::time_point begin(Seconds work);
   bool busy() const {
     return kind_ == ComputeKind::cpu ? rounds_left_ > 0 : Clock::now() < free_at_;
   }
   Clock::time_point free_at() const { return free_at_; }
 
-  /// Gives it the time that communication, which has just found `found`, does not need: a slice of
-  /// work, or sleep if no message is in flight.
+  /// Call after each poll of the communication, with its result. If that made no progress, this
+  /// does a slice of CPU work, or sleeps if no message is in flight.
   Poll use_lull(Poll found, bool messages_in_flight);
 
-  /// How compute is done and communication progresses meanwhile, as keys and for people.
+  /// These describe how compute is simulated, as record keys and as text.
   void describe(WorkloadLabels& labels) const;
   std::string text() const;
 

@@ -14,7 +14,7 @@ class World;
 /// The algorithms to compare, and how to plan them.
 struct ExchangeChoice {
   std::vector<std::string> algorithms;
-  bool skip_unsupported = false;  ///< Under `all`; a named algorithm that cannot apply is an error.
+  bool skip_unsupported = false;  ///< Set by `all`. Otherwise an unsupported algorithm is an error.
   PlanOptions plan;
 };
 

@@ -11,10 +11,11 @@ struct Workspace {
   std::byte* data;
   std::byte* input;
   std::size_t count;
-  std::uint64_t turn = 0;  ///< Varies the values, so that an earlier exchange's result is wrong.
+  std::uint64_t turn = 0;  ///< Varies the values, so that a stale result fails the check.
 };
 
-/// A trial that rewrites the buffer, times one exchange, and checks it. It refers to its arguments.
+/// Returns a trial that refills the buffer, times one exchange and checks the result. The arguments
+/// must outlive it.
 Trial exchange_trial(Job& job, const World& world, const PlannedExchange& planned,
                      const CheckValues& values, Workspace& workspace, bool check);
 

@@ -10,13 +10,13 @@
 namespace gradex {
 namespace {
 
-/// How far apart the timeouts of ranks that wait on the same stall may fall.
+/// Ranks that wait on the same stall time out at most this far apart.
 constexpr Seconds roll_call_time{2};
 
 constexpr std::string_view remedy = "If the run is only slow, raise --timeout";
 
 Seconds watchdog_limit(Seconds timeout) {
-  // A rank that can name the culprit gets the first word.
+  // The watchdog fires later, so that a rank that can name the stalled peer reports first.
   return timeout.count() > 0 ? timeout + 1.5 * roll_call_time : timeout;
 }
 
@@ -111,7 +111,7 @@ void Job::abandon(const Timeout& timeout) {
 }
 
 void Job::give_up_on_library() {
-  // Rank 0 speaks, unless it is frozen; its exit makes the launcher end the others.
+  // Rank 0 reports first, unless it is frozen. Its exit makes the launcher end the others.
   const int rank = launch_rank_;
   std::this_thread::sleep_for(std::min(rank, 2) * 2 * roll_call_time);
   const std::string message = fmt::format(

@@ -14,20 +14,20 @@
 
 namespace gradex {
 
-/// A signal has reached some rank. Thrown on all.
+/// Thrown on all ranks when any rank has received a signal.
 class Interrupted : public AgreedError {
  public:
   explicit Interrupted(int signal) : AgreedError{"interrupted by " + signal_name(signal)} {}
 };
 
-/// What the two-level algorithms take as a group. By itself, a leaf switch where each node has one
-/// rank.
+/// What the two-level algorithms treat as a group. `automatic` uses leaf switches if each node has
+/// one rank, and nodes otherwise.
 enum class Grouping { automatic, node, leaf_switch };
 inline constexpr EnumNames<Grouping, 3> grouping_names{"grouping", {"auto", "node", "switch"}};
 
 struct JobOptions {
   std::string command_line;
-  NamedValues<std::string> flags;  ///< Those that shape the measurement, by name.
+  NamedValues<std::string> flags;  ///< The flags that affect the measurement.
   CriteriaFiles criteria;
   OutputOptions output;
   CommunicatorOptions communicator;
@@ -40,7 +40,7 @@ struct JobOptions {
   Warn log_warning;
 };
 
-/// What every measuring command has around it: ranks, the output, and a watchdog.
+/// The state that every measuring command needs: the ranks, the output and a watchdog.
 class Job {
  public:
   explicit Job(JobOptions options);
@@ -63,28 +63,27 @@ class Job {
   void reorder(int new_rank) { world_ = world_->split(0, new_rank); }
   bool writes_output() const { return launch_rank_ == 0; }
 
-  /// Collective. Call it once the request is known to be good, so that a bad one touches no file.
+  /// Collective. Call it after validating the request, so that a bad request touches no file.
   void open_output(CsvLayout csv, const RowUnits& units);
 
-  /// Collective. Runs `write` where the output is; if that fails, as on a full disk, all ranks
-  /// throw.
+  /// Collective. Runs `write` on the rank that has the output. If it fails, all ranks throw.
   void publish(const std::function<void(Output&)>& write);
 
-  /// Collective. Publishes the rows that `measure` returns, unless the file being resumed has that
-  /// unit already. `text` shows either to people.
+  /// Collective. Writes the rows that `measure` returns, unless the resumed file already has that
+  /// unit of work. In both cases `text` formats the rows for the terminal.
   void measure_unit(const std::string& unit, const std::function<std::vector<Record>()>& measure,
                     const std::function<std::string(std::span<const Record>)>& text);
   /// Collective. Reads the thresholds and the baseline, before anything is measured.
   void load_criteria(const std::string& command);
-  /// Collective. Judges the rows and ends the output. Throws AgreedError naming each miss.
+  /// Collective. Checks the criteria and ends the output. Throws AgreedError naming each miss.
   void finish();
   /// Collective. Throws Interrupted if any rank has had a signal.
   void stop_if_signalled() const;
 
-  /// Records an early end where the output is open. Any thread may call it.
+  /// Records an early end, on the rank that has the output. Any thread may call it.
   void end(Ending ending, std::string_view reason);
 
-  /// For a wait that timed out: says which ranks are silent, once, and ends the job.
+  /// Handles a timeout. One rank reports the unresponsive ranks, and the job is aborted.
   [[noreturn]] void abandon(const Timeout& timeout);
 
  private:
@@ -96,7 +95,7 @@ class Job {
   Progress progress_;
   std::unique_ptr<Output> output_;
   std::optional<Criteria> criteria_;
-  std::vector<Record> rows_;  ///< Kept only to be judged.
+  std::vector<Record> rows_;  ///< Kept only if there are criteria to check.
   std::atomic<bool> output_is_open_ = false;
   Watchdog watchdog_;
 };

@@ -23,7 +23,7 @@ std::vector<Site> gather_sites(const World& world, const Topology& topology, con
   return sites;
 }
 
-/// The processes by switch, by host, and by the first core that each may use.
+/// Sorts the processes by switch, then by host, then by their first allowed core.
 std::vector<int> in_order_of_locality(std::span<const Site> sites) {
   const Locality locality = locality_of(sites);
   const auto key = [&](int process) {
@@ -36,7 +36,7 @@ std::vector<int> in_order_of_locality(std::span<const Site> sites) {
   return order;
 }
 
-/// The ranks in each domain around rank 0, which stands for all.
+/// Counts the ranks in each locality domain of rank 0, which is taken as typical.
 std::vector<int> domain_sizes(const World& world, const Topology& topology,
                               std::span<const Site> sites) {
   const std::vector<CpuList> allowed = world.gather_cpus();
@@ -76,7 +76,7 @@ Arrangement arrange_job(Job& job, const Topology& topology, const Fabric& fabric
   return arrangement;
 }
 
-/// Without a fabric: the ranks under each of Slurm's leaf switches become neighbours.
+/// Renumbers the ranks so that those under one Slurm leaf switch are consecutive.
 void follow_switches(Job& job) {
   const World& world = job.world();
   const Groups switches = Groups::by_name(world.gather(slurm_leaf_switch()));

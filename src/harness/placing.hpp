@@ -17,10 +17,10 @@ struct FabricOptions {
   Routing routing = Routing::single;
 };
 
-/// Where a job's ranks have ended up, on the machine and on the fabric if there is one.
+/// The location of a job's ranks on the machine, and on the fabric if there is one.
 struct Placing {
   Topology topology;
-  Locality locality;  ///< From the bindings as they were read back.
+  Locality locality;  ///< Derived from the actual CPU affinity after binding.
   TopologyHints hints;
 
   std::optional<FabricOptions> options;
@@ -28,9 +28,9 @@ struct Placing {
   std::optional<Arrangement> arrangement;
   std::optional<Emulation> emulation;
 
-  /// Empty without a fabric.
+  /// Returns empty labels without a fabric.
   FabricLabels labels() const;
-  /// Adds those and each rank's endpoint to the `run` record.
+  /// Adds the labels and each rank's endpoint to the `run` record.
   void describe(RunRecord& run) const;
   std::string text() const;
 };

@@ -7,8 +7,8 @@
 
 namespace gradex {
 
-// The cursor is left at the start of the line. A launcher forwards the two streams apart, and a
-// table row that overtakes the erasing then simply overwrites the text.
+// The cursor stays at the start of the line. Launchers forward stdout and stderr separately, so a
+// table row may arrive before the line is erased, and then overwrites it.
 
 void Progress::show(std::string_view text) {
   if (!enabled_) return;

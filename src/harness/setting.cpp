@@ -14,7 +14,7 @@
 namespace gradex {
 namespace {
 
-/// The settings that choose the library's algorithms and transports. Others may hold job keys.
+/// The variables that select MPI algorithms and transports. Others may hold secrets.
 NamedValues<std::string> library_settings() {
   NamedValues<std::string> settings;
   for (const char* prefix :

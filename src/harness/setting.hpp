@@ -9,8 +9,8 @@ namespace gradex {
 inline constexpr EnumNames<Waiting, 4> waiting_names{"way to wait",
                                                      {"auto", "spin", "yield", "sleep"}};
 
-/// Collective. Writes the `run` record of a measuring command, and the same for people: where and
-/// on what its ranks run, whatever limits the worth of the figures, and the command's own method.
+/// Collective. Writes the `run` record of a measuring command and the text above its table: the
+/// hardware and software, caveats about the figures, and the command's method.
 void publish_setting(Job& job, const Placing& placing, const RunMethod& method,
                      std::string_view method_text);
 

@@ -65,7 +65,7 @@ class Sweep {
                   [&] { require_shared_memory(world_, buffers, what); });
     }
     with_remedy("lower -e", [&] { require_memory(world_, buffers, what); });
-    // The library allocates about a buffer of its own in each call, and is killed if it cannot.
+    // The MPI library allocates about one more buffer per call, and the job dies if that fails.
     const auto of_library = [](const std::string& name) {
       return find_algorithm(name).is_library();
     };
@@ -101,7 +101,7 @@ class Sweep {
     try {
       return plan_exchange(world_, order);
     } catch (const Unsupported& reason) {
-      // The library's algorithms stand down at small sizes, which must not end a sweep.
+      // A forced Open MPI algorithm may not apply at small sizes, which must not end the sweep.
       const bool stands_down = find_algorithm(algorithm).is_forced() && bytes < sizes_.back();
       if (options_.skip_unsupported || stands_down) throw;
       fail("{} cannot run this {}: {}", algorithm, collective_names[options_.collective],
@@ -179,7 +179,7 @@ class Sweep {
   SweepTable table_;
   std::shared_ptr<std::byte> data_;
   std::shared_ptr<std::byte> input_;
-  std::map<std::vector<int>, CheckValues> values_;  ///< By the servers left out of the sum.
+  std::map<std::vector<int>, CheckValues> values_;  ///< Keyed by the dedicated servers.
 };
 
 }  // namespace

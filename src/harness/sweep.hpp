@@ -16,7 +16,7 @@ struct SweepOptions : ExchangeChoice, SizeSweep {
   std::optional<FabricOptions> fabric;
 };
 
-/// Collective. Times each algorithm at each size, publishing a size as soon as it is done.
+/// Collective. Times each algorithm at each size, and writes the rows size by size.
 /// Throws AgreedError after a wrong result.
 void run_sweep(Job& job, const SweepOptions& options);
 

@@ -1,3 +1,9 @@
+// The timing loop. Each trial is warmed up, which also estimates the cost of an iteration, and gets
+// as many iterations as fit in its time budget. The iterations are divided into rounds, and each
+// round runs one batch of every trial in a shuffled order, so that drift affects all trials
+// equally. Every rank times each iteration itself. After a batch, one reduction finds the slowest
+// rank's time for each iteration, which is the sample, and the fastest, which gives the skew.
+
 #include "harness/timing.hpp"
 
 #include <fmt/format.h>
@@ -15,7 +21,7 @@ constexpr int most_fitted_iterations = 1000;
 constexpr int most_rounds = 10;
 constexpr int most_warmups = 20;
 
-/// Signals and wrong results are heard of between batches, so long runs are cut into more rounds.
+/// Signals and wrong results are noticed only between batches, so a batch must be short.
 constexpr Seconds longest_batch{0.1};
 
 class Timer {
@@ -23,10 +29,10 @@ class Timer {
   Timer(Job& job, const TimingOptions& options, std::string_view label)
       : job_{job}, world_{job.world()}, options_{options}, label_{label} {}
 
-  /// Returns the wall time of an iteration, with its rewriting and checking, as rank 0 saw it.
+  /// Returns rank 0's wall time for one iteration, including the refill and the check.
   Seconds warm_up(Trial& trial) {
     report("warming up");
-    // The first exchange also makes connections and maps pages.
+    // The first iteration also opens connections and maps pages.
     Seconds cost = batch(trial, 1, false);
     int left = options_.warmups.value_or(0) - 1;
     if (!options_.warmups) left = std::min(most_warmups, fitting(options_.budget / 4, cost));
@@ -38,9 +44,9 @@ class Timer {
     return cost;
   }
 
-  /// Returns the same on every rank: the wall time of one iteration.
+  /// Runs `count` iterations, and returns rank 0's wall time per iteration on every rank.
   Seconds batch(Trial& trial, int count, bool keep) {
-    // Times, their negatives for the fastest rank, then two flags and rank 0's cost.
+    // One MPI_MAX reduces the times, the negated times (for the minimum), two flags and the cost.
     std::vector<double> shared(2 * count + 3);
     std::optional<std::string> wrong;
     const CpuTicks ticks_before = ticks();

@@ -12,29 +12,28 @@ namespace gradex {
 struct TimingOptions {
   std::optional<int> iterations;  ///< By default, as many as fit in `budget`.
   std::optional<int> warmups;
-  Seconds budget{0.03};  ///< For one trial.
+  Seconds budget{0.03};  ///< The time to spend on each trial.
   bool check = true;
   std::uint64_t seed = 1;
 };
 
-/// Something that is timed again and again, and its samples in microseconds.
+/// An operation that is timed repeatedly, and its samples in microseconds.
 struct Trial {
   /// Collective. Returns this rank's time, and describes the first wrong element that it finds.
   std::function<Seconds(std::optional<std::string>& wrong)> iterate;
   std::vector<double> slowest;
-  std::vector<double> skew;  ///< The slowest rank's time less the fastest's.
-  CpuTicks ticks;  ///< Of the whole machine while it was timed; kept only under emulation.
+  std::vector<double> skew;  ///< The slowest rank's time minus the fastest's.
+  CpuTicks ticks;  ///< The machine's CPU usage during the samples, under emulation only.
   std::string wrong;
 };
 
-/// Collective. Warms the trials up, then times them in shuffled rounds so that drift hits all
-/// alike. Stops at a wrong result; throws Interrupted after a signal. `label` is for the progress
-/// line, and varies the shuffle.
+/// Collective. Warms up and times the trials, as timing.cpp explains. A trial stops at a wrong
+/// result. Throws Interrupted after a signal. `label` is shown as progress and seeds the shuffle.
 void time_trials(Job& job, const TimingOptions& options, std::span<Trial> trials,
                  std::string_view label);
 
-/// Collective. This rank's time for `action`. The second barrier keeps a rank that is done from
-/// taking CPU and memory bandwidth from those that are not.
+/// Collective. Returns this rank's time for `action`. The second barrier keeps a rank that has
+/// finished from taking CPU time and memory bandwidth from the others.
 template <class Action>
 Seconds time_between_barriers(const World& world, const Action& action) {
   world.barrier();

@@ -10,7 +10,7 @@ Tracing::Tracing(Job& job, const std::optional<std::string>& path,
                  const std::function<void()>& open_output)
     : world_{job.world()} {
   const bool writes = path && job.writes_output();
-  // A resumed run draws everything again.
+  // A resumed run rewrites the whole timeline.
   const OutputOptions& output = job.options().output;
   std::error_code missing;
   const bool overwrite =

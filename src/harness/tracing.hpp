@@ -5,15 +5,14 @@
 
 namespace gradex {
 
-/// A job's --timeline, if it has one. Every call is collective.
+/// Writes the --timeline file, if one is requested. Every call is collective.
 class Tracing {
  public:
-  /// Calls `open_output` once the timeline's file is known to be free, so a refusal touches
-  /// neither.
+  /// Calls `open_output` after checking the timeline's path, so a refusal touches neither file.
   Tracing(Job& job, const std::optional<std::string>& path,
           const std::function<void()>& open_output);
 
-  /// Each rank gives its own spans. Of many ranks, only some are drawn.
+  /// Each rank passes its own spans. In a large job, only a sample of the ranks is written.
   void add(const std::string& title, std::span<const Span> spans);
 
  private:

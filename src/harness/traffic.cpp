@@ -12,12 +12,11 @@
 namespace gradex {
 namespace {
 
-/// Enough ticks to tell a share by, and the share past which links may have waited for a CPU.
+/// CPU utilization needs this many ticks, and above `saturated` the CPUs may limit the links.
 constexpr double fewest_ticks = 20;
 constexpr double saturated = 0.9;
 constexpr double tolerance = 0.1;
-/// An idle link lets a few milliseconds' worth through at once, which must be a small part of a
-/// time.
+/// An idle link allows a burst of a few milliseconds, which must be a small part of the time.
 constexpr double shortest_faithful_us = 40'000;
 
 /// For each of `groups`, the bytes that it sent to the others.
@@ -37,7 +36,7 @@ double most(const std::vector<double>& values) {
   return *std::max_element(values.begin(), values.end());
 }
 
-/// On emulated links, which carry frames and not only payload.
+/// Adds the framing overhead of emulated links to a payload time.
 double microseconds(Seconds time) { return std::round(time.count() / payload_share * 1e6); }
 
 void add_arithmetic(Result& result, const Placing& placing, const PlannedExchange& planned) {
@@ -96,7 +95,7 @@ void add_traffic(Result& result, const World& world, const Placing& placing,
   result.node_bytes = std::llround(most(bytes_leaving(world, world.nodes(), sent)));
   result.level_bytes.emplace();
   for (const auto& [level, domains] : placing.locality) {
-    // Emulated hosts all sit on the same cores.
+    // Emulated hosts all share the same cores.
     if (placing.emulation && level != Level::host) continue;
     const std::vector<double> leaving = bytes_leaving(world, domains, sent);
     result.level_bytes->emplace_back(

@@ -6,17 +6,17 @@
 
 namespace gradex {
 
-/// Collective. Adds where a trial's bytes went, as its executor counted them: out of groups and
-/// nodes, across each level of the machine, and over the fabric's busiest link. The MPI library's
-/// own collectives get none of it, since their messages are not seen.
+/// Collective. Adds the bytes that left groups and nodes, crossed each level of the machine, and
+/// crossed the fabric's busiest link, as counted by the executor. It adds nothing for the MPI
+/// library's collectives, whose messages are not visible.
 void add_traffic(Result& result, const World& world, const Placing& placing,
                  const PlannedExchange& planned, CpuTicks ticks);
 
-/// Collective. The fabric's part of that, from the bytes that this rank sent to each other one.
+/// Collective. Adds only the busiest link, given the bytes that this rank sent to each peer.
 void add_busiest_link(LinkTraffic& link, const World& world, const Placing& placing,
                       std::span<const double> sent);
 
-/// Says so where something other than the links has set an emulated time.
+/// Adds a note if something other than the link rate may have determined an emulated time.
 void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks);
 
 }  // namespace gradex

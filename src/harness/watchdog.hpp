@@ -8,17 +8,17 @@
 
 namespace gradex {
 
-/// A sleeping thread that acts when the main one cannot: inside a blocking MPI call, or in the
-/// second that a launcher leaves between SIGTERM and SIGKILL. It catches SIGTERM, SIGINT and
-/// SIGUSR1 for as long as it lives. There is one in a process.
+/// A thread that acts when the main thread cannot: during a blocking MPI call, or in the second
+/// that a launcher leaves between SIGTERM and SIGKILL. It handles SIGTERM, SIGINT and SIGUSR1 while
+/// it exists. A process may have only one.
 class Watchdog {
  public:
   struct Actions {
-    std::function<void(int signal)> signal_unanswered;  ///< The run has not ended soon after one.
+    std::function<void(int signal)> signal_unanswered;  ///< The run ignored a signal.
     std::function<void()> call_overdue;
   };
 
-  /// A guarded call is overdue after `limit`; never, if that is zero.
+  /// A guarded call is overdue after `limit`. A limit of zero disables that.
   Watchdog(Seconds limit, Actions actions);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
@@ -27,7 +27,7 @@ class Watchdog {
   /// The signal that has asked this process to stop, or 0.
   static int signal_received();
 
-  /// Marks a stretch that waits without a timeout of its own.
+  /// Marks a scope that blocks without a timeout of its own.
   class Guard {
    public:
     explicit Guard(Watchdog& watchdog) : calls_{watchdog.calls_} { ++calls_; }
@@ -44,12 +44,12 @@ class Watchdog {
 
   Seconds limit_;
   Actions actions_;
-  std::atomic<unsigned> calls_ = 0;  ///< Odd while one is guarded.
+  std::atomic<unsigned> calls_ = 0;  ///< Odd while a Guard exists.
   std::atomic<bool> closing_ = false;
   std::thread thread_;
 };
 
-/// "SIGTERM".
+/// Returns a name such as "SIGTERM".
 std::string signal_name(int signal);
 
 }  // namespace gradex

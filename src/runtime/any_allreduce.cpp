@@ -12,12 +12,12 @@ namespace {
 
 constexpr std::size_t most_kept_plans = 96;
 constexpr std::size_t most_watched_sizes = 4096;
-/// Planning takes about as long as summing so much.
+/// Planning takes about as long as an allreduce of this many bytes.
 constexpr std::size_t work_of_a_plan = 512 * KiB;
 constexpr std::size_t most_kept_scratch = 128 * MiB;
-/// A plan is slow to lose its place, or many sizes in turn would be planned again and again.
+/// Plans are evicted late, since a cycle of many sizes would otherwise be replanned repeatedly.
 constexpr std::uint64_t calls_until_stale = 1 << 16;
-/// Up to here, a vector is padded to a power of two so that sizes share plans.
+/// Vectors up to this size are padded to a power of two, so that sizes share plans.
 constexpr std::size_t most_padded_bytes = 2 * KiB;
 
 }  // namespace
@@ -43,7 +43,7 @@ AnyAllreduce::AnyAllreduce(World& world, bool eager)
     if (relay_pays(world, longest.groups, longest.type, longest.count))
       relay_ = plan_relay(world, longest);
   } catch (const Unsupported&) {
-    // Staging does without the relay, and messages without /dev/shm.
+    // Without the relay, the staged kernel is used. Without /dev/shm, messages are used.
   }
 }
 
@@ -88,7 +88,7 @@ Exchange* AnyAllreduce::plan_for(DataType type, std::size_t count) {
       PlannedExchange planned = plan_exchange(world_, {Collective::allreduce, type, count});
       kept->second.scratch_bytes = static_cast<std::size_t>(
           world_.max_over_ranks(static_cast<double>(planned.info.scratch_bytes)));
-      // The library's allreduce would come back to our caller.
+      // Calling the library's allreduce from here would re-enter the interposer.
       if (!planned.algorithm->is_library()) kept->second.planned = std::move(planned);
     } catch (const Unsupported&) {
       kept->second.planned = {};

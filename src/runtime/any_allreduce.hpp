@@ -11,23 +11,23 @@
 
 namespace gradex {
 
-/// In bytes, with a sum's start counted as some.
+/// The cost of an allreduce in bytes, with its latency counted as 8 KiB.
 constexpr std::size_t work_of_a_sum(std::size_t bytes) { return bytes + 8 * KiB; }
 
-/// Allreduces whose sizes are known only as they come, in bounded memory. Every decision follows
-/// from the calls so far, so all ranks take the same.
+/// Runs allreduces of sizes that are not known in advance, from a bounded cache of plans. Every
+/// decision depends only on the earlier calls, so all ranks decide alike.
 class AnyAllreduce {
  public:
-  /// Collective. Across nodes a size is planned once it has come often enough to pay for that, or
-  /// at once if `eager`.
+  /// Collective. Across nodes, a size is planned once it has been used often enough to amortize the
+  /// planning, or on first use if `eager`.
   AnyAllreduce(World& world, bool eager);
 
-  /// Collective. `input` is null in place. False where the MPI library should do this one.
+  /// Collective. `input` is null for an in-place call. Returns false to leave the call to MPI.
   bool run(const std::byte* input, std::byte* output, DataType type, std::size_t count);
 
  private:
   struct Kept {
-    PlannedExchange planned;  ///< Without an exchange if none could be made.
+    PlannedExchange planned;  ///< Its exchange is null if planning failed.
     std::size_t scratch_bytes = 0;
     std::uint64_t last_call = 0;
   };
@@ -38,7 +38,7 @@ class AnyAllreduce {
 
   World& world_;
   bool eager_;
-  /// On one node: for vectors beside a flag, short ones, and all others.
+  /// The single-node kernels for vectors that fit beside a flag, small vectors, and the rest.
   std::array<std::unique_ptr<NodeExchange>, 3> on_node_;
   std::unique_ptr<NodeExchange> relay_;
   std::size_t small_bytes_;

@@ -18,10 +18,10 @@ void bind_ranks(const World& world, const Topology& topology, std::span<const in
       before_me += rank < world.rank() ? 1 : 0;
     } else if (std::find_first_of(mine.begin(), mine.end(), theirs.begin(), theirs.end()) !=
                mine.end()) {
-      return;  // Partly shared CPUs are somebody's plan.
+      return;  // Partly overlapping masks are taken as deliberate.
     }
   }
-  // A refusal is no failure: the run record gives the binding as it is read back.
+  // A failure to bind is ignored, since the run record reports the actual affinity.
   if (sharers.size() > 1) topology.bind({seat(topology, mine, sharers)[before_me]});
 }
 

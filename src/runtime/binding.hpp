@@ -5,9 +5,9 @@
 
 namespace gradex {
 
-/// Collective. Ranks that were left to roam the same CPUs each take one of them, since a rank that
-/// migrates loses its cache. A rank with CPUs of its own keeps them. `party` has a label for each
-/// rank, to keep ranks together as seat() does.
+/// Collective. Pins ranks that have the same CPU mask to one CPU each, since a rank that migrates
+/// loses its cache. A rank with a mask of its own keeps it. `party` has a label for each rank, and
+/// ranks with the same label get neighbouring CPUs.
 void bind_ranks(const World& world, const Topology& topology, std::span<const int> party = {});
 
 }  // namespace gradex

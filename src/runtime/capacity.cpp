@@ -25,7 +25,7 @@ std::size_t total_in_group(const World& world, const Groups& groups, std::size_t
 void require_memory(const World& world, std::size_t bytes, std::string_view what) {
   const std::size_t total = total_in_group(world, world.machines(), bytes);
   world.together([&] {
-    // Too little to matter, and not worth reading /proc for on every plan.
+    // Small requests are not checked, to avoid reading /proc for every plan.
     if (total < 16 * MiB) return;
     if (const std::size_t room = available_memory(); total > room) {
       const auto ranks = std::ssize(world.machines().fellows(world.rank()));

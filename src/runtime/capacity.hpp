@@ -7,11 +7,11 @@
 
 namespace gradex {
 
-/// Collective. Throws Unsupported on every rank unless each can have its `bytes` beside the other
-/// ranks of its machine. `what` is a plural noun for the message.
+/// Collective. Throws Unsupported on every rank unless each machine has enough memory for the
+/// `bytes` of all its ranks. `what` is a plural noun for the message.
 void require_memory(const World& world, std::size_t bytes, std::string_view what);
 
-/// The same for /dev/shm.
+/// Collective. Checks /dev/shm as well as memory.
 void require_shared_memory(const World& world, std::size_t bytes, std::string_view what);
 
 }  // namespace gradex

@@ -1,4 +1,4 @@
-// The public API: checks of its arguments, in front of context.hpp.
+// The public API checks its arguments here, and context.hpp does the rest.
 #include "core/ranges.hpp"
 #include "core/units.hpp"
 #include "gradex/gradex.hpp"

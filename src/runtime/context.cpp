@@ -27,7 +27,7 @@ Registry& registry() {
 /// Whether this thread has thrown a Timeout since it last started a plan.
 thread_local bool thread_timed_out = false;
 
-/// MPI_Comm_dup blocks, so the ranks meet first in a wait that runs `other_work`.
+/// MPI_Comm_dup blocks, so the ranks first pass a nonblocking barrier that runs `other_work`.
 std::shared_ptr<MpiHandle> meet_and_duplicate(MPI_Comm communicator, Seconds timeout,
                                               std::function<Poll()> other_work) {
   int rank = 0;
@@ -98,7 +98,7 @@ void Context::progress_others(const Context* except) {
     try {
       other->progress();
     } catch (const Error& error) {
-      // The communicator's own user learns of it at the next call.
+      // The user of that communicator gets the error at the next call.
       other->abandon(error);
     }
   }
@@ -167,7 +167,7 @@ void PlanState::require_idle() const {
 void PlanState::run(Buffers buffers) {
   context_->use([&](const World& world) {
     require_idle();
-    // MPI's blocking collective neither moves other plans nor times out, so the ranks meet first.
+    // A blocking MPI collective neither polls other plans nor times out, so a barrier comes first.
     if (by_library_) world.barrier();
     data_ = buffers.data;
     unfinished_ = true;
@@ -198,7 +198,7 @@ bool PlanState::test() {
   const std::scoped_lock lock{context_->mutex_};
   if (!unfinished_ && !context_->failure_.empty()) return true;
   return context_->use([this](const World& /*world*/) {
-    // A poll is one small step, and the caller should not need a call for each.
+    // One poll does little work, so each test() makes several.
     constexpr int most_steps = 16;
     Poll found = Poll::moved;
     for (int step = 0; step < most_steps && found == Poll::moved; ++step) found = progress();

@@ -34,8 +34,8 @@ struct Context : std::enable_shared_from_this<Context> {
 
   const World& world() const { return world_; }
 
-  /// Returns `action(world)`, under the lock. A failure that the ranks have not agreed on ends the
-  /// communicator, since they are then out of step.
+  /// Returns `action(world)`, under the lock. An error that only some ranks throw makes the
+  /// communicator unusable, since the ranks are then out of sync.
   template <class Action>
   auto use(const Action& action) {
     const std::scoped_lock lock{mutex_};
@@ -58,15 +58,15 @@ struct Context : std::enable_shared_from_this<Context> {
   void require_usable() const;
   /// Polls each started plan once.
   Poll progress();
-  /// Does that for all communicators of the process but `except`.
+  /// Calls progress() on all communicators of the process but `except`.
   static void progress_others(const Context* except);
   void abandon(const std::exception& cause);
 
   std::recursive_mutex mutex_;
   std::vector<PlanState*> plans_;
   int started_ = 0;
-  std::string failure_;  ///< Why the communicator is of no further use, if it is not.
-  World world_;          ///< Last, since its constructor waits, and so polls the plans.
+  std::string failure_;  ///< The error that made the communicator unusable, if any.
+  World world_;          ///< This is last, since its constructor waits and so polls the plans.
 };
 
 struct PlanState {
@@ -90,7 +90,7 @@ struct PlanState {
   friend Context;
 
   void require_idle() const;
-  /// Polls all plans of the communicator, and is done once this one is.
+  /// Polls all plans of the communicator, and returns done once this plan has finished.
   Poll progress();
   void deliver() const;
 

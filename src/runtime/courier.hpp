@@ -7,8 +7,8 @@
 
 namespace gradex {
 
-/// One nonblocking message at a time, for traffic that is no schedule. Both ends must give the same
-/// length and `send_bytes`, past which a message goes as several sends posted together.
+/// One nonblocking send or receive at a time, for traffic outside schedules. A message longer than
+/// `send_bytes` is posted as several MPI calls, so both ends must give the same two sizes.
 class Courier {
  public:
   Courier(const Channel& channel, int tag, std::size_t send_bytes);
@@ -19,7 +19,7 @@ class Courier {
   void send(int peer, std::span<const std::byte> bytes);
   void receive(int peer, std::span<std::byte> bytes);
 
-  /// Done also when nothing was posted.
+  /// Also returns done if nothing was posted.
   Poll poll();
   void finish(const Waiter& waiter);
   bool busy() const;

@@ -13,7 +13,7 @@ struct Buffers {
   const std::byte* input = nullptr;  ///< For an all-to-all, or a NodeExchange out of place.
 };
 
-/// One rank's part in a planned collective. It can run again and again, and never allocates.
+/// One rank's part in a planned collective. It can run repeatedly, and never allocates.
 class Exchange {
  public:
   Exchange() = default;
@@ -26,7 +26,7 @@ class Exchange {
   /// Does a bounded amount of work, and never waits.
   virtual Poll poll() = 0;
 
-  /// A rank that is holding this one up, or -1.
+  /// Returns a rank that this one is waiting for, or -1.
   virtual int awaited_rank() const = 0;
 
   virtual void run(Buffers buffers, const Waiter& waiter) {
@@ -34,10 +34,10 @@ class Exchange {
     waiter.until_done([this] { return poll(); }, [this] { return awaited_rank(); });
   }
 
-  /// Gives up an unfinished run for good, and cuts the other ranks off from the caller's buffer.
+  /// Cancels an unfinished run permanently, and ends other ranks' access to the caller's buffer.
   virtual void abandon() {}
 
-  /// Adds the bytes that the last run moved from this rank to each other one. False if unknown.
+  /// Adds the bytes that the last run sent from this rank to each peer. Returns false if unknown.
   virtual bool count_traffic(std::span<double> bytes_to_rank) const = 0;
 
   virtual std::size_t scratch_bytes() const = 0;

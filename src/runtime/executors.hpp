@@ -16,7 +16,7 @@ struct PlannedExchange {
   /// A reduce-scatter's result is at the front of the buffer, and not in this rank's share.
   bool result_at_front = false;
   std::optional<Problem> problem;
-  const Algorithm* algorithm = nullptr;  ///< With `auto`, its choice.
+  const Algorithm* algorithm = nullptr;  ///< With `auto`, the algorithm that was chosen.
 };
 
 struct Executor {

@@ -12,11 +12,11 @@ namespace {
 
 enum ForcedId { ring_id = 4, segmented_ring_id, rabenseifner_id };
 
-/// One of the library's settings, through MPI's tool interface.
+/// A control variable of the MPI tool interface (MPI_T).
 class ControlVariable {
  public:
   explicit ControlVariable(const char* name) {
-    // Starting the interface takes long, so it stays on.
+    // Initializing MPI_T is slow, so it is never finalized.
     static const bool started = [] {
       int provided = 0;
       return MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) == MPI_SUCCESS;
@@ -32,14 +32,14 @@ class ControlVariable {
   ControlVariable& operator=(const ControlVariable&) = delete;
   ~ControlVariable() { MPI_T_cvar_handle_free(&handle_); }
 
-  /// Whether a number is not zero, or a text not empty.
+  /// Whether the value is a non-zero number or a non-empty string.
   bool is_set() const {
     std::vector<int> value(length_ + 1);
     check_mpi(MPI_T_cvar_read(handle_, value.data()));
     return value.front() != 0;
   }
 
-  /// Returns the value before.
+  /// Sets the value, and returns the previous one.
   int exchange(int value) const {
     int before = 0;
     check_mpi(MPI_T_cvar_read(handle_, &before));
@@ -81,7 +81,7 @@ std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std
     before[1] = segment.emplace("coll_tuned_allreduce_algorithm_segmentsize")
                     .exchange(forced_segment_bytes);
   });
-  // A communicator keeps the settings that it was made under.
+  // A communicator keeps the settings that were in effect when it was created.
   MPI_Info hints = MPI_INFO_NULL;
   MPI_Info_create(&hints);
   MPI_Info_set(hints, "ompi_comm_coll_preference", "tuned");

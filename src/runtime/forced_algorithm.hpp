@@ -6,10 +6,10 @@
 
 namespace gradex {
 
-/// What `mpi:segmented-ring` runs with: the size that Open MPI's own decision has used.
+/// The segment size of `mpi:segmented-ring`, taken from Open MPI's own decision function.
 inline constexpr std::size_t forced_segment_bytes = 1 << 20;
 
-/// Before MPI_Init. Open MPI otherwise ignores a forced algorithm; its own decisions stay the same.
+/// Call before MPI_Init, or Open MPI ignores a forced algorithm. Default choices do not change.
 void allow_forced_algorithms();
 
 /// Collective. A communicator whose MPI_Allreduce uses Open MPI's algorithm number `id`. Throws

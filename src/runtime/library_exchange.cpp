@@ -72,7 +72,7 @@ class LibraryExchange final : public Exchange {
   std::size_t scratch_bytes() const override { return 0; }
 
  private:
-  /// Hands `invoke` both forms of the collective, and the arguments that they share.
+  /// Passes `invoke` the blocking and nonblocking MPI functions, and their common arguments.
   template <class Invoke>
   int call(Buffers buffers, const Invoke& invoke) const {
     const MPI_Comm world = handle_->get();

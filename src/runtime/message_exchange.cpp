@@ -1,3 +1,9 @@
+// The message executor runs any schedule with MPI_Isend and MPI_Irecv. The buffer is split into
+// segments, which are pipelined through the rounds of each lane; lanes run concurrently. For each
+// round, a segment posts its receives and then its sends, waits for all of them, and then does the
+// round's copies and sums. Data to be summed arrives in scratch space, which is allocated when the
+// plan is made. Every lane and segment in flight has its own tag.
+
 #include "runtime/message_exchange.hpp"
 
 #include <cstring>
@@ -12,10 +18,10 @@
 namespace gradex {
 namespace {
 
-/// Carries one segment through a lane, then the segment `in_flight` later, and so on.
+/// Takes one segment through a lane's rounds, then the segment `in_flight` later, and so on.
 struct Runner {
   std::size_t lane;
-  std::size_t ahead;  ///< The runner with the segment before this one's.
+  std::size_t ahead;  ///< The runner of the preceding segment.
   std::size_t first_segment;
   std::byte* scratch;
   std::size_t first_request;
@@ -129,15 +135,15 @@ class MessageExchange final : public Exchange {
     return true;
   }
 
-  /// A segment starts a step only once the one before it has finished that step.
+  /// A segment starts a round only after the preceding segment has finished that round.
   bool way_is_clear(const Runner& runner) const {
     const Runner& ahead = runners_[runner.ahead];
     if (runner.segment == 0 || ahead.segment >= runner.segment) return true;
     return ahead.segment + 1 == runner.segment && ahead.cursor != runner.cursor;
   }
 
-  /// Calls `visit(offset, bytes, staged)` for each run of a transfer: its place in the buffer, and
-  /// its distance from the start of the transfer's scratch.
+  /// Calls `visit(offset, bytes, staged)` for each contiguous run of a transfer. `offset` is its
+  /// position in the buffer, and `staged` its position in the transfer's scratch space.
   template <class Visit>
   void for_each_run(const Runner& runner, BlockRange blocks, Visit&& visit) const {
     std::size_t staged = 0;

@@ -1,4 +1,4 @@
-// For the runtime's own sources: the one header besides the public one that includes MPI.
+// This header is private to the runtime, since it includes mpi.h.
 #pragma once
 
 #include <mpi.h>
@@ -98,7 +98,7 @@ inline std::shared_ptr<MpiHandle> duplicate(MPI_Comm communicator) {
   return std::make_shared<MpiHandle>(copy);
 }
 
-/// The world's own tags. Plans get theirs above these.
+/// The tags that World uses itself. Plans get tags from first_plan_tag on.
 enum ReservedTag { barrier_tag, roll_call_tag, nudge_tag, reduction_tag, first_plan_tag };
 
 }  // namespace gradex

@@ -5,7 +5,7 @@
 
 namespace gradex {
 
-/// Page-aligned, and zeroed so that every page is in place before anything is timed.
+/// Returns page-aligned memory. It is zeroed, so that no page fault happens while timing.
 std::shared_ptr<std::byte> allocate_private(std::size_t bytes);
 
 /// Never frees `object`. MPI cannot cancel a send or a collective, so whatever an unfinished one

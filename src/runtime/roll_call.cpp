@@ -8,7 +8,7 @@
 namespace gradex {
 namespace {
 
-/// Rank 0 and its whole node may be the ones that hang, so ranks from both ends listen.
+/// Rank 0 or its whole node may be hung, so ranks at both ends collect the check-ins.
 std::vector<int> listeners(int ranks) {
   std::vector<int> chosen{0, std::min(1, ranks - 1), ranks - 1};
   chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());

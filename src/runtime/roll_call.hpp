@@ -8,8 +8,8 @@
 
 namespace gradex {
 
-/// After a failure that may have reached only some ranks: those that can still run report in for up
-/// to `patience`. One of them gets back the ranks that stayed silent, and speaks for all.
+/// Call after a failure that may have reached only some ranks. Ranks that still run check in for up
+/// to `patience`. Exactly one of them gets the list of those that did not, and reports it.
 std::optional<std::vector<int>> roll_call(const World& world, Seconds patience);
 
 }  // namespace gradex

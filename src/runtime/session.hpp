@@ -7,10 +7,10 @@
 
 namespace gradex {
 
-/// The life of MPI in a program of gradex's own.
+/// Initializes and finalizes MPI for gradex's own programs.
 class Session {
  public:
-  /// Refuses a launcher that started several tasks as worlds of one rank.
+  /// Fails if the launcher started several tasks that each have a world of one rank.
   Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;

@@ -22,7 +22,7 @@ namespace {
                     std::strerror(error));
 }
 
-/// An open shared-memory object, whose name goes as soon as it is not needed.
+/// An open POSIX shared-memory object, which is unlinked as early as possible.
 class SharedFile {
  public:
   explicit SharedFile(std::string name) : name_{std::move(name)} {}
@@ -61,7 +61,7 @@ std::string unique_name(const World& world, int group) {
 SharedRegion::SharedRegion(const World& world, const Groups& groups, std::size_t bytes_per_rank,
                            std::string_view what)
     : part_bytes_{bytes_per_rank} {
-  // A page more than needed, so that parts of a power of two do not fight over cache sets.
+  // One page of padding keeps power-of-two parts from mapping to the same cache sets.
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   stride_ = round_up(bytes_per_rank, page) + page;
   require_shared_memory(world, stride_, what);

@@ -9,7 +9,7 @@
 
 namespace gradex {
 
-/// Zeroed memory with a part for each rank of a group, which all of them can reach.
+/// Zeroed shared memory with one part for each rank of a group.
 ///
 /// It is POSIX shared memory and not an MPI window: a window that does not fit hangs the job, and
 /// freeing one is collective, which a destructor cannot be.
@@ -29,7 +29,7 @@ class SharedRegion {
   std::shared_ptr<std::byte> base_;
 };
 
-/// Collective. A buffer for each rank that the others on its node can reach.
+/// Collective. Allocates a buffer per rank that the other ranks of its node can access.
 std::shared_ptr<std::byte> allocate_shared(World& world, std::size_t bytes);
 
 /// Replaces the pages of a SharedRegion that hold `bytes` with a private copy at the same address.

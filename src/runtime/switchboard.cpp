@@ -28,7 +28,7 @@ struct Switchboard::State {
   Channel channel;
   std::size_t send_bytes;
   std::vector<MPI_Request> requests;
-  std::vector<std::shared_ptr<Message>> messages;  ///< Of each request.
+  std::vector<std::shared_ptr<Message>> messages;  ///< One entry per request.
   std::vector<int> finished;
 };
 

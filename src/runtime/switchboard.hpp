@@ -8,8 +8,8 @@
 
 namespace gradex {
 
-/// Any number of nonblocking messages at once, each with something to do when it is through. As
-/// with a Courier, a message past `send_bytes` goes as several.
+/// Any number of nonblocking sends and receives, each with a completion callback. A message longer
+/// than `send_bytes` is posted as several MPI calls.
 class Switchboard {
  public:
   using Then = std::function<void()>;
@@ -23,11 +23,11 @@ class Switchboard {
   void send(int peer, int tag, std::span<const std::byte> bytes, Then then = {});
   void receive(int peer, int tag, std::span<std::byte> room, Then then);
 
-  /// For short messages, which go whole: one of any length up to the room, perhaps from `anyone`.
+  /// Control messages are never split. They may be shorter than the buffer, and from any source.
   void send_note(int peer, int tag, std::vector<int> note);
   void receive_note(int peer, int tag, std::span<int> room, Then then);
 
-  /// One call of the library for all of them. Done once none is left.
+  /// Tests all requests with one MPI_Testsome. Returns done once none is left.
   Poll poll();
   /// The peer of the oldest message, or -1.
   int awaited_rank() const;

@@ -13,7 +13,7 @@ namespace {
 constexpr unsigned polls_per_clock_reading = 1024;
 constexpr unsigned polls_before_sleeping = 8;
 
-/// Naps grow with the lull, so that many sleeping ranks leave the CPU idle yet wake nearly on time.
+/// Sleeps grow with the idle time, so that waiting ranks free the CPU yet wake nearly on time.
 std::chrono::microseconds nap_after(unsigned long polls) {
   return std::chrono::microseconds{std::min(20 * polls, 1000UL)};
 }
@@ -33,7 +33,8 @@ Waiter::Waiter(Waiting mode, Seconds timeout, int rank, std::function<void()> nu
       rank_{rank},
       nudge_{std::move(nudge)},
       other_work_{std::move(other_work)},
-      // A test that finds nothing runs the library's progress, whose work only the next test sees.
+      // An unsuccessful MPI_Test drives progress that only the next test sees, so polls come in
+      // pairs.
       library_polls_per_yield_{library_yields() ? 32U : 2U} {}
 
 bool Waiter::pause(Poll found, Lull& lull) const {

@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// What one look at some unfinished work found.
+/// The result of polling unfinished work. `moved` means that it made progress.
 enum class Poll {
   done,
   moved,
@@ -15,17 +15,17 @@ enum class Poll {
   idle_in_library,  ///< The MPI library ran its own progress, which may have yielded.
 };
 
-/// Sums up looks at several pieces of work, of which one that is done has moved.
+/// Combines the results of polling two pieces of work. One that is done counts as progress.
 constexpr Poll either(Poll a, Poll b) {
   if (a <= Poll::moved || b <= Poll::moved) return Poll::moved;
   return a == Poll::idle ? b : a;
 }
 
-/// Waits in gradex's own loop, since MPI libraries spin through a time slice when ranks share a
-/// CPU, and never time out.
+/// The polling loop of every wait. MPI's own waits are avoided, since they never time out, and spin
+/// for a whole time slice when ranks share a CPU.
 class Waiter {
  public:
-  /// `nudge` lets the MPI library move the program's other messages during a long wait on memory.
+  /// `nudge` drives the MPI library's progress during a long wait on shared memory.
   /// `other_work`, if there is any, is called whenever the awaited work is idle.
   Waiter(Waiting mode, std::chrono::duration<double> timeout, int rank, std::function<void()> nudge,
          std::function<Poll()> other_work = {});
@@ -33,7 +33,7 @@ class Waiter {
   Waiting mode() const { return mode_; }
   void set_mode(Waiting mode) { mode_ = mode; }
 
-  /// Calls `poll` until it is done. `awaited` names the rank to blame in a Timeout, or gives -1.
+  /// Calls `poll` until it returns done. `awaited` returns the rank to name in a Timeout, or -1.
   template <class PollFunction, class Awaited>
   void until_done(PollFunction&& poll, Awaited&& awaited) const {
     Lull lull;
@@ -53,7 +53,7 @@ class Waiter {
     std::chrono::steady_clock::time_point since{};
   };
 
-  /// False once the lull has lasted the whole timeout.
+  /// Returns false once there has been no progress for the whole timeout.
   bool pause(Poll found, Lull& lull) const;
   [[noreturn]] void time_out(int awaited) const;
 
@@ -65,7 +65,7 @@ class Waiter {
   unsigned library_polls_per_yield_;
 };
 
-/// Whether the MPI library gives up the CPU in its own waits, as far as the environment tells.
+/// Whether the environment tells the MPI library to yield the CPU in its own waits.
 bool library_yields();
 
 }  // namespace gradex

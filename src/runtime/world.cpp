@@ -30,7 +30,7 @@ auto reduction(const MpiHandle& handle, std::size_t count, MPI_Op operation) {
   };
 }
 
-/// An allreduce for a subset: up a binomial tree to rank 0, and down again.
+/// An allreduce for a subset: a binomial-tree reduce to rank 0, then a broadcast.
 template <class T>
 void reduce_by_messages(const World& world, std::span<T> values, MPI_Datatype type,
                         MPI_Op operation) {
@@ -139,7 +139,7 @@ std::vector<CpuList> World::gather_cpus() const {
   return all;
 }
 
-// By dissemination, which lets ranks go closer together than a tree does.
+// A dissemination barrier releases the ranks with less skew than a tree does.
 void World::barrier() const {
   for (int distance = 1; distance < size_; distance *= 2) {
     const int ahead = (rank_ + distance) % size_;
@@ -250,7 +250,7 @@ void World::load_tuning(std::string path) {
 
 Channel World::open_channel(int tags) {
   if (const auto& subset = handle_->subset()) {
-    // Its plans never overlap, so they all use the same tags.
+    // A subset's plans never overlap, so they all use the same tags.
     if (first_plan_tag + tags > subset->tags) fail<Unsupported>("MPI has too few tags");
     return next_channel_;
   }

@@ -18,20 +18,21 @@ namespace gradex {
 class MpiHandle;
 class SharedRegion;
 
-/// A run-time failure that every rank throws, so that the job can end in good order.
+/// A run-time error that every rank throws, so that the job can end without MPI_Abort.
 class AgreedError : public Error {
  public:
   using Error::Error;
 };
 
-/// A run of tags that belongs to one plan, so that plans in flight never meet.
+/// A range of tags reserved for one plan, so that concurrent plans never match each other's
+/// messages.
 struct Channel {
   std::shared_ptr<MpiHandle> handle;
   int first_tag;
 };
 
-/// The ranks that work together, and the small collectives with which they agree on things. All of
-/// these wait through the Waiter, so they yield and time out.
+/// A communicator, with the small control collectives that keep its ranks in agreement. They all
+/// wait through the Waiter, so they can yield and time out.
 class World {
  public:
   /// Collective. Every wait calls `other_work`, if there is any, while it has nothing to do.
@@ -44,8 +45,8 @@ class World {
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
-  /// Collective. The ranks that name the same part, each under the rank that it names. They wait as
-  /// they do here, since they still share their CPUs with the rest.
+  /// Collective. As MPI_Comm_split, with `part` as the color and `new_rank` as the key. The result
+  /// keeps the waiting mode, since its ranks still share CPUs with the others.
   std::unique_ptr<World> split(int part, int new_rank) const;
 
   int rank() const { return rank_; }
@@ -53,12 +54,12 @@ class World {
   const MpiHandle& handle() const { return *handle_; }
   const Waiter& waiter() const { return waiter_; }
 
-  /// Ranks that can share memory, by the MPI library's account.
+  /// The ranks that can share memory, according to MPI_Comm_split_type.
   const Groups& nodes() const { return nodes_; }
-  /// Ranks that draw on the same CPUs and memory. Containers can make several nodes of one machine.
+  /// The ranks that run on one kernel. With containers, a machine can hold several nodes.
   const Groups& machines() const { return machines_; }
 
-  /// Whether any ranks take turns on a CPU.
+  /// Whether any ranks share a CPU core.
   bool oversubscribed() const { return oversubscribed_; }
   /// Every rank's allowed CPUs, as they are now.
   std::vector<CpuList> gather_cpus() const;
@@ -74,10 +75,10 @@ class World {
     broadcast_bytes(std::as_writable_bytes(values), root);
   }
 
-  /// The message of the lowest rank whose message is not empty.
+  /// Returns, on every rank, the text of the lowest rank whose text is not empty.
   std::string first_message(std::string mine) const;
 
-  /// Runs `action` on every rank, and throws on all of them what it threw on the lowest.
+  /// Runs `action`. If it throws on any rank, all ranks throw the error of the lowest such rank.
   void together(const std::function<void()>& action) const;
 
   /// Throws InputError on every rank unless all give the same text.
@@ -89,12 +90,12 @@ class World {
 
   Channel open_channel(int tags);
 
-  /// Has later plans pass their messages through memory of their own, so that MPI never holds the
-  /// address of a caller's buffer. Only a caller that outlives a Timeout needs that.
+  /// Makes later plans send and receive through their own buffers, so that MPI never holds the
+  /// address of a caller's buffer. Only a caller that continues after a Timeout needs this.
   void copy_messages() { copies_messages_ = true; }
   bool copies_messages() const { return copies_messages_; }
 
-  /// Buffers that other ranks of the node can reach, under a number that is the same on all ranks.
+  /// A buffer in the node's shared memory, with an id that is the same on all ranks.
   struct SharedEntry {
     std::uint64_t id;
     std::weak_ptr<SharedRegion> region;

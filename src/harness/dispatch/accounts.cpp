@@ -9,7 +9,7 @@
 namespace gradex {
 namespace {
 
-/// Calls `visit(cause, node, from, to)` along the rank's time, with no cause while it computes.
+/// Calls `visit(cause, invocation, from, to)` for each interval. Compute intervals have no cause.
 template <class Visit>
 void along_pass(const Pass& pass, const Visit& visit) {
   Seconds reached{};
@@ -33,7 +33,7 @@ PassAccounts accounts_of(const World& world, const Graph& graph, const Pass& pas
   for (const NodeTimes& times : pass.log)
     done[task_of(times.node)] = Seconds{times.ended - pass.began}.count();
   world.max_over_ranks(done);
-  // Shares mean something only while every task still wants time.
+  // Shares are counted only until the first task finishes, while all tasks still compete.
   const Seconds contended{*std::min_element(done.begin(), done.end())};
   const Seconds length{world.max_over_ranks(pass.length.count())};
 

@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// Where the ranks' time went in a pass, and what each task got.
+/// How the ranks spent their time in a pass, and each task's share of the compute.
 struct PassAccounts {
   WaitShares waiting;
   std::vector<TaskShare> tasks;
@@ -16,11 +16,11 @@ struct PassAccounts {
 /// Collective.
 PassAccounts accounts_of(const World& world, const Graph& graph, const Pass& pass);
 
-/// Those of the median pass, whose waits lie between two passes' if the number is even.
+/// The breakdown of the median pass. For an even count, the two middle passes are interpolated.
 PassAccounts middle_accounts(std::span<const double> lengths,
                              std::span<const PassAccounts> accounts);
 
-/// What this rank did and waited for.
+/// This rank's compute and wait intervals, for the timeline.
 std::vector<Span> spans_of(const Graph& graph, const Pass& pass);
 
 }  // namespace gradex

@@ -1,5 +1,5 @@
-// A command is a vertex, a run, the slice's first rank, and that of each input's slice. A report is
-// a vertex and a run.
+// A command holds a vertex, a run, the first rank of its slice, and the first rank of each input's
+// slice. A report holds a vertex and a run.
 #include "harness/dispatch/controller.hpp"
 
 #include <set>

@@ -8,13 +8,13 @@ namespace gradex {
 /// The controller shares this rank's host, whose CPU is free while its accelerator computes.
 inline constexpr int controller_rank = 0;
 
-/// Tells ranks what to run and where their outputs go, and hears when they are done. No data passes
-/// through it.
+/// Tells ranks what to run and where to send the outputs, and receives their completion reports. No
+/// data passes through it.
 class Controller {
  public:
   Controller(const Graph& graph, SchedulingRules rules, Switchboard& board);
 
-  /// Does nothing unless it has heard something since the last call.
+  /// Does nothing unless an invocation has finished since the scheduler last had nothing to assign.
   Poll poll();
 
  private:
@@ -27,12 +27,12 @@ class Controller {
   Switchboard& board_;
   Clock::time_point began_ = Clock::now();
   std::array<int, 2> report_{};
-  std::vector<int> shards_done_;  ///< By node.
+  std::vector<int> shards_done_;  ///< Indexed by invocation.
   int nodes_done_ = 0;
   bool has_news_ = true;
 };
 
-/// A rank's end of the line to the controller.
+/// A rank's connection to the controller.
 class ControllerLine {
  public:
   /// Passes each command on to `runner`, until the controller has no more.

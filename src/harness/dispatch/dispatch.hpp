@@ -12,10 +12,10 @@ enum class Policy { fixed, sequential, pathways };
 inline constexpr EnumNames<Policy, 3> policy_names{"policy", {"static", "sequential", "pathways"}};
 
 struct DispatchOptions {
-  /// The graph for so many ranks, not yet laid out.
+  /// Returns the graph for a number of ranks, before it is laid out.
   std::function<Graph(int ranks)> graph_for;
   std::set<Policy> policies;
-  int ahead = 1;  ///< Under `pathways`, the most unfinished nodes of a rank.
+  int ahead = 1;  ///< The `pathways` policy's limit of unfinished invocations per rank.
   bool finds_hiding = true;
   ComputeKind compute_kind = ComputeKind::accelerator;
   PlanOptions plan;

@@ -8,7 +8,7 @@
 
 namespace gradex {
 
-/// A component's inner collective, ready on the one slice of its width that this rank is in.
+/// A component's collective, planned on the slice of ranks that this rank belongs to.
 struct Gang {
   PlannedExchange planned;
   CheckValues values;
@@ -20,10 +20,10 @@ struct Gang {
 
 class Gangs {
  public:
-  /// Collective. Times each collective, and notes that in its component.
+  /// Collective. Times each collective, and stores the time in its component.
   Gangs(World& world, Graph& graph, const PlanOptions& options, bool slow_links);
 
-  /// Null for a component without a collective.
+  /// Returns null for a component without a collective.
   const Gang* of(const Component& component) const;
 
  private:

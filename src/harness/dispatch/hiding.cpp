@@ -43,7 +43,7 @@ bool HidingSearch::is_hidden(Policy policy, Seconds compute) {
     job_.progress().show(
         fmt::format("{}: nodes of {}", policy_names[policy], format_time(compute)));
   chain_.components.front().compute = compute;
-  // Short chains are cheap, and noisy.
+  // Short chains are noisy and cheap, so they get more samples.
   std::vector<double> ratios(compute < Seconds{5e-4} ? 9 : 3);
   for (double& ratio : ratios) {
     const double without = time_of(Policy::fixed);

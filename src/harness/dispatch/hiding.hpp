@@ -4,15 +4,15 @@
 
 namespace gradex {
 
-/// Finds how long nodes must compute for a controller to cost under a tenth of the throughput. It
-/// times a chain of nodes across the island farthest from the controller, each ending in a short
-/// allreduce, with and without the controller. Every call is collective.
+/// Finds the shortest compute time at which the controller costs under 10% of the throughput. It
+/// times a chain of invocations, each ending in a short allreduce, on the island farthest from the
+/// controller, with and without the controller. Every call is collective.
 class HidingSearch {
  public:
   HidingSearch(Job& job, const Graph& graph, const DispatchOptions& options, Device& device,
                bool slow_links);
 
-  /// Doubling from a microsecond, until two times in a row are enough. Nothing if 0.13 s is not.
+  /// Doubles from 1 us until two times in a row are long enough. Gives up after 0.13 s.
   std::optional<Seconds> shortest_compute(Policy policy);
 
  private:

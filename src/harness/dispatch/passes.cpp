@@ -49,7 +49,7 @@ Passes::Passes(World& world, Graph& graph, const DispatchOptions& options, Devic
 
 const FixedAssignment& Passes::fixed_assignment() {
   if (fixed_) return *fixed_;
-  // Every rank works out the same program, as hosts without a controller do.
+  // There is no controller, so every rank computes the same schedule.
   fixed_ = best_fixed_assignment(graph_, crossing_);
   fixed_order_ =
       schedule_ahead(graph_, {.crossing = crossing_, .fixed = fixed_->first_ranks}).order;
@@ -106,7 +106,7 @@ Pass Passes::run(Policy policy) {
 Crossing measure_crossing(World& world, const Graph& graph, std::size_t send_bytes) {
   const int far = graph.islands.back().ranks.first;
   Courier courier{world.open_channel(1), 0, send_bytes};
-  // Long enough to outlast a shaped link's burst.
+  // The message must be longer than the burst that a rate-limited link allows.
   std::vector<std::byte> message(256 * KiB);
   const auto one_way = [&](std::size_t bytes, int trips) {
     double least = HUGE_VAL;

@@ -6,24 +6,24 @@
 
 namespace gradex {
 
-/// One rank's account of running all of a graph once.
+/// One rank's log of a pass, which is one execution of the whole graph.
 struct Pass {
   Clock::time_point began;
   Seconds length;
   std::vector<NodeTimes> log;
-  double digest;  ///< Of all ranks.
+  double digest;  ///< Summed over all ranks.
   std::optional<std::string> wrong;
 };
 
 /// Runs a graph under any policy. Every call is collective.
 class Passes {
  public:
-  /// Adds the times of its collectives to the graph. Its compute times may change between passes.
+  /// Stores the collectives' times in the graph. Compute times may change between passes.
   Passes(World& world, Graph& graph, const DispatchOptions& options, Device& device,
          Crossing crossing, bool slow_links);
 
   Pass run(Policy policy);
-  /// Searched for once, when it is first needed.
+  /// The search runs on the first call only.
   const FixedAssignment& fixed_assignment();
 
  private:

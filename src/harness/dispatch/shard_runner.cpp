@@ -54,8 +54,7 @@ void ShardRunner::receive(Shard& shard, std::size_t input) {
 }
 
 void ShardRunner::begin(Shard& shard, const Gang* gang) {
-  // An accelerator takes what is queued and ready as soon as it is free, however late the host
-  // looks.
+  // An accelerator starts queued work as soon as its inputs are ready, however late the host polls.
   means_.device.not_before(shard.ready);
   shard.times.began = means_.device.begin(graph_.component_of(shard.times.node.vertex).compute);
   if (gang)

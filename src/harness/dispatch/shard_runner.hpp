@@ -9,10 +9,10 @@
 
 namespace gradex {
 
-/// A pass's tags. Each edge has its own above these, so data may leave in any order.
+/// Each edge has its own tag from first_edge_tag on, so data may be sent in any order.
 enum DispatchTag { command_tag, report_tag, first_edge_tag };
 
-/// When a rank did what for one node, on its own clock.
+/// The times of one invocation on one rank, by that rank's clock.
 struct NodeTimes {
   GraphNode node;
   Clock::time_point queued;
@@ -31,15 +31,15 @@ class ShardRunner {
     const Payloads& payloads;
     Device& device;
     int rank;
-    int ahead;  ///< Nodes whose inputs may arrive before their turn.
+    int ahead;  ///< The number of queued invocations that may have receives posted.
   };
 
   ShardRunner(const Means& means, Switchboard& board)
       : means_{means}, graph_{means.graph}, board_{board} {}
 
-  /// The rank may be in the node's slice, in an input's, in both or in neither.
+  /// Takes any assignment, whether this rank runs a shard, holds an input, both or neither.
   void accept(const Assignment& assignment);
-  /// Calls `finished` for each node that it finishes. Done while it has none.
+  /// Calls `finished` for each invocation that ends. Returns done while the queue is empty.
   Poll poll(const std::function<void(GraphNode)>& finished);
   int awaited_rank() const;
 
@@ -49,7 +49,7 @@ class ShardRunner {
 
  private:
   enum class Stage { waiting, computing, exchanging };
-  /// One end of an input's piece.
+  /// A piece of an input that this rank sends or receives.
   struct Delivery {
     int producer;
     int peer;
@@ -76,10 +76,10 @@ class ShardRunner {
   const Graph& graph_;
   Switchboard& board_;
   std::deque<Shard> queue_;
-  std::size_t listening_ = 0;  ///< So many of the queue have their receives posted.
+  std::size_t listening_ = 0;  ///< The number of queued shards whose receives are posted.
   Stage stage_ = Stage::waiting;
-  std::map<int, NodeValue> outputs_;           ///< By node, as is the next.
-  std::map<int, std::vector<Delivery>> owed_;  ///< Until the node is done.
+  std::map<int, NodeValue> outputs_;           ///< Indexed by invocation.
+  std::map<int, std::vector<Delivery>> owed_;  ///< Sends that await their invocation.
   std::vector<std::shared_ptr<std::vector<std::byte>>> spare_buffers_;
   std::vector<NodeTimes> log_;
   double digest_ = 0;

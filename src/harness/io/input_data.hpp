@@ -8,18 +8,18 @@ namespace gradex {
 /// The data set that a job reads, and this rank's share of it. Every call is collective.
 class InputData {
  public:
-  /// Looks at what the store holds, and writes nothing.
+  /// Inspects the store, and writes nothing.
   explicit InputData(StorageSite& site);
 
-  /// Generates the data or learns its checksums, once. Returns a `dataset` record the first time.
+  /// Generates the data or computes its checksums. Only the first call returns a record.
   std::optional<DatasetRecord> prepare();
 
-  /// Null for the user's own data.
+  /// Returns null for the user's own data.
   const SeededSet* seeded() const { return seeded_ ? &*seeded_ : nullptr; }
   std::size_t samples() const { return samples_; }
   std::size_t bytes() const { return bytes_; }
   const Shard& shard() const { return shard_; }
-  /// The sum over all samples.
+  /// The sum of all samples' fingerprints.
   double fingerprint() const { return fingerprint_; }
 
   DataLabels labels() const;
@@ -44,14 +44,14 @@ class InputData {
 };
 
 struct Listed {
-  std::vector<Object> objects;  ///< On the first rank.
+  std::vector<Object> objects;  ///< Filled on rank 0 only.
   Seconds time;
 };
 
 /// Collective. The first rank lists the data's store.
 Listed list_objects(StorageSite& site, const std::string& prefix, int workers);
 
-/// Collective. Refuses to write `bytes` from each rank where the store has less room.
+/// Collective. Fails unless the store has space for `bytes` from every rank.
 void require_room(const World& world, const Store& store, std::size_t bytes, std::string_view what,
                   std::string_view remedy);
 

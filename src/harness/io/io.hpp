@@ -14,7 +14,7 @@ inline constexpr EnumNames<IoStrategy, 4> io_strategy_names{
 enum class DataOrigin { automatic, generated, own };
 inline constexpr EnumNames<DataOrigin, 3> data_origin_names{"origin", {"auto", "generated", "own"}};
 
-/// For the whole job: so many bytes, or else a share of the data set.
+/// The cache size of the whole job, in bytes or else as a fraction of the data set.
 struct CacheSize {
   std::string label;
   double share = 0;
@@ -39,7 +39,7 @@ struct IoOptions {
   std::size_t checkpoint_bytes = 0;
 
   Seconds first_byte{};
-  std::vector<std::optional<double>> bandwidths;  ///< Of the whole job; nothing for no cap.
+  std::vector<std::optional<double>> bandwidths;  ///< Caps for the whole job; empty is no cap.
   std::vector<CacheSize> caches;
   std::vector<int> batches;
   Seconds compute_per_sample{};
@@ -53,7 +53,7 @@ struct IoOptions {
   bool touches_samples() const { return *strategies.begin() != IoStrategy::checkpoint; }
 };
 
-/// Collective. Publishes each row as soon as it is done, and leaves no temporary object behind.
+/// Collective. Writes each row as soon as it is measured, and removes all temporary objects.
 void run_io(Job& job, const IoOptions& options);
 
 }  // namespace gradex

@@ -38,7 +38,7 @@ Reading::Reading(StorageSite& site, const InputData& data, Trainer& trainer, IoS
   Store& scratch = site.scratch().store();
   require_room(world_, scratch, requests_.packed_bytes(), "the packed samples",
                "name another --scratch");
-  // Packing is part of the strategy's price, so it meets the same time to first byte.
+  // Packing is a cost of the strategy, so it gets the same time to first byte.
   site.slow_down(std::nullopt);
   const StoreTraffic before = site.traffic();
   const Seconds time = site.run(requests_.packing(), "packing");
@@ -92,7 +92,7 @@ const Reading::Alone& Reading::read_alone(std::optional<double> bandwidth) {
     return time / epochs;
   };
   Seconds epoch = pass(1);
-  // A short epoch is mostly its start and its end.
+  // Start-up and drain dominate a short epoch, so several are timed together.
   if (const double more = options_.budget / epoch; more >= 2)
     epoch = pass(static_cast<int>(std::min(more, most_fitted_steps)));
   const double cpus = (process_cpu_time() - cpu_before) / (Clock::now() - began);
@@ -111,7 +111,7 @@ int Reading::epochs_for(int batch, Seconds step) const {
 Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
   Feed feed{requests_, cache, epochs, next_seed()};
   const ElementRange longest{0, epochs * largest_shard()};
-  // Room for a request from each reader, however small the batches.
+  // The prefetch limit allows a request from each reader, however small the batches are.
   const auto ahead_of = [&](std::size_t step) {
     return std::max(feed.chores_for((step + options_.prefetch) * batch),
                     feed.chores_for(step * batch) + options_.readers);
@@ -130,7 +130,7 @@ Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
     trainer_.step(compute);
     const auto now = Clock::now();
     const Seconds length = now - std::exchange(last_end, now);
-    // A short last batch was read during the step before, which would flatter storage.
+    // A short last batch is skipped, since it would overstate the storage's throughput.
     if (step == 0 || std::cmp_less(taken, batch)) continue;
     steps.total += length;
     steps.compute += compute;
@@ -142,7 +142,7 @@ Reading::Steps Reading::train(const SampleCache& cache, int batch, int epochs) {
   require_each_sample_once(feed);
   world_.sum_over_ranks({&steps.samples, 1});
   world_.max_over_ranks(steps.whole_us);
-  // The rank that ended a step last waited for input alone.
+  // The minimum wait is that of the slowest rank, and so includes no wait for other ranks.
   world_.max_over_ranks(negated_waits);
   steps.waiting = Seconds{-std::accumulate(negated_waits.begin(), negated_waits.end(), 0.0)};
   steps.total = Seconds{world_.max_over_ranks(steps.total.count())};

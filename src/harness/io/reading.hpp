@@ -17,10 +17,10 @@ struct ReadingCase {
 /// A rank's share of the cache.
 std::size_t cache_bytes_for(const CacheSize& cache, const InputData& data, int ranks);
 
-/// Training steps fed by one strategy. Every call is collective.
+/// Times training steps whose samples are read by one strategy. Every call is collective.
 class Reading {
  public:
-  /// Finds out how the store can serve the strategy, and packs the samples if it must.
+  /// Chooses a fetch method that the store supports, and packs the samples if that needs it.
   Reading(StorageSite& site, const InputData& data, Trainer& trainer, IoStrategy strategy);
 
   /// Fills in the figures of `row`.
@@ -34,10 +34,10 @@ class Reading {
   };
   struct Alone {
     double samples_per_s;
-    double cpu_share;  ///< Of the busiest rank's CPUs.
+    double cpu_share;  ///< The highest CPU utilization of any rank.
   };
   struct Steps {
-    std::vector<double> whole_us;  ///< The timed steps that had a whole batch.
+    std::vector<double> whole_us;  ///< The times of the steps with a full batch.
     Seconds total{};
     Seconds compute{};
     Seconds waiting{};

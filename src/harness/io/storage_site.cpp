@@ -8,9 +8,9 @@
 namespace gradex {
 namespace {
 
-/// How often busy ranks compare notes.
+/// The interval at which busy ranks exchange their status.
 constexpr Seconds heartbeat{0.05};
-/// A launcher leaves about a second between a signal and the kill.
+/// Removal must be quick: a launcher kills the job about a second after its signal.
 constexpr int removing_threads = 16;
 
 std::unique_ptr<Store> open_together(Job& job, const std::string& place, Throttle& throttle) {
@@ -20,7 +20,7 @@ std::unique_ptr<Store> open_together(Job& job, const std::string& place, Throttl
   return store;
 }
 
-/// Waits for a heartbeat at most.
+/// Waits for at most one heartbeat.
 bool is_ready(Crew& crew, std::size_t chores, std::exception_ptr& failure) try {
   return crew.wait_for(chores, heartbeat);
 } catch (const std::exception&) {
@@ -113,7 +113,7 @@ std::string StorageSite::remove_temporaries() {
   std::string left;
   for (Temporaries* temporaries : {&beside_data_, apart_ ? &*apart_ : nullptr}) {
     if (!temporaries) continue;
-    // Not by run(), which a signal or another rank's failure would stop.
+    // This avoids run(), which a signal or another rank's failure would stop.
     Crew crew{removing_threads, temporaries->removal()};
     for (bool busy = true; job_.world().max_over_ranks(busy ? 1 : 0) > 0;) {
       try {

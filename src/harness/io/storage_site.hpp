@@ -4,27 +4,27 @@
 
 namespace gradex {
 
-/// A job's stores, and the threads that work on them while the ranks keep in touch. So a failure, a
-/// signal or a stall on one rank ends the work on all.
+/// A job's stores, and the I/O threads that work on them. The ranks exchange their status while the
+/// threads run, so a failure, a signal or a stall on one rank ends the work on all.
 class StorageSite {
  public:
-  /// Collective, as is all but the accessors. Touches no store.
+  /// Does no I/O. The constructor and all methods but the accessors are collective.
   StorageSite(Job& job, const IoOptions& options);
 
   Job& job() const { return job_; }
   const IoOptions& options() const { return options_; }
   const Store& data() const { return *data_; }
-  /// In the store that holds the data, which must not be the user's own.
+  /// Temporary objects in the data's store, which must not hold the user's own data.
   Temporaries& beside_data() { return beside_data_; }
-  /// In --scratch, if that was given.
+  /// Temporary objects in --scratch, or else in the data's store.
   Temporaries& scratch() { return apart_ ? *apart_ : beside_data_; }
-  /// Of this rank's temporary objects, and of no other run's.
+  /// The key prefix of temporary objects, unique to this rank and run.
   const std::string& temporary_prefix() const { return temporary_prefix_; }
 
   /// Adds the time to first byte, and gives each rank its share of `bandwidth`.
   void slow_down(std::optional<double> bandwidth);
   void full_speed() { throttle_.set({}); }
-  /// Of all ranks so far.
+  /// The totals so far over all ranks.
   StoreTraffic traffic() const;
 
   /// Returns the slowest rank's time. By default there are --readers threads.
@@ -32,10 +32,10 @@ class StorageSite {
   Seconds run_on_each_rank(const std::function<void()>& action, std::string_view label);
   Seconds run_on_first_rank(const std::function<void()>& action, std::string_view label);
 
-  /// Until every rank's crew has done its first `chores`.
+  /// Waits until the pool of every rank has finished its first `tasks` tasks.
   void await(Crew& crew, std::size_t chores, std::string_view label);
 
-  /// Returns what could not be removed, for a message.
+  /// Returns an error message if some objects could not be removed.
   std::string remove_temporaries();
 
  private:

@@ -6,7 +6,7 @@
 namespace gradex {
 namespace {
 
-/// Its compute is a second, so that a step's pace is its length.
+/// The workload computes for one second, so that a step's pace equals its compute time.
 Workload unit_workload(const World& world, TrainingSetup setup, const Placing& placing) {
   setup.workload.compute = Seconds{1};
   setup.workload.layout = "data";

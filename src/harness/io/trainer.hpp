@@ -6,8 +6,8 @@
 
 namespace gradex {
 
-/// What consumes the batches: `step`'s compute and exchange, or without a model compute alone.
-/// Every call is collective.
+/// Consumes the batches. It computes and exchanges gradients as `gradex step` does, or only
+/// computes if there is no model. Every call is collective.
 class Trainer {
  public:
   /// Plans the exchange, and checks it in a first step.

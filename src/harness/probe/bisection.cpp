@@ -10,7 +10,7 @@ std::vector<Record> probe_bisection(ProbeSite& site) {
   const ProbeOptions& options = site.options;
   const int ends = site.terrain.ends();
   const int flows = ends / 2 * 2;
-  std::vector<double> samples;  // Of each pairing, the time at its flows' mean bandwidth.
+  std::vector<double> samples;  // Each pairing's time at the mean bandwidth of its flows.
   double slowest_us = 0;
   for (int i = 0; i < options.permutations; ++i) {
     site.show_progress("bisection, pairing", i, options.permutations);
@@ -20,7 +20,7 @@ std::vector<Record> probe_bisection(ProbeSite& site) {
     site.wire.forget();
     exchange();
     site.world.barrier();
-    // An emulated link that has been idle lets a burst through, which this uses up.
+    // An idle emulated link allows a burst, so this untimed message uses that up.
     if (site.placing.emulation) site.wire.stream(peer, peer, options.flow_bytes / 8);
     std::vector<double> times(ends);
     times[site.own_end()] = 1e6 * exchange().count();

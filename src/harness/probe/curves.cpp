@@ -5,13 +5,13 @@
 namespace gradex {
 namespace {
 
-/// Short round trips are timed several at a time, or the clock's own cost would show.
+/// Short round trips are timed in batches, to amortize the cost of reading the clock.
 constexpr std::size_t short_message_bytes = 4 * KiB;
 constexpr int short_trips = 16;
 
 struct CurvePath {
   std::string name;
-  int peer;  ///< Of rank 0.
+  int peer;  ///< The rank that rank 0 exchanges with.
 };
 
 std::vector<CurvePath> curve_paths(const ProbeSite& site) {
@@ -39,7 +39,7 @@ std::vector<std::string> ends_of_path(const ProbeSite& site, const CurvePath& pa
   return {name(path.peer), name(0)};
 }
 
-/// Rank 0 times it, and ranks off the path do nothing.
+/// Rank 0 times its exchange with `peer`, and the other ranks do nothing.
 Trial curve_trial(ProbeSite& site, int peer,
                   const std::function<Seconds(int other, bool leads)>& exchange) {
   return {[&site, peer, exchange](std::optional<std::string>& /*wrong*/) {

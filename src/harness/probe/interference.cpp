@@ -14,7 +14,7 @@ namespace {
 enum class Background { idle, incast, alltoall };
 constexpr EnumNames<Background, 3> background_names{"background", {"idle", "incast", "alltoall"}};
 
-/// The backgrounds take turns, so that drift hits all alike.
+/// The background patterns are interleaved, so that drift affects them equally.
 constexpr int background_turns = 4;
 constexpr int interference_samples = 400;
 constexpr int emulated_interference_samples = 100;
@@ -31,7 +31,8 @@ class Aggressors {
         piece_{std::max(options.flow_bytes / (team.size() - 1), shortest_background_bytes)},
         buffer_(piece_ * team.size()) {}
 
-  /// `stop` has a receive pending on the team's first rank. Returns the bytes that this rank sent.
+  /// Rank 0 of the team must have a receive posted on `stop`. Returns the bytes that this rank
+  /// sent.
   double run_until(Background background, Courier& stop) {
     double sent = 0;
     do {
@@ -73,7 +74,7 @@ class Aggressors {
   std::vector<std::byte> buffer_;
 };
 
-/// Whether each end is in the half that runs the collective. The halves mingle, to share links.
+/// Marks the ends that run the collective. They are a random half, so both halves share links.
 std::vector<int> victim_ends(int ends, std::uint64_t seed) {
   std::vector<int> is_victim(ends);
   std::fill_n(is_victim.begin(), ends / 2, 1);
@@ -183,7 +184,7 @@ class Interference {
   ProbeSite& site_;
   const ProbeOptions& options_;
   World& world_;
-  std::vector<int> is_victim_;  ///< By end.
+  std::vector<int> is_victim_;  ///< Indexed by end.
   std::unique_ptr<World> team_;
   Courier stop_;
   std::optional<Aggressors> aggressors_;

@@ -9,7 +9,7 @@ namespace gradex {
 namespace {
 
 constexpr int pair_samples = 9;
-/// Emulated links are slow and steady.
+/// Emulated links are slow and steady, so they get fewer samples.
 constexpr int emulated_pair_samples = 2;
 
 class PairSurvey {
@@ -69,7 +69,7 @@ class PairSurvey {
     }
   }
 
-  /// Of two timings of a flow the faster is kept: a fault slows both, and a disturbance one.
+  /// The faster of two timings of a flow is kept, since a fault slows both and noise only one.
   void time_together(std::span<const Flow> flows) {
     std::vector<double> times(flows.size() * samples_);
     site_.wire.forget();
@@ -92,7 +92,7 @@ class PairSurvey {
     }
   }
 
-  /// On a real network a round may hide a conflict, so each suspect then has it to itself.
+  /// Flows of a round may share a link on a real network, so each suspect is then timed alone.
   void time_suspects_again() {
     const std::vector<FlowTime> times = flow_times();
     const std::vector<double> factors = slowdowns(site_.terrain, times, options_.least_slowdown);
@@ -155,7 +155,7 @@ class PairSurvey {
   ProbeSite& site_;
   const ProbeOptions& options_;
   std::size_t samples_;
-  std::map<std::pair<int, int>, Summary> times_;  ///< By sending and receiving end.
+  std::map<std::pair<int, int>, Summary> times_;  ///< Keyed by sender and receiver.
 };
 
 }  // namespace

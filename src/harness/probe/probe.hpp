@@ -11,13 +11,13 @@
 
 namespace gradex {
 
-/// The most messages that a bandwidth curve has in flight.
+/// The maximum number of messages in flight in the bandwidth test.
 inline constexpr std::size_t longest_window = 64;
 
 struct ProbeOptions {
   std::vector<ProbePart> parts;
-  std::vector<std::size_t> sizes;  ///< Of the curves.
-  std::size_t flow_bytes = 0;      ///< What a rank sends at a time in the other parts.
+  std::vector<std::size_t> sizes;  ///< The message sizes of the curves.
+  std::size_t flow_bytes = 0;      ///< The message size per rank in the other parts.
   std::size_t send_bytes = GiB;
   std::optional<int> iterations;
   int all_pairs_up_to = 0;
@@ -29,7 +29,7 @@ struct ProbeOptions {
   std::optional<FabricOptions> fabric;
 };
 
-/// Collective. Publishes each part as soon as it is done.
+/// Collective. Writes each part as soon as it is measured.
 void run_probe(Job& job, const ProbeOptions& options);
 
 }  // namespace gradex

@@ -6,17 +6,18 @@
 
 namespace gradex {
 
-/// What the parts of a probe share. An end is a host, or a rank if there is only one host. A flow
-/// between hosts runs between their first ranks, their second ranks and so on at once: its lanes.
+/// The state that the parts of a probe share. An end is a host, or a rank if there is only one
+/// host. A flow between two hosts has parallel lanes: the i-th rank of one sends to the i-th of the
+/// other.
 struct ProbeSite {
   /// Collective.
   ProbeSite(Job& running, const ProbeOptions& asked, const Placing& placed);
 
   int own_end() const { return ends.group_of(world.rank()); }
-  /// This rank's counterpart at another end; -1 for no end, or if this rank is in no lane.
+  /// This rank's peer at `end`. Returns -1 if `end` is negative or this rank is in no lane.
   int peer_at(int end) const;
   double flow_bytes() const { return static_cast<double>(options.flow_bytes) * lanes; }
-  /// A row for messages of `bytes`. `time_us` is that of moving `moved_bytes`.
+  /// Makes a row for messages of `bytes`, given that moving `moved_bytes` took `time_us`.
   ProbeResult row(ProbeTest test, std::size_t bytes, const Summary& time_us,
                   double moved_bytes = 0) const;
   /// Collective. Throws Interrupted after a signal.
@@ -28,12 +29,12 @@ struct ProbeSite {
   const Placing& placing;
   Groups ends;
   int lanes;
-  std::vector<std::string> hosts;  ///< By rank.
+  std::vector<std::string> hosts;  ///< Indexed by rank.
   Terrain terrain;
   Wire wire;
 };
 
-// Collective. The records are needed only where the output is.
+// These are collective. Only the rank that writes the output needs the records.
 std::vector<Record> probe_curves(ProbeSite& site);
 std::vector<Record> probe_pairs(ProbeSite& site);
 std::vector<Record> probe_bisection(ProbeSite& site);

@@ -17,7 +17,7 @@ enum WireTag { request_tag, payload_tag, wire_tags };
 
 Wire::Wire(World& world, std::size_t bytes, std::size_t send_bytes)
     : world_{world}, channel_{world.open_channel(wire_tags)}, send_bytes_{send_bytes} {
-  // As much again is for background traffic.
+  // Half of this is for the background traffic of the interference test.
   with_remedy("lower -e", [&] { require_memory(world, 4 * bytes, "the probe's buffers"); });
   out_ = allocate_buffer(world, BufferKind::private_memory, bytes);
   in_ = allocate_buffer(world, BufferKind::private_memory, bytes);
@@ -50,7 +50,7 @@ Seconds Wire::stream(int to, int from, std::size_t bytes, std::size_t message_by
 Seconds Wire::ping_pong(int peer, bool leads, std::size_t bytes, int trips) {
   Courier arriving{channel_, payload_tag, send_bytes_};
   Courier leaving{channel_, payload_tag, send_bytes_};
-  // An empty trip first, so that the time does not include waiting for the other rank to come.
+  // An untimed empty round trip synchronizes the two ranks.
   auto start = Clock::now();
   for (int trip = -1; trip < trips; ++trip) {
     if (trip == 0) start = Clock::now();

@@ -17,16 +17,16 @@ class Wire {
   /// Collective.
   Wire(World& world, std::size_t bytes, std::size_t send_bytes);
 
-  /// Sends to one rank while receiving from one; either may be -1. The receiver asks for the bytes,
-  /// so that its clock alone times them. Returns that time, or zero. Longer totals go as several
-  /// messages of `message_bytes`.
+  /// Sends to one rank while receiving from another; either may be -1. The receiver requests the
+  /// data, so that its clock alone times the transfer. Returns that time, or zero if this rank
+  /// receives nothing. The data is split into messages of at most `message_bytes`.
   Seconds stream(int to, int from, std::size_t bytes, std::size_t message_bytes = GiB);
-  /// Half the mean round trip, on the rank that `leads`; else zero.
+  /// Returns half the mean round-trip time on the rank that `leads`, and zero on the other.
   Seconds ping_pong(int peer, bool leads, std::size_t bytes, int trips);
 
-  /// Before timed calls, so that what arrived earlier cannot pass for theirs.
+  /// Call before timing, so that earlier data cannot pass the check.
   void forget();
-  /// Collective, after them. Throws AgreedError if any rank's last message arrived damaged.
+  /// Collective. Throws AgreedError if the last message to any rank was corrupted.
   void require_intact() const;
 
  private:

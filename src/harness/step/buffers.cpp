@@ -7,7 +7,7 @@
 namespace gradex {
 namespace {
 
-/// Larger than caches, so that a pool is no faster than the buffers that it stands for.
+/// This exceeds the CPU caches, so that a pool is no faster than full-size buffers.
 constexpr std::size_t usual_pool_bytes = 256 * MiB;
 constexpr std::size_t smallest_pool_bytes = MiB;
 constexpr std::size_t piece_alignment = 64;
@@ -85,7 +85,7 @@ StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataTyp
   if (pool_bytes_ >= needed_bytes_) pool_bytes_.reset();
 
   if (pool_bytes_) {
-    // The same on all ranks, so that both ends cut a message alike, and in equal parts for experts.
+    // The size is equal on all ranks, so that they split alike, and divisible among the experts.
     const std::size_t buffers =
         most(total([](const OfStream& stream) { return std::min<std::size_t>(stream.count, 1); }));
     const std::size_t unit = teams.of(Stream::experts).members.size();

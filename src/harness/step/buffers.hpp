@@ -9,12 +9,12 @@ namespace gradex {
 /// A message, or the part of one that the pool holds at a time.
 struct MessagePiece {
   int message;
-  ElementRange range;  ///< Of its stream's buffer.
+  ElementRange range;  ///< The elements that it occupies in its stream's buffer.
 };
 
-/// The memory that a program's messages travel from: a buffer for each stream, with room for every
-/// bucket. Where that is too much, messages take turns in a smaller pool and go in pieces if they
-/// must. A stream carries one at a time, so they never wait for the pool.
+/// The buffers of a step's messages. Each stream has one that holds all its buckets. If that needs
+/// too much memory, messages reuse a smaller pool and are split into pieces that fit. A stream
+/// sends one message at a time, so no message waits for the pool.
 class StepBuffers {
  public:
   struct OfStream {
@@ -31,9 +31,9 @@ class StepBuffers {
 
   const OfStream& of(Stream stream) const { return streams_[static_cast<std::size_t>(stream)]; }
 
-  /// On the rank that needs most.
+  /// The size of the unpooled buffers, on the rank that needs the most.
   std::size_t needed_bytes() const { return needed_bytes_; }
-  /// Nothing where no pool was needed.
+  /// Empty if no pool is used.
   std::optional<std::size_t> pool_bytes() const { return pool_bytes_; }
 
  private:

@@ -39,8 +39,8 @@ void StepComparison::enter(const std::string& algorithm) {
   plan_options.algorithm = algorithm;
   const Watchdog::Guard guard{context_.job.watchdog()};
   try {
-    // Asked even where the program has no such message, so that no row is another's under a new
-    // name.
+    // Support is checked even if the step has no such collective, since the row would otherwise
+    // show another algorithm's time under this name.
     const Problem problem =
         make_problem(find_algorithm(algorithm),
                      {layout.sharded ? Collective::reduce_scatter : Collective::allreduce,
@@ -78,7 +78,7 @@ std::size_t StepComparison::add_trial(const StepPlan& plan, StepRun what) {
   trials_.push_back({[this, &plan, what, pace = pace_under(plan),
                       step = std::uint64_t{0}](std::optional<std::string>& wrong) mutable {
     const bool check = context_.options.timing.check;
-    // The first run only warms up, so it can afford to check buffers that later ones reuse.
+    // The first run is an untimed warm-up, so it can check buffers before they are reused.
     const StepRun run{what.pace * pace(step), what.exchanges,
                       check && step == 0 && what.exchanges && what.pace > 0};
     const Seconds taken = runner_.run(plan, run, check, wrong);

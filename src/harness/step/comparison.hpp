@@ -19,7 +19,7 @@ struct StepContext {
   Device& device;
 };
 
-/// All the algorithms at one bucket size. Every call is collective.
+/// Times all algorithms at one bucket size. Every call is collective.
 class StepComparison {
  public:
   /// Allocates and plans. A named algorithm that cannot apply is an error.
@@ -27,7 +27,7 @@ class StepComparison {
 
   const StepBuffers& buffers() const { return buffers_; }
 
-  /// Ranked.
+  /// Returns the rows ranked by time.
   std::vector<StepResult> measure(std::string_view label);
 
   /// Runs one more step of each algorithm.
@@ -38,7 +38,7 @@ class StepComparison {
     std::string algorithm;
     std::optional<StepPlan> plan;
     std::string reason;  ///< Why it has no plan.
-    // Places among the trials.
+    // These are indices into trials_.
     std::size_t step = 0;
     std::size_t exchange = 0;
     std::size_t compute = 0;

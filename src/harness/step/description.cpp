@@ -10,7 +10,7 @@ namespace {
 
 constexpr Seconds emulated_sending_time{0.1};
 
-/// A round figure: 1, 2 or 5 times a power of ten.
+/// Returns a scale of 1, 2 or 5 times a power of ten.
 double scale_for_links(const World& world, const Workload& workload, const Emulation& emulation) {
   double elements = 0;
   world.together([&] {

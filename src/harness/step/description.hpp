@@ -5,14 +5,13 @@
 
 namespace gradex {
 
-/// Collective. The workload on these ranks, scaled as asked. On emulated links, messages shrink
-/// unasked until a step is short, and compute never does.
+/// Collective. Returns the workload for `ranks`, scaled as requested. On emulated links, messages
+/// are by default scaled down until a step is short, and compute is never scaled.
 Workload scaled_workload(const World& world, const TrainingSetup& setup, const Placing& placing,
                          int ranks);
 
-/// What was run, for people.
 std::string workload_text(const Workload& workload, const Placing& placing);
-/// Adds how compute is stood in for, and which workers are slow.
+/// Adds the labels for the kind of compute and the stragglers.
 WorkloadLabels with_compute_labels(WorkloadLabels labels, const Device& device,
                                    const Stragglers& stragglers);
 std::string straggler_text(const Stragglers& stragglers);

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t error_sample_count = std::size_t{1} << 12;
 constexpr double typical_gradient = 1e-3;
 
-/// One end of a message between two stages.
+/// The send or receive of a message between two pipeline stages.
 class Handoff final : public Exchange {
  public:
   Handoff(const StepTeams& teams, Stream stream, std::size_t bytes, std::size_t send_bytes)
@@ -136,7 +136,7 @@ bool StepPlan::count_traffic(std::span<double> bytes_to_rank) const {
 }
 
 std::optional<double> StepPlan::wire_error() const {
-  std::array<double, 2> squares{};  // Of the errors, and of the exact sums.
+  std::array<double, 2> squares{};  // The squared norms of the error and of the exact sum.
   teams_.everyone().together([&] {
     if (largest_sum_.count == 0) return;
     World& world = *teams_.of(largest_sum_.stream).world;

@@ -8,7 +8,7 @@
 
 namespace gradex {
 
-/// One exchange of a step, ready to start.
+/// A piece of a message, with the exchange that carries it.
 struct Leg {
   int message;
   bool ends_message;
@@ -23,23 +23,23 @@ struct Leg {
 /// A program's messages, planned for one algorithm. Messages of the same size share a plan.
 class StepPlan {
  public:
-  /// Collective. Throws Unsupported on every rank where the algorithm cannot serve the layout.
+  /// Collective. Throws Unsupported on every rank if the algorithm does not support the layout.
   StepPlan(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
            DataType type, PlanOptions options);
 
   std::span<const Leg> legs(Stream stream) const { return legs_[static_cast<std::size_t>(stream)]; }
 
-  /// An empty message between stages, which keeps their order when nothing is exchanged.
+  /// An empty message between pipeline stages, which keeps their order in compute-only runs.
   Exchange& signal(Stream stream) const { return *handoffs_.at({stream, 0}); }
 
-  /// Of the plan for this rank's largest sum.
+  /// Describes the plan of this rank's largest reduction.
   const PlanInfo& info() const { return info_; }
 
-  /// Adds the bytes that this rank sends to each other one in a step. False if they are unknown.
+  /// Adds the bytes that this rank sends to each peer in a step. Returns false if they are unknown.
   bool count_traffic(std::span<double> bytes_to_rank) const;
 
-  /// Collective. The relative error, in the 2-norm, of a sum of seeded bell-shaped gradients that
-  /// is exchanged as the step's are. Nothing where the step sums none.
+  /// Collective. Reduces seeded, roughly normal gradients as the step does, and returns the
+  /// relative error in the 2-norm. Returns nothing if the step has no reduction.
   std::optional<double> wire_error() const;
 
  private:

@@ -83,7 +83,7 @@ void StepRunner::rewrite_buffers() const {
 
 void StepRunner::fill(Stream stream, std::size_t index) const {
   const Leg& leg = plan_->legs(stream)[index];
-  // A stage must not find what it is about to receive already there.
+  // A receive buffer gets other values than the sender's, so that a lost message is detected.
   const bool receives = is_pipeline(stream) && !is_outgoing(stream);
   leg.values->fill(leg.input ? leg.input : leg.data, leg.count, turn_ + index + (receives ? 1 : 0));
 }

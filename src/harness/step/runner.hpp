@@ -10,31 +10,31 @@ namespace gradex {
 struct StepRun {
   double pace = 1;  ///< Multiplies compute. At 0 the exchange runs alone.
   bool exchanges = true;
-  /// Rewrites each buffer as its exchange starts and checks it as that ends, which spoils the time.
+  /// Fills each buffer before its exchange and checks it afterwards. The time is then not valid.
   bool checks_each = false;
 };
 
-/// Carries out a rank's program: compute on the device, and each stream's messages beside it.
+/// Runs a rank's program, overlapping compute on the device with the messages of each stream.
 class StepRunner {
  public:
   StepRunner(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
              Device& device);
 
-  /// Collective. Rewrites the buffers, runs a step, and returns this rank's time for it. With
-  /// `check_afterwards`, buffers that held one message are checked afterwards.
+  /// Collective. Refills the buffers, runs a step, and returns this rank's time. `check_afterwards`
+  /// checks the buffers that the step did not reuse.
   Seconds run(const StepPlan& plan, StepRun what, bool check_afterwards,
               std::optional<std::string>& wrong);
 
-  /// Collective. A step that follows the last at once: nothing is rewritten, awaited or checked.
+  /// Collective. Runs a step with no refill, barrier or check.
   void run_at_once(const StepPlan& plan, StepRun what);
 
-  /// What this rank did in the last run, from that run's start.
+  /// This rank's intervals in the last run, relative to its start.
   std::vector<Span> spans() const;
 
  private:
   struct Queue {
     std::size_t leg = 0;
-    int started = 0;  ///< Messages that the program has started and the queue has not finished.
+    int started = 0;  ///< The number of messages that are started and unfinished.
     Exchange* running = nullptr;
   };
   struct Interval {

@@ -8,7 +8,7 @@
 
 namespace gradex {
 
-/// What `step` and `train` both take.
+/// The options that `step` and `train` share.
 struct TrainingSetup : ExchangeChoice {
   WorkloadRequest workload;
   std::optional<double> scale;
@@ -18,15 +18,15 @@ struct TrainingSetup : ExchangeChoice {
 };
 
 struct StepOptions : TrainingSetup {
-  std::vector<std::size_t> bucket_sizes;  ///< Empty for the model's usual one.
+  std::vector<std::size_t> bucket_sizes;  ///< Empty for the model's default.
   BufferKind buffers = BufferKind::private_memory;
   std::optional<std::size_t> pool_bytes;
   std::optional<std::string> timeline_path;
   TimingOptions timing;
 };
 
-/// Collective. Times a step with each algorithm at each bucket size, publishing a size as soon as
-/// it is done. Throws AgreedError after a wrong result.
+/// Collective. Times a step with each algorithm at each bucket size, and writes each size's rows as
+/// soon as they are measured. Throws AgreedError after a wrong result.
 void run_steps(Job& job, const StepOptions& options);
 
 }  // namespace gradex

@@ -11,10 +11,10 @@ struct StreamTeam : LayoutTeam {
   World* world;
 };
 
-/// A layout laid on a job's ranks.
+/// The process groups of a parallel layout that this rank belongs to.
 class StepTeams {
  public:
-  /// Collective. `grid` overrides the fabric's.
+  /// Collective. A non-empty `grid` overrides the fabric's grid.
   StepTeams(World& world, const Layout& layout, TopologyHints hints, const Extents& grid);
 
   World& everyone() const { return world_; }

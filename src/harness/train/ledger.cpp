@@ -31,7 +31,7 @@ std::string Ledger::audit(const World& world, double slack) {
   world.sum_over_ranks(balance_);
   world.sum_over_ranks(turnover_);
   world.sum_over_ranks({&gradients_, 1});
-  // Each update rounds a parameter, which is never larger than its turnover.
+  // Each update rounds a parameter, which never exceeds the sum of the updates' magnitudes.
   const double rounding = (gradients_ + 2) * unit_roundoff(DataType::f32) + slack;
   for (std::size_t i = 0; i < balance_.size(); ++i) {
     if (std::abs(balance_[i]) <= rounding * turnover_[i]) continue;

@@ -6,18 +6,18 @@
 
 namespace gradex {
 
-/// Proves from the parameters themselves that every gradient went into them exactly once: at evenly
-/// spaced indices, what workers gave must add up to what the holders have.
+/// Checks that every gradient was applied exactly once. At evenly spaced indices, the updates that
+/// the workers computed must add up to the final parameters.
 class Ledger {
  public:
   Ledger(std::size_t parameters, double factor);
 
   void note_gradient(DataType type, const std::byte* gradient);
-  /// Once for each parameter, on any rank.
+  /// Call this once for each parameter, on any rank that holds it.
   void note_parameters(ElementRange range, std::span<const float> values);
 
-  /// Collective. Describes a parameter that is off by more than rounding explains. `slack` is the
-  /// relative error of sums on the way.
+  /// Collective. Describes a parameter whose error is larger than rounding explains, or returns an
+  /// empty string. `slack` is the relative error that the exchange's own sums may add.
   std::string audit(const World& world, double slack);
 
  private:

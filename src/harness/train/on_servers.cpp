@@ -22,7 +22,7 @@ Histogram over_all_ranks(const World& world, Histogram histogram) {
   return histogram;
 }
 
-/// A snapshot is whole when its last shard has had that many updates.
+/// Merges the shards' snapshots. The time of each is that of its slowest shard.
 std::vector<Snapshot> whole_snapshots(const World& world, const Roster& roster,
                                       std::vector<Snapshot> own) {
   const Regime& regime = roster.regime;

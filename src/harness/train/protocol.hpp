@@ -6,24 +6,24 @@
 
 namespace gradex {
 
-/// Announces a worker's gradient, or that it has left.
+/// Announces a worker's gradient, or that the worker is leaving.
 struct PushHeader {
   std::uint64_t step;
   std::uint64_t version_pulled;
   std::uint64_t leaving;
 };
 
-/// Comes with the shard that answers a push.
+/// Accompanies the parameters that a server sends in reply to a push.
 struct ReplyHeader {
-  std::uint64_t version;       ///< Updates in the shard.
-  std::uint64_t slowest_step;  ///< Every worker has at least this many in it.
-  std::uint64_t missed;        ///< By the push.
+  std::uint64_t version;       ///< The number of updates applied to the shard.
+  std::uint64_t slowest_step;  ///< The fewest updates that any worker has applied.
+  std::uint64_t missed;        ///< The updates between this worker's pull and its push.
   std::uint64_t stop;
 };
 
 enum ServerTag { push_header_tag, push_tag, reply_header_tag, reply_tag, server_tags };
 
-/// What both sides agree on.
+/// The settings and roles that workers and servers share.
 struct Roster {
   const Regime& regime;
   Channel channel;

@@ -9,18 +9,17 @@
 
 namespace gradex {
 
-/// How one run trains.
 struct Regime {
   const Learner& learner;
   TrainingMode mode = TrainingMode::sync;
   int staleness_bound = 0;
-  int steps = 0;    ///< The run ends after this many updates for each worker, whoever made them.
-  double rate = 0;  ///< Of the workers' mean gradient.
+  int steps = 0;    ///< The run ends after steps * workers updates, from any workers.
+  double rate = 0;  ///< The learning rate, applied to the workers' mean gradient.
   DataType wire = DataType::f32;
   Seconds compute{};
   Stragglers stragglers;
   std::size_t send_bytes = GiB;
-  int snapshots = 0;  ///< Of the parameters, besides the start; for a loss curve.
+  int snapshots = 0;  ///< The number of points on the loss curve after the start.
 
   /// Whether a snapshot is due after `step` steps.
   bool snapshot_after(long long step) const {
@@ -34,18 +33,18 @@ struct Snapshot {
   std::vector<double> parameters;
 };
 
-/// What a run did. The same on all ranks.
+/// The result of a training run, which is the same on all ranks.
 struct TrainingRun {
   int workers = 0;
   Seconds time{};
   Histogram staleness;
   Histogram missed;
   std::vector<Snapshot> snapshots;
-  std::string wrong;  ///< The first broken promise, if any.
+  std::string wrong;  ///< Describes the first failed check, if any.
 };
 
-/// Collective. Workers push gradients to servers, which hold a shard of the parameters each, apply
-/// the updates and answer with the shard. Without `dedicated` servers, every worker is one too.
+/// Collective. Each server holds a shard of the parameters, applies the gradients that workers
+/// push, and replies with the shard. Without `dedicated` servers, every worker is also a server.
 TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
                              const std::vector<int>& dedicated);
 
@@ -53,8 +52,8 @@ TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
 TrainingRun train_by_allreduce(World& world, const Regime& regime, Device& device,
                                const PlannedExchange& planned);
 
-/// The parameters after synchronous training on the same batches in this process alone. Workers'
-/// gradients are added as doubles; `nudge` is a relative change to the rate.
+/// Returns the reference parameters, from synchronous training on the same batches in one process.
+/// Gradients are summed in double precision. `nudge` is a relative change to the learning rate.
 std::vector<double> train_alone(const Regime& regime, int workers, double nudge = 0);
 
 }  // namespace gradex

@@ -8,7 +8,7 @@ ParameterServer::ParameterServer(const Roster& roster, std::size_t shard)
     : roster_{roster}, shard_{roster.shard(shard)}, parameters_(shard_.count) {
   for (std::size_t i = 0; i < roster.workers.size(); ++i)
     clients_.push_back({roster.courier(push_header_tag)});
-  // As many at a time as there are servers fills the links of both sides.
+  // One transfer in flight per server is enough to saturate the links on both sides.
   const std::size_t lanes =
       std::min(std::max<std::size_t>(roster.servers.size(), 2), roster.workers.size());
   for (std::size_t i = 0; i < lanes; ++i) {
@@ -63,7 +63,7 @@ Poll ParameterServer::take_in(Intake& intake) {
     apply(std::exchange(intake.worker, -1), intake.gradient.data());
     return Poll::moved;
   }
-  // In step, all workers must be given the same parameters before the next push changes them.
+  // In sync mode, all workers must get the same parameters before the next push changes them.
   const bool must_answer_first = roster_.regime.mode == TrainingMode::sync && !released_.empty();
   if (announced_.empty() || must_answer_first) return Poll::idle;
   intake.worker = announced_.front();

@@ -6,22 +6,22 @@
 
 namespace gradex {
 
-/// Holds one shard. It applies each push as it comes, and answers once the worker is no further
-/// ahead of the slowest than the mode allows. Only a few pushes and replies are in flight at a
-/// time, so its memory does not grow with the workers.
+/// Holds one shard of the parameters. It applies each push on arrival, and replies once the worker
+/// is within the mode's staleness bound. The number of pushes and replies in flight is limited, so
+/// the buffers do not grow with the number of workers.
 class ParameterServer {
  public:
   ParameterServer(const Roster& roster, std::size_t shard);
 
   void start();
-  /// Done once every worker has left.
+  /// Returns done once every worker has left.
   Poll poll();
   int awaited_rank() const;
 
   std::span<const float> parameters() const { return parameters_; }
-  /// Of this shard alone; the rest is zero.
+  /// Only this server's shard is filled in, and the rest is zero.
   const std::vector<Snapshot>& snapshots() const { return snapshots_; }
-  /// Until the run's last update.
+  /// The time from start() to the last update.
   Seconds time() const { return time_; }
   const std::string& wrong() const { return wrong_; }
 
@@ -58,7 +58,7 @@ class ParameterServer {
   std::vector<Client> clients_;
   std::vector<Intake> intakes_;
   std::vector<Outlet> outlets_;
-  // Workers by where their push has got to.
+  // A worker moves through these as its push is announced, applied, and cleared for a reply.
   std::deque<int> announced_;
   std::vector<int> held_;
   std::deque<int> released_;

@@ -6,10 +6,10 @@
 namespace gradex {
 namespace {
 
-/// Ranks agree on whether a signal has come about this often.
+/// The number of times in a run that the ranks check for a signal.
 constexpr int agreements_in_a_run = 16;
 
-/// The first worker's, on every rank.
+/// Broadcasts the first worker's snapshots.
 void share_snapshots(const World& world, int first_worker, std::vector<Snapshot>& snapshots) {
   for (Snapshot& snapshot : snapshots) {
     world.broadcast(std::span{snapshot.parameters}, first_worker);
@@ -49,7 +49,7 @@ TrainingRun train_by_allreduce(World& world, const Regime& regime, Device& devic
       while (device.busy()) device.use_lull(Poll::idle, false);
       run.staleness.add(0);
     }
-    // The nonblocking form, which is the one that can time out.
+    // The base class's run() uses the nonblocking collective, which can time out.
     planned.exchange->Exchange::run({wire.data()}, world.waiter());
     if (works) apply_update(parameters, regime.wire, wire.data(), factor);
     run.time = Clock::now() - began;

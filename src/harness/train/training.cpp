@@ -22,11 +22,11 @@ constexpr int logistic_steps = 100;
 constexpr Seconds logistic_compute{5e-3};
 constexpr int stand_in_steps = 10;
 constexpr int curve_points = 50;
-/// A worker has parameters, a gradient and its wire form; a server its shard, and two of each in
-/// flight.
+/// A worker holds the parameters, a gradient and its converted copy. A server holds its shard, and
+/// two gradients and two replies in flight.
 constexpr std::size_t most_copies_on_a_rank = 7;
 
-/// Has a model's size, and the same gradient in every step.
+/// A synthetic learner with a model's number of parameters and a constant gradient.
 class StandIn final : public Learner {
  public:
   explicit StandIn(std::size_t parameters) : parameters_{parameters} {}
@@ -42,7 +42,7 @@ class StandIn final : public Learner {
   std::size_t parameters_;
 };
 
-/// The largest difference, over the largest of `wanted`.
+/// The relative error in the maximum norm.
 double distance_from(const std::vector<double>& wanted, const std::vector<double>& got) {
   double off = 0;
   double size = 0;
@@ -225,7 +225,7 @@ class Training {
     return train_by_allreduce(world_, regime, device_, planned);
   }
 
-  /// Ranks share out the evaluations.
+  /// The ranks divide the loss evaluations among them.
   void draw_curve(TrainingResult& result, const TrainingRun& run) const {
     std::vector<double> losses(run.snapshots.size());
     for (std::size_t i = world_.rank(); i < losses.size(); i += world_.size()) {
@@ -278,8 +278,8 @@ class Training {
   int steps_ = 0;
   WorkloadLabels labels_;
   std::string text_;
-  std::map<std::string, double> sync_rates_;          ///< Known only where the output is.
-  std::map<int, std::vector<double>> trained_alone_;  ///< By the number of workers.
+  std::map<std::string, double> sync_rates_;          ///< Valid only on the output rank.
+  std::map<int, std::vector<double>> trained_alone_;  ///< Keyed by the worker count.
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ struct TrainingOptions : TrainingSetup {
   std::uint64_t seed = 1;
 };
 
-/// Collective. Trains with each algorithm in each mode that it has, publishing each run as it ends.
+/// Collective. Trains with each algorithm in each mode that it supports, and writes each row.
 /// Throws AgreedError after a wrong result.
 void run_training(Job& job, const TrainingOptions& options);
 

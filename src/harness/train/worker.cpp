@@ -61,7 +61,7 @@ void ParameterWorker::take_replies() {
     stop = stop || link.reply.stop != 0;
     missed = std::max(missed, link.reply.missed);
   }
-  // In step, the updates of a round are one update.
+  // In sync mode, all updates of a step count as one, so none is missed.
   missed_.add(roster_.regime.mode == TrainingMode::sync ? 0 : missed);
   if (!stop) return compute();
   stage_ = Stage::leaving;

@@ -4,8 +4,8 @@
 
 namespace gradex {
 
-/// Computes a gradient, pushes it to every server, and takes their answers as its parameters, until
-/// a server or a signal says stop.
+/// Computes a gradient, pushes it to every server, and takes the replies as its parameters. It
+/// repeats this until a server or a signal stops it.
 class ParameterWorker {
  public:
   ParameterWorker(const Roster& roster, int worker, Device& device, Ledger& ledger);
@@ -21,7 +21,7 @@ class ParameterWorker {
  private:
   enum class Stage { computing, pushing, leaving };
   struct Link {
-    std::vector<Courier> couriers;  ///< By tag.
+    std::vector<Courier> couriers;  ///< Indexed by tag.
     PushHeader push{};
     ReplyHeader reply{};
   };
@@ -37,7 +37,7 @@ class ParameterWorker {
   Pace pace_;
   std::vector<float> parameters_;
   std::vector<float> gradient_;
-  std::vector<std::byte> converted_;  ///< The gradient as the wire has it, unless that is floats.
+  std::vector<std::byte> converted_;  ///< The gradient in the wire type; empty for f32.
   std::vector<Link> links_;
   Stage stage_ = Stage::computing;
   std::uint64_t step_ = 0;

@@ -1,6 +1,7 @@
-// Node-shared buffers: each rank sums its share straight from all buffers and writes it back to
-// all. Ranks first tell each other where their buffers are, and all fall back on staging if any
-// buffer is private.
+// The zero-copy kernel, for buffers in shared memory. Each rank publishes its buffer's address and
+// waits for the others. It then sums its share directly from all buffers and writes the sum to all
+// of them, one tile per poll. A second flag tells the others that it has finished. If any buffer is
+// private, all ranks fall back on a kernel that copies.
 #include <cstring>
 
 #include "core/units.hpp"
@@ -12,13 +13,13 @@
 namespace gradex {
 namespace {
 
-/// The work of one poll, so that test() returns soon.
+/// The bytes processed in one poll, so that test() returns quickly.
 constexpr std::size_t tile_bytes = 256 * KiB;
 
 /// A vector this long has left the cache of the core that wrote it.
 constexpr std::size_t uncached_bytes = 2 * MiB;
 
-/// Lies in the cache line of the flag that announces it.
+/// A buffer's address, stored in the cache line of the flag that announces it.
 struct Address {
   std::uint64_t buffer_id = 0;  ///< 0 for private memory.
   std::size_t offset = 0;

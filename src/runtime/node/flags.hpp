@@ -7,11 +7,11 @@
 
 namespace gradex {
 
-/// Flags lie this far apart, since CPUs fetch cache lines in pairs.
+/// Flags are this far apart to avoid false sharing, since CPUs fetch cache lines in pairs.
 inline constexpr std::size_t flag_spacing = 128;
 
-/// A counter at the same place in each member's part of a region. Counters only rise, so none is
-/// ever reset between runs.
+/// One counter per rank, at the same offset in each rank's part of a region. Counters only
+/// increase, so they need no reset between runs.
 class Flags {
  public:
   Flags(const SharedRegion& region, std::size_t offset, int members, int me)
@@ -24,7 +24,7 @@ class Flags {
     return of(position).load(std::memory_order_acquire) >= value;
   }
 
-  /// Whether every other member has raised its flag to `value`. Values asked for must not fall.
+  /// Whether all other ranks' flags have reached `value`, which must not decrease between calls.
   bool all_reached(std::uint64_t value) {
     if (value != wanted_) laggard_ = 0;
     wanted_ = value;

@@ -1,6 +1,7 @@
-// The caller's own buffers, where ranks take turns on CPUs. Each piece passes from rank to rank
-// through one shared box, and each adds its own to it. That keeps one copy of the piece in the
-// caches, where staging keeps one for every rank.
+// The relay kernel: a pipelined chain allreduce of private buffers, for oversubscribed ranks. Rank
+// 0 copies a piece into a shared slot, each later rank adds its own piece to that slot in turn, and
+// all copy the sum out. Slots form a ring, so several pieces are in flight. The caches hold one
+// copy of a piece, where the staged kernel needs one per rank.
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -57,7 +58,7 @@ class RelayExchange final : public NodeExchange {
   }
 
   int awaited_rank() const override {
-    // The first that has not added to the oldest piece, which all later ones wait for.
+    // The first rank that has not added to the oldest piece blocks all later ranks.
     for (int position = 0; position <= last_; ++position) {
       if (position != me_ && !added_flags_.reached(position, collected_ + 1) &&
           (collected_ < added_ || position < me_))
@@ -116,7 +117,7 @@ class RelayExchange final : public NodeExchange {
 
   std::byte* data_ = nullptr;
   const std::byte* input_ = nullptr;
-  // Pieces, counted over all runs.
+  // These count pieces over all runs.
   std::uint64_t first_piece_ = 0;
   std::uint64_t end_piece_ = 0;
   std::uint64_t added_ = 0;
@@ -127,7 +128,7 @@ class RelayExchange final : public NodeExchange {
 
 bool relay_pays(const World& world, const Groups& groups, DataType type, std::size_t count) {
   constexpr int fewest_ranks = 4;
-  // A box of 16-bit values would be rounded at every rank, and not once.
+  // The relay would round 16-bit sums at every rank instead of once.
   return world.oversubscribed() && groups.count() == 1 && groups.largest() >= fewest_ranks &&
          size_of(type) > 2 && count * size_of(type) >= relay_box_bytes * groups.largest();
 }

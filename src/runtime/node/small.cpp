@@ -1,5 +1,6 @@
-// Short vectors: every rank publishes its own, then reads all of them. That reads more than slicing
-// does, but synchronises once instead of twice.
+// The one-shot kernel, for short vectors. Each rank copies its vector to shared memory and raises a
+// flag, then waits for all flags and sums all vectors in rank order. It reads more than a
+// reduce-scatter and allgather do, but synchronises once instead of twice.
 #include <array>
 #include <cstring>
 

@@ -1,6 +1,7 @@
-// The caller's own buffers, which other ranks cannot reach. A piece of every share at a time passes
-// through a staging area small enough to stay in cache, in three overlapping stages: each rank
-// stages its pieces of the others' shares, sums its own piece, and collects the others' sums.
+// The staged kernel: a reduce-scatter and allgather of private buffers through a shared staging
+// area that stays in cache. Each round handles one piece of every rank's share, in three stages. A
+// rank copies its pieces of the others' shares to the staging area, sums the piece of its own
+// share, and copies the others' sums out. Flags order the stages, and two rounds overlap.
 #include <cstring>
 
 #include "core/units.hpp"
@@ -16,10 +17,10 @@ constexpr std::size_t header_bytes = 2 * flag_spacing;
 
 constexpr std::size_t rounds_in_flight = 2;
 
-/// The most that a rank stages at a time.
+/// The bytes that a rank stages in one round.
 constexpr std::size_t round_bytes = 256 * KiB;
-/// Shorter pieces are summed and collected while still in a core's L2 cache. That does not pay for
-/// vectors that stream from memory, nor where each synchronisation is a change of turns.
+/// Pieces this short are summed and collected while still in L2. That does not help vectors that
+/// stream from memory, or oversubscribed ranks, where each synchronisation is a context switch.
 constexpr std::size_t cached_piece_bytes = 32 * KiB;
 constexpr std::size_t streaming_bytes = 4 * MiB;
 
@@ -105,7 +106,7 @@ class StagedExchange final : public NodeExchange {
     return input_ + (piece.data() - data_);
   }
 
-  /// Where `writer` puts its piece of `owner`'s share. An owner's own box takes its sum.
+  /// The slot for `writer`'s piece of `owner`'s share. The owner's own slot holds the sum.
   std::byte* box(int writer, int owner, std::uint64_t round) const {
     const std::size_t index = round % depth_ * boxes_ + owner % boxes_;
     return region_.part(writer) + header_bytes + index * box_bytes_;
@@ -159,7 +160,7 @@ class StagedExchange final : public NodeExchange {
 
   std::byte* data_ = nullptr;
   const std::byte* input_ = nullptr;
-  // Rounds, counted over all runs.
+  // These count rounds over all runs.
   std::uint64_t first_round_ = 0;
   std::uint64_t staged_ = 0;
   std::uint64_t summed_ = 0;

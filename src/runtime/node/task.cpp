@@ -24,7 +24,7 @@ void NodeTask::cut_for_allreduce(DataType new_type, std::size_t new_count) {
 }
 
 std::size_t small_limit_bytes(const World& world, const Groups& groups) {
-  // A rank reads this much in the time of a synchronisation, which is long when ranks take turns.
+  // A rank reads this much in the time of one synchronisation, which oversubscription makes long.
   const std::size_t most_read = world.oversubscribed() ? 128 * KiB : 8 * KiB;
   return most_read / std::max(1, groups.largest() - 1);
 }
