@@ -115,8 +115,8 @@ void Job::give_up_on_library() {
   const int rank = launch_rank_;
   std::this_thread::sleep_for(std::min(rank, 2) * 2 * roll_call_time);
   const std::string message = fmt::format(
-      "timeout: rank {} spent over {} in one call of the MPI library, which does not say whom it "
-      "awaits",
+      "timeout: rank {} spent over {} in one call of the MPI library, which does not report the "
+      "rank that it waits for",
       rank, format_time(options_.communicator.timeout));
   end(Ending::failed, message);
   if (rank < 2) options_.log_error(fmt::format("{}. {}", message, remedy));

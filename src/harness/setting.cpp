@@ -94,12 +94,12 @@ std::string setting_text(const RunRecord& run) {
     text += "One rank exchanges nothing. Start several, as in 'mpirun -n 4 gradex ...'.\n";
   }
   if (run.shared_cpus()) {
-    text += "Oversubscribed: ranks take turns on CPUs, so times include waiting for a turn.\n";
+    text += "Oversubscribed: ranks share CPU cores, so times include waiting for a core.\n";
     if (!on.mpi_yields) {
       text += on.mpi_library.starts_with("Open MPI")
-                  ? "Open MPI spins meanwhile, which is unfair to 'mpi': add --mca "
+                  ? "Open MPI busy-waits, which slows the 'mpi' rows: add --mca "
                     "mpi_yield_when_idle 1.\n"
-                  : "The MPI library may spin meanwhile, which is unfair to 'mpi'.\n";
+                  : "The MPI library may busy-wait, which slows the 'mpi' rows.\n";
     }
   }
   return text;

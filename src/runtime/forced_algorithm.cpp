@@ -72,10 +72,10 @@ std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std
     if (!ControlVariable{"coll_tuned_use_dynamic_rules"}.is_set())
       fail<Unsupported>("coll_tuned_use_dynamic_rules is off");
     if (ControlVariable{"coll_tuned_dynamic_rules_filename"}.is_set())
-      fail<Unsupported>("a rules file is in force, and would overrule it");
+      fail<Unsupported>("an Open MPI rules file is set, and would override it");
     if (world.size() == 1) fail<Unsupported>("Open MPI runs no algorithm on one rank");
     if (const std::size_t fewest = fewest_elements(id, world.size(), element_bytes); count < fewest)
-      fail<Unsupported>("Open MPI runs another below {}",
+      fail<Unsupported>("Open MPI runs another algorithm below {}",
                         format_exact_size(fewest * element_bytes));
     before[0] = algorithm.emplace("coll_tuned_allreduce_algorithm").exchange(id);
     before[1] = segment.emplace("coll_tuned_allreduce_algorithm_segmentsize")

@@ -23,7 +23,7 @@ TEST(Probe, MeasuresEveryPartBetweenHostsOfSeveralRanks) {
       {"latency", 6}, {"bandwidth", 6}, {"pair", 20}, {"bisection", 1}, {"interference", 3}};
   EXPECT_EQ(counts, wanted);
   EXPECT_THAT(records_of(contents_of(file), "diagnosis").at(0)["reason"].get<std::string>(),
-              HasSubstr("take turns"));
+              HasSubstr("share CPU cores"));
 }
 
 TEST(Probe, SamplesPairsAndSurvivesSynchronousSends) {

@@ -98,7 +98,7 @@ Pass Passes::run(Policy policy) {
   if (const std::string first = world_.first_message(runner.wrong().value_or("")); !first.empty()) {
     pass.wrong = first;
   } else if (pass.digest != wanted_digest_) {
-    pass.wrong = "the outputs differ from those of one process";
+    pass.wrong = "the outputs differ from a single-process reference run";
   }
   return pass;
 }

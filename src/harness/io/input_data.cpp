@@ -66,7 +66,7 @@ InputData::InputData(StorageSite& site) : site_{site}, world_{site.job().world()
     world_.broadcast(std::span{&exists_, 1});
   }
   if (samples_ < static_cast<std::size_t>(world_.size()))
-    fail("{} cannot feed {}; give each at least one", counted(samples_, "sample"),
+    fail("{} cannot be divided among {}; every rank needs at least one", counted(samples_, "sample"),
          counted(world_.size(), "rank"));
   bytes_ = static_cast<std::size_t>(total_over_ranks(world_, shard_.bytes({0, shard_.size()})));
   if (!exists_ && options.touches_samples())
@@ -169,7 +169,7 @@ std::optional<DatasetRecord> InputData::prepare() {
   if (seeded_) {
     load_checksums();
   } else {
-    site_.run(shard_.indexing(site_.data()), "learning checksums");
+    site_.run(shard_.indexing(site_.data()), "computing checksums");
   }
   std::uint64_t own = 0;
   for (const std::uint64_t checksum : shard_.checksums) own += fingerprint_of(checksum);

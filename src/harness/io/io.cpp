@@ -104,7 +104,7 @@ class IoRun {
     for (const int batch : options_.batches) {
       if (reads() && options_.epochs && taken / batch < 2)
         fail(
-            "a rank's {} samples make under two batches of {}, and the first step is not timed; "
+            "a rank's {} samples are under two batches of {}, and the first step is not timed; "
             "raise --epochs or lower --batch",
             taken, batch);
     }

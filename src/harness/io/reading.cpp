@@ -87,7 +87,7 @@ const Reading::Alone& Reading::read_alone(std::optional<double> bandwidth) {
   const auto began = Clock::now();
   const auto pass = [&](int epochs) {
     Feed feed{requests_, none, epochs, next_seed()};
-    const Seconds time = site_.run(feed.chores(), "reading alone");
+    const Seconds time = site_.run(feed.chores(), "reading without training");
     require_each_sample_once(feed);
     return time / epochs;
   };

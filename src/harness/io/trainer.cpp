@@ -54,7 +54,7 @@ void Trainer::describe(IoResult& row) const {
 }
 
 std::string Trainer::text() const {
-  if (!exchanging_) return "Nothing is exchanged; name a --model for that.";
+  if (!exchanging_) return "No gradients are exchanged; add --model to include that.";
   const Workload& workload = exchanging_->workload;
   return fmt::format(
       "The gradients of {} are exchanged by {}{}.", workload.model.name, setup_.plan.algorithm,

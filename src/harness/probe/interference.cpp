@@ -101,7 +101,7 @@ class Interference {
     const int samples = options_.iterations.value_or(
         site_.placing.emulation ? emulated_interference_samples : interference_samples);
     for (int turn = 0; turn < background_turns; ++turn) {
-      site_.show_progress("interference, turn", turn, background_turns);
+      site_.show_progress("interference, round", turn, background_turns);
       const int count = Range<int>{0, samples}.part(turn, background_turns).count;
       for (std::size_t i = 0; count > 0 && i < tallies_.size(); ++i)
         take_turn(static_cast<Background>(i), count);
@@ -201,7 +201,7 @@ class Interference {
 std::vector<Record> probe_interference(ProbeSite& site) {
   try {
     if (site.ends.count() < 4)
-      fail<Unsupported>("it needs 4 {} or more, half to make traffic",
+      fail<Unsupported>("it needs 4 {} or more, since half of them generate the traffic",
                         site.terrain.is_of_ranks() ? "ranks" : "hosts");
     return Interference{site}.run();
   } catch (const Unsupported& reason) {

@@ -50,12 +50,12 @@ class PairSurvey {
 
  private:
   std::string obstacle_to_diagnosis() const {
-    if (site_.terrain.ends() < 3) return "one pair has none to be compared with";
+    if (site_.terrain.ends() < 3) return "there is only one pair, so nothing to compare it with";
     const auto& emulation = site_.placing.emulation;
     if (emulation)
       return emulation->carried_in_full() ? "" : "this machine cannot carry the links' rate";
     return site_.world.oversubscribed()
-               ? "ranks take turns on CPUs, which would be blamed on the network"
+               ? "ranks share CPU cores, which would look like a slow network"
                : "";
   }
 

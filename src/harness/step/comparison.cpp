@@ -46,7 +46,7 @@ void StepComparison::enter(const std::string& algorithm) {
                      {layout.sharded ? Collective::reduce_scatter : Collective::allreduce,
                       world_.nodes(), 0, options.plan.servers});
     if (!problem.servers.empty() && !layout.is_plain()) {
-      fail<Unsupported>("dedicated servers have a place only in the data layout");
+      fail<Unsupported>("dedicated servers work only in the data layout");
     }
     options.stragglers.among(problem.workers());
     entrant.plan.emplace(context_.teams, program_, buffers_, context_.workload.type, plan_options);

@@ -59,7 +59,7 @@ std::string workload_text(const Workload& workload, const Placing& placing) {
   text += " a replica. ";
   if (workload.scale != 1) text += fmt::format("Messages are {:g} of their size", workload.scale);
   if (workload.scale != 1 && placing.emulation) {
-    text += fmt::format(", so the links stand for ones of {}",
+    text += fmt::format(", which is equivalent to links of {}",
                         format_rate(placing.emulation->link_rate / workload.scale));
   }
   if (workload.scale != 1) text += ". ";

@@ -24,7 +24,7 @@ std::string axes_text(const NamedValues<std::vector<int>>& dimensions) {
 
 std::string pool_text(const StepBuffers& buffers) {
   if (!buffers.pool_bytes()) return "";
-  return fmt::format(" A rank's {} of buffers go through a pool of {}, longer messages in pieces.",
+  return fmt::format(" A rank's {} of buffers go through a pool of {}; longer messages are split.",
                      format_size(buffers.needed_bytes()), format_size(*buffers.pool_bytes()));
 }
 

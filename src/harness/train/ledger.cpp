@@ -36,7 +36,7 @@ std::string Ledger::audit(const World& world, double slack) {
   for (std::size_t i = 0; i < balance_.size(); ++i) {
     if (std::abs(balance_[i]) <= rounding * turnover_[i]) continue;
     return fmt::format(
-        "parameter {} is {:g} away from the sum of the {:.0f} gradients that workers gave",
+        "parameter {} is {:g} away from the sum of the {:.0f} gradients that workers sent",
         i * stride_, std::abs(balance_[i]), gradients_);
   }
   return "";

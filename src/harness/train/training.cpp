@@ -120,7 +120,7 @@ class Training {
   void use_stand_in() {
     const Workload workload = scaled_workload(world_, options_, placing_, world_.size());
     if (!workload.layout.is_plain())
-      fail("{} is no data-parallel model; time it with 'gradex step'", workload.model.name);
+      fail("{} is not a data-parallel model; time it with 'gradex step'", workload.model.name);
     learner_ = std::make_unique<StandIn>(workload.scaled(workload.model.parameters()));
     compute_ = workload.compute;
     steps_ = options_.steps.value_or(stand_in_steps);
@@ -163,7 +163,7 @@ class Training {
       result.staleness_bound = options_.staleness_bound;
       try {
         if (!serves && options_.modes.front() != TrainingMode::sync) {
-          fail<Unsupported>("only ps-central and ps-sharded have other modes than sync");
+          fail<Unsupported>("only ps-central and ps-sharded have modes other than sync");
         }
         options_.stragglers.among(serves ? make_problem(find_algorithm(name), request()).workers()
                                          : plan(name).problem->workers());
@@ -259,7 +259,7 @@ class Training {
     if (distance_from(wanted, alone(unit_roundoff(regime.wire))) > rounding / 4) {
       result.verified = false;
       result.note =
-          "at this --rate training magnifies rounding, so it cannot be held to one process's";
+          "this --rate magnifies rounding, so the result cannot be checked against one process";
       return;
     }
     result.reason = fmt::format(
