@@ -46,8 +46,8 @@ CheckValues::CheckValues(const Problem& problem, int rank, DataType type)
     if (sums() && (of_rank + i) % stride != 0) return 0;
     return 1 + static_cast<int>(scramble(of_rank * period + i) % largest);
   };
-  given_ = table_of(type, [&](std::size_t i) { return value(sums() ? rank : 0, i); });
-  expected_ = !sums() ? given_ : table_of(type, [&](std::size_t i) {
+  inputs_ = table_of(type, [&](std::size_t i) { return value(sums() ? rank : 0, i); });
+  expected_ = !sums() ? inputs_ : table_of(type, [&](std::size_t i) {
     int total = 0;
     for (int worker = 0; worker < ranks_; ++worker) {
       if (problem.is_worker(worker)) total += value(worker, i);
@@ -61,10 +61,10 @@ bool CheckValues::sums() const {
 }
 
 template <class Visit>
-void CheckValues::along(const std::vector<std::byte>& table, int origin, ElementRange range,
-                        std::uint64_t turn, const Visit& visit) const {
+void CheckValues::for_each_tile(const std::vector<std::byte>& table, int origin, ElementRange range,
+                                std::uint64_t iteration, const Visit& visit) const {
   // Summed values must line up on all ranks. Copied values get an offset per rank, so they differ.
-  const std::uint64_t shift = turn + (sums() ? 0 : 131 * origin);
+  const std::uint64_t shift = iteration + (sums() ? 0 : 131 * origin);
   const std::size_t element = size_of(type_);
   for (std::size_t i = range.first; i < range.end();) {
     const std::size_t length = std::min(period - i % period, range.end() - i);
@@ -74,29 +74,30 @@ void CheckValues::along(const std::vector<std::byte>& table, int origin, Element
   }
 }
 
-void CheckValues::fill(std::byte* buffer, std::size_t count, std::uint64_t turn) const {
-  along(given_, rank_, {0, count}, turn,
-        [&](std::size_t offset, const std::byte* values, std::size_t bytes) {
-          std::memcpy(buffer + offset, values, bytes);
-        });
+void CheckValues::fill(std::byte* buffer, std::size_t count, std::uint64_t iteration) const {
+  for_each_tile(inputs_, rank_, {0, count}, iteration,
+                [&](std::size_t offset, const std::byte* values, std::size_t bytes) {
+                  std::memcpy(buffer + offset, values, bytes);
+                });
 }
 
 std::optional<std::string> CheckValues::mismatch(const std::byte* buffer, std::size_t count,
-                                                 std::uint64_t turn, bool at_front) const {
+                                                 std::uint64_t iteration, bool at_front) const {
   const std::size_t element = size_of(type_);
   std::optional<std::string> found;
   // The elements from `first` must equal `range` of the sequence of `origin`.
   const auto compare = [&](std::size_t first, int origin, ElementRange range) {
-    along(expected_, origin, range, turn,
-          [&](std::size_t offset, const std::byte* values, std::size_t bytes) {
-            const std::byte* got = buffer + first * element + offset;
-            if (found || std::memcmp(got, values, bytes) == 0) return;
-            const std::size_t at = (std::mismatch(got, got + bytes, values).first - got) / element;
-            found =
-                fmt::format("rank {} holds {} at index {}, where {} is right", rank_,
-                            load_element(type_, got + at * element), first + offset / element + at,
-                            load_element(type_, values + at * element));
-          });
+    for_each_tile(expected_, origin, range, iteration,
+                  [&](std::size_t offset, const std::byte* values, std::size_t bytes) {
+                    const std::byte* got = buffer + first * element + offset;
+                    if (found || std::memcmp(got, values, bytes) == 0) return;
+                    const std::size_t at =
+                        (std::mismatch(got, got + bytes, values).first - got) / element;
+                    found = fmt::format("rank {} holds {} at index {}, where {} is right", rank_,
+                                        load_element(type_, got + at * element),
+                                        first + offset / element + at,
+                                        load_element(type_, values + at * element));
+                  });
   };
 
   const ElementRange whole{0, count};

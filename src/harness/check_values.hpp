@@ -16,19 +16,19 @@ class CheckValues {
  public:
   CheckValues(const Problem& problem, int rank, DataType type);
 
-  void fill(std::byte* buffer, std::size_t count, std::uint64_t turn) const;
+  void fill(std::byte* buffer, std::size_t count, std::uint64_t iteration) const;
 
   /// Describes the first wrong element, if any. With `at_front`, a reduce-scatter's result is
   /// expected at the front of the buffer, where MPI leaves it.
   std::optional<std::string> mismatch(const std::byte* buffer, std::size_t count,
-                                      std::uint64_t turn, bool at_front = false) const;
+                                      std::uint64_t iteration, bool at_front = false) const;
 
  private:
   /// Calls `visit(offset, values, bytes)` for each tile in `range` of the values of rank `origin`.
   /// Offsets are in bytes from the start of the range.
   template <class Visit>
-  void along(const std::vector<std::byte>& table, int origin, ElementRange range,
-             std::uint64_t turn, const Visit& visit) const;
+  void for_each_tile(const std::vector<std::byte>& table, int origin, ElementRange range,
+                     std::uint64_t iteration, const Visit& visit) const;
 
   bool sums() const;
 
@@ -38,7 +38,7 @@ class CheckValues {
   int root_;
   bool gets_result_;
   DataType type_;
-  std::vector<std::byte> given_;
+  std::vector<std::byte> inputs_;
   std::vector<std::byte> expected_;
 };
 

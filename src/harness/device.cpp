@@ -54,7 +54,7 @@ Clock::time_point Device::begin(Seconds work) {
   return std::exchange(free_at_, free_at_ + std::chrono::duration_cast<Clock::duration>(work));
 }
 
-Poll Device::use_lull(Poll found, bool messages_in_flight) {
+Poll Device::use_idle_time(Poll found, bool messages_in_flight) {
   if (found == Poll::moved) return found;
   if (kind_ == ComputeKind::cpu) {
     if (rounds_left_ == 0) return found;

@@ -29,7 +29,7 @@ class Device {
 
   /// Call after each poll of the communication, with its result. If that made no progress, this
   /// does a slice of CPU work, or sleeps if no message is in flight.
-  Poll use_lull(Poll found, bool messages_in_flight);
+  Poll use_idle_time(Poll found, bool messages_in_flight);
 
   /// These describe how compute is simulated, as record keys and as text.
   void describe(WorkloadLabels& labels) const;

@@ -11,7 +11,7 @@ struct Workspace {
   std::byte* data;
   std::byte* input;
   std::size_t count;
-  std::uint64_t turn = 0;  ///< Varies the values, so that a stale result fails the check.
+  std::uint64_t iteration = 0;  ///< Varies the values, so that a stale result fails the check.
 };
 
 /// Returns a trial that refills the buffer, times one exchange and checks the result. The arguments

@@ -11,13 +11,13 @@ namespace gradex {
 namespace {
 
 /// Ranks that wait on the same stall time out at most this far apart.
-constexpr Seconds roll_call_time{2};
+constexpr Seconds check_in_time{2};
 
 constexpr std::string_view remedy = "If the run is only slow, raise --timeout";
 
 Seconds watchdog_limit(Seconds timeout) {
   // The watchdog fires later, so that a rank that can name the stalled peer reports first.
-  return timeout.count() > 0 ? timeout + 1.5 * roll_call_time : timeout;
+  return timeout.count() > 0 ? timeout + 1.5 * check_in_time : timeout;
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ Job::Job(JobOptions options)
       progress_{options_.progress && writes_output()},
       watchdog_{watchdog_limit(options_.communicator.timeout),
                 {[this](int signal) { end(Ending::interrupted, Interrupted{signal}.what()); },
-                 [this] { give_up_on_library(); }}} {}
+                 [this] { exit_on_library_timeout(); }}} {}
 
 void Job::open_output(CsvLayout csv, const RowUnits& units) {
   world_->together([&] {
@@ -95,7 +95,7 @@ void Job::end(Ending ending, std::string_view reason) {
 
 void Job::abandon(const Timeout& timeout) {
   progress_.clear();
-  const auto silent = roll_call(*world_, roll_call_time);
+  const auto silent = roll_call(*world_, check_in_time);
   std::string message = fmt::format("timeout: {}", timeout.what());
   if (silent && !silent->empty()) {
     message += fmt::format("; no answer from rank{} {}", silent->size() > 1 ? "s" : "",
@@ -105,15 +105,15 @@ void Job::abandon(const Timeout& timeout) {
   if (silent) {
     options_.log_error(fmt::format("{}. {}", message, remedy));
   } else {
-    std::this_thread::sleep_for(2 * roll_call_time);
+    std::this_thread::sleep_for(2 * check_in_time);
   }
   Session::abort(1);
 }
 
-void Job::give_up_on_library() {
+void Job::exit_on_library_timeout() {
   // Rank 0 reports first, unless it is frozen. Its exit makes the launcher end the others.
   const int rank = launch_rank_;
-  std::this_thread::sleep_for(std::min(rank, 2) * 2 * roll_call_time);
+  std::this_thread::sleep_for(std::min(rank, 2) * 2 * check_in_time);
   const std::string message = fmt::format(
       "timeout: rank {} spent over {} in one call of the MPI library, which does not report the "
       "rank that it waits for",

@@ -87,7 +87,7 @@ class Job {
   [[noreturn]] void abandon(const Timeout& timeout);
 
  private:
-  [[noreturn]] void give_up_on_library();
+  [[noreturn]] void exit_on_library_timeout();
 
   JobOptions options_;
   std::unique_ptr<World> world_;

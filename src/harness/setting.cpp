@@ -33,7 +33,7 @@ std::optional<SlurmJob> slurm_job() {
                   text("SLURM_JOB_NODELIST")};
 }
 
-RunRecord describe_setting(Job& job, const Topology& topology) {
+RunRecord describe_run(Job& job, const Topology& topology) {
   const World& world = job.world();
   const std::vector<std::string> hosts = world.gather(host_name());
   const std::vector<CpuList> cpus = world.gather_cpus();
@@ -73,7 +73,7 @@ RunRecord describe_setting(Job& job, const Topology& topology) {
   return run;
 }
 
-std::string setting_text(const RunRecord& run) {
+std::string run_header_text(const RunRecord& run) {
   const RunEnvironment& on = *run.environment;
   std::string text = wrap_text(fmt::format("{} on {}, using {} ({}, {}); {}.",
                                            counted(*run.ranks, "rank"), counted(*run.nodes, "node"),
@@ -109,17 +109,17 @@ std::string setting_text(const RunRecord& run) {
 
 void publish_setting(Job& job, const Placing& placing, const RunMethod& method,
                      std::string_view method_text) {
-  RunRecord setting = describe_setting(job, placing.topology);
+  RunRecord record = describe_run(job, placing.topology);
   job.publish([&](Output& output) {
     // `emulate` has given these warnings before it started the ranks.
     if (placing.fabric && !placing.emulation) {
       for (const std::string& warning : placing.fabric->warnings())
         job.options().log_warning(warning);
     }
-    setting.method = method;
-    placing.describe(setting);
-    output.begin(setting);
-    output.text(setting_text(setting) + placing.text() + std::string{method_text});
+    record.method = method;
+    placing.describe(record);
+    output.begin(record);
+    output.text(run_header_text(record) + placing.text() + std::string{method_text});
   });
 }
 

@@ -28,7 +28,7 @@ class Sweep {
         table_{sizes_, traffic_column(), placing.emulation.has_value()} {}
 
   void run() {
-    refuse_what_cannot_run();
+    validate();
     const auto size_of_row = [](const Record& row) {
       return row.is<Result>() ? std::to_string(row.as<Result>().bytes) : "";
     };
@@ -75,7 +75,7 @@ class Sweep {
     });
   }
 
-  void refuse_what_cannot_run() {
+  void validate() {
     if (options_.root >= world_.size()) {
       fail("--root must be below the number of ranks, {}", world_.size());
     }
@@ -93,17 +93,17 @@ class Sweep {
   }
 
   PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
-    CollectiveArgs order{options_.collective, options_.type, bytes / size_of(options_.type),
-                         options_.root,       options_.plan, placing_.hints};
-    order.options.algorithm = algorithm;
-    order.only_blocking = true;
+    CollectiveArgs args{options_.collective, options_.type, bytes / size_of(options_.type),
+                        options_.root,       options_.plan, placing_.hints};
+    args.options.algorithm = algorithm;
+    args.only_blocking = true;
     const Watchdog::Guard guard{job_.watchdog()};
     try {
-      return plan_exchange(world_, order);
+      return plan_exchange(world_, args);
     } catch (const Unsupported& reason) {
       // A forced Open MPI algorithm may not apply at small sizes, which must not end the sweep.
-      const bool stands_down = find_algorithm(algorithm).is_forced() && bytes < sizes_.back();
-      if (options_.skip_unsupported || stands_down) throw;
+      const bool too_small = find_algorithm(algorithm).is_forced() && bytes < sizes_.back();
+      if (options_.skip_unsupported || too_small) throw;
       fail("{} cannot run this {}: {}", algorithm, collective_names[options_.collective],
            reason.what());
     }

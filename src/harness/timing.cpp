@@ -16,13 +16,13 @@ namespace gradex {
 namespace {
 
 /// Seven samples give the median a 95% interval.
-constexpr int fewest_iterations = 7;
-constexpr int most_fitted_iterations = 1000;
-constexpr int most_rounds = 10;
-constexpr int most_warmups = 20;
+constexpr int min_iterations = 7;
+constexpr int max_fitted_iterations = 1000;
+constexpr int max_rounds = 10;
+constexpr int max_warmups = 20;
 
 /// Signals and wrong results are noticed only between batches, so a batch must be short.
-constexpr Seconds longest_batch{0.1};
+constexpr Seconds max_batch_time{0.1};
 
 class Timer {
  public:
@@ -35,9 +35,10 @@ class Timer {
     // The first iteration also opens connections and maps pages.
     Seconds cost = batch(trial, 1, false);
     int left = options_.warmups.value_or(0) - 1;
-    if (!options_.warmups) left = std::min(most_warmups, fitting(options_.budget / 4, cost));
+    if (!options_.warmups)
+      left = std::min(max_warmups, iterations_within(options_.budget / 4, cost));
     while (left > 0 && trial.wrong.empty()) {
-      const int count = std::clamp(fitting(longest_batch, cost), 1, left);
+      const int count = std::clamp(iterations_within(max_batch_time, cost), 1, left);
       cost = batch(trial, count, false);
       left -= count;
     }
@@ -71,7 +72,7 @@ class Timer {
     return Seconds{flags[2]};
   }
 
-  static int fitting(Seconds time, Seconds cost) {
+  static int iterations_within(Seconds time, Seconds cost) {
     return static_cast<int>(std::min<double>(time / std::max(cost, Seconds{1e-9}), 1e6));
   }
 
@@ -101,11 +102,12 @@ void time_trials(Job& job, const TimingOptions& options, std::span<Trial> trials
   int rounds = 1;
   for (Trial& trial : trials) {
     const Seconds cost = timer.warm_up(trial);
-    const int fit =
-        std::clamp(Timer::fitting(options.budget, cost), fewest_iterations, most_fitted_iterations);
+    const int fit = std::clamp(Timer::iterations_within(options.budget, cost), min_iterations,
+                               max_fitted_iterations);
     const int count = iterations.emplace_back(options.iterations.value_or(fit));
-    const int batches = ceil_div(count, std::max(1, Timer::fitting(longest_batch, cost)));
-    rounds = std::max({rounds, std::min(count, most_rounds), batches});
+    const int batches =
+        ceil_div(count, std::max(1, Timer::iterations_within(max_batch_time, cost)));
+    rounds = std::max({rounds, std::min(count, max_rounds), batches});
   }
 
   std::vector<std::size_t> order(trials.size());

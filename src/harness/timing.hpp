@@ -23,7 +23,7 @@ struct Trial {
   std::function<Seconds(std::optional<std::string>& wrong)> iterate;
   std::vector<double> slowest;
   std::vector<double> skew;  ///< The slowest rank's time minus the fastest's.
-  CpuTicks ticks;  ///< The machine's CPU usage during the samples, under emulation only.
+  CpuTicks ticks;            ///< The machine's CPU usage during the samples, under emulation only.
   std::string wrong;
 };
 

@@ -25,8 +25,8 @@ Tracing::Tracing(Job& job, const std::optional<std::string>& path,
 }
 
 void Tracing::add(const std::string& title, std::span<const Span> spans) {
-  constexpr int most_traced_ranks = 64;
-  const bool traced = world_.rank() % ceil_div(world_.size(), most_traced_ranks) == 0;
+  constexpr int max_traced_ranks = 64;
+  const bool traced = world_.rank() % ceil_div(world_.size(), max_traced_ranks) == 0;
   const std::vector<std::string> ranks = world_.gather(traced ? encode_spans(spans) : "");
   world_.together([&] {
     if (timeline_) timeline_->add(title, ranks);

@@ -13,11 +13,11 @@ namespace gradex {
 namespace {
 
 /// CPU utilization needs this many ticks, and above `saturated` the CPUs may limit the links.
-constexpr double fewest_ticks = 20;
+constexpr double min_ticks = 20;
 constexpr double saturated = 0.9;
 constexpr double tolerance = 0.1;
 /// An idle link allows a burst of a few milliseconds, which must be a small part of the time.
-constexpr double shortest_faithful_us = 40'000;
+constexpr double min_emulated_us = 40'000;
 
 /// For each of `groups`, the bytes that it sent to the others.
 std::vector<double> bytes_leaving(const World& world, const Groups& groups,
@@ -32,7 +32,7 @@ std::vector<double> bytes_leaving(const World& world, const Groups& groups,
   return leaving;
 }
 
-double most(const std::vector<double>& values) {
+double max_of(const std::vector<double>& values) {
   return *std::max_element(values.begin(), values.end());
 }
 
@@ -76,9 +76,9 @@ void add_busiest_link(LinkTraffic& link, const World& world, const Placing& plac
 void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks) {
   const double bound = row.link.link_bound_us.value_or(0);
   const double of_links = row.link.arithmetic_us.value_or(bound);
-  const double busy = ticks.total >= fewest_ticks ? ticks.busy / ticks.total : 0;
+  const double busy = ticks.total >= min_ticks ? ticks.busy / ticks.total : 0;
   if (busy > 0) row.link.cpu_busy = std::round(100 * busy) / 100;
-  if (of_links < shortest_faithful_us || exchange_us < (1 - tolerance) * bound) {
+  if (of_links < min_emulated_us || exchange_us < (1 - tolerance) * bound) {
     row.note = "too short for the links' rate limit to set this time; use a larger size";
   } else if (busy > saturated && exchange_us > (1 + tolerance) * of_links) {
     row.note = fmt::format(
@@ -91,8 +91,8 @@ void add_traffic(Result& result, const World& world, const Placing& placing,
   std::vector<double> sent(world.size());
   if (!planned.exchange->count_traffic(sent)) return;
 
-  result.group_bytes = std::llround(most(bytes_leaving(world, planned.problem->groups, sent)));
-  result.node_bytes = std::llround(most(bytes_leaving(world, world.nodes(), sent)));
+  result.group_bytes = std::llround(max_of(bytes_leaving(world, planned.problem->groups, sent)));
+  result.node_bytes = std::llround(max_of(bytes_leaving(world, world.nodes(), sent)));
   result.level_bytes.emplace();
   for (const auto& [level, domains] : placing.locality) {
     // Emulated hosts all share the same cores.

@@ -10,15 +10,15 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_kept_plans = 96;
-constexpr std::size_t most_watched_sizes = 4096;
+constexpr std::size_t max_cached_plans = 96;
+constexpr std::size_t max_tracked_sizes = 4096;
 /// Planning takes about as long as an allreduce of this many bytes.
 constexpr std::size_t work_of_a_plan = 512 * KiB;
-constexpr std::size_t most_kept_scratch = 128 * MiB;
+constexpr std::size_t max_cached_scratch = 128 * MiB;
 /// Plans are evicted late, since a cycle of many sizes would otherwise be replanned repeatedly.
 constexpr std::uint64_t calls_until_stale = 1 << 16;
 /// Vectors up to this size are padded to a power of two, so that sizes share plans.
-constexpr std::size_t most_padded_bytes = 2 * KiB;
+constexpr std::size_t max_padded_bytes = 2 * KiB;
 
 }  // namespace
 
@@ -40,7 +40,7 @@ AnyAllreduce::AnyAllreduce(World& world, bool eager)
   try {
     on_node_ = {plan_small(world, task_of(bytes_beside_flag)),
                 plan_small(world, task_of(small_bytes_)), plan_staged(world, longest)};
-    if (relay_pays(world, longest.groups, longest.type, longest.count))
+    if (relay_is_faster(world, longest.groups, longest.type, longest.count))
       relay_ = plan_relay(world, longest);
   } catch (const Unsupported&) {
     // Without the relay, the staged kernel is used. Without /dev/shm, messages are used.
@@ -56,14 +56,14 @@ bool AnyAllreduce::run(const std::byte* input, std::byte* output, DataType type,
   if (tuned && tuned->is_library()) return false;
   if (on_node_.front() && (!tuned || tuned->backend != Backend::messages)) {
     NodeExchange& exchange =
-        relay_ && relay_pays(world_, world_.nodes(), type, count)
+        relay_ && relay_is_faster(world_, world_.nodes(), type, count)
             ? *relay_
             : *on_node_[(bytes > bytes_beside_flag ? 1 : 0) + (bytes > small_bytes_ ? 1 : 0)];
     exchange.refit(type, count);
     exchange.run({output, input}, world_.waiter());
     return true;
   }
-  const std::size_t planned_count = bytes <= most_padded_bytes ? std::bit_ceil(count) : count;
+  const std::size_t planned_count = bytes <= max_padded_bytes ? std::bit_ceil(count) : count;
   Exchange* const exchange = plan_for(type, planned_count);
   if (!exchange) return false;
   if (planned_count == count) {
@@ -82,7 +82,7 @@ Exchange* AnyAllreduce::plan_for(DataType type, std::size_t count) {
   ++calls_;
   auto kept = plans_.find({type, count});
   if (kept == plans_.end()) {
-    if (!pays_to_plan(type, count) || !make_room()) return nullptr;
+    if (!worth_planning(type, count) || !make_room()) return nullptr;
     kept = plans_.try_emplace({type, count}).first;
     try {
       PlannedExchange planned = plan_exchange(world_, {Collective::allreduce, type, count});
@@ -98,8 +98,8 @@ Exchange* AnyAllreduce::plan_for(DataType type, std::size_t count) {
   return kept->second.planned.exchange.get();
 }
 
-bool AnyAllreduce::pays_to_plan(DataType type, std::size_t count) {
-  if (unplanned_work_.size() == most_watched_sizes) unplanned_work_.clear();
+bool AnyAllreduce::worth_planning(DataType type, std::size_t count) {
+  if (unplanned_work_.size() == max_tracked_sizes) unplanned_work_.clear();
   std::size_t& work = unplanned_work_[{type, count}];
   return std::exchange(work, work + work_of_a_sum(count * size_of(type))) >= work_of_a_plan ||
          eager_;
@@ -111,7 +111,7 @@ bool AnyAllreduce::make_room() {
   });
   std::size_t scratch = 0;
   for (const auto& entry : plans_) scratch += entry.second.scratch_bytes;
-  return plans_.size() < most_kept_plans && scratch < most_kept_scratch;
+  return plans_.size() < max_cached_plans && scratch < max_cached_scratch;
 }
 
 }  // namespace gradex

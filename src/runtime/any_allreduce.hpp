@@ -26,14 +26,14 @@ class AnyAllreduce {
   bool run(const std::byte* input, std::byte* output, DataType type, std::size_t count);
 
  private:
-  struct Kept {
+  struct CachedPlan {
     PlannedExchange planned;  ///< Its exchange is null if planning failed.
     std::size_t scratch_bytes = 0;
     std::uint64_t last_call = 0;
   };
 
   Exchange* plan_for(DataType type, std::size_t count);
-  bool pays_to_plan(DataType type, std::size_t count);
+  bool worth_planning(DataType type, std::size_t count);
   bool make_room();
 
   World& world_;
@@ -42,7 +42,7 @@ class AnyAllreduce {
   std::array<std::unique_ptr<NodeExchange>, 3> on_node_;
   std::unique_ptr<NodeExchange> relay_;
   std::size_t small_bytes_;
-  std::map<std::pair<DataType, std::size_t>, Kept> plans_;
+  std::map<std::pair<DataType, std::size_t>, CachedPlan> plans_;
   std::map<std::pair<DataType, std::size_t>, std::size_t> unplanned_work_;
   std::vector<std::byte> padded_;
   std::uint64_t calls_ = 0;

@@ -12,29 +12,29 @@ namespace detail {
 
 namespace {
 
-void check_buffers(const CollectiveArgs& order, std::span<const std::byte> input,
+void check_buffers(const CollectiveArgs& args, std::span<const std::byte> input,
                    std::span<std::byte> data) {
-  const std::size_t element = size_of(order.type);
-  if (data.size() != order.count * element) {
-    fail("the plan is for {} elements, and the buffer has {}", order.count, data.size() / element);
+  const std::size_t element = size_of(args.type);
+  if (data.size() != args.count * element) {
+    fail("the plan is for {} elements, and the buffer has {}", args.count, data.size() / element);
   }
-  if (order.collective != Collective::alltoall) {
+  if (args.collective != Collective::alltoall) {
     if (!input.empty())
-      fail("{} works in place; pass one buffer", collective_names[order.collective]);
+      fail("{} works in place; pass one buffer", collective_names[args.collective]);
     return;
   }
   const auto addresses = [](std::span<const std::byte> bytes) {
     return Range<std::uintptr_t>{reinterpret_cast<std::uintptr_t>(bytes.data()), bytes.size()};
   };
   if (input.size() != data.size() || addresses(input).overlaps(addresses(data))) {
-    fail("an all-to-all needs separate input and output buffers of {} elements", order.count);
+    fail("an all-to-all needs separate input and output buffers of {} elements", args.count);
   }
 }
 
 }  // namespace
 
 void AnyPlan::begin(std::span<const std::byte> input, std::span<std::byte> data, bool finish) {
-  check_buffers(state_->order(), input, data);
+  check_buffers(state_->args(), input, data);
   const Buffers buffers{data.data(), input.empty() ? nullptr : input.data()};
   finish ? state_->run(buffers) : state_->start(buffers);
 }
@@ -70,9 +70,9 @@ detail::AnyPlan Communicator::plan_any(detail::Operation operation, DataType typ
                                        std::size_t count, int root, const PlanOptions& options) {
   static_assert(static_cast<int>(detail::Operation::alltoall) ==
                 static_cast<int>(Collective::alltoall));
-  const CollectiveArgs order{static_cast<Collective>(operation), type, count, root, options};
+  const CollectiveArgs args{static_cast<Collective>(operation), type, count, root, options};
   try {
-    return detail::AnyPlan{std::make_shared<detail::PlanState>(context_, order)};
+    return detail::AnyPlan{std::make_shared<detail::PlanState>(context_, args)};
   } catch (const Unsupported& reason) {
     fail<Unsupported>("{} cannot run: {}", options.algorithm, reason.what());
   }

@@ -28,8 +28,8 @@ Registry& registry() {
 thread_local bool thread_timed_out = false;
 
 /// MPI_Comm_dup blocks, so the ranks first pass a nonblocking barrier that runs `other_work`.
-std::shared_ptr<MpiHandle> meet_and_duplicate(MPI_Comm communicator, Seconds timeout,
-                                              std::function<Poll()> other_work) {
+std::shared_ptr<MpiHandle> barrier_and_duplicate(MPI_Comm communicator, Seconds timeout,
+                                                 std::function<Poll()> other_work) {
   int rank = 0;
   check_mpi(MPI_Comm_rank(communicator, &rank));
   MPI_Request request = MPI_REQUEST_NULL;
@@ -41,7 +41,7 @@ std::shared_ptr<MpiHandle> meet_and_duplicate(MPI_Comm communicator, Seconds tim
 }  // namespace
 
 Context::Context(MPI_Comm communicator, const CommunicatorOptions& options) try
-    : world_{meet_and_duplicate(communicator, options.timeout,
+    : world_{barrier_and_duplicate(communicator, options.timeout,
                                 [] {
                                   progress_others(nullptr);
                                   return Poll::idle;
@@ -119,16 +119,16 @@ void Context::abandon(const std::exception& cause) {
   }
 }
 
-PlanState::PlanState(std::shared_ptr<Context> context, CollectiveArgs order)
-    : context_{std::move(context)}, order_{std::move(order)} {
+PlanState::PlanState(std::shared_ptr<Context> context, CollectiveArgs args)
+    : context_{std::move(context)}, args_{std::move(args)} {
   context_->use([this](World& world) {
-    planned_ = plan_exchange(world, order_);
+    planned_ = plan_exchange(world, args_);
     by_library_ = planned_.algorithm->is_library();
     if (by_library_ && world.copies_messages()) {
       world.together([this] {
         planned_.exchange = std::make_unique<CopyingExchange>(
-            std::move(planned_.exchange), order_.count * size_of(order_.type),
-            order_.collective == Collective::alltoall);
+            std::move(planned_.exchange), args_.count * size_of(args_.type),
+            args_.collective == Collective::alltoall);
       });
       planned_.info.scratch_bytes = planned_.exchange->scratch_bytes();
     }
@@ -157,7 +157,7 @@ PlanState::~PlanState() {
 ElementRange PlanState::share(int rank) const {
   const int ranks = context_->world().size();
   if (rank < 0 || rank >= ranks) fail("there is no rank {}", rank);
-  return ElementRange{0, order_.count}.part(rank, ranks);
+  return ElementRange{0, args_.count}.part(rank, ranks);
 }
 
 void PlanState::require_idle() const {
@@ -199,9 +199,9 @@ bool PlanState::test() {
   if (!unfinished_ && !context_->failure_.empty()) return true;
   return context_->use([this](const World& /*world*/) {
     // One poll does little work, so each test() makes several.
-    constexpr int most_steps = 16;
+    constexpr int max_polls = 16;
     Poll found = Poll::moved;
-    for (int step = 0; step < most_steps && found == Poll::moved; ++step) found = progress();
+    for (int step = 0; step < max_polls && found == Poll::moved; ++step) found = progress();
     if (found != Poll::done) Context::progress_others(context_.get());
     return found == Poll::done;
   });
@@ -219,7 +219,7 @@ void PlanState::wait() {
 void PlanState::deliver() const {
   if (!planned_.result_at_front) return;
   const ElementRange mine = share(context_->world().rank());
-  const std::size_t element = size_of(order_.type);
+  const std::size_t element = size_of(args_.type);
   if (!mine.empty()) std::memmove(data_ + mine.first * element, data_, mine.count * element);
 }
 

@@ -72,12 +72,12 @@ struct Context : std::enable_shared_from_this<Context> {
 struct PlanState {
  public:
   /// Collective.
-  PlanState(std::shared_ptr<Context> context, CollectiveArgs order);
+  PlanState(std::shared_ptr<Context> context, CollectiveArgs args);
   PlanState(const PlanState&) = delete;
   PlanState& operator=(const PlanState&) = delete;
   ~PlanState();
 
-  const CollectiveArgs& order() const { return order_; }
+  const CollectiveArgs& args() const { return args_; }
   const PlanInfo& info() const { return planned_.info; }
   ElementRange share(int rank) const;
 
@@ -95,7 +95,7 @@ struct PlanState {
   void deliver() const;
 
   std::shared_ptr<Context> context_;
-  CollectiveArgs order_;
+  CollectiveArgs args_;
   PlannedExchange planned_;
   bool by_library_ = false;
   std::byte* data_ = nullptr;

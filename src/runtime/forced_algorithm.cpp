@@ -53,7 +53,7 @@ class ControlVariable {
   int length_ = 0;
 };
 
-std::size_t fewest_elements(int id, std::size_t ranks, std::size_t element_bytes) {
+std::size_t min_elements(int id, std::size_t ranks, std::size_t element_bytes) {
   if (id == segmented_ring_id) return ranks * forced_segment_bytes / element_bytes;
   if (id == rabenseifner_id) return std::bit_floor(ranks);
   return id == ring_id ? ranks : 0;
@@ -74,7 +74,7 @@ std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std
     if (ControlVariable{"coll_tuned_dynamic_rules_filename"}.is_set())
       fail<Unsupported>("an Open MPI rules file is set, and would override it");
     if (world.size() == 1) fail<Unsupported>("Open MPI runs no algorithm on one rank");
-    if (const std::size_t fewest = fewest_elements(id, world.size(), element_bytes); count < fewest)
+    if (const std::size_t fewest = min_elements(id, world.size(), element_bytes); count < fewest)
       fail<Unsupported>("Open MPI runs another algorithm below {}",
                         format_exact_size(fewest * element_bytes));
     before[0] = algorithm.emplace("coll_tuned_allreduce_algorithm").exchange(id);

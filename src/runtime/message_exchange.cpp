@@ -119,7 +119,7 @@ class MessageExchange final : public Exchange {
     if (runner.pending > 0 || runner.segment >= binding_.segments) return false;
     const Lane& lane = task_.schedule.lanes[runner.lane];
     if (!runner.posted) {
-      if (!way_is_clear(runner)) return false;
+      if (!may_start_round(runner)) return false;
       post(runner, lane.steps[runner.cursor.step]);
       runner.posted = true;
       return true;
@@ -136,7 +136,7 @@ class MessageExchange final : public Exchange {
   }
 
   /// A segment starts a round only after the preceding segment has finished that round.
-  bool way_is_clear(const Runner& runner) const {
+  bool may_start_round(const Runner& runner) const {
     const Runner& ahead = runners_[runner.ahead];
     if (runner.segment == 0 || ahead.segment >= runner.segment) return true;
     return ahead.segment + 1 == runner.segment && ahead.cursor != runner.cursor;

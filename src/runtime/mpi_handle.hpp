@@ -99,6 +99,6 @@ inline std::shared_ptr<MpiHandle> duplicate(MPI_Comm communicator) {
 }
 
 /// The tags that World uses itself. Plans get tags from first_plan_tag on.
-enum ReservedTag { barrier_tag, roll_call_tag, nudge_tag, reduction_tag, first_plan_tag };
+enum ReservedTag { barrier_tag, check_in_tag, nudge_tag, reduction_tag, first_plan_tag };
 
 }  // namespace gradex

@@ -22,7 +22,7 @@ std::optional<std::vector<int>> roll_call(const World& world, Seconds patience) 
   const std::vector<int> candidates = listeners(world.size());
   for (const int listener : candidates) {
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Isend(nullptr, 0, MPI_BYTE, listener, roll_call_tag, communicator, &request);
+    MPI_Isend(nullptr, 0, MPI_BYTE, listener, check_in_tag, communicator, &request);
     MPI_Request_free(&request);
   }
 
@@ -32,19 +32,19 @@ std::optional<std::vector<int>> roll_call(const World& world, Seconds patience) 
   while (!silent.empty() && std::chrono::steady_clock::now() < deadline) {
     int found = 0;
     MPI_Status status{};
-    MPI_Iprobe(MPI_ANY_SOURCE, roll_call_tag, communicator, &found, &status);
+    MPI_Iprobe(MPI_ANY_SOURCE, check_in_tag, communicator, &found, &status);
     if (found == 0) {
       std::this_thread::sleep_for(std::chrono::milliseconds{1});
       continue;
     }
-    MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, roll_call_tag, communicator, &status);
+    MPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, check_in_tag, communicator, &status);
     std::erase(silent, status.MPI_SOURCE);
   }
 
-  const auto speaker = std::find_if(candidates.begin(), candidates.end(), [&](int rank) {
+  const auto reporter = std::find_if(candidates.begin(), candidates.end(), [&](int rank) {
     return !std::binary_search(silent.begin(), silent.end(), rank);
   });
-  if (speaker == candidates.end() || *speaker != world.rank()) return std::nullopt;
+  if (reporter == candidates.end() || *reporter != world.rank()) return std::nullopt;
   return silent;
 }
 

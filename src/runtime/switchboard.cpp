@@ -9,17 +9,18 @@ namespace gradex {
 struct Switchboard::State {
   struct Message {
     int peer;
-    Then then;
+    Callback on_done;
   };
 
   template <class Post, class Byte>
-  void post(Post call, int peer, int tag, std::span<Byte> bytes, std::size_t longest, Then then) {
-    const auto message = std::make_shared<Message>(Message{peer, std::move(then)});
+  void post(Post call, int peer, int tag, std::span<Byte> bytes, std::size_t longest,
+            Callback on_done) {
+    const auto message = std::make_shared<Message>(Message{peer, std::move(on_done)});
     do {
       const std::size_t length = std::min(longest, bytes.size());
       messages.push_back(message);
       check_mpi(call(bytes.data(), static_cast<int>(length), MPI_BYTE,
-                     peer == anyone ? MPI_ANY_SOURCE : peer, channel.first_tag + tag,
+                     peer == any_source ? MPI_ANY_SOURCE : peer, channel.first_tag + tag,
                      channel.handle->get(), &requests.emplace_back()));
       bytes = bytes.subspan(length);
     } while (!bytes.empty());
@@ -36,21 +37,21 @@ Switchboard::Switchboard(Channel channel, std::size_t send_bytes)
     : state_{std::make_unique<State>(State{std::move(channel), send_bytes})} {}
 Switchboard::~Switchboard() = default;
 
-void Switchboard::send(int peer, int tag, std::span<const std::byte> bytes, Then then) {
-  state_->post(MPI_Isend, peer, tag, bytes, state_->send_bytes, std::move(then));
+void Switchboard::send(int peer, int tag, std::span<const std::byte> bytes, Callback on_done) {
+  state_->post(MPI_Isend, peer, tag, bytes, state_->send_bytes, std::move(on_done));
 }
 
-void Switchboard::receive(int peer, int tag, std::span<std::byte> room, Then then) {
-  state_->post(MPI_Irecv, peer, tag, room, state_->send_bytes, std::move(then));
+void Switchboard::receive(int peer, int tag, std::span<std::byte> buffer, Callback on_done) {
+  state_->post(MPI_Irecv, peer, tag, buffer, state_->send_bytes, std::move(on_done));
 }
 
-void Switchboard::send_note(int peer, int tag, std::vector<int> note) {
-  const auto kept = std::make_shared<std::vector<int>>(std::move(note));
+void Switchboard::send_control(int peer, int tag, std::vector<int> values) {
+  const auto kept = std::make_shared<std::vector<int>>(std::move(values));
   state_->post(MPI_Isend, peer, tag, std::as_bytes(std::span{*kept}), SIZE_MAX, [kept] {});
 }
 
-void Switchboard::receive_note(int peer, int tag, std::span<int> room, Then then) {
-  state_->post(MPI_Irecv, peer, tag, std::as_writable_bytes(room), SIZE_MAX, std::move(then));
+void Switchboard::receive_control(int peer, int tag, std::span<int> buffer, Callback on_done) {
+  state_->post(MPI_Irecv, peer, tag, std::as_writable_bytes(buffer), SIZE_MAX, std::move(on_done));
 }
 
 Poll Switchboard::poll() {
@@ -61,14 +62,14 @@ Poll Switchboard::poll() {
   check_mpi(MPI_Testsome(narrow<int>(requests.size()), requests.data(), &count, finished.data(),
                          MPI_STATUSES_IGNORE));
   if (count == 0) return Poll::idle_in_library;
-  std::vector<Then> due;
+  std::vector<Callback> due;
   for (const int index : std::span{finished}.first(count)) {
     const auto message = std::move(messages[index]);
-    if (message.use_count() == 1 && message->then) due.push_back(std::move(message->then));
+    if (message.use_count() == 1 && message->on_done) due.push_back(std::move(message->on_done));
   }
   std::erase(requests, MPI_REQUEST_NULL);
   std::erase(messages, nullptr);
-  for (const Then& then : due) then();
+  for (const Callback& on_done : due) on_done();
   return Poll::moved;
 }
 

@@ -12,20 +12,20 @@ namespace gradex {
 /// than `send_bytes` is posted as several MPI calls.
 class Switchboard {
  public:
-  using Then = std::function<void()>;
-  static constexpr int anyone = -1;
+  using Callback = std::function<void()>;
+  static constexpr int any_source = -1;
 
   Switchboard(Channel channel, std::size_t send_bytes);
   Switchboard(const Switchboard&) = delete;
   Switchboard& operator=(const Switchboard&) = delete;
   ~Switchboard();
 
-  void send(int peer, int tag, std::span<const std::byte> bytes, Then then = {});
-  void receive(int peer, int tag, std::span<std::byte> room, Then then);
+  void send(int peer, int tag, std::span<const std::byte> bytes, Callback on_done = {});
+  void receive(int peer, int tag, std::span<std::byte> buffer, Callback on_done);
 
   /// Control messages are never split. They may be shorter than the buffer, and from any source.
-  void send_note(int peer, int tag, std::vector<int> note);
-  void receive_note(int peer, int tag, std::span<int> room, Then then);
+  void send_control(int peer, int tag, std::vector<int> values);
+  void receive_control(int peer, int tag, std::span<int> buffer, Callback on_done);
 
   /// Tests all requests with one MPI_Testsome. Returns done once none is left.
   Poll poll();

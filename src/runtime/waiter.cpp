@@ -14,7 +14,7 @@ constexpr unsigned polls_per_clock_reading = 1024;
 constexpr unsigned polls_before_sleeping = 8;
 
 /// Sleeps grow with the idle time, so that waiting ranks free the CPU yet wake nearly on time.
-std::chrono::microseconds nap_after(unsigned long polls) {
+std::chrono::microseconds sleep_after(unsigned long polls) {
   return std::chrono::microseconds{std::min(20 * polls, 1000UL)};
 }
 
@@ -37,19 +37,20 @@ Waiter::Waiter(Waiting mode, Seconds timeout, int rank, std::function<void()> nu
       // pairs.
       library_polls_per_yield_{library_yields() ? 32U : 2U} {}
 
-bool Waiter::pause(Poll found, Lull& lull) const {
-  ++lull.polls;
-  const bool sleeps = mode_ == Waiting::sleep && lull.polls > polls_before_sleeping;
+bool Waiter::pause(Poll found, IdlePeriod& idle_period) const {
+  ++idle_period.polls;
+  const bool sleeps = mode_ == Waiting::sleep && idle_period.polls > polls_before_sleeping;
   if (mode_ != Waiting::spin &&
-      (found == Poll::idle || lull.polls % (sleeps ? 2 : library_polls_per_yield_) == 0)) {
-    sleeps ? std::this_thread::sleep_for(nap_after(lull.polls)) : std::this_thread::yield();
+      (found == Poll::idle || idle_period.polls % (sleeps ? 2 : library_polls_per_yield_) == 0)) {
+    sleeps ? std::this_thread::sleep_for(sleep_after(idle_period.polls))
+           : std::this_thread::yield();
   }
-  if (lull.polls % (mode_ == Waiting::spin ? polls_per_clock_reading : 64) != 0) return true;
+  if (idle_period.polls % (mode_ == Waiting::spin ? polls_per_clock_reading : 64) != 0) return true;
 
   if (found == Poll::idle) nudge_();
   const auto now = std::chrono::steady_clock::now();
-  if (lull.since == decltype(now){}) lull.since = now;
-  return timeout_.count() <= 0 || now - lull.since < timeout_;
+  if (idle_period.since == decltype(now){}) idle_period.since = now;
+  return timeout_.count() <= 0 || now - idle_period.since < timeout_;
 }
 
 void Waiter::time_out(int awaited) const {

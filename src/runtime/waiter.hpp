@@ -36,25 +36,25 @@ class Waiter {
   /// Calls `poll` until it returns done. `awaited` returns the rank to name in a Timeout, or -1.
   template <class PollFunction, class Awaited>
   void until_done(PollFunction&& poll, Awaited&& awaited) const {
-    Lull lull;
+    IdlePeriod idle_period;
     for (Poll found = poll(); found != Poll::done; found = poll()) {
       if (found != Poll::moved && other_work_) found = either(found, other_work_());
       if (found == Poll::moved) {
-        lull = {};
-      } else if (!pause(found, lull)) {
+        idle_period = {};
+      } else if (!pause(found, idle_period)) {
         time_out(awaited());
       }
     }
   }
 
  private:
-  struct Lull {
+  struct IdlePeriod {
     unsigned long polls = 0;
     std::chrono::steady_clock::time_point since{};
   };
 
   /// Returns false once there has been no progress for the whole timeout.
-  bool pause(Poll found, Lull& lull) const;
+  bool pause(Poll found, IdlePeriod& idle_period) const;
   [[noreturn]] void time_out(int awaited) const;
 
   Waiting mode_;

@@ -144,12 +144,12 @@ void World::barrier() const {
   for (int distance = 1; distance < size_; distance *= 2) {
     const int ahead = (rank_ + distance) % size_;
     const int behind = (rank_ - distance + size_) % size_;
-    MPI_Request heard = MPI_REQUEST_NULL;
-    MPI_Request told = MPI_REQUEST_NULL;
-    handle_->receive({}, behind, barrier_tag, heard);
-    handle_->send({}, ahead, barrier_tag, told);
-    finish(waiter_, told, ahead);
-    finish(waiter_, heard, behind);
+    MPI_Request received = MPI_REQUEST_NULL;
+    MPI_Request sent = MPI_REQUEST_NULL;
+    handle_->receive({}, behind, barrier_tag, received);
+    handle_->send({}, ahead, barrier_tag, sent);
+    finish(waiter_, sent, ahead);
+    finish(waiter_, received, behind);
   }
 }
 
@@ -201,12 +201,12 @@ void World::broadcast_bytes(std::span<std::byte> bytes, int root) const {
 }
 
 std::string World::first_message(std::string mine) const {
-  const int speaker = size_ - static_cast<int>(max_over_ranks(mine.empty() ? 0 : size_ - rank_));
-  if (speaker == size_) return {};
+  const int source = size_ - static_cast<int>(max_over_ranks(mine.empty() ? 0 : size_ - rank_));
+  if (source == size_) return {};
   std::size_t length = mine.size();
-  broadcast(std::span{&length, 1}, speaker);
+  broadcast(std::span{&length, 1}, source);
   mine.resize(length);
-  broadcast(std::span{mine}, speaker);
+  broadcast(std::span{mine}, source);
   return mine;
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 /// Calls `visit(cause, invocation, from, to)` for each interval. Compute intervals have no cause.
 template <class Visit>
-void along_pass(const Pass& pass, const Visit& visit) {
+void for_each_interval(const Pass& pass, const Visit& visit) {
   Seconds reached{};
   const auto until = [&](Clock::time_point moment, std::optional<WaitCause> cause, GraphNode node) {
     const Seconds to = moment - pass.began;
@@ -27,7 +27,7 @@ void along_pass(const Pass& pass, const Visit& visit) {
 
 }  // namespace
 
-PassAccounts accounts_of(const World& world, const Graph& graph, const Pass& pass) {
+TimeBreakdown breakdown_of(const World& world, const Graph& graph, const Pass& pass) {
   const auto task_of = [&](GraphNode node) { return graph.vertices[node.vertex].task; };
   std::vector<double> done(graph.tasks.size());
   for (const NodeTimes& times : pass.log)
@@ -40,42 +40,43 @@ PassAccounts accounts_of(const World& world, const Graph& graph, const Pass& pas
   std::vector<double> served(graph.tasks.size());
   std::array<double, wait_cause_names.names.size()> waits{};
   double& after_its_last = waits[static_cast<std::size_t>(WaitCause::finished)] = length.count();
-  along_pass(pass, [&](std::optional<WaitCause> cause, GraphNode node, Seconds from, Seconds to) {
-    after_its_last = (length - to).count();
-    waits[static_cast<std::size_t>(cause.value_or(WaitCause::cpu))] += (to - from).count();
-    if (!cause && from < contended)
-      served[task_of(node)] += (std::min(to, contended) - from).count();
-  });
+  for_each_interval(
+      pass, [&](std::optional<WaitCause> cause, GraphNode node, Seconds from, Seconds to) {
+        after_its_last = (length - to).count();
+        waits[static_cast<std::size_t>(cause.value_or(WaitCause::cpu))] += (to - from).count();
+        if (!cause && from < contended)
+          served[task_of(node)] += (std::min(to, contended) - from).count();
+      });
   world.sum_over_ranks(waits);
   waits[static_cast<std::size_t>(WaitCause::cpu)] -= graph.work().count();
   world.sum_over_ranks(served);
 
-  PassAccounts accounts{.digest = fmt::format("{:x}", std::llround(pass.digest))};
+  TimeBreakdown breakdown{.digest = fmt::format("{:x}", std::llround(pass.digest))};
   for (std::size_t cause = 0; cause < waits.size(); ++cause)
-    accounts.waiting.shares[cause] =
+    breakdown.waiting.shares[cause] =
         std::round(1e6 * std::max(waits[cause], 0.0) / length.count() / graph.ranks) / 1e6;
   double weights = 0;
   for (const GraphTask& task : graph.tasks) weights += task.share;
   for (std::size_t i = 0; i < graph.tasks.size(); ++i) {
-    accounts.tasks.push_back(
+    breakdown.tasks.push_back(
         {graph.tasks[i].name, graph.tasks[i].runs, graph.tasks[i].share / weights,
          served[i] / std::accumulate(served.begin(), served.end(), 1e-30), 1e6 * done[i]});
   }
-  return accounts;
+  return breakdown;
 }
 
-PassAccounts middle_accounts(std::span<const double> lengths,
-                             std::span<const PassAccounts> accounts) {
+TimeBreakdown median_breakdown(std::span<const double> lengths,
+                               std::span<const TimeBreakdown> breakdown) {
   std::vector<std::size_t> order(lengths.size());
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(),
             [&](std::size_t a, std::size_t b) { return lengths[a] < lengths[b]; });
   const std::size_t shorter = order[(order.size() - 1) / 2];
   const std::size_t longer = order[order.size() / 2];
-  PassAccounts middle = accounts[shorter];
+  TimeBreakdown middle = breakdown[shorter];
   for (std::size_t cause = 0; cause < middle.waiting.shares.size(); ++cause) {
     double& share = middle.waiting.shares[cause];
-    share = std::lerp(share, accounts[longer].waiting.shares[cause],
+    share = std::lerp(share, breakdown[longer].waiting.shares[cause],
                       lengths[longer] / (lengths[shorter] + lengths[longer]));
   }
   return middle;
@@ -83,13 +84,14 @@ PassAccounts middle_accounts(std::span<const double> lengths,
 
 std::vector<Span> spans_of(const Graph& graph, const Pass& pass) {
   std::vector<Span> spans;
-  along_pass(pass, [&](std::optional<WaitCause> cause, GraphNode node, Seconds from, Seconds to) {
-    const std::string name =
-        fmt::format("{} of {} {}", graph.component_of(node.vertex).name,
-                    graph.tasks[graph.vertices[node.vertex].task].name, node.run);
-    spans.push_back({cause ? "waiting" : "compute",
-                     cause ? std::string{wait_cause_names[*cause]} : name, from, to - from});
-  });
+  for_each_interval(
+      pass, [&](std::optional<WaitCause> cause, GraphNode node, Seconds from, Seconds to) {
+        const std::string name =
+            fmt::format("{} of {} {}", graph.component_of(node.vertex).name,
+                        graph.tasks[graph.vertices[node.vertex].task].name, node.run);
+        spans.push_back({cause ? "waiting" : "compute",
+                         cause ? std::string{wait_cause_names[*cause]} : name, from, to - from});
+      });
   return spans;
 }
 

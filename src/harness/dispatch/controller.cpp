@@ -11,17 +11,20 @@ constexpr int no_more_commands = -1;
 
 }  // namespace
 
-Controller::Controller(const Graph& graph, SchedulingRules rules, Switchboard& board)
-    : graph_{graph}, scheduler_{graph, std::move(rules)}, board_{board}, shards_done_(graph.nodes) {
+Controller::Controller(const Graph& graph, SchedulingRules rules, Switchboard& requests)
+    : graph_{graph},
+      scheduler_{graph, std::move(rules)},
+      requests_{requests},
+      shards_done_(graph.nodes) {
   listen();
 }
 
 void Controller::listen() {
-  board_.receive_note(Switchboard::anyone, report_tag, report_, [this] {
+  requests_.receive_control(Switchboard::any_source, report_tag, report_, [this] {
     const GraphNode node{report_[0], report_[1]};
     if (++shards_done_[graph_.id_of(node)] == graph_.component_of(node.vertex).shards) {
       scheduler_.finish(node, now());
-      has_news_ = true;
+      may_assign_ = true;
       ++nodes_done_;
     }
     if (nodes_done_ < graph_.nodes) listen();
@@ -39,31 +42,31 @@ void Controller::command(const Assignment& assignment) {
   const std::vector<int>& inputs = graph_.vertices[assignment.node.vertex].inputs;
   for (std::size_t i = 0; i < inputs.size(); ++i)
     add_slice(inputs[i], note.emplace_back(assignment.input_ranks[i]));
-  for (const int rank : concerned) board_.send_note(rank, command_tag, note);
+  for (const int rank : concerned) requests_.send_control(rank, command_tag, note);
 }
 
 Poll Controller::poll() {
-  if (!has_news_ || !scheduler_.has_nodes_left()) return Poll::idle;
+  if (!may_assign_ || !scheduler_.has_nodes_left()) return Poll::idle;
   const std::optional<Assignment> assignment = scheduler_.next(now());
-  has_news_ = assignment.has_value();
+  may_assign_ = assignment.has_value();
   if (!assignment) return Poll::idle;
   command(*assignment);
   for (int rank = 0; rank < graph_.ranks && !scheduler_.has_nodes_left(); ++rank)
-    board_.send_note(rank, command_tag, {no_more_commands});
+    requests_.send_control(rank, command_tag, {no_more_commands});
   return Poll::moved;
 }
 
-ControllerLine::ControllerLine(const Graph& graph, Switchboard& board, ShardRunner& runner)
-    : graph_{graph}, board_{board}, runner_{runner} {
+ControllerClient::ControllerClient(const Graph& graph, Switchboard& requests, ShardRunner& runner)
+    : graph_{graph}, requests_{requests}, runner_{runner} {
   listen();
 }
 
-void ControllerLine::report(GraphNode finished) {
-  board_.send_note(controller_rank, report_tag, {finished.vertex, finished.run});
+void ControllerClient::report(GraphNode finished) {
+  requests_.send_control(controller_rank, report_tag, {finished.vertex, finished.run});
 }
 
-void ControllerLine::listen() {
-  board_.receive_note(controller_rank, command_tag, command_, [this] {
+void ControllerClient::listen() {
+  requests_.receive_control(controller_rank, command_tag, command_, [this] {
     if (command_[0] == no_more_commands) return;
     const auto inputs = std::span{command_}.subspan(3, graph_.vertices[command_[0]].inputs.size());
     runner_.accept({{command_[0], command_[1]}, command_[2], {inputs.begin(), inputs.end()}});

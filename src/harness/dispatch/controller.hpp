@@ -12,7 +12,7 @@ inline constexpr int controller_rank = 0;
 /// data passes through it.
 class Controller {
  public:
-  Controller(const Graph& graph, SchedulingRules rules, Switchboard& board);
+  Controller(const Graph& graph, SchedulingRules rules, Switchboard& requests);
 
   /// Does nothing unless an invocation has finished since the scheduler last had nothing to assign.
   Poll poll();
@@ -24,19 +24,19 @@ class Controller {
 
   const Graph& graph_;
   Scheduler scheduler_;
-  Switchboard& board_;
+  Switchboard& requests_;
   Clock::time_point began_ = Clock::now();
   std::array<int, 2> report_{};
   std::vector<int> shards_done_;  ///< Indexed by invocation.
   int nodes_done_ = 0;
-  bool has_news_ = true;
+  bool may_assign_ = true;
 };
 
 /// A rank's connection to the controller.
-class ControllerLine {
+class ControllerClient {
  public:
   /// Passes each command on to `runner`, until the controller has no more.
-  ControllerLine(const Graph& graph, Switchboard& board, ShardRunner& runner);
+  ControllerClient(const Graph& graph, Switchboard& requests, ShardRunner& runner);
 
   void report(GraphNode finished);
 
@@ -44,7 +44,7 @@ class ControllerLine {
   void listen();
 
   const Graph& graph_;
-  Switchboard& board_;
+  Switchboard& requests_;
   ShardRunner& runner_;
   std::array<int, 3 + Graph::most_inputs> command_{};
 };

@@ -50,7 +50,7 @@ class DispatchRun {
         graph_{graph_on(world_, options)},
         device_{options.compute_kind, world_.waiter().mode()},
         crossing_{measure_crossing(world_, graph_, options.plan.send_bytes)},
-        passes_{world_, graph_, options, device_, crossing_, placing.hints.slow_links} {}
+        runner_{world_, graph_, options, device_, crossing_, placing.hints.slow_links} {}
 
   void run() {
     const auto unit_of = [](const Record& row) {
@@ -60,7 +60,7 @@ class DispatchRun {
         job_, options_.timeline_path, [&] {
           job_.open_output(csv_layout<DispatchResult>(), {unit_of, options_.policies.size()});
         }};
-    publish_method();
+    write_method();
     job_.measure_unit(
         "policies", [&] { return to_records(measure()); },
         [](std::span<const Record> rows) {
@@ -68,7 +68,7 @@ class DispatchRun {
         });
     if (!options_.timeline_path) return;
     for (const Policy policy : options_.policies)
-      tracing.add(std::string{policy_names[policy]}, spans_of(graph_, passes_.run(policy)));
+      tracing.add(std::string{policy_names[policy]}, spans_of(graph_, runner_.run(policy)));
   }
 
  private:
@@ -84,7 +84,7 @@ class DispatchRun {
             .work_us = 1e6 * graph_.work().count() / graph_.ranks};
   }
 
-  void publish_method() {
+  void write_method() {
     RunMethod method{.islands = std::vector<IslandRanks>{}, .graph = labels()};
     std::vector<std::string> islands;
     for (const Island& island : graph_.islands) {
@@ -103,7 +103,7 @@ class DispatchRun {
   }
 
   StaticPlan static_plan() {
-    const FixedAssignment& fixed = passes_.fixed_assignment();
+    const FixedAssignment& fixed = runner_.fixed_assignment();
     StaticPlan plan{fixed.is_best, graph_.work().count() / graph_.ranks / fixed.length};
     for (std::size_t i = 0; i < graph_.components.size(); ++i)
       plan.assignment.push_back(
@@ -111,7 +111,8 @@ class DispatchRun {
     return plan;
   }
 
-  DispatchResult row_of(Policy policy, const Trial& trial, std::span<const PassAccounts> accounts) {
+  DispatchResult row_of(Policy policy, const Trial& trial,
+                        std::span<const TimeBreakdown> breakdowns) {
     auto row = job_.new_row<DispatchResult>();
     row.algorithm = policy_names[policy];
     row.graph = labels();
@@ -124,7 +125,8 @@ class DispatchRun {
     row.verified = true;
     row.time_us = summarize(trial.slowest);
     // The warm-ups come first.
-    const PassAccounts middle = middle_accounts(trial.slowest, accounts.last(trial.slowest.size()));
+    const TimeBreakdown middle =
+        median_breakdown(trial.slowest, breakdowns.last(trial.slowest.size()));
     std::tie(row.waiting, row.tasks, row.digest) =
         std::tie(middle.waiting, middle.tasks, middle.digest);
     if (graph_.islands.size() > 1 && crossing_.per_byte > 0) {
@@ -136,14 +138,14 @@ class DispatchRun {
   }
 
   std::vector<DispatchResult> measure() {
-    std::map<Policy, std::vector<PassAccounts>> accounts;
+    std::map<Policy, std::vector<TimeBreakdown>> breakdowns;
     std::vector<Trial> trials;
     for (const Policy policy : options_.policies) {
       trials.push_back(
-          {[this, policy, &kept = accounts[policy]](std::optional<std::string>& wrong) {
-            const Pass pass = passes_.run(policy);
+          {[this, policy, &kept = breakdowns[policy]](std::optional<std::string>& wrong) {
+            const Pass pass = runner_.run(policy);
             if (!wrong) wrong = pass.wrong;
-            kept.push_back(accounts_of(world_, graph_, pass));
+            kept.push_back(breakdown_of(world_, graph_, pass));
             return pass.length;
           }});
     }
@@ -152,15 +154,15 @@ class DispatchRun {
     std::vector<DispatchResult> rows;
     rows.reserve(trials.size());
     for (const Policy policy : options_.policies)
-      rows.push_back(row_of(policy, trials[rows.size()], accounts[policy]));
+      rows.push_back(row_of(policy, trials[rows.size()], breakdowns[policy]));
     if (options_.finds_hiding && std::all_of(rows.begin(), rows.end(), std::mem_fn(&Row::ok)))
-      add_hiding(rows);
+      add_overhead_search(rows);
     rank_rows(rows, policy_names[Policy::fixed]);
     return rows;
   }
 
-  void add_hiding(std::vector<DispatchResult>& rows) {
-    HidingSearch search{job_, graph_, options_, device_, placing_.hints.slow_links};
+  void add_overhead_search(std::vector<DispatchResult>& rows) {
+    OverheadSearch search{job_, graph_, options_, device_, placing_.hints.slow_links};
     for (DispatchResult& row : rows) {
       const Policy policy = policy_names(row.policy());
       if (policy == Policy::fixed) continue;
@@ -177,7 +179,7 @@ class DispatchRun {
   Graph graph_;
   Device device_;
   Crossing crossing_;
-  Passes passes_;
+  Passes runner_;
 };
 
 }  // namespace

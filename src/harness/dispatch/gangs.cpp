@@ -7,20 +7,20 @@
 namespace gradex {
 namespace {
 
-Seconds least_time_of(const Gang& gang, const World& slice) {
+Seconds min_time_of(const SliceCollective& inner, const World& slice) {
   constexpr int tries = 5;
   Seconds least = Seconds::max();
   for (int i = 0; i < tries; ++i) {
     const Seconds taken = time_between_barriers(slice, [&] {
-      gang.planned.exchange->run({gang.data.get(), gang.input.get()}, slice.waiter());
+      inner.planned.exchange->run({inner.data.get(), inner.input.get()}, slice.waiter());
     });
     least = std::min(least, Seconds{slice.max_over_ranks(taken.count())});
   }
   return least;
 }
 
-Gang plan_gang(World& slice, const Component& component, const PlanOptions& options,
-               bool slow_links) {
+SliceCollective plan_on_slice(World& slice, const Component& component, const PlanOptions& options,
+                              bool slow_links) {
   const std::size_t count =
       std::max<std::size_t>(component.collective_bytes / sizeof(float) / component.shards, 1) *
       component.shards;
@@ -29,16 +29,18 @@ Gang plan_gang(World& slice, const Component& component, const PlanOptions& opti
   if (!planned.info.servers.empty())
     fail("every shard computes, so choose an --algo without dedicated servers");
   const CheckValues values{*planned.problem, slice.rank(), DataType::f32};
-  Gang gang{std::move(planned), values, count, allocate_private(count * sizeof(float)),
-            component.collective == Collective::alltoall ? allocate_private(count * sizeof(float))
-                                                         : nullptr};
-  gang.time = least_time_of(gang, slice);
-  return gang;
+  SliceCollective inner{std::move(planned), values, count, allocate_private(count * sizeof(float)),
+                        component.collective == Collective::alltoall
+                            ? allocate_private(count * sizeof(float))
+                            : nullptr};
+  inner.time = min_time_of(inner, slice);
+  return inner;
 }
 
 }  // namespace
 
-Gangs::Gangs(World& world, Graph& graph, const PlanOptions& options, bool slow_links) {
+SliceCollectives::SliceCollectives(World& world, Graph& graph, const PlanOptions& options,
+                                   bool slow_links) {
   const int rank = world.rank();
   for (Component& component : graph.components) {
     if (!component.collective) continue;
@@ -50,21 +52,22 @@ Gangs::Gangs(World& world, Graph& graph, const PlanOptions& options, bool slow_l
     }
     const Shape shape{width, *component.collective, component.collective_bytes};
     world.together([&] {
-      if (slices_[width]->size() < width || gangs_.contains(shape)) return;
+      if (slices_[width]->size() < width || collectives_.contains(shape)) return;
       blame(
           fmt::format("the collective of component '{}' by {}", component.name, options.algorithm),
           [&] {
-            gangs_.emplace(shape, plan_gang(*slices_[width], component, options, slow_links));
+            collectives_.emplace(shape,
+                                 plan_on_slice(*slices_[width], component, options, slow_links));
           });
     });
-    component.collective_time =
-        Seconds{world.max_over_ranks(gangs_.contains(shape) ? gangs_.at(shape).time.count() : 0)};
+    component.collective_time = Seconds{world.max_over_ranks(
+        collectives_.contains(shape) ? collectives_.at(shape).time.count() : 0)};
   }
 }
 
-const Gang* Gangs::of(const Component& component) const {
+const SliceCollective* SliceCollectives::of(const Component& component) const {
   if (!component.collective) return nullptr;
-  return &gangs_.at({component.shards, *component.collective, component.collective_bytes});
+  return &collectives_.at({component.shards, *component.collective, component.collective_bytes});
 }
 
 }  // namespace gradex

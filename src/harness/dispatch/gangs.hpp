@@ -9,7 +9,7 @@
 namespace gradex {
 
 /// A component's collective, planned on the slice of ranks that this rank belongs to.
-struct Gang {
+struct SliceCollective {
   PlannedExchange planned;
   CheckValues values;
   std::size_t count;
@@ -18,19 +18,19 @@ struct Gang {
   Seconds time{};
 };
 
-class Gangs {
+class SliceCollectives {
  public:
   /// Collective. Times each collective, and stores the time in its component.
-  Gangs(World& world, Graph& graph, const PlanOptions& options, bool slow_links);
+  SliceCollectives(World& world, Graph& graph, const PlanOptions& options, bool slow_links);
 
   /// Returns null for a component without a collective.
-  const Gang* of(const Component& component) const;
+  const SliceCollective* of(const Component& component) const;
 
  private:
   using Shape = std::tuple<int, Collective, std::size_t>;
 
   std::map<int, std::unique_ptr<World>> slices_;  ///< By width.
-  std::map<Shape, Gang> gangs_;
+  std::map<Shape, SliceCollective> collectives_;
 };
 
 }  // namespace gradex

@@ -25,20 +25,20 @@ Graph chain_on_last_island(const Graph& graph) {
 
 }  // namespace
 
-HidingSearch::HidingSearch(Job& job, const Graph& graph, const DispatchOptions& options,
-                           Device& device, bool slow_links)
-    : job_{job}, chain_{chain_on_last_island(graph)}, passes_{job.world(), chain_, options,
+OverheadSearch::OverheadSearch(Job& job, const Graph& graph, const DispatchOptions& options,
+                               Device& device, bool slow_links)
+    : job_{job}, chain_{chain_on_last_island(graph)}, runner_{job.world(), chain_, options,
                                                               device,      {},     slow_links} {}
 
-double HidingSearch::time_of(Policy policy) {
+double OverheadSearch::time_of(Policy policy) {
   job_.stop_if_signalled();
-  const Pass pass = passes_.run(policy);
+  const Pass pass = runner_.run(policy);
   if (pass.wrong)
     fail<AgreedError>("wrong result from the {} policy: {}", policy_names[policy], *pass.wrong);
   return job_.world().max_over_ranks(pass.length.count());
 }
 
-bool HidingSearch::is_hidden(Policy policy, Seconds compute) {
+bool OverheadSearch::is_hidden(Policy policy, Seconds compute) {
   if (job_.progress().due())
     job_.progress().show(
         fmt::format("{}: nodes of {}", policy_names[policy], format_time(compute)));
@@ -52,7 +52,7 @@ bool HidingSearch::is_hidden(Policy policy, Seconds compute) {
   return summarize(ratios).median >= hidden_throughput;
 }
 
-std::optional<Seconds> HidingSearch::shortest_compute(Policy policy) {
+std::optional<Seconds> OverheadSearch::shortest_compute(Policy policy) {
   std::optional<Seconds> shortest;
   for (Seconds compute{1e-6}; compute < longest_tried; compute *= 2) {
     if (!is_hidden(policy, compute)) {

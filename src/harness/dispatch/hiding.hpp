@@ -7,10 +7,10 @@ namespace gradex {
 /// Finds the shortest compute time at which the controller costs under 10% of the throughput. It
 /// times a chain of invocations, each ending in a short allreduce, on the island farthest from the
 /// controller, with and without the controller. Every call is collective.
-class HidingSearch {
+class OverheadSearch {
  public:
-  HidingSearch(Job& job, const Graph& graph, const DispatchOptions& options, Device& device,
-               bool slow_links);
+  OverheadSearch(Job& job, const Graph& graph, const DispatchOptions& options, Device& device,
+                 bool slow_links);
 
   /// Doubles from 1 us until two times in a row are long enough. Gives up after 0.13 s.
   std::optional<Seconds> shortest_compute(Policy policy);
@@ -21,7 +21,7 @@ class HidingSearch {
 
   Job& job_;
   Graph chain_;
-  Passes passes_;
+  Passes runner_;
 };
 
 }  // namespace gradex

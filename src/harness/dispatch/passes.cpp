@@ -13,7 +13,7 @@ namespace {
 /// Refuses a graph whose buffers do not fit, and returns the longest piece of an output.
 std::size_t longest_piece_that_fits(const World& world, const Graph& graph, int ahead) {
   std::size_t longest = 8;
-  std::size_t most_pieces = 0;
+  std::size_t max_pieces = 0;
   std::size_t bytes = 0;
   for (const Component& component : graph.components)
     bytes += component.collective ? 2 * component.collective_bytes : 0;
@@ -25,10 +25,10 @@ std::size_t longest_piece_that_fits(const World& world, const Graph& graph, int 
       for (const InputPiece& piece : all) longest = std::max(longest, piece.bytes);
       pieces += ceil_div<std::size_t>(all.size(), graph.components[vertex.component].shards);
     }
-    most_pieces = std::max(most_pieces, pieces);
+    max_pieces = std::max(max_pieces, pieces);
   }
   with_remedy("lower --ahead, or the outputs", [&] {
-    require_memory(world, bytes + (1 + most_pieces * ahead) * longest, "the nodes' buffers");
+    require_memory(world, bytes + (1 + max_pieces * ahead) * longest, "the nodes' buffers");
   });
   return longest;
 }
@@ -43,7 +43,7 @@ Passes::Passes(World& world, Graph& graph, const DispatchOptions& options, Devic
       device_{device},
       crossing_{crossing},
       payloads_{longest_piece_that_fits(world, graph, options.ahead)},
-      gangs_{world, graph, options.plan, slow_links},
+      collectives_{world, graph, options.plan, slow_links},
       channel_{world.open_channel(first_edge_tag + graph.edges)},
       wanted_digest_{world.max_over_ranks(world.rank() == 0 ? reference_digest(graph) : 0)} {}
 
@@ -57,39 +57,40 @@ const FixedAssignment& Passes::fixed_assignment() {
 }
 
 Pass Passes::run(Policy policy) {
-  Switchboard board{channel_, options_.plan.send_bytes};
-  ShardRunner runner{{graph_, gangs_, payloads_, device_, world_.rank(), options_.ahead}, board};
-  std::optional<ControllerLine> line;
+  Switchboard requests{channel_, options_.plan.send_bytes};
+  ShardRunner runner{{graph_, collectives_, payloads_, device_, world_.rank(), options_.ahead},
+                     requests};
+  std::optional<ControllerClient> client;
   std::optional<Controller> controller;
   if (policy == Policy::fixed) {
     fixed_assignment();
     for (const Assignment& assignment : fixed_order_) runner.accept(assignment);
   } else {
-    line.emplace(graph_, board, runner);
+    client.emplace(graph_, requests, runner);
   }
-  if (line && world_.rank() == controller_rank) {
+  if (client && world_.rank() == controller_rank) {
     const bool one_by_one = policy == Policy::sequential;
     controller.emplace(
-        graph_, SchedulingRules{crossing_, one_by_one ? 1 : options_.ahead, one_by_one}, board);
+        graph_, SchedulingRules{crossing_, one_by_one ? 1 : options_.ahead, one_by_one}, requests);
   }
   const std::function<void(GraphNode)> report = [&](GraphNode node) {
-    if (line) line->report(node);
+    if (client) client->report(node);
   };
   const auto poll = [&] {
     const Poll deciding = controller ? controller->poll() : Poll::idle;
     const Poll running = runner.poll(report);
-    const Poll messages = board.poll();
+    const Poll messages = requests.poll();
     if (running == Poll::done && messages == Poll::done) return Poll::done;
     const auto unless_done = [](Poll found) { return found == Poll::done ? Poll::idle : found; };
-    return device_.use_lull(either(deciding, either(unless_done(running), unless_done(messages))),
-                            true);
+    return device_.use_idle_time(
+        either(deciding, either(unless_done(running), unless_done(messages))), true);
   };
 
   Pass pass{};
   pass.length = time_between_barriers(world_, [&] {
     device_.not_before(pass.began = Clock::now());
     world_.waiter().until_done(poll, [&] {
-      return runner.awaited_rank() >= 0 ? runner.awaited_rank() : board.awaited_rank();
+      return runner.awaited_rank() >= 0 ? runner.awaited_rank() : requests.awaited_rank();
     });
   });
   pass.log = runner.log();
@@ -105,7 +106,7 @@ Pass Passes::run(Policy policy) {
 
 Crossing measure_crossing(World& world, const Graph& graph, std::size_t send_bytes) {
   const int far = graph.islands.back().ranks.first;
-  Courier courier{world.open_channel(1), 0, send_bytes};
+  Courier p2p{world.open_channel(1), 0, send_bytes};
   // The message must be longer than the burst that a rate-limited link allows.
   std::vector<std::byte> message(256 * KiB);
   const auto one_way = [&](std::size_t bytes, int trips) {
@@ -114,9 +115,8 @@ Crossing measure_crossing(World& world, const Graph& graph, std::size_t send_byt
       const auto began = Clock::now();
       for (const int sender : {0, far}) {
         const std::span part{message.data(), bytes};
-        sender == world.rank() ? courier.send(far - world.rank(), part)
-                               : courier.receive(sender, part);
-        courier.finish(world.waiter());
+        sender == world.rank() ? p2p.send(far - world.rank(), part) : p2p.receive(sender, part);
+        p2p.finish(world.waiter());
       }
       least = std::min(least, Seconds{Clock::now() - began}.count() / 2);
     }

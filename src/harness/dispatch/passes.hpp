@@ -33,7 +33,7 @@ class Passes {
   Device& device_;
   Crossing crossing_;
   Payloads payloads_;
-  Gangs gangs_;
+  SliceCollectives collectives_;
   Channel channel_;
   double wanted_digest_;
   std::optional<FixedAssignment> fixed_;

@@ -9,16 +9,16 @@ void ShardRunner::accept(const Assignment& assignment) {
   const Component& component = graph_.component_of(node.vertex);
   const std::vector<int>& inputs = graph_.vertices[node.vertex].inputs;
   const auto now = Clock::now();
-  Shard shard{.times = {node, now}, .index = means_.rank - assignment.first_rank, .ready = now};
+  Shard shard{.times = {node, now}, .index = resources_.rank - assignment.first_rank, .ready = now};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const int producer = graph_.id_of({inputs[i], node.run});
     const int tag = first_edge_tag + graph_.edge_of(node, i);
     for (const InputPiece& piece : pieces_between(graph_.component_of(inputs[i]), component)) {
       const int from = assignment.input_ranks[i] + piece.from_shard;
       const int to = assignment.first_rank + piece.to_shard;
-      if (to == means_.rank) {
+      if (to == resources_.rank) {
         shard.inputs.push_back({producer, from, tag, piece.bytes, from == to});
-      } else if (from == means_.rank) {
+      } else if (from == resources_.rank) {
         send({producer, to, tag, piece.bytes});
       }
     }
@@ -29,8 +29,9 @@ void ShardRunner::accept(const Assignment& assignment) {
 
 void ShardRunner::send(const Delivery& delivery) {
   const auto output = outputs_.find(delivery.producer);
-  if (output == outputs_.end()) return owed_[delivery.producer].push_back(delivery);
-  board_.send(delivery.peer, delivery.tag, means_.payloads.of(output->second, delivery.bytes));
+  if (output == outputs_.end()) return deferred_[delivery.producer].push_back(delivery);
+  requests_.send(delivery.peer, delivery.tag,
+                 resources_.payloads.of(output->second, delivery.bytes));
 }
 
 void ShardRunner::receive(Shard& shard, std::size_t input) {
@@ -41,9 +42,9 @@ void ShardRunner::receive(Shard& shard, std::size_t input) {
   buffer->resize(std::max(buffer->size(), delivery.bytes));
   const std::span room{buffer->data(), delivery.bytes};
   ++shard.missing;
-  board_.receive(delivery.peer, delivery.tag, room, [this, &shard, input, buffer, room] {
+  requests_.receive(delivery.peer, delivery.tag, room, [this, &shard, input, buffer, room] {
     shard.ready = Clock::now();
-    const std::optional<NodeValue> value = means_.payloads.value_in(room);
+    const std::optional<NodeValue> value = resources_.payloads.value_in(room);
     if (!value)
       note_wrong(shard, fmt::format("the input from rank {} is damaged", shard.inputs[input].peer));
     shard.values[input] = value.value_or(0);
@@ -53,37 +54,37 @@ void ShardRunner::receive(Shard& shard, std::size_t input) {
   });
 }
 
-void ShardRunner::begin(Shard& shard, const Gang* gang) {
+void ShardRunner::begin(Shard& shard, const SliceCollective* inner) {
   // An accelerator starts queued work as soon as its inputs are ready, however late the host polls.
-  means_.device.not_before(shard.ready);
-  shard.times.began = means_.device.begin(graph_.component_of(shard.times.node.vertex).compute);
-  if (gang)
-    gang->values.fill((gang->input ? gang->input : gang->data).get(), gang->count,
-                      graph_.id_of(shard.times.node));
+  resources_.device.not_before(shard.ready);
+  shard.times.began = resources_.device.begin(graph_.component_of(shard.times.node.vertex).compute);
+  if (inner)
+    inner->values.fill((inner->input ? inner->input : inner->data).get(), inner->count,
+                       graph_.id_of(shard.times.node));
 }
 
-void ShardRunner::end(Shard& shard, const Gang* gang) {
+void ShardRunner::end(Shard& shard, const SliceCollective* inner) {
   const int node = graph_.id_of(shard.times.node);
-  shard.times.ended = gang ? Clock::now() : shard.times.computed;
-  means_.device.not_before(shard.times.ended);
+  shard.times.ended = inner ? Clock::now() : shard.times.computed;
+  resources_.device.not_before(shard.times.ended);
   for (std::size_t i = 0; i < shard.inputs.size(); ++i) {
-    if (shard.inputs[i].peer == means_.rank)
+    if (shard.inputs[i].peer == resources_.rank)
       shard.values[i] = outputs_.at(shard.inputs[i].producer);
   }
   digest_ +=
       digest_term(node, shard.index, outputs_[node] = value_of(node, shard.index, shard.values));
-  if (const auto owed = owed_.extract(node)) {
-    for (const Delivery& delivery : owed.mapped()) send(delivery);
+  if (const auto deferred = deferred_.extract(node)) {
+    for (const Delivery& delivery : deferred.mapped()) send(delivery);
   }
   log_.push_back(shard.times);
-  if (!gang) return;
-  if (const auto mismatch =
-          gang->values.mismatch(gang->data.get(), gang->count, node, gang->planned.result_at_front))
+  if (!inner) return;
+  if (const auto mismatch = inner->values.mismatch(inner->data.get(), inner->count, node,
+                                                   inner->planned.result_at_front))
     note_wrong(shard, "in its collective, " + *mismatch);
 }
 
 Poll ShardRunner::poll(const std::function<void(GraphNode)>& finished) {
-  for (; listening_ < std::min<std::size_t>(queue_.size(), means_.ahead); ++listening_) {
+  for (; listening_ < std::min<std::size_t>(queue_.size(), resources_.ahead); ++listening_) {
     Shard& shard = queue_[listening_];
     for (std::size_t input = 0; input < shard.inputs.size(); ++input) {
       if (!shard.inputs[input].arrived) receive(shard, input);
@@ -91,21 +92,22 @@ Poll ShardRunner::poll(const std::function<void(GraphNode)>& finished) {
   }
   if (queue_.empty()) return Poll::done;
   Shard& shard = queue_.front();
-  const Gang* gang = means_.gangs.of(graph_.component_of(shard.times.node.vertex));
+  const SliceCollective* inner =
+      resources_.collectives.of(graph_.component_of(shard.times.node.vertex));
   if (stage_ == Stage::waiting) {
     if (shard.missing > 0) return Poll::idle;
-    begin(shard, gang);
+    begin(shard, inner);
     stage_ = Stage::computing;
   }
   if (stage_ == Stage::computing) {
-    if (means_.device.busy()) return Poll::idle;
-    shard.times.computed = means_.device.free_at();
-    if (gang) gang->planned.exchange->start({gang->data.get(), gang->input.get()});
+    if (resources_.device.busy()) return Poll::idle;
+    shard.times.computed = resources_.device.free_at();
+    if (inner) inner->planned.exchange->start({inner->data.get(), inner->input.get()});
     stage_ = Stage::exchanging;
   }
-  if (const Poll found = gang ? gang->planned.exchange->poll() : Poll::done; found != Poll::done)
+  if (const Poll found = inner ? inner->planned.exchange->poll() : Poll::done; found != Poll::done)
     return found;
-  end(shard, gang);
+  end(shard, inner);
   finished(shard.times.node);
   queue_.pop_front();
   --listening_;
@@ -119,17 +121,19 @@ int ShardRunner::awaited_rank() const {
   for (const Delivery& input : shard.inputs) {
     if (!input.arrived) return input.peer;
   }
-  const Gang* gang = means_.gangs.of(graph_.component_of(shard.times.node.vertex));
+  const SliceCollective* inner =
+      resources_.collectives.of(graph_.component_of(shard.times.node.vertex));
   const int member =
-      gang && stage_ == Stage::exchanging ? gang->planned.exchange->awaited_rank() : -1;
-  return member < 0 ? -1 : means_.rank - shard.index + member;
+      inner && stage_ == Stage::exchanging ? inner->planned.exchange->awaited_rank() : -1;
+  return member < 0 ? -1 : resources_.rank - shard.index + member;
 }
 
 void ShardRunner::note_wrong(const Shard& shard, const std::string& what) {
   const auto [vertex, run] = shard.times.node;
   if (!wrong_) {
-    wrong_ = fmt::format("{} in run {} of {}, on rank {}: {}", graph_.component_of(vertex).name,
-                         run, graph_.tasks[graph_.vertices[vertex].task].name, means_.rank, what);
+    wrong_ =
+        fmt::format("{} in run {} of {}, on rank {}: {}", graph_.component_of(vertex).name, run,
+                    graph_.tasks[graph_.vertices[vertex].task].name, resources_.rank, what);
   }
 }
 

@@ -25,17 +25,17 @@ struct NodeTimes {
 /// straight to the ranks that need them.
 class ShardRunner {
  public:
-  struct Means {
+  struct Resources {
     const Graph& graph;
-    const Gangs& gangs;
+    const SliceCollectives& collectives;
     const Payloads& payloads;
     Device& device;
     int rank;
     int ahead;  ///< The number of queued invocations that may have receives posted.
   };
 
-  ShardRunner(const Means& means, Switchboard& board)
-      : means_{means}, graph_{means.graph}, board_{board} {}
+  ShardRunner(const Resources& resources, Switchboard& requests)
+      : resources_{resources}, graph_{resources.graph}, requests_{requests} {}
 
   /// Takes any assignment, whether this rank runs a shard, holds an input, both or neither.
   void accept(const Assignment& assignment);
@@ -68,18 +68,18 @@ class ShardRunner {
 
   void send(const Delivery& delivery);
   void receive(Shard& shard, std::size_t input);
-  void begin(Shard& shard, const Gang* gang);
-  void end(Shard& shard, const Gang* gang);
+  void begin(Shard& shard, const SliceCollective* inner);
+  void end(Shard& shard, const SliceCollective* inner);
   void note_wrong(const Shard& shard, const std::string& what);
 
-  Means means_;
+  Resources resources_;
   const Graph& graph_;
-  Switchboard& board_;
+  Switchboard& requests_;
   std::deque<Shard> queue_;
   std::size_t listening_ = 0;  ///< The number of queued shards whose receives are posted.
   Stage stage_ = Stage::waiting;
-  std::map<int, NodeValue> outputs_;           ///< Indexed by invocation.
-  std::map<int, std::vector<Delivery>> owed_;  ///< Sends that await their invocation.
+  std::map<int, NodeValue> outputs_;               ///< Indexed by invocation.
+  std::map<int, std::vector<Delivery>> deferred_;  ///< Sends that await their invocation.
   std::vector<std::shared_ptr<std::vector<std::byte>>> spare_buffers_;
   std::vector<NodeTimes> log_;
   double digest_ = 0;

@@ -66,8 +66,8 @@ InputData::InputData(StorageSite& site) : site_{site}, world_{site.job().world()
     world_.broadcast(std::span{&exists_, 1});
   }
   if (samples_ < static_cast<std::size_t>(world_.size()))
-    fail("{} cannot be divided among {}; every rank needs at least one", counted(samples_, "sample"),
-         counted(world_.size(), "rank"));
+    fail("{} cannot be divided among {}; every rank needs at least one",
+         counted(samples_, "sample"), counted(world_.size(), "rank"));
   bytes_ = static_cast<std::size_t>(total_over_ranks(world_, shard_.bytes({0, shard_.size()})));
   if (!exists_ && options.touches_samples())
     require_room(world_, site.data(), shard_.bytes({0, shard_.size()}), "the data set",

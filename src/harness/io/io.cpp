@@ -40,19 +40,19 @@ class IoRun {
       : site_{site}, job_{site.job()}, options_{site.options()}, placing_{placing}, data_{site} {}
 
   void run() {
-    refuse_what_cannot_run();
+    validate();
     if (reads()) trainer_.emplace(job_, options_.training, placing_);
     job_.open_output(columns_of(*options_.strategies.begin()), {unit_of_row});
-    publish_method();
+    write_method();
     for (const IoStrategy strategy : options_.strategies) {
       const StorageRow common = row_for(strategy);
       if (writes_beside_own_data(strategy)) {
-        publish(common, [&] {
+        measure_row(common, [&] {
           return strategy == IoStrategy::checkpoint ? skipped<CheckpointResult>(common, no_scratch)
                                                     : skipped<IoResult>(common, no_scratch);
         });
       } else if (strategy == IoStrategy::listing) {
-        publish(common, [&] { return listing_rows(common); });
+        measure_row(common, [&] { return listing_rows(common); });
       } else {
         for (const auto& bandwidth : options_.bandwidths) measure_at(strategy, bandwidth);
       }
@@ -76,7 +76,7 @@ class IoRun {
            (strategy == IoStrategy::composed || strategy == IoStrategy::checkpoint);
   }
 
-  void refuse_what_cannot_run() const {
+  void validate() const {
     const World& world = job_.world();
     for (const IoStrategy strategy : options_.strategies) {
       if (writes_beside_own_data(strategy) && !options_.skip_unsupported)
@@ -110,7 +110,7 @@ class IoRun {
     }
   }
 
-  void publish_method() {
+  void write_method() {
     RunMethod method{.place = site_.data().name(),
                      .data_bytes = data_.bytes(),
                      .seed = options_.seed,
@@ -149,7 +149,7 @@ class IoRun {
     return row;
   }
 
-  void publish(const StorageRow& unit, const std::function<std::vector<Record>()>& measure) {
+  void measure_row(const StorageRow& unit, const std::function<std::vector<Record>()>& measure) {
     job_.measure_unit(unit_name(unit), measure, [&](std::span<const Record> rows) {
       rows_.insert(rows_.end(), rows.begin(), rows.end());
       return table_.rows(rows);
@@ -171,7 +171,7 @@ class IoRun {
     row.readers = options_.readers;
     if (bandwidth) row.bandwidth_cap_gbs = *bandwidth / 1e9;
     if (strategy == IoStrategy::checkpoint)
-      return publish(row, [&] { return measure_checkpoint(site_, bandwidth, row); });
+      return measure_row(row, [&] { return measure_checkpoint(site_, bandwidth, row); });
     trainer_->describe(row);
     row.workload = options_.workload.name;
     row.passing_utilization = options_.workload.passing_utilization;
@@ -182,7 +182,7 @@ class IoRun {
         row.cache = cache.label;
         row.training.batch = batch;
         row.training.work_us = 1e6 * options_.compute_per_sample.count() * batch;
-        publish(row, [&] {
+        measure_row(row, [&] {
           prepare_data();
           if (!reading_) reading_.emplace(site_, data_, *trainer_, strategy);
           reading_->measure({cache, bandwidth, batch}, row);

@@ -12,8 +12,8 @@
 namespace gradex {
 namespace {
 
-constexpr double fewest_steps = 10;
-constexpr double most_fitted_steps = 1000;
+constexpr double min_steps = 10;
+constexpr double max_fitted_steps = 1000;
 
 Seconds process_cpu_time() { return Seconds{static_cast<double>(std::clock()) / CLOCKS_PER_SEC}; }
 
@@ -32,9 +32,10 @@ Reading::Reading(StorageSite& site, const InputData& data, Trainer& trainer, IoS
       world_{site.job().world()},
       data_{data},
       trainer_{trainer},
-      fetching_{fetching_for(strategy)},
-      requests_{site.data(), data.shard(), fetching_, &site.scratch(), site.temporary_prefix()} {
-  if (fetching_ != Fetching::packed) return;
+      fetch_method_{fetch_method_for(strategy)},
+      requests_{site.data(), data.shard(), fetch_method_, &site.scratch(),
+                site.temporary_prefix()} {
+  if (fetch_method_ != Fetching::packed) return;
   Store& scratch = site.scratch().store();
   require_room(world_, scratch, requests_.packed_bytes(), "the packed samples",
                "name another --scratch");
@@ -48,7 +49,7 @@ Reading::Reading(StorageSite& site, const InputData& data, Trainer& trainer, IoS
   packing_ = {time, (site.traffic() - before).requests, static_cast<std::size_t>(bytes)};
 }
 
-Fetching Reading::fetching_for(IoStrategy strategy) {
+Fetching Reading::fetch_method_for(IoStrategy strategy) {
   if (strategy == IoStrategy::single) return Fetching::single;
   bool composes = false;
   site_.full_speed();
@@ -64,7 +65,7 @@ std::size_t Reading::largest_shard() const {
 }
 
 std::uint64_t Reading::next_seed() {
-  return scramble(scramble(options_.seed) + feeds_++) + world_.rank();
+  return scramble(scramble(options_.seed) + seeds_used_++) + world_.rank();
 }
 
 void Reading::require_each_sample_once(const Feed& feed) const {
@@ -80,8 +81,9 @@ void Reading::require_each_sample_once(const Feed& feed) const {
   }
 }
 
-const Reading::Alone& Reading::read_alone(std::optional<double> bandwidth) {
-  if (const auto known = alone_.find(bandwidth); known != alone_.end()) return known->second;
+const Reading::ReadOnlyRate& Reading::measure_read_only(std::optional<double> bandwidth) {
+  if (const auto known = read_only_.find(bandwidth); known != read_only_.end())
+    return known->second;
   const SampleCache none{requests_, 0};
   const Seconds cpu_before = process_cpu_time();
   const auto began = Clock::now();
@@ -94,9 +96,9 @@ const Reading::Alone& Reading::read_alone(std::optional<double> bandwidth) {
   Seconds epoch = pass(1);
   // Start-up and drain dominate a short epoch, so several are timed together.
   if (const double more = options_.budget / epoch; more >= 2)
-    epoch = pass(static_cast<int>(std::min(more, most_fitted_steps)));
+    epoch = pass(static_cast<int>(std::min(more, max_fitted_steps)));
   const double cpus = (process_cpu_time() - cpu_before) / (Clock::now() - began);
-  return alone_[bandwidth] = {
+  return read_only_[bandwidth] = {
              static_cast<double>(data_.samples()) / epoch.count(),
              world_.max_over_ranks(cpus / static_cast<double>(allowed_cpus().size()))};
 }
@@ -104,7 +106,7 @@ const Reading::Alone& Reading::read_alone(std::optional<double> bandwidth) {
 int Reading::epochs_for(int batch, Seconds step) const {
   if (options_.epochs) return *options_.epochs;
   const double steps =
-      std::clamp(options_.budget / std::max(step, Seconds{1e-6}), fewest_steps, most_fitted_steps);
+      std::clamp(options_.budget / std::max(step, Seconds{1e-6}), min_steps, max_fitted_steps);
   return static_cast<int>(std::ceil(steps * batch / static_cast<double>(largest_shard())));
 }
 
@@ -158,12 +160,12 @@ void Reading::measure(const ReadingCase& what, IoResult& row) {
   const double uncached_share = 1 - cached / static_cast<double>(data_.bytes());
 
   site_.slow_down(what.bandwidth);
-  const Alone alone = read_alone(what.bandwidth);
+  const ReadOnlyRate read_only = measure_read_only(what.bandwidth);
   const double step_samples = static_cast<double>(what.batch) * world_.size();
   const double sample_bytes =
       static_cast<double>(data_.bytes()) / static_cast<double>(data_.samples());
   const Seconds compute = options_.compute_per_sample * what.batch;
-  const Seconds reading{uncached_share * step_samples / alone.samples_per_s};
+  const Seconds reading{uncached_share * step_samples / read_only.samples_per_s};
   const int epochs = epochs_for(what.batch, std::max(compute, reading));
   const StoreTraffic before = site_.traffic();
   const Steps steps = train(cache, what.batch, epochs);
@@ -173,7 +175,7 @@ void Reading::measure(const ReadingCase& what, IoResult& row) {
   const double waiting_share = std::min(steps.waiting / steps.total, 1 - utilization);
   const double step_us = 1e6 * steps.total.count() * step_samples / steps.samples;
   const Summary spread = summarize(steps.whole_us);
-  row.method = fetching_names[fetching_];
+  row.method = fetching_names[fetch_method_];
   row.epochs = epochs;
   row.samples_per_s = steps.samples / steps.total.count();
   row.accelerator_utilization = utilization;
@@ -191,9 +193,9 @@ void Reading::measure(const ReadingCase& what, IoResult& row) {
   row.mean_margin_us = spread.mean_margin;
   row.iterations = spread.samples;
   row.cached_share = 1 - uncached_share;
-  row.read_samples_per_s = alone.samples_per_s;
-  row.read_gbs = alone.samples_per_s * sample_bytes / 1e9;
-  row.read_cpu_share = alone.cpu_share;
+  row.read_samples_per_s = read_only.samples_per_s;
+  row.read_gbs = read_only.samples_per_s * sample_bytes / 1e9;
+  row.read_cpu_share = read_only.cpu_share;
   row.requests = traffic.requests;
   row.storage_bytes = traffic.bytes;
   row.retries = traffic.retries;

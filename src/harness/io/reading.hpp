@@ -32,7 +32,7 @@ class Reading {
     std::size_t requests;
     std::size_t bytes;
   };
-  struct Alone {
+  struct ReadOnlyRate {
     double samples_per_s;
     double cpu_share;  ///< The highest CPU utilization of any rank.
   };
@@ -44,8 +44,8 @@ class Reading {
     double samples = 0;
   };
 
-  Fetching fetching_for(IoStrategy strategy);
-  const Alone& read_alone(std::optional<double> bandwidth);
+  Fetching fetch_method_for(IoStrategy strategy);
+  const ReadOnlyRate& measure_read_only(std::optional<double> bandwidth);
   int epochs_for(int batch, Seconds step) const;
   Steps train(const SampleCache& cache, int batch, int epochs);
   void require_each_sample_once(const Feed& feed) const;
@@ -57,11 +57,11 @@ class Reading {
   World& world_;
   const InputData& data_;
   Trainer& trainer_;
-  Fetching fetching_;
+  Fetching fetch_method_;
   Requests requests_;
   std::optional<Packing> packing_;
-  std::map<std::optional<double>, Alone> alone_;
-  std::uint64_t feeds_ = 0;
+  std::map<std::optional<double>, ReadOnlyRate> read_only_;
+  std::uint64_t seeds_used_ = 0;
 };
 
 }  // namespace gradex

@@ -13,7 +13,7 @@ constexpr Seconds heartbeat{0.05};
 /// Removal must be quick: a launcher kills the job about a second after its signal.
 constexpr int removing_threads = 16;
 
-std::unique_ptr<Store> open_together(Job& job, const std::string& place, Throttle& throttle) {
+std::unique_ptr<Store> open_on_all_ranks(Job& job, const std::string& place, Throttle& throttle) {
   std::unique_ptr<Store> store;
   job.world().together(
       [&] { store = open_store(place, throttle, job.options().communicator.timeout); });
@@ -33,10 +33,10 @@ bool is_ready(Crew& crew, std::size_t chores, std::exception_ptr& failure) try {
 StorageSite::StorageSite(Job& job, const IoOptions& options)
     : job_{job},
       options_{options},
-      data_{open_together(job, options.place, throttle_)},
-      scratch_{options.scratch ? open_together(job, *options.scratch, throttle_) : nullptr},
+      data_{open_on_all_ranks(job, options.place, throttle_)},
+      scratch_{options.scratch ? open_on_all_ranks(job, *options.scratch, throttle_) : nullptr},
       beside_data_{*data_} {
-  if (scratch_) apart_.emplace(*scratch_);
+  if (scratch_) in_scratch_.emplace(*scratch_);
   unsigned run = std::random_device{}();
   job.world().broadcast(std::span{&run, 1});
   temporary_prefix_ = fmt::format("{}tmp-{:08x}/{}-", own_prefix, run, job.world().rank());
@@ -76,20 +76,20 @@ Seconds StorageSite::run_on_first_rank(const std::function<void()>& action,
 void StorageSite::await(Crew& crew, std::size_t chores, std::string_view label) {
   const World& world = job_.world();
   const Seconds timeout = job_.options().communicator.timeout;
-  auto last_news = Clock::now();
+  auto last_progress = Clock::now();
   for (std::size_t progress = 0;;) {
     std::exception_ptr failure;
     const bool ready = is_ready(crew, chores, failure);
     const auto now = Clock::now();
     const std::size_t moved = crew.done() + throttle_.traffic().requests;
-    if (std::exchange(progress, moved) != moved || ready) last_news = now;
-    const bool stalled = timeout.count() > 0 && now - last_news > timeout;
+    if (std::exchange(progress, moved) != moved || ready) last_progress = now;
+    const bool stalled = timeout.count() > 0 && now - last_progress > timeout;
 
-    std::array<double, 4> news{ready ? 0.0 : 1.0, failure ? 1.0 : 0.0,
-                               static_cast<double>(Watchdog::signal_received()),
-                               stalled ? world.rank() + 1.0 : 0.0};
-    world.max_over_ranks(news);
-    const auto [unready, failed, signal, stalled_rank] = news;
+    std::array<double, 4> status{ready ? 0.0 : 1.0, failure ? 1.0 : 0.0,
+                                 static_cast<double>(Watchdog::signal_received()),
+                                 stalled ? world.rank() + 1.0 : 0.0};
+    world.max_over_ranks(status);
+    const auto [unready, failed, signal, stalled_rank] = status;
     if (failed > 0)
       world.together([&] {
         if (failure) std::rethrow_exception(failure);
@@ -111,7 +111,7 @@ void StorageSite::await(Crew& crew, std::size_t chores, std::string_view label) 
 std::string StorageSite::remove_temporaries() {
   full_speed();
   std::string left;
-  for (Temporaries* temporaries : {&beside_data_, apart_ ? &*apart_ : nullptr}) {
+  for (Temporaries* temporaries : {&beside_data_, in_scratch_ ? &*in_scratch_ : nullptr}) {
     if (!temporaries) continue;
     // This avoids run(), which a signal or another rank's failure would stop.
     Crew crew{removing_threads, temporaries->removal()};

@@ -17,7 +17,7 @@ class StorageSite {
   /// Temporary objects in the data's store, which must not hold the user's own data.
   Temporaries& beside_data() { return beside_data_; }
   /// Temporary objects in --scratch, or else in the data's store.
-  Temporaries& scratch() { return apart_ ? *apart_ : beside_data_; }
+  Temporaries& scratch() { return in_scratch_ ? *in_scratch_ : beside_data_; }
   /// The key prefix of temporary objects, unique to this rank and run.
   const std::string& temporary_prefix() const { return temporary_prefix_; }
 
@@ -45,7 +45,7 @@ class StorageSite {
   std::unique_ptr<Store> data_;
   std::unique_ptr<Store> scratch_;
   Temporaries beside_data_;
-  std::optional<Temporaries> apart_;
+  std::optional<Temporaries> in_scratch_;
   std::string temporary_prefix_;
 };
 

@@ -38,10 +38,10 @@ Trainer::Trainer(Job& job, const TrainingSetup& setup, const Placing& placing)
 
 void Trainer::step(Seconds compute) {
   if (exchanging_)
-    return exchanging_->runner.run_at_once(exchanging_->plan, {.pace = compute.count()});
+    return exchanging_->runner.run_unsynchronized(exchanging_->plan, {.pace = compute.count()});
   device_.not_before(Clock::now());
   device_.begin(compute);
-  while (device_.busy()) device_.use_lull(Poll::idle, false);
+  while (device_.busy()) device_.use_idle_time(Poll::idle, false);
 }
 
 void Trainer::describe(IoResult& row) const {

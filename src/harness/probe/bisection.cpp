@@ -17,7 +17,7 @@ std::vector<Record> probe_bisection(ProbeSite& site) {
     const int peer =
         site.peer_at(random_partners(ends, scramble(options.seed) + i)[site.own_end()]);
     const auto exchange = [&] { return site.wire.stream(peer, peer, options.flow_bytes); };
-    site.wire.forget();
+    site.wire.clear_received();
     exchange();
     site.world.barrier();
     // An idle emulated link allows a burst, so this untimed message uses that up.

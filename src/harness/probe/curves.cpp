@@ -71,7 +71,7 @@ std::vector<Record> probe_curves(ProbeSite& site) {
       trials.push_back(curve_trial(site, path.peer, ping_pong));
       trials.push_back(curve_trial(site, path.peer, stream));
     }
-    site.wire.forget();
+    site.wire.clear_received();
     time_trials(site.job, timing, trials, "curves at " + format_exact_size(bytes));
     site.wire.require_intact();
     for (std::size_t i = 0; i < trials.size(); ++i) {

@@ -15,7 +15,7 @@ enum class Background { idle, incast, alltoall };
 constexpr EnumNames<Background, 3> background_names{"background", {"idle", "incast", "alltoall"}};
 
 /// The background patterns are interleaved, so that drift affects them equally.
-constexpr int background_turns = 4;
+constexpr int background_rounds = 4;
 constexpr int interference_samples = 400;
 constexpr int emulated_interference_samples = 100;
 constexpr int untimed_exchanges = 3;
@@ -53,17 +53,17 @@ class Aggressors {
     const auto piece_of = [&](int rank) {
       return std::span{buffer_}.subspan(rank * piece_, piece_);
     };
-    std::vector<Courier> couriers;
+    std::vector<Courier> pending;
     double sent = 0;
     for (int shift = 1; shift < team_.size(); ++shift) {
       const int peer = (me + shift) % team_.size();
       if (sends(background, peer, me))
-        couriers.emplace_back(channel_, 0, send_bytes_).receive(peer, piece_of(peer));
+        pending.emplace_back(channel_, 0, send_bytes_).receive(peer, piece_of(peer));
       if (!sends(background, me, peer)) continue;
-      couriers.emplace_back(channel_, 0, send_bytes_).send(peer, piece_of(me));
+      pending.emplace_back(channel_, 0, send_bytes_).send(peer, piece_of(me));
       sent += static_cast<double>(piece_);
     }
-    for (Courier& courier : couriers) courier.finish(team_.waiter());
+    for (Courier& p2p : pending) p2p.finish(team_.waiter());
     return sent;
   }
 
@@ -100,23 +100,23 @@ class Interference {
   std::vector<Record> run() {
     const int samples = options_.iterations.value_or(
         site_.placing.emulation ? emulated_interference_samples : interference_samples);
-    for (int turn = 0; turn < background_turns; ++turn) {
-      site_.show_progress("interference, round", turn, background_turns);
-      const int count = Range<int>{0, samples}.part(turn, background_turns).count;
-      for (std::size_t i = 0; count > 0 && i < tallies_.size(); ++i)
-        take_turn(static_cast<Background>(i), count);
+    for (int round = 0; round < background_rounds; ++round) {
+      site_.show_progress("interference, round", round, background_rounds);
+      const int count = Range<int>{0, samples}.part(round, background_rounds).count;
+      for (std::size_t i = 0; count > 0 && i < measured_.size(); ++i)
+        measure_round(static_cast<Background>(i), count);
     }
     const double workers = world_.max_over_ranks(is_victim() ? team_->size() : 0);
-    const Summary idle = summarize(tallies_.front().times_us);
+    const Summary idle = summarize(measured_.front().times_us);
     std::vector<Record> records;
-    for (const Tally& tally : tallies_) {
-      const Summary time = summarize(tally.times_us);
+    for (const BackgroundSamples& measured : measured_) {
+      const Summary time = summarize(measured.times_us);
       const auto background = static_cast<Background>(records.size());
       ProbeResult row = site_.row(ProbeTest::interference, options_.collective_bytes, time);
       row.algorithm = options_.algorithm;
       row.background = background_names[background];
       row.workers = static_cast<int>(workers);
-      row.background_gbs = tally.bytes / tally.seconds / 1e9;
+      row.background_gbs = measured.bytes / measured.seconds / 1e9;
       row.slowdown = time.median / idle.median;
       row.p99_slowdown = time.p99 / idle.p99;
       records.emplace_back(row);
@@ -125,7 +125,7 @@ class Interference {
   }
 
  private:
-  struct Tally {
+  struct BackgroundSamples {
     std::vector<double> times_us;
     double bytes = 0;
     double seconds = 0;
@@ -139,7 +139,7 @@ class Interference {
   }
 
   void plan_collective() {
-    const CollectiveArgs order{
+    const CollectiveArgs args{
         .collective = Collective::allreduce,
         .type = DataType::f32,
         .count = options_.collective_bytes / sizeof(float),
@@ -147,14 +147,14 @@ class Interference {
         .hints = {.slow_links = site_.placing.emulation.has_value()},
         .only_blocking = true};
     require_memory(*team_, options_.collective_bytes, "the collective's buffers");
-    planned_ = plan_exchange(*team_, order);
-    values_.emplace(*planned_.problem, team_->rank(), order.type);
+    planned_ = plan_exchange(*team_, args);
+    values_.emplace(*planned_.problem, team_->rank(), args.type);
     buffer_ = allocate_buffer(*team_, BufferKind::private_memory, options_.collective_bytes);
-    workspace_ = {buffer_.get(), nullptr, order.count};
+    workspace_ = {buffer_.get(), nullptr, args.count};
     trial_ = exchange_trial(site_.job, *team_, planned_, *values_, workspace_, true);
   }
 
-  void take_turn(Background background, int count) {
+  void measure_round(Background background, int count) {
     std::vector<double> times(count);
     std::optional<std::string> wrong;
     std::array<double, 2> load{};  // Bytes sent, and one aggressor's seconds.
@@ -175,10 +175,10 @@ class Interference {
     if (const std::string first = world_.first_message(wrong.value_or("")); !first.empty())
       fail<AgreedError>("wrong result from {} among half of the ranks: {}", options_.algorithm,
                         first);
-    Tally& tally = tallies_[static_cast<std::size_t>(background)];
-    tally.times_us.insert(tally.times_us.end(), times.begin(), times.end());
-    tally.bytes += load[0];
-    tally.seconds += load[1];
+    BackgroundSamples& measured = measured_[static_cast<std::size_t>(background)];
+    measured.times_us.insert(measured.times_us.end(), times.begin(), times.end());
+    measured.bytes += load[0];
+    measured.seconds += load[1];
   }
 
   ProbeSite& site_;
@@ -193,7 +193,7 @@ class Interference {
   std::shared_ptr<std::byte> buffer_;
   Workspace workspace_{};
   Trial trial_;
-  std::array<Tally, 3> tallies_;
+  std::array<BackgroundSamples, 3> measured_;
 };
 
 }  // namespace

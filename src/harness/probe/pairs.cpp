@@ -25,31 +25,31 @@ class PairSurvey {
     const std::vector<Flow> pairs = choose_pairs(ends, options_.all_pairs_up_to, options_.seed);
     const auto rounds = conflict_free_rounds(site_.terrain, pairs);
     time_rounds(rounds, "pairs, round");
-    const std::string obstacle = obstacle_to_diagnosis();
-    if (obstacle.empty()) time_suspects_again();
+    const std::string skip_reason = reason_to_skip_diagnosis();
+    if (skip_reason.empty()) time_suspects_again();
     if (!site_.job.writes_output()) return {};
 
     const std::vector<FlowTime> times = flow_times();
     std::vector<Record> records =
-        pair_records(obstacle.empty() ? slowdowns(site_.terrain, times, options_.least_slowdown)
-                                      : std::vector<double>(times.size()));
+        pair_records(skip_reason.empty() ? slowdowns(site_.terrain, times, options_.least_slowdown)
+                                         : std::vector<double>(times.size()));
     auto search = site_.job.new_row<DiagnosisRecord>();
     search.rounds = rounds.size();
     search.sampled = 2 * pairs.size() < static_cast<std::size_t>(ends) * (ends - 1);
-    if (obstacle.empty()) {
+    if (skip_reason.empty()) {
       const std::vector<Finding> findings = diagnose(site_.terrain, times, options_.least_slowdown);
       for (const Finding& finding : findings) records.emplace_back(finding_record(finding));
       search.least_slowdown = options_.least_slowdown;
       search.findings = findings.size();
     } else {
-      search.skip(obstacle);
+      search.skip(skip_reason);
     }
     records.emplace_back(search);
     return records;
   }
 
  private:
-  std::string obstacle_to_diagnosis() const {
+  std::string reason_to_skip_diagnosis() const {
     if (site_.terrain.ends() < 3) return "there is only one pair, so nothing to compare it with";
     const auto& emulation = site_.placing.emulation;
     if (emulation)
@@ -63,16 +63,16 @@ class PairSurvey {
     for (std::size_t i = 0; i < rounds.size(); ++i) {
       site_.show_progress(what, i, rounds.size());
       std::vector<Flow> flows = rounds[i];
-      time_together(flows);
+      time_concurrently(flows);
       for (Flow& flow : flows) flow = flow.reversed();
-      time_together(flows);
+      time_concurrently(flows);
     }
   }
 
   /// The faster of two timings of a flow is kept, since a fault slows both and noise only one.
-  void time_together(std::span<const Flow> flows) {
+  void time_concurrently(std::span<const Flow> flows) {
     std::vector<double> times(flows.size() * samples_);
-    site_.wire.forget();
+    site_.wire.clear_received();
     for (std::size_t i = 0; i < flows.size(); ++i) {
       const int to = site_.peer_at(flows[i].from == site_.own_end() ? flows[i].to : -1);
       const int from = site_.peer_at(flows[i].to == site_.own_end() ? flows[i].from : -1);

@@ -11,12 +11,12 @@
 namespace gradex {
 namespace {
 
-enum WireTag { request_tag, payload_tag, wire_tags };
+enum ProbeTag { request_tag, payload_tag, probe_tags };
 
 }  // namespace
 
 Wire::Wire(World& world, std::size_t bytes, std::size_t send_bytes)
-    : world_{world}, channel_{world.open_channel(wire_tags)}, send_bytes_{send_bytes} {
+    : world_{world}, channel_{world.open_channel(probe_tags)}, send_bytes_{send_bytes} {
   // Half of this is for the background traffic of the interference test.
   with_remedy("lower -e", [&] { require_memory(world, 4 * bytes, "the probe's buffers"); });
   out_ = allocate_buffer(world, BufferKind::private_memory, bytes);
@@ -26,40 +26,40 @@ Wire::Wire(World& world, std::size_t bytes, std::size_t send_bytes)
 
 Seconds Wire::stream(int to, int from, std::size_t bytes, std::size_t message_bytes) {
   const std::size_t piece = std::clamp<std::size_t>(message_bytes, 1, send_bytes_);
-  Courier asking{channel_, request_tag, 1};
-  Courier asked{channel_, request_tag, 1};
-  Courier arriving{channel_, payload_tag, piece};
-  Courier leaving{channel_, payload_tag, piece};
-  if (to >= 0) asked.receive(to, {});
+  Courier request_out{channel_, request_tag, 1};
+  Courier request_in{channel_, request_tag, 1};
+  Courier incoming{channel_, payload_tag, piece};
+  Courier outgoing{channel_, payload_tag, piece};
+  if (to >= 0) request_in.receive(to, {});
   const auto start = Clock::now();
   if (from >= 0) {
-    arriving.receive(from, {in_.get(), bytes});
-    asking.send(from, {});
+    incoming.receive(from, {in_.get(), bytes});
+    request_out.send(from, {});
     arrived_bytes_ = bytes;
     sender_ = from;
   }
-  asked.finish(world_.waiter());
-  if (to >= 0) leaving.send(to, {out_.get(), bytes});
-  arriving.finish(world_.waiter());
+  request_in.finish(world_.waiter());
+  if (to >= 0) outgoing.send(to, {out_.get(), bytes});
+  incoming.finish(world_.waiter());
   const Seconds taken = Clock::now() - start;
-  asking.finish(world_.waiter());
-  leaving.finish(world_.waiter());
+  request_out.finish(world_.waiter());
+  outgoing.finish(world_.waiter());
   return from >= 0 ? taken : Seconds{};
 }
 
 Seconds Wire::ping_pong(int peer, bool leads, std::size_t bytes, int trips) {
-  Courier arriving{channel_, payload_tag, send_bytes_};
-  Courier leaving{channel_, payload_tag, send_bytes_};
+  Courier incoming{channel_, payload_tag, send_bytes_};
+  Courier outgoing{channel_, payload_tag, send_bytes_};
   // An untimed empty round trip synchronizes the two ranks.
   auto start = Clock::now();
   for (int trip = -1; trip < trips; ++trip) {
     if (trip == 0) start = Clock::now();
     const std::size_t length = trip < 0 ? 0 : bytes;
-    if (leads) leaving.send(peer, {out_.get(), length});
-    arriving.receive(peer, {in_.get(), length});
-    arriving.finish(world_.waiter());
-    if (!leads) leaving.send(peer, {out_.get(), length});
-    leaving.finish(world_.waiter());
+    if (leads) outgoing.send(peer, {out_.get(), length});
+    incoming.receive(peer, {in_.get(), length});
+    incoming.finish(world_.waiter());
+    if (!leads) outgoing.send(peer, {out_.get(), length});
+    outgoing.finish(world_.waiter());
   }
   const Seconds taken = Clock::now() - start;
   arrived_bytes_ = bytes;
@@ -67,9 +67,9 @@ Seconds Wire::ping_pong(int peer, bool leads, std::size_t bytes, int trips) {
   return leads ? taken / (2 * trips) : Seconds{};
 }
 
-void Wire::forget() { std::memset(in_.get(), 0, std::exchange(arrived_bytes_, 0)); }
+void Wire::clear_received() { std::memset(in_.get(), 0, std::exchange(arrived_bytes_, 0)); }
 
-std::optional<std::string> Wire::damage() const {
+std::optional<std::string> Wire::corruption() const {
   if (std::memcmp(in_.get(), out_.get(), arrived_bytes_) == 0) return std::nullopt;
   const auto offset =
       std::mismatch(in_.get(), in_.get() + arrived_bytes_, out_.get()).first - in_.get();
@@ -78,7 +78,7 @@ std::optional<std::string> Wire::damage() const {
 }
 
 void Wire::require_intact() const {
-  if (const std::string wrong = world_.first_message(damage().value_or("")); !wrong.empty())
+  if (const std::string wrong = world_.first_message(corruption().value_or("")); !wrong.empty())
     throw AgreedError{wrong};
 }
 

@@ -25,12 +25,12 @@ class Wire {
   Seconds ping_pong(int peer, bool leads, std::size_t bytes, int trips);
 
   /// Call before timing, so that earlier data cannot pass the check.
-  void forget();
+  void clear_received();
   /// Collective. Throws AgreedError if the last message to any rank was corrupted.
   void require_intact() const;
 
  private:
-  std::optional<std::string> damage() const;
+  std::optional<std::string> corruption() const;
 
   World& world_;
   Channel channel_;

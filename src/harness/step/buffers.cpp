@@ -8,10 +8,10 @@ namespace gradex {
 namespace {
 
 /// This exceeds the CPU caches, so that a pool is no faster than full-size buffers.
-constexpr std::size_t usual_pool_bytes = 256 * MiB;
-constexpr std::size_t smallest_pool_bytes = MiB;
+constexpr std::size_t default_pool_bytes = 256 * MiB;
+constexpr std::size_t min_pool_bytes = MiB;
 constexpr std::size_t piece_alignment = 64;
-constexpr std::size_t most_pieces = 10'000'000;
+constexpr std::size_t max_pieces = 10'000'000;
 
 void require_room(const World& world, BufferKind kind, std::size_t bytes) {
   (kind == BufferKind::node_shared ? require_shared_memory : require_memory)(world, bytes,
@@ -29,8 +29,8 @@ bool leaves_half_free(const World& world, BufferKind kind, std::size_t bytes) {
 
 std::optional<std::size_t> pool_for(const World& world, BufferKind kind, std::size_t needed) {
   if (leaves_half_free(world, kind, needed)) return std::nullopt;
-  std::size_t pool = usual_pool_bytes;
-  while (pool > smallest_pool_bytes && !leaves_half_free(world, kind, pool)) pool /= 2;
+  std::size_t pool = default_pool_bytes;
+  while (pool > min_pool_bytes && !leaves_half_free(world, kind, pool)) pool /= 2;
   return pool;
 }
 
@@ -41,7 +41,7 @@ std::shared_ptr<std::byte> allocate_for(const StepTeams& teams, Stream stream, B
 }
 
 /// Lays messages end to end in a buffer of `room` elements, starting again when it is full.
-void take_turns(StepBuffers::OfStream& stream, std::size_t room) {
+void fit_into_pool(StepBuffers::OfStream& stream, std::size_t room) {
   std::size_t next = 0;
   for (const MessagePiece& whole : std::exchange(stream.pieces, {})) {
     for (std::size_t left = whole.range.count; left > 0; left -= stream.pieces.back().range.count) {
@@ -50,9 +50,9 @@ void take_turns(StepBuffers::OfStream& stream, std::size_t room) {
       stream.pieces.push_back({whole.message, {next, count}});
       next += round_up(count, piece_alignment);
     }
-    if (stream.pieces.size() > most_pieces) {
+    if (stream.pieces.size() > max_pieces) {
       fail("the pool would cut a step into over {} pieces; raise --pool or lower --scale",
-           most_pieces);
+           max_pieces);
     }
   }
   stream.count = room;
@@ -93,7 +93,7 @@ StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataTyp
         std::max(*pool_bytes_ / size_of(type) / buffers / unit, piece_alignment) * unit;
     world.together([&] {
       for (OfStream& stream : streams_) {
-        if (stream.count > room) take_turns(stream, room);
+        if (stream.count > room) fit_into_pool(stream, room);
       }
     });
   }

@@ -28,13 +28,13 @@ StepComparison::StepComparison(const StepContext& context, std::size_t bucket_by
       buffers_{context.teams, program_, context.workload.type, context.options.buffers,
                context.options.pool_bytes},
       runner_{context.teams, program_, buffers_, context.device} {
-  for (const std::string& algorithm : context.options.algorithms) enter(algorithm);
+  for (const std::string& algorithm : context.options.algorithms) add_algorithm(algorithm);
 }
 
-void StepComparison::enter(const std::string& algorithm) {
+void StepComparison::add_algorithm(const std::string& algorithm) {
   const StepOptions& options = context_.options;
   const Layout& layout = context_.workload.layout;
-  Entrant& entrant = entrants_.emplace_back(Entrant{algorithm});
+  TimedAlgorithm& timed = algorithms_.emplace_back(TimedAlgorithm{algorithm});
   PlanOptions plan_options = options.plan;
   plan_options.algorithm = algorithm;
   const Watchdog::Guard guard{context_.job.watchdog()};
@@ -49,19 +49,19 @@ void StepComparison::enter(const std::string& algorithm) {
       fail<Unsupported>("dedicated servers work only in the data layout");
     }
     options.stragglers.among(problem.workers());
-    entrant.plan.emplace(context_.teams, program_, buffers_, context_.workload.type, plan_options);
+    timed.plan.emplace(context_.teams, program_, buffers_, context_.workload.type, plan_options);
   } catch (const Unsupported& reason) {
     if (!options.skip_unsupported) fail("{} cannot run this step: {}", algorithm, reason.what());
-    entrant.reason = reason.what();
+    timed.reason = reason.what();
     return;
   }
-  entrant.step = add_trial(*entrant.plan, {});
-  entrant.exchange = add_trial(*entrant.plan, {.pace = 0});
-  const auto twin = std::find_if(entrants_.begin(), entrants_.end(), [&](const Entrant& other) {
-    return other.plan && other.plan->info().servers == entrant.plan->info().servers;
-  });
-  entrant.compute =
-      &*twin == &entrant ? add_trial(*entrant.plan, {.exchanges = false}) : twin->compute;
+  timed.step = add_trial(*timed.plan, {});
+  timed.exchange = add_trial(*timed.plan, {.pace = 0});
+  const auto twin =
+      std::find_if(algorithms_.begin(), algorithms_.end(), [&](const TimedAlgorithm& other) {
+        return other.plan && other.plan->info().servers == timed.plan->info().servers;
+      });
+  timed.compute = &*twin == &timed ? add_trial(*timed.plan, {.exchanges = false}) : twin->compute;
 }
 
 std::function<double(std::uint64_t)> StepComparison::pace_under(const StepPlan& plan) const {
@@ -93,53 +93,53 @@ std::vector<StepResult> StepComparison::measure(std::string_view label) {
   resident_bytes_[1] = static_cast<double>(resident_memory());
   world_.max_over_ranks(resident_bytes_);
   std::vector<StepResult> results;
-  results.reserve(entrants_.size());
-  for (const Entrant& entrant : entrants_) results.push_back(result_of(entrant));
+  results.reserve(algorithms_.size());
+  for (const TimedAlgorithm& timed : algorithms_) results.push_back(result_of(timed));
   rank_rows(results, baseline_algorithm().name);
   return results;
 }
 
-StepResult StepComparison::result_of(const Entrant& entrant) {
+StepResult StepComparison::result_of(const TimedAlgorithm& timed) {
   const Workload& workload = context_.workload;
   const Placing& placing = context_.placing;
   auto result = context_.job.new_row<StepResult>();
-  result.algorithm = entrant.algorithm;
+  result.algorithm = timed.algorithm;
   result.dtype = data_type_names[workload.type];
   result.bucket_cap_bytes = bucket_bytes_;
   result.workload =
       with_compute_labels(workload_labels(workload), context_.device, context_.options.stragglers);
   result.placement = placing.labels();
-  if (!entrant.plan) {
-    result.skip(entrant.reason);
+  if (!timed.plan) {
+    result.skip(timed.reason);
   } else {
-    for (const std::size_t trial : {entrant.exchange, entrant.step}) {
+    for (const std::size_t trial : {timed.exchange, timed.step}) {
       if (!trials_[trial].wrong.empty()) result.mark_wrong(trials_[trial].wrong);
     }
   }
   if (!result.ok()) return result;
 
-  const PlanInfo& info = entrant.plan->info();
+  const PlanInfo& info = timed.plan->info();
   result.verified = context_.options.timing.check;
   result.dedicated_servers = static_cast<int>(info.servers.size());
-  if (info.algorithm != entrant.algorithm) result.chosen = info.algorithm;
-  result.exchange_us = summarize(trials_[entrant.exchange].slowest).median;
+  if (info.algorithm != timed.algorithm) result.chosen = info.algorithm;
+  result.exchange_us = summarize(trials_[timed.exchange].slowest).median;
   std::vector<double> sent(world_.size());
-  const bool traffic_unknown = world_.max_over_ranks(entrant.plan->count_traffic(sent) ? 0 : 1) > 0;
+  const bool traffic_unknown = world_.max_over_ranks(timed.plan->count_traffic(sent) ? 0 : 1) > 0;
   result.note = info.note;
   if (placing.fabric && !traffic_unknown) {
     add_busiest_link(result.link, world_, placing, sent);
 
     if (placing.emulation)
-      judge_emulation(result, result.exchange_us, trials_[entrant.exchange].ticks);
+      judge_emulation(result, result.exchange_us, trials_[timed.exchange].ticks);
   }
 
-  result.time_us = summarize(trials_[entrant.step].slowest);
-  result.skew_us = summarize(trials_[entrant.step].skew).median;
-  result.compute_us = summarize(trials_[entrant.compute].slowest).median;
+  result.time_us = summarize(trials_[timed.step].slowest);
+  result.skew_us = summarize(trials_[timed.step].skew).median;
+  result.compute_us = summarize(trials_[timed.compute].slowest).median;
   if (workload.scale == 1 || placing.emulation)
     result.samples_per_s =
         1e6 * samples_in_step(workload, result.dedicated_servers) / result.time_us.mean;
-  result.wire_error = entrant.plan->wire_error();
+  result.wire_error = timed.plan->wire_error();
   result.buckets = std::llround(world_.max_over_ranks(static_cast<double>(program_.buckets)));
   result.transport = info.transport;
   result.buffers = buffer_names[context_.options.buffers];
@@ -152,11 +152,11 @@ StepResult StepComparison::result_of(const Entrant& entrant) {
 }
 
 void StepComparison::trace(Tracing& tracing, const std::string& title_suffix) {
-  for (const Entrant& entrant : entrants_) {
-    if (!entrant.plan) continue;
+  for (const TimedAlgorithm& timed : algorithms_) {
+    if (!timed.plan) continue;
     std::optional<std::string> unchecked;
-    runner_.run(*entrant.plan, {pace_under(*entrant.plan)(0)}, false, unchecked);
-    tracing.add(entrant.algorithm + title_suffix, runner_.spans());
+    runner_.run(*timed.plan, {pace_under(*timed.plan)(0)}, false, unchecked);
+    tracing.add(timed.algorithm + title_suffix, runner_.spans());
   }
 }
 

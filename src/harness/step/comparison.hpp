@@ -34,7 +34,7 @@ class StepComparison {
   void trace(Tracing& tracing, const std::string& title_suffix);
 
  private:
-  struct Entrant {
+  struct TimedAlgorithm {
     std::string algorithm;
     std::optional<StepPlan> plan;
     std::string reason;  ///< Why it has no plan.
@@ -44,10 +44,10 @@ class StepComparison {
     std::size_t compute = 0;
   };
 
-  void enter(const std::string& algorithm);
+  void add_algorithm(const std::string& algorithm);
   std::function<double(std::uint64_t step)> pace_under(const StepPlan& plan) const;
   std::size_t add_trial(const StepPlan& plan, StepRun what);
-  StepResult result_of(const Entrant& entrant);
+  StepResult result_of(const TimedAlgorithm& timed);
 
   StepContext context_;
   World& world_;
@@ -55,7 +55,7 @@ class StepComparison {
   Program program_;
   StepBuffers buffers_;
   StepRunner runner_;
-  std::deque<Entrant> entrants_;
+  std::deque<TimedAlgorithm> algorithms_;
   std::vector<Trial> trials_;
   std::array<double, 2> resident_bytes_{};  ///< After warming up, and at the end.
 };

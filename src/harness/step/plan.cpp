@@ -16,16 +16,15 @@ constexpr double typical_gradient = 1e-3;
 class Handoff final : public Exchange {
  public:
   Handoff(const StepTeams& teams, Stream stream, std::size_t bytes, std::size_t send_bytes)
-      : courier_{teams.pipeline_channel(), stream <= Stream::to_next ? 0 : 1, send_bytes},
+      : p2p_{teams.pipeline_channel(), stream <= Stream::to_next ? 0 : 1, send_bytes},
         peer_{teams.of(stream).members.front()},
         sends_{is_outgoing(stream)},
         bytes_{bytes} {}
 
   void start(Buffers buffers) override {
-    sends_ ? courier_.send(peer_, {buffers.data, bytes_})
-           : courier_.receive(peer_, {buffers.data, bytes_});
+    sends_ ? p2p_.send(peer_, {buffers.data, bytes_}) : p2p_.receive(peer_, {buffers.data, bytes_});
   }
-  Poll poll() override { return courier_.poll(); }
+  Poll poll() override { return p2p_.poll(); }
   int awaited_rank() const override { return 0; }
   bool count_traffic(std::span<double> bytes_to_rank) const override {
     if (sends_) bytes_to_rank.front() += static_cast<double>(bytes_);
@@ -34,7 +33,7 @@ class Handoff final : public Exchange {
   std::size_t scratch_bytes() const override { return 0; }
 
  private:
-  Courier courier_;
+  Courier p2p_;
   int peer_;
   bool sends_;
   std::size_t bytes_;
@@ -63,33 +62,34 @@ StepPlan::StepPlan(const StepTeams& teams, const Program& program, const StepBuf
     for (std::size_t i = 0; i < stream_count; ++i) {
       const auto stream = static_cast<Stream>(i);
       const StepBuffers::OfStream& memory = buffers.of(stream);
-      if (is_pipeline(stream)) pipeline_leg(stream, 0);
+      if (is_pipeline(stream)) pipeline_piece(stream, 0);
       for (const auto& [index, range] : memory.pieces) {
-        if (!legs_[i].empty()) legs_[i].back().ends_message = legs_[i].back().message != index;
-        Leg& leg = legs_[i].emplace_back(
-            is_pipeline(stream) ? pipeline_leg(stream, range.count)
-                                : collective_leg(program.messages[index], range.count));
-        leg.message = index;
-        leg.data = memory.data.get() + range.first * size_of(type);
-        if (memory.input) leg.input = memory.input.get() + range.first * size_of(type);
+        if (!pieces_[i].empty())
+          pieces_[i].back().ends_message = pieces_[i].back().message != index;
+        PlannedPiece& piece = pieces_[i].emplace_back(
+            is_pipeline(stream) ? pipeline_piece(stream, range.count)
+                                : collective_piece(program.messages[index], range.count));
+        piece.message = index;
+        piece.data = memory.data.get() + range.first * size_of(type);
+        if (memory.input) piece.input = memory.input.get() + range.first * size_of(type);
       }
     }
   });
 }
 
-CollectiveArgs StepPlan::order_for(Stream stream, Collective collective, std::size_t count) const {
-  CollectiveArgs order{collective, type_, count, 0, options_, teams_.of(stream).hints};
-  order.options.algorithm = algorithm_in_step(options_.algorithm, collective);
-  return order;
+CollectiveArgs StepPlan::args_for(Stream stream, Collective collective, std::size_t count) const {
+  CollectiveArgs args{collective, type_, count, 0, options_, teams_.of(stream).hints};
+  args.options.algorithm = algorithm_in_step(options_.algorithm, collective);
+  return args;
 }
 
-Leg StepPlan::collective_leg(const StepMessage& message, std::size_t count) {
+PlannedPiece StepPlan::collective_piece(const StepMessage& message, std::size_t count) {
   World& world = *teams_.of(message.stream).world;
   auto found = plans_.find({message.stream, message.collective, count});
   if (found == plans_.end()) {
     found = plans_
                 .emplace(std::tuple{message.stream, message.collective, count},
-                         plan_exchange(world, order_for(message.stream, message.collective, count)))
+                         plan_exchange(world, args_for(message.stream, message.collective, count)))
                 .first;
   }
   const PlannedExchange& planned = found->second;
@@ -110,7 +110,7 @@ Leg StepPlan::collective_leg(const StepMessage& message, std::size_t count) {
           .result_at_front = planned.result_at_front};
 }
 
-Leg StepPlan::pipeline_leg(Stream stream, std::size_t count) {
+PlannedPiece StepPlan::pipeline_piece(Stream stream, std::size_t count) {
   auto& handoff = handoffs_[{stream, count}];
   if (!handoff)
     handoff =
@@ -129,7 +129,8 @@ bool StepPlan::count_traffic(std::span<double> bytes_to_rank) const {
   for (std::size_t i = 0; i < stream_count; ++i) {
     const std::vector<int>& members = teams_.of(static_cast<Stream>(i)).members;
     std::vector<double> to_member(members.size());
-    for (const Leg& leg : legs_[i]) known = leg.exchange->count_traffic(to_member) && known;
+    for (const PlannedPiece& piece : pieces_[i])
+      known = piece.exchange->count_traffic(to_member) && known;
     for (std::size_t j = 0; j < members.size(); ++j) bytes_to_rank[members[j]] += to_member[j];
   }
   return known;
@@ -140,10 +141,10 @@ std::optional<double> StepPlan::wire_error() const {
   teams_.everyone().together([&] {
     if (largest_sum_.count == 0) return;
     World& world = *teams_.of(largest_sum_.stream).world;
-    CollectiveArgs order =
-        order_for(largest_sum_.stream, largest_sum_.collective, error_sample_count);
-    order.options.algorithm = info_.algorithm;
-    const PlannedExchange planned = plan_exchange(world, order);
+    CollectiveArgs args =
+        args_for(largest_sum_.stream, largest_sum_.collective, error_sample_count);
+    args.options.algorithm = info_.algorithm;
+    const PlannedExchange planned = plan_exchange(world, args);
     const bool works = planned.problem->is_worker(world.rank());
     const std::vector<float> own = bell_shaped_gradient(world.rank());
     std::vector<double> exact(own.size());
@@ -154,8 +155,7 @@ std::optional<double> StepPlan::wire_error() const {
     store_floats(type_, own, wire.data());
     planned.exchange->Exchange::run({wire.data()}, world.waiter());
     ElementRange mine{0, works ? own.size() : 0};
-    if (order.collective == Collective::reduce_scatter)
-      mine = mine.part(world.rank(), world.size());
+    if (args.collective == Collective::reduce_scatter) mine = mine.part(world.rank(), world.size());
     for (std::size_t i = mine.first; i < mine.end(); ++i) {
       const std::size_t at = planned.result_at_front ? i - mine.first : i;
       squares[0] += std::pow(load_element(type_, &wire[at * size_of(type_)]) - exact[i], 2);

@@ -9,7 +9,7 @@
 namespace gradex {
 
 /// A piece of a message, with the exchange that carries it.
-struct Leg {
+struct PlannedPiece {
   int message;
   bool ends_message;
   Exchange* exchange;
@@ -27,7 +27,9 @@ class StepPlan {
   StepPlan(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
            DataType type, PlanOptions options);
 
-  std::span<const Leg> legs(Stream stream) const { return legs_[static_cast<std::size_t>(stream)]; }
+  std::span<const PlannedPiece> pieces(Stream stream) const {
+    return pieces_[static_cast<std::size_t>(stream)];
+  }
 
   /// An empty message between pipeline stages, which keeps their order in compute-only runs.
   Exchange& signal(Stream stream) const { return *handoffs_.at({stream, 0}); }
@@ -43,9 +45,9 @@ class StepPlan {
   std::optional<double> wire_error() const;
 
  private:
-  CollectiveArgs order_for(Stream stream, Collective collective, std::size_t count) const;
-  Leg collective_leg(const StepMessage& message, std::size_t count);
-  Leg pipeline_leg(Stream stream, std::size_t count);
+  CollectiveArgs args_for(Stream stream, Collective collective, std::size_t count) const;
+  PlannedPiece collective_piece(const StepMessage& message, std::size_t count);
+  PlannedPiece pipeline_piece(Stream stream, std::size_t count);
 
   const StepTeams& teams_;
   DataType type_;
@@ -53,7 +55,7 @@ class StepPlan {
   std::map<std::tuple<Stream, Collective, std::size_t>, PlannedExchange> plans_;
   std::map<std::pair<Stream, std::size_t>, std::unique_ptr<Exchange>> handoffs_;
   std::map<std::pair<Stream, Collective>, CheckValues> values_;
-  std::array<std::vector<Leg>, stream_count> legs_;
+  std::array<std::vector<PlannedPiece>, stream_count> pieces_;
   PlanInfo info_;
   StepMessage largest_sum_{};
 };

@@ -36,25 +36,25 @@ Seconds StepRunner::run(const StepPlan& plan, StepRun what, bool check_afterward
   const bool whole_buffers = what.exchanges && !what.checks_each;
   if (whole_buffers) rewrite_buffers();
 
-  const Seconds taken = time_between_barriers(teams_.everyone(), [&] { carry_out(); });
+  const Seconds taken = time_between_barriers(teams_.everyone(), [&] { execute(); });
 
   for_each_stream([&](Stream stream) {
     if (!whole_buffers || !check_afterwards || buffers_.of(stream).reused) return;
-    for (std::size_t leg = 0; leg < plan.legs(stream).size(); ++leg) check(stream, leg);
+    for (std::size_t piece = 0; piece < plan.pieces(stream).size(); ++piece) check(stream, piece);
   });
   if (!wrong) wrong = wrong_;
   return taken;
 }
 
-void StepRunner::run_at_once(const StepPlan& plan, StepRun what) {
+void StepRunner::run_unsynchronized(const StepPlan& plan, StepRun what) {
   reset(plan, what);
-  carry_out();
+  execute();
 }
 
 void StepRunner::reset(const StepPlan& plan, StepRun what) {
   plan_ = &plan;
   what_ = what;
-  ++turn_;
+  ++iteration_;
   next_ = 0;
   queues_ = {};
   wrong_.reset();
@@ -62,7 +62,7 @@ void StepRunner::reset(const StepPlan& plan, StepRun what) {
   std::fill(instruction_times_.begin(), instruction_times_.end(), Interval{});
 }
 
-void StepRunner::carry_out() {
+void StepRunner::execute() {
   device_.not_before(began_ = Clock::now());
   teams_.everyone().waiter().until_done([this] { return poll(); },
                                         [this] { return awaited_rank(); });
@@ -71,30 +71,32 @@ void StepRunner::carry_out() {
 void StepRunner::rewrite_buffers() const {
   for_each_stream([&](Stream stream) {
     const StepBuffers::OfStream& memory = buffers_.of(stream);
-    const std::span<const Leg> legs = plan_->legs(stream);
+    const std::span<const PlannedPiece> pieces = plan_->pieces(stream);
     if (memory.reused) {
-      legs.front().values->fill((memory.input ? memory.input : memory.data).get(), memory.count,
-                                turn_);
+      pieces.front().values->fill((memory.input ? memory.input : memory.data).get(), memory.count,
+                                  iteration_);
       return;
     }
-    for (std::size_t leg = 0; leg < legs.size(); ++leg) fill(stream, leg);
+    for (std::size_t piece = 0; piece < pieces.size(); ++piece) fill(stream, piece);
   });
 }
 
 void StepRunner::fill(Stream stream, std::size_t index) const {
-  const Leg& leg = plan_->legs(stream)[index];
+  const PlannedPiece& piece = plan_->pieces(stream)[index];
   // A receive buffer gets other values than the sender's, so that a lost message is detected.
   const bool receives = is_pipeline(stream) && !is_outgoing(stream);
-  leg.values->fill(leg.input ? leg.input : leg.data, leg.count, turn_ + index + (receives ? 1 : 0));
+  piece.values->fill(piece.input ? piece.input : piece.data, piece.count,
+                     iteration_ + index + (receives ? 1 : 0));
 }
 
 void StepRunner::check(Stream stream, std::size_t index) {
   if (wrong_) return;
-  const Leg& leg = plan_->legs(stream)[index];
-  const auto found = leg.values->mismatch(leg.data, leg.count, turn_ + index, leg.result_at_front);
+  const PlannedPiece& piece = plan_->pieces(stream)[index];
+  const auto found =
+      piece.values->mismatch(piece.data, piece.count, iteration_ + index, piece.result_at_front);
   if (!found) return;
   wrong_ =
-      fmt::format("{} ({}) on rank {}: in its team, {}", name_of(program_.messages[leg.message]),
+      fmt::format("{} ({}) on rank {}: in its team, {}", name_of(program_.messages[piece.message]),
                   stream_names[stream], teams_.everyone().rank(), *found);
 }
 
@@ -107,7 +109,7 @@ Poll StepRunner::poll() {
     in_flight = true;
     found = either(found, advance_queue(stream));
   });
-  return device_.use_lull(found, in_flight);
+  return device_.use_idle_time(found, in_flight);
 }
 
 bool StepRunner::is_skipped(int message) const {
@@ -138,22 +140,22 @@ bool StepRunner::advance_program() {
 
 Poll StepRunner::advance_queue(Stream stream) {
   Queue& queue = queues_[static_cast<std::size_t>(stream)];
-  const std::span<const Leg> legs = plan_->legs(stream);
-  const Leg& leg = legs[queue.leg];
-  Interval& interval = message_times_[leg.message];
+  const std::span<const PlannedPiece> pieces = plan_->pieces(stream);
+  const PlannedPiece& piece = pieces[queue.piece];
+  Interval& interval = message_times_[piece.message];
   if (!queue.running) {
     if (interval.began == not_yet) interval.began = Clock::now();
-    if (what_.checks_each) fill(stream, queue.leg);
-    queue.running = what_.exchanges ? leg.exchange : &plan_->signal(stream);
-    queue.running->start({leg.data, leg.input});
+    if (what_.checks_each) fill(stream, queue.piece);
+    queue.running = what_.exchanges ? piece.exchange : &plan_->signal(stream);
+    queue.running->start({piece.data, piece.input});
     return Poll::moved;
   }
   const Poll found = queue.running->poll();
   if (found != Poll::done) return found;
   queue.running = nullptr;
-  if (what_.checks_each) check(stream, queue.leg);
-  while (!what_.exchanges && !legs[queue.leg].ends_message) ++queue.leg;
-  if (legs[queue.leg++].ends_message) {
+  if (what_.checks_each) check(stream, queue.piece);
+  while (!what_.exchanges && !pieces[queue.piece].ends_message) ++queue.piece;
+  if (pieces[queue.piece++].ends_message) {
     interval.ended = Clock::now();
     --queue.started;
   }

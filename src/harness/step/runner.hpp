@@ -26,14 +26,14 @@ class StepRunner {
               std::optional<std::string>& wrong);
 
   /// Collective. Runs a step with no refill, barrier or check.
-  void run_at_once(const StepPlan& plan, StepRun what);
+  void run_unsynchronized(const StepPlan& plan, StepRun what);
 
   /// This rank's intervals in the last run, relative to its start.
   std::vector<Span> spans() const;
 
  private:
   struct Queue {
-    std::size_t leg = 0;
+    std::size_t piece = 0;
     int started = 0;  ///< The number of messages that are started and unfinished.
     Exchange* running = nullptr;
   };
@@ -43,7 +43,7 @@ class StepRunner {
   };
 
   void reset(const StepPlan& plan, StepRun what);
-  void carry_out();
+  void execute();
   void rewrite_buffers() const;
   void fill(Stream stream, std::size_t index) const;
   void check(Stream stream, std::size_t index);
@@ -59,7 +59,7 @@ class StepRunner {
   Device& device_;
   const StepPlan* plan_ = nullptr;
   StepRun what_;
-  std::uint64_t turn_ = 0;
+  std::uint64_t iteration_ = 0;
   std::size_t next_ = 0;
   std::array<Queue, stream_count> queues_;
   Clock::time_point began_;

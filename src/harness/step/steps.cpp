@@ -28,8 +28,8 @@ std::string pool_text(const StepBuffers& buffers) {
                      format_size(buffers.needed_bytes()), format_size(*buffers.pool_bytes()));
 }
 
-void publish_method(const StepContext& context, const StepBuffers& buffers,
-                    const std::string& heading) {
+void write_method(const StepContext& context, const StepBuffers& buffers,
+                  const std::string& heading) {
   const auto& [job, options, placing, workload, teams, device] = context;
   const RunMethod method{
       .dtype = std::string{data_type_names[workload.type]},
@@ -74,7 +74,7 @@ void run_steps(Job& job, const StepOptions& options) {
     StepComparison comparison{context, size};
     if (size == sizes.front()) {
       tracing.emplace(job, options.timeline_path, [&] { open_output(job, options); });
-      publish_method(context, comparison.buffers(), StepTable::heading());
+      write_method(context, comparison.buffers(), StepTable::heading());
     }
     job.measure_unit(
         std::to_string(size),

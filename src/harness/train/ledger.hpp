@@ -23,8 +23,8 @@ class Ledger {
  private:
   std::size_t stride_;
   double factor_;
-  std::vector<double> balance_;
-  std::vector<double> turnover_;
+  std::vector<double> residual_;
+  std::vector<double> magnitude_;
   double gradients_ = 0;
 };
 

@@ -6,14 +6,14 @@
 namespace gradex {
 namespace {
 
-Roster roster_of(World& world, const Regime& regime, const std::vector<int>& dedicated) {
-  Roster roster{regime, world.open_channel(server_tags)};
+ServerSetup server_setup(World& world, const Regime& regime, const std::vector<int>& dedicated) {
+  ServerSetup setup{regime, world.open_channel(server_tags)};
   for (int rank = 0; rank < world.size(); ++rank) {
     if (!std::binary_search(dedicated.begin(), dedicated.end(), rank))
-      roster.workers.push_back(rank);
+      setup.workers.push_back(rank);
   }
-  roster.servers = dedicated.empty() ? roster.workers : dedicated;
-  return roster;
+  setup.servers = dedicated.empty() ? setup.workers : dedicated;
+  return setup;
 }
 
 Histogram over_all_ranks(const World& world, Histogram histogram) {
@@ -23,9 +23,9 @@ Histogram over_all_ranks(const World& world, Histogram histogram) {
 }
 
 /// Merges the shards' snapshots. The time of each is that of its slowest shard.
-std::vector<Snapshot> whole_snapshots(const World& world, const Roster& roster,
+std::vector<Snapshot> whole_snapshots(const World& world, const ServerSetup& setup,
                                       std::vector<Snapshot> own) {
-  const Regime& regime = roster.regime;
+  const Regime& regime = setup.regime;
   own.resize(std::min(regime.snapshots, regime.steps),
              {0, 0, std::vector<double>(regime.snapshots > 0 ? regime.learner.parameters() : 0)});
   for (Snapshot& snapshot : own) {
@@ -36,7 +36,7 @@ std::vector<Snapshot> whole_snapshots(const World& world, const Roster& roster,
   return own;
 }
 
-std::string broken_bound(const Regime& regime, const Histogram& staleness) {
+std::string staleness_violation(const Regime& regime, const Histogram& staleness) {
   const int bound = regime.mode == TrainingMode::sync ? 0 : regime.staleness_bound;
   if (regime.mode == TrainingMode::async || staleness.largest <= bound) return "";
   return fmt::format("a worker got {} steps ahead, past the bound of {}", staleness.largest, bound);
@@ -46,19 +46,19 @@ std::string broken_bound(const Regime& regime, const Histogram& staleness) {
 
 TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
                              const std::vector<int>& dedicated) {
-  const Roster roster = roster_of(world, regime, dedicated);
+  const ServerSetup setup = server_setup(world, regime, dedicated);
   const auto place_in = [&](const std::vector<int>& ranks) {
     return static_cast<std::size_t>(std::find(ranks.begin(), ranks.end(), world.rank()) -
                                     ranks.begin());
   };
-  Ledger ledger{regime.learner.parameters(), roster.factor()};
+  Ledger ledger{regime.learner.parameters(), setup.factor()};
   std::optional<ParameterServer> server;
   std::optional<ParameterWorker> worker;
   world.together([&] {
-    if (place_in(roster.servers) < roster.servers.size())
-      server.emplace(roster, place_in(roster.servers));
-    if (place_in(roster.workers) < roster.workers.size()) {
-      worker.emplace(roster, static_cast<int>(place_in(roster.workers)), device, ledger);
+    if (place_in(setup.servers) < setup.servers.size())
+      server.emplace(setup, place_in(setup.servers));
+    if (place_in(setup.workers) < setup.workers.size()) {
+      worker.emplace(setup, static_cast<int>(place_in(setup.workers)), device, ledger);
     }
   });
 
@@ -71,20 +71,20 @@ TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
         const Poll working = worker ? worker->poll() : Poll::done;
         if (working == Poll::done) return serving;
         const Poll found = serving == Poll::done ? working : either(serving, working);
-        return device.use_lull(found, serving != Poll::done || !worker->is_computing());
+        return device.use_idle_time(found, serving != Poll::done || !worker->is_computing());
       },
       [&] { return server ? server->awaited_rank() : worker->awaited_rank(); });
 
-  if (server) ledger.note_parameters(roster.shard(place_in(roster.servers)), server->parameters());
+  if (server) ledger.note_parameters(setup.shard(place_in(setup.servers)), server->parameters());
   TrainingRun run{
-      static_cast<int>(roster.workers.size()),
+      static_cast<int>(setup.workers.size()),
       Seconds{world.max_over_ranks(server ? server->time().count() : 0)},
       over_all_ranks(world, worker ? worker->staleness() : Histogram{}),
       over_all_ranks(world, worker ? worker->missed() : Histogram{}),
-      whole_snapshots(world, roster, server ? server->snapshots() : std::vector<Snapshot>{}),
+      whole_snapshots(world, setup, server ? server->snapshots() : std::vector<Snapshot>{}),
       world.first_message(server ? server->wrong() : "")};
   if (run.wrong.empty()) run.wrong = ledger.audit(world, 0);
-  if (run.wrong.empty()) run.wrong = broken_bound(regime, run.staleness);
+  if (run.wrong.empty()) run.wrong = staleness_violation(regime, run.staleness);
   return run;
 }
 

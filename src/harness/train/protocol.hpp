@@ -24,7 +24,7 @@ struct ReplyHeader {
 enum ServerTag { push_header_tag, push_tag, reply_header_tag, reply_tag, server_tags };
 
 /// The settings and roles that workers and servers share.
-struct Roster {
+struct ServerSetup {
   const Regime& regime;
   Channel channel;
   std::vector<int> workers;
@@ -36,7 +36,7 @@ struct Roster {
   float factor() const {
     return static_cast<float>(-regime.rate / static_cast<double>(workers.size()));
   }
-  Courier courier(ServerTag tag) const {
+  Courier p2p(ServerTag tag) const {
     const bool whole = tag == push_header_tag || tag == reply_header_tag;
     return {channel, tag, whole ? GiB : regime.send_bytes};
   }

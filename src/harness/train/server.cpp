@@ -4,17 +4,17 @@
 
 namespace gradex {
 
-ParameterServer::ParameterServer(const Roster& roster, std::size_t shard)
-    : roster_{roster}, shard_{roster.shard(shard)}, parameters_(shard_.count) {
-  for (std::size_t i = 0; i < roster.workers.size(); ++i)
-    clients_.push_back({roster.courier(push_header_tag)});
+ParameterServer::ParameterServer(const ServerSetup& setup, std::size_t shard)
+    : setup_{setup}, shard_{setup.shard(shard)}, parameters_(shard_.count) {
+  for (std::size_t i = 0; i < setup.workers.size(); ++i)
+    clients_.push_back({setup.p2p(push_header_tag)});
   // One transfer in flight per server is enough to saturate the links on both sides.
   const std::size_t lanes =
-      std::min(std::max<std::size_t>(roster.servers.size(), 2), roster.workers.size());
+      std::min(std::max<std::size_t>(setup.servers.size(), 2), setup.workers.size());
   for (std::size_t i = 0; i < lanes; ++i) {
-    intakes_.push_back({roster.courier(push_tag),
-                        std::vector<std::byte>(shard_.count * size_of(roster.regime.wire))});
-    outlets_.push_back({roster.courier(reply_header_tag), roster.courier(reply_tag), parameters_});
+    receive_slots_.push_back(
+        {setup.p2p(push_tag), std::vector<std::byte>(shard_.count * size_of(setup.regime.wire))});
+    reply_slots_.push_back({setup.p2p(reply_header_tag), setup.p2p(reply_tag), parameters_});
   }
 }
 
@@ -24,25 +24,26 @@ void ParameterServer::start() {
 }
 
 void ParameterServer::listen(int worker) {
-  clients_[worker].courier.receive(roster_.workers[worker], bytes_of(clients_[worker].header));
+  clients_[worker].p2p.receive(setup_.workers[worker], bytes_of(clients_[worker].header));
 }
 
 Poll ParameterServer::poll() {
   Poll found = Poll::idle;
-  for (int worker = 0; worker < std::ssize(clients_); ++worker) found = either(found, hear(worker));
-  for (Intake& intake : intakes_) found = either(found, take_in(intake));
+  for (int worker = 0; worker < std::ssize(clients_); ++worker)
+    found = either(found, poll_header(worker));
+  for (ReceiveSlot& slot : receive_slots_) found = either(found, poll_push(slot));
   bool answering = false;
-  for (Outlet& outlet : outlets_) {
-    found = either(found, answer(outlet));
-    answering = answering || outlet.courier.busy() || outlet.header_courier.busy();
+  for (ReplySlot& reply_slot : reply_slots_) {
+    found = either(found, poll_reply(reply_slot));
+    answering = answering || reply_slot.p2p.busy() || reply_slot.header_p2p.busy();
   }
   return departures_ == clients_.size() && !answering ? Poll::done : found;
 }
 
-Poll ParameterServer::hear(int worker) {
+Poll ParameterServer::poll_header(int worker) {
   Client& client = clients_[worker];
-  if (!client.courier.busy()) return Poll::idle;
-  if (const Poll found = client.courier.poll(); found != Poll::done) return found;
+  if (!client.p2p.busy()) return Poll::idle;
+  if (const Poll found = client.p2p.poll(); found != Poll::done) return found;
   if (client.header.step != client.step && wrong_.empty()) {
     wrong_ = fmt::format("worker {} has made {} pushes, and a server has applied {}", worker,
                          client.header.step, client.step);
@@ -57,25 +58,25 @@ Poll ParameterServer::hear(int worker) {
   return Poll::moved;
 }
 
-Poll ParameterServer::take_in(Intake& intake) {
-  if (intake.worker >= 0) {
-    if (const Poll found = intake.courier.poll(); found != Poll::done) return found;
-    apply(std::exchange(intake.worker, -1), intake.gradient.data());
+Poll ParameterServer::poll_push(ReceiveSlot& slot) {
+  if (slot.worker >= 0) {
+    if (const Poll found = slot.p2p.poll(); found != Poll::done) return found;
+    apply(std::exchange(slot.worker, -1), slot.gradient.data());
     return Poll::moved;
   }
   // In sync mode, all workers must get the same parameters before the next push changes them.
-  const bool must_answer_first = roster_.regime.mode == TrainingMode::sync && !released_.empty();
+  const bool must_answer_first = setup_.regime.mode == TrainingMode::sync && !released_.empty();
   if (announced_.empty() || must_answer_first) return Poll::idle;
-  intake.worker = announced_.front();
+  slot.worker = announced_.front();
   announced_.pop_front();
-  intake.courier.receive(roster_.workers[intake.worker], intake.gradient);
+  slot.p2p.receive(setup_.workers[slot.worker], slot.gradient);
   return Poll::moved;
 }
 
 void ParameterServer::apply(int worker, const std::byte* gradient) {
-  const Regime& regime = roster_.regime;
+  const Regime& regime = setup_.regime;
   Client& client = clients_[worker];
-  apply_update(parameters_, regime.wire, gradient, roster_.factor());
+  apply_update(parameters_, regime.wire, gradient, setup_.factor());
   client.missed = version_++ - client.header.version_pulled;
   ++client.step;
   listen(worker);
@@ -98,7 +99,7 @@ void ParameterServer::release() {
   for (const Client& client : clients_) {
     if (!client.left) slowest_step_ = std::min(slowest_step_, client.step);
   }
-  const Regime& regime = roster_.regime;
+  const Regime& regime = setup_.regime;
   const std::uint64_t bound = regime.mode == TrainingMode::sync ? 0 : regime.staleness_bound;
   std::erase_if(held_, [&](int worker) {
     const bool may_go =
@@ -108,18 +109,18 @@ void ParameterServer::release() {
   });
 }
 
-Poll ParameterServer::answer(Outlet& outlet) {
+Poll ParameterServer::poll_reply(ReplySlot& reply_slot) {
   Poll found = Poll::idle;
-  for (Courier* courier : {&outlet.header_courier, &outlet.courier}) {
-    if (courier->busy()) found = either(found, courier->poll());
+  for (Courier* p2p : {&reply_slot.header_p2p, &reply_slot.p2p}) {
+    if (p2p->busy()) found = either(found, p2p->poll());
   }
   if (found != Poll::idle || released_.empty()) return found;
   const int worker = released_.front();
   released_.pop_front();
-  outlet.copy = parameters_;
-  outlet.header = {version_, slowest_step_, clients_[worker].missed, stop_ ? 1U : 0U};
-  outlet.header_courier.send(roster_.workers[worker], bytes_of(outlet.header));
-  outlet.courier.send(roster_.workers[worker], std::as_bytes(std::span{outlet.copy}));
+  reply_slot.copy = parameters_;
+  reply_slot.header = {version_, slowest_step_, clients_[worker].missed, stop_ ? 1U : 0U};
+  reply_slot.header_p2p.send(setup_.workers[worker], bytes_of(reply_slot.header));
+  reply_slot.p2p.send(setup_.workers[worker], std::as_bytes(std::span{reply_slot.copy}));
   return Poll::moved;
 }
 
@@ -128,7 +129,7 @@ int ParameterServer::awaited_rank() const {
       std::min_element(clients_.begin(), clients_.end(), [](const Client& a, const Client& b) {
         return std::pair{a.left, a.step} < std::pair{b.left, b.step};
       });
-  return roster_.workers[slowest - clients_.begin()];
+  return setup_.workers[slowest - clients_.begin()];
 }
 
 }  // namespace gradex

@@ -11,7 +11,7 @@ namespace gradex {
 /// the buffers do not grow with the number of workers.
 class ParameterServer {
  public:
-  ParameterServer(const Roster& roster, std::size_t shard);
+  ParameterServer(const ServerSetup& setup, std::size_t shard);
 
   void start();
   /// Returns done once every worker has left.
@@ -27,37 +27,37 @@ class ParameterServer {
 
  private:
   struct Client {
-    Courier courier;
+    Courier p2p;
     PushHeader header{};
     std::uint64_t step = 0;
     std::uint64_t missed = 0;
     bool left = false;
   };
-  struct Intake {
-    Courier courier;
+  struct ReceiveSlot {
+    Courier p2p;
     std::vector<std::byte> gradient;
     int worker = -1;
   };
-  struct Outlet {
-    Courier header_courier;
-    Courier courier;
+  struct ReplySlot {
+    Courier header_p2p;
+    Courier p2p;
     std::vector<float> copy;
     ReplyHeader header{};
   };
 
   void listen(int worker);
-  Poll hear(int worker);
-  Poll take_in(Intake& intake);
-  Poll answer(Outlet& outlet);
+  Poll poll_header(int worker);
+  Poll poll_push(ReceiveSlot& slot);
+  Poll poll_reply(ReplySlot& reply_slot);
   void apply(int worker, const std::byte* gradient);
   void release();
 
-  const Roster& roster_;
+  const ServerSetup& setup_;
   ElementRange shard_;
   std::vector<float> parameters_;
   std::vector<Client> clients_;
-  std::vector<Intake> intakes_;
-  std::vector<Outlet> outlets_;
+  std::vector<ReceiveSlot> receive_slots_;
+  std::vector<ReplySlot> reply_slots_;
   // A worker moves through these as its push is announced, applied, and cleared for a reply.
   std::deque<int> announced_;
   std::vector<int> held_;

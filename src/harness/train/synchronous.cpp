@@ -7,7 +7,7 @@ namespace gradex {
 namespace {
 
 /// The number of times in a run that the ranks check for a signal.
-constexpr int agreements_in_a_run = 16;
+constexpr int signal_checks_per_run = 16;
 
 /// Broadcasts the first worker's snapshots.
 void share_snapshots(const World& world, int first_worker, std::vector<Snapshot>& snapshots) {
@@ -46,7 +46,7 @@ TrainingRun train_by_allreduce(World& world, const Regime& regime, Device& devic
       regime.learner.differentiate(parameters, worker, step - 1, gradient);
       store_floats(regime.wire, gradient, wire.data());
       ledger.note_gradient(regime.wire, wire.data());
-      while (device.busy()) device.use_lull(Poll::idle, false);
+      while (device.busy()) device.use_idle_time(Poll::idle, false);
       run.staleness.add(0);
     }
     // The base class's run() uses the nonblocking collective, which can time out.
@@ -58,7 +58,7 @@ TrainingRun train_by_allreduce(World& world, const Regime& regime, Device& devic
                                run.time.count(),
                                {parameters.begin(), parameters.end()}});
     }
-    const bool agrees = step % std::max(regime.steps / agreements_in_a_run, 1) == 0;
+    const bool agrees = step % std::max(regime.steps / signal_checks_per_run, 1) == 0;
     if (agrees && world.max_over_ranks(Watchdog::signal_received()) > 0) break;
   }
 

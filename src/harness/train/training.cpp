@@ -20,16 +20,16 @@ namespace {
 constexpr int logistic_batch = 32;
 constexpr int logistic_steps = 100;
 constexpr Seconds logistic_compute{5e-3};
-constexpr int stand_in_steps = 10;
+constexpr int synthetic_steps = 10;
 constexpr int curve_points = 50;
 /// A worker holds the parameters, a gradient and its converted copy. A server holds its shard, and
 /// two gradients and two replies in flight.
-constexpr std::size_t most_copies_on_a_rank = 7;
+constexpr std::size_t max_copies_per_rank = 7;
 
 /// A synthetic learner with a model's number of parameters and a constant gradient.
-class StandIn final : public Learner {
+class SyntheticLearner final : public Learner {
  public:
-  explicit StandIn(std::size_t parameters) : parameters_{parameters} {}
+  explicit SyntheticLearner(std::size_t parameters) : parameters_{parameters} {}
   std::size_t parameters() const override { return parameters_; }
   void differentiate(std::span<const float> /*at*/, int worker, std::uint64_t step,
                      std::span<float> gradient) const override {
@@ -68,14 +68,14 @@ class Training {
         options_{options},
         placing_{placing},
         device_{options.compute_kind, world_.waiter().mode()} {
-    options.workload.model.empty() ? use_logistic_regression() : use_stand_in();
+    options.workload.model.empty() ? use_logistic_regression() : use_synthetic_learner();
     labels_ = with_compute_labels(labels_, device_, options.stragglers);
     labels_.steps = steps_;
     labels_.work_us = 1e6 * compute_.count();
   }
 
   void run() {
-    std::vector<TrainingResult> results = line_up();
+    std::vector<TrainingResult> results = plan_rows();
     job_.open_output(csv_layout<TrainingResult>(), {training_unit, 1});
     const RunMethod method{.seed = options_.seed, .rate = options_.rate, .workload = labels_};
     const std::string text =
@@ -117,13 +117,13 @@ class Training {
     learner_ = std::move(learner);
   }
 
-  void use_stand_in() {
+  void use_synthetic_learner() {
     const Workload workload = scaled_workload(world_, options_, placing_, world_.size());
     if (!workload.layout.is_plain())
       fail("{} is not a data-parallel model; time it with 'gradex step'", workload.model.name);
-    learner_ = std::make_unique<StandIn>(workload.scaled(workload.model.parameters()));
+    learner_ = std::make_unique<SyntheticLearner>(workload.scaled(workload.model.parameters()));
     compute_ = workload.compute;
-    steps_ = options_.steps.value_or(stand_in_steps);
+    steps_ = options_.steps.value_or(synthetic_steps);
     labels_ = workload_labels(workload);
     text_ = workload_text(workload, placing_);
   }
@@ -136,17 +136,17 @@ class Training {
   }
 
   PlannedExchange plan(const std::string& algorithm) const {
-    CollectiveArgs order{Collective::allreduce, options_.workload.type, learner_->parameters(), 0,
-                         options_.plan,         placing_.hints};
-    order.options.algorithm = algorithm;
+    CollectiveArgs args{Collective::allreduce, options_.workload.type, learner_->parameters(), 0,
+                        options_.plan,         placing_.hints};
+    args.options.algorithm = algorithm;
     const Watchdog::Guard guard{job_.watchdog()};
-    return plan_exchange(world_, order);
+    return plan_exchange(world_, args);
   }
 
-  std::vector<TrainingResult> line_up() const {
+  std::vector<TrainingResult> plan_rows() const {
     with_remedy("shrink the model with --scale", [&] {
       require_memory(world_,
-                     most_copies_on_a_rank * learner_->parameters() *
+                     max_copies_per_rank * learner_->parameters() *
                          std::max(sizeof(float), size_of(options_.workload.type)),
                      "parameters and gradients");
     });
@@ -203,7 +203,7 @@ class Training {
     result.missed_updates_histogram = run.missed.bins();
     result.reason = run.wrong;
     result.verified = true;
-    if (learns()) draw_curve(result, run);
+    if (learns()) add_loss_curve(result, run);
     if (learns() && result.mode == TrainingMode::sync && run.wrong.empty())
       compare_with_one_process(result, regime, run);
     if (!result.reason.empty()) result.mark_wrong(result.reason);
@@ -226,7 +226,7 @@ class Training {
   }
 
   /// The ranks divide the loss evaluations among them.
-  void draw_curve(TrainingResult& result, const TrainingRun& run) const {
+  void add_loss_curve(TrainingResult& result, const TrainingRun& run) const {
     std::vector<double> losses(run.snapshots.size());
     for (std::size_t i = world_.rank(); i < losses.size(); i += world_.size()) {
       const std::vector<double>& parameters = run.snapshots[i].parameters;

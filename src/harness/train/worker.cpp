@@ -2,26 +2,26 @@
 
 namespace gradex {
 
-ParameterWorker::ParameterWorker(const Roster& roster, int worker, Device& device, Ledger& ledger)
-    : roster_{roster},
+ParameterWorker::ParameterWorker(const ServerSetup& setup, int worker, Device& device,
+                                 Ledger& ledger)
+    : setup_{setup},
       worker_{worker},
       device_{device},
       ledger_{ledger},
-      pace_{roster.regime.stragglers, worker, static_cast<int>(roster.workers.size())},
-      parameters_(roster.regime.learner.parameters()),
+      pace_{setup.regime.stragglers, worker, static_cast<int>(setup.workers.size())},
+      parameters_(setup.regime.learner.parameters()),
       gradient_(parameters_.size()),
-      converted_(roster.regime.wire == DataType::f32
-                     ? 0
-                     : parameters_.size() * size_of(roster.regime.wire)),
-      links_(roster.servers.size()) {
+      converted_(
+          setup.regime.wire == DataType::f32 ? 0 : parameters_.size() * size_of(setup.regime.wire)),
+      links_(setup.servers.size()) {
   for (Link& link : links_) {
     for (int tag = 0; tag < server_tags; ++tag)
-      link.couriers.push_back(roster.courier(static_cast<ServerTag>(tag)));
+      link.p2p_by_tag.push_back(setup.p2p(static_cast<ServerTag>(tag)));
   }
 }
 
 void ParameterWorker::compute() {
-  const Regime& regime = roster_.regime;
+  const Regime& regime = setup_.regime;
   stage_ = Stage::computing;
   device_.not_before(Clock::now());
   device_.begin(regime.compute * pace_.in_step(step_));
@@ -31,23 +31,23 @@ void ParameterWorker::compute() {
 
 void ParameterWorker::push() {
   stage_ = Stage::pushing;
-  const DataType wire = roster_.regime.wire;
+  const DataType wire = setup_.regime.wire;
   const auto gradient = converted_.empty() ? std::as_bytes(std::span{gradient_})
                                            : std::as_bytes(std::span{converted_});
   ledger_.note_gradient(wire, gradient.data());
   std::uint64_t staleness = 0;
   for (std::size_t offset = 0; offset < links_.size(); ++offset) {
     const std::size_t index = (worker_ + offset) % links_.size();
-    const int server = roster_.servers[index];
-    const ElementRange shard = roster_.shard(index);
+    const int server = setup_.servers[index];
+    const ElementRange shard = setup_.shard(index);
     Link& link = links_[index];
     staleness = std::max(staleness, step_ - link.reply.slowest_step);
     link.push = {step_, link.reply.version, 0};
-    link.couriers[reply_header_tag].receive(server, bytes_of(link.reply));
-    link.couriers[reply_tag].receive(
+    link.p2p_by_tag[reply_header_tag].receive(server, bytes_of(link.reply));
+    link.p2p_by_tag[reply_tag].receive(
         server, std::as_writable_bytes(std::span{parameters_}.subspan(shard.first, shard.count)));
-    link.couriers[push_header_tag].send(server, bytes_of(link.push));
-    link.couriers[push_tag].send(
+    link.p2p_by_tag[push_header_tag].send(server, bytes_of(link.push));
+    link.p2p_by_tag[push_tag].send(
         server, gradient.subspan(shard.first * size_of(wire), shard.count * size_of(wire)));
   }
   staleness_.add(staleness);
@@ -62,13 +62,13 @@ void ParameterWorker::take_replies() {
     missed = std::max(missed, link.reply.missed);
   }
   // In sync mode, all updates of a step count as one, so none is missed.
-  missed_.add(roster_.regime.mode == TrainingMode::sync ? 0 : missed);
+  missed_.add(setup_.regime.mode == TrainingMode::sync ? 0 : missed);
   if (!stop) return compute();
   stage_ = Stage::leaving;
   for (std::size_t index = 0; index < links_.size(); ++index) {
     Link& link = links_[index];
     link.push = {step_, link.reply.version, 1};
-    link.couriers[push_header_tag].send(roster_.servers[index], bytes_of(link.push));
+    link.p2p_by_tag[push_header_tag].send(setup_.servers[index], bytes_of(link.push));
   }
 }
 
@@ -80,8 +80,8 @@ Poll ParameterWorker::poll() {
   }
   Poll found = Poll::idle;
   for (Link& link : links_) {
-    for (Courier& courier : link.couriers) {
-      if (courier.busy()) found = either(found, courier.poll());
+    for (Courier& p2p : link.p2p_by_tag) {
+      if (p2p.busy()) found = either(found, p2p.poll());
     }
   }
   if (found != Poll::idle) return found;
@@ -92,8 +92,8 @@ Poll ParameterWorker::poll() {
 
 int ParameterWorker::awaited_rank() const {
   for (const Link& link : links_) {
-    for (const Courier& courier : link.couriers) {
-      if (courier.busy()) return courier.peer();
+    for (const Courier& p2p : link.p2p_by_tag) {
+      if (p2p.busy()) return p2p.peer();
     }
   }
   return -1;

@@ -8,7 +8,7 @@ namespace gradex {
 /// repeats this until a server or a signal stops it.
 class ParameterWorker {
  public:
-  ParameterWorker(const Roster& roster, int worker, Device& device, Ledger& ledger);
+  ParameterWorker(const ServerSetup& setup, int worker, Device& device, Ledger& ledger);
 
   void start() { compute(); }
   Poll poll();
@@ -21,7 +21,7 @@ class ParameterWorker {
  private:
   enum class Stage { computing, pushing, leaving };
   struct Link {
-    std::vector<Courier> couriers;  ///< Indexed by tag.
+    std::vector<Courier> p2p_by_tag;  ///< Indexed by tag.
     PushHeader push{};
     ReplyHeader reply{};
   };
@@ -30,7 +30,7 @@ class ParameterWorker {
   void push();
   void take_replies();
 
-  const Roster& roster_;
+  const ServerSetup& setup_;
   int worker_;
   Device& device_;
   Ledger& ledger_;

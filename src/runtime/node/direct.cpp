@@ -33,9 +33,9 @@ class DirectExchange final : public Exchange {
         me_{task_.me()},
         element_bytes_{size_of(task_.type)},
         staged_{std::move(staged)},
-        board_{world, task_.groups, 2 * flag_spacing, "staging areas"},
-        announced_{board_, 0, task_.size(), me_},
-        finished_{board_, flag_spacing, task_.size(), me_},
+        control_{world, task_.groups, 2 * flag_spacing, "staging areas"},
+        announced_{control_, 0, task_.size(), me_},
+        finished_{control_, flag_spacing, task_.size(), me_},
         buffers_(task_.size()),
         tile_(task_.size()) {}
 
@@ -69,7 +69,7 @@ class DirectExchange final : public Exchange {
 
   int awaited_rank() const override {
     if (stage_ == Stage::staging) return staged_->awaited_rank();
-    return task_.rank_at((stage_ == Stage::meeting ? announced_ : finished_).laggard());
+    return task_.rank_at((stage_ == Stage::meeting ? announced_ : finished_).awaited_position());
   }
 
   bool count_traffic(std::span<double> bytes_to_rank) const override {
@@ -79,14 +79,14 @@ class DirectExchange final : public Exchange {
   }
 
   std::size_t scratch_bytes() const override {
-    return board_.part_bytes() + staged_->scratch_bytes();
+    return control_.part_bytes() + staged_->scratch_bytes();
   }
 
  private:
   enum class Stage { meeting, working, leaving, staging };
 
   Address& address_of(int position) const {
-    return *reinterpret_cast<Address*>(board_.part(position) + sizeof(std::uint64_t));
+    return *reinterpret_cast<Address*>(control_.part(position) + sizeof(std::uint64_t));
   }
 
   std::byte* part_of(const SharedRegion& region, int position) const {
@@ -148,7 +148,7 @@ class DirectExchange final : public Exchange {
   int me_;
   std::size_t element_bytes_;
   std::unique_ptr<Exchange> staged_;
-  SharedRegion board_;
+  SharedRegion control_;
   Flags announced_;
   Flags finished_;
   std::vector<std::byte*> buffers_;

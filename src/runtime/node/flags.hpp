@@ -26,16 +26,16 @@ class Flags {
 
   /// Whether all other ranks' flags have reached `value`, which must not decrease between calls.
   bool all_reached(std::uint64_t value) {
-    if (value != wanted_) laggard_ = 0;
+    if (value != wanted_) awaited_ = 0;
     wanted_ = value;
-    for (; laggard_ < members_; ++laggard_) {
-      if (laggard_ != me_ && !reached(laggard_, value)) return false;
+    for (; awaited_ < members_; ++awaited_) {
+      if (awaited_ != me_ && !reached(awaited_, value)) return false;
     }
     return true;
   }
 
   /// The position that the last all_reached() stopped at.
-  int laggard() const { return std::min(laggard_, members_ - 1); }
+  int awaited_position() const { return std::min(awaited_, members_ - 1); }
 
  private:
   std::atomic_ref<std::uint64_t> of(int position) const {
@@ -47,7 +47,7 @@ class Flags {
   int members_;
   int me_;
   std::uint64_t wanted_ = 0;
-  int laggard_ = 0;
+  int awaited_ = 0;
 };
 
 }  // namespace gradex

@@ -16,8 +16,8 @@ namespace gradex {
 namespace {
 
 constexpr std::size_t relay_header_bytes = 2 * flag_spacing;
-constexpr std::size_t relay_box_bytes = 64 * KiB;
-constexpr std::size_t boxes_a_rank = 4;
+constexpr std::size_t relay_slot_bytes = 64 * KiB;
+constexpr std::size_t slots_per_rank = 4;
 
 class RelayExchange final : public NodeExchange {
  public:
@@ -25,8 +25,8 @@ class RelayExchange final : public NodeExchange {
       : task_{std::move(task)},
         me_{task_.me()},
         last_{task_.size() - 1},
-        boxes_{boxes_a_rank * task_.size()},
-        region_{world, task_.groups, relay_header_bytes + boxes_a_rank * relay_box_bytes,
+        slots_{slots_per_rank * task_.size()},
+        region_{world, task_.groups, relay_header_bytes + slots_per_rank * relay_slot_bytes,
                 "staging areas"},
         added_flags_{region_, 0, task_.size(), me_},
         collected_flags_{region_, flag_spacing, task_.size(), me_} {}
@@ -40,15 +40,15 @@ class RelayExchange final : public NodeExchange {
     data_ = buffers.data;
     input_ = buffers.input ? buffers.input : data_;
     first_piece_ = collected_;
-    end_piece_ = first_piece_ + ceil_div(bytes(), relay_box_bytes);
+    end_piece_ = first_piece_ + ceil_div(bytes(), relay_slot_bytes);
   }
 
   Poll poll() override {
     if (collected_ < added_ && added_flags_.reached(last_, collected_ + 1)) {
       const ElementRange range = bytes_of(collected_);
-      if (me_ != last_) std::memcpy(data_ + range.first, box(collected_), range.count);
+      if (me_ != last_) std::memcpy(data_ + range.first, slot(collected_), range.count);
       collected_flags_.raise(++collected_);
-    } else if (added_ < end_piece_ && has_next_box()) {
+    } else if (added_ < end_piece_ && has_next_slot()) {
       add_own(added_);
       added_flags_.raise(++added_);
     } else {
@@ -64,7 +64,7 @@ class RelayExchange final : public NodeExchange {
           (collected_ < added_ || position < me_))
         return task_.rank_at(position);
     }
-    return task_.rank_at(collected_flags_.laggard());
+    return task_.rank_at(collected_flags_.awaited_position());
   }
 
   bool count_traffic(std::span<double> bytes_to_rank) const override {
@@ -81,24 +81,24 @@ class RelayExchange final : public NodeExchange {
   std::size_t bytes() const { return task_.count * size_of(task_.type); }
 
   ElementRange bytes_of(std::uint64_t piece) const {
-    return ElementRange{0, bytes()}.piece(piece - first_piece_, relay_box_bytes);
+    return ElementRange{0, bytes()}.piece(piece - first_piece_, relay_slot_bytes);
   }
 
-  std::byte* box(std::uint64_t piece) const {
-    return region_.part(static_cast<int>(piece % boxes_ / boxes_a_rank)) + relay_header_bytes +
-           piece % boxes_a_rank * relay_box_bytes;
+  std::byte* slot(std::uint64_t piece) const {
+    return region_.part(static_cast<int>(piece % slots_ / slots_per_rank)) + relay_header_bytes +
+           piece % slots_per_rank * relay_slot_bytes;
   }
 
-  bool has_next_box() {
+  bool has_next_slot() {
     if (me_ > 0) return added_flags_.reached(me_ - 1, added_ + 1);
-    return added_ < boxes_ ||
-           (added_ < collected_ + boxes_ && collected_flags_.all_reached(added_ + 1 - boxes_));
+    return added_ < slots_ ||
+           (added_ < collected_ + slots_ && collected_flags_.all_reached(added_ + 1 - slots_));
   }
 
   void add_own(std::uint64_t piece) const {
     const ElementRange range = bytes_of(piece);
-    const std::array<const std::byte*, 2> sources{box(piece), input_ + range.first};
-    const std::array targets{box(piece), data_ + range.first};
+    const std::array<const std::byte*, 2> sources{slot(piece), input_ + range.first};
+    const std::array targets{slot(piece), data_ + range.first};
     if (me_ == 0) {
       std::memcpy(targets[0], sources[1], range.count);
     } else {
@@ -110,7 +110,7 @@ class RelayExchange final : public NodeExchange {
   NodeTask task_;
   int me_;
   int last_;
-  std::size_t boxes_;
+  std::size_t slots_;
   SharedRegion region_;
   Flags added_flags_;
   Flags collected_flags_;
@@ -126,11 +126,11 @@ class RelayExchange final : public NodeExchange {
 
 }  // namespace
 
-bool relay_pays(const World& world, const Groups& groups, DataType type, std::size_t count) {
-  constexpr int fewest_ranks = 4;
+bool relay_is_faster(const World& world, const Groups& groups, DataType type, std::size_t count) {
+  constexpr int min_ranks = 4;
   // The relay would round 16-bit sums at every rank instead of once.
-  return world.oversubscribed() && groups.count() == 1 && groups.largest() >= fewest_ranks &&
-         size_of(type) > 2 && count * size_of(type) >= relay_box_bytes * groups.largest();
+  return world.oversubscribed() && groups.count() == 1 && groups.largest() >= min_ranks &&
+         size_of(type) > 2 && count * size_of(type) >= relay_slot_bytes * groups.largest();
 }
 
 std::unique_ptr<NodeExchange> plan_relay(const World& world, const NodeTask& task) {

@@ -60,7 +60,9 @@ class SmallExchange final : public NodeExchange {
     return Poll::done;
   }
 
-  int awaited_rank() const override { return task_.rank_at(published_[run_ % 2].laggard()); }
+  int awaited_rank() const override {
+    return task_.rank_at(published_[run_ % 2].awaited_position());
+  }
 
   bool count_traffic(std::span<double> bytes_to_rank) const override {
     if (!task_.sums || !task_.gathers) {

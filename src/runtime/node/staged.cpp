@@ -42,12 +42,12 @@ class StagedExchange final : public NodeExchange {
         piece_{piece_elements(task_, oversubscribed_)},
         rounds_{ceil_div(task_.longest_share, piece_)},
         depth_{std::min(rounds_, rounds_in_flight)},
-        box_bytes_{round_up(piece_ * element_bytes_, flag_spacing)},
-        boxes_{task_.sums ? static_cast<std::size_t>(task_.groups.largest()) : 1},
+        slot_bytes_{round_up(piece_ * element_bytes_, flag_spacing)},
+        slots_{task_.sums ? static_cast<std::size_t>(task_.groups.largest()) : 1},
         // Between two ranks, each cache line then carries data both ways, which halves the traffic
         // between cores. Among more, one copy of the sum for all is cheaper.
         replies_in_place_{task_.sums && task_.gathers && task_.size() == 2},
-        region_{world, task_.groups, header_bytes + depth_ * boxes_ * box_bytes_, "staging areas"},
+        region_{world, task_.groups, header_bytes + depth_ * slots_ * slot_bytes_, "staging areas"},
         staged_flags_{region_, 0, task_.size(), me_},
         summed_flags_{region_, flag_spacing, task_.size(), me_},
         sources_(task_.size()) {
@@ -58,7 +58,7 @@ class StagedExchange final : public NodeExchange {
     if (type == task_.type && count == task_.count) return;
     task_.cut_for_allreduce(type, count);
     element_bytes_ = size_of(type);
-    piece_ = std::min(piece_elements(task_, oversubscribed_), box_bytes_ / element_bytes_);
+    piece_ = std::min(piece_elements(task_, oversubscribed_), slot_bytes_ / element_bytes_);
     rounds_ = ceil_div(task_.longest_share, piece_);
   }
 
@@ -86,7 +86,7 @@ class StagedExchange final : public NodeExchange {
   }
 
   int awaited_rank() const override {
-    return task_.rank_at((summed_ < staged_ ? staged_flags_ : summed_flags_).laggard());
+    return task_.rank_at((summed_ < staged_ ? staged_flags_ : summed_flags_).awaited_position());
   }
 
   bool count_traffic(std::span<double> bytes_to_rank) const override {
@@ -107,27 +107,27 @@ class StagedExchange final : public NodeExchange {
   }
 
   /// The slot for `writer`'s piece of `owner`'s share. The owner's own slot holds the sum.
-  std::byte* box(int writer, int owner, std::uint64_t round) const {
-    const std::size_t index = round % depth_ * boxes_ + owner % boxes_;
-    return region_.part(writer) + header_bytes + index * box_bytes_;
+  std::byte* slot(int writer, int owner, std::uint64_t round) const {
+    const std::size_t index = round % depth_ * slots_ + owner % slots_;
+    return region_.part(writer) + header_bytes + index * slot_bytes_;
   }
 
   void stage(std::uint64_t round) const {
     for (int owner = 0; owner < task_.size(); ++owner) {
       const auto mine = piece(owner, round);
-      if (owner != me_) std::memcpy(box(me_, owner, round), input_for(mine), mine.size());
+      if (owner != me_) std::memcpy(slot(me_, owner, round), input_for(mine), mine.size());
     }
   }
 
   void sum_own_piece(std::uint64_t round) {
     const auto mine = piece(me_, round);
     if (!task_.sums) {
-      std::memcpy(box(me_, me_, round), mine.data(), mine.size());
+      std::memcpy(slot(me_, me_, round), mine.data(), mine.size());
       return;
     }
     targets_.assign(1, mine.data());
     for (int writer = 0; writer < task_.size(); ++writer) {
-      std::byte* const staged = box(writer, me_, round);
+      std::byte* const staged = slot(writer, me_, round);
       sources_[writer] = writer == me_ ? input_for(mine) : staged;
       if (task_.gathers && (writer == me_) != replies_in_place_) targets_.push_back(staged);
     }
@@ -138,7 +138,7 @@ class StagedExchange final : public NodeExchange {
     for (int owner = 0; owner < task_.size(); ++owner) {
       const auto mine = piece(owner, round);
       if (owner == me_) continue;
-      std::memcpy(mine.data(), box(replies_in_place_ ? me_ : owner, owner, round), mine.size());
+      std::memcpy(mine.data(), slot(replies_in_place_ ? me_ : owner, owner, round), mine.size());
     }
   }
 
@@ -149,8 +149,8 @@ class StagedExchange final : public NodeExchange {
   std::size_t piece_;
   std::size_t rounds_;
   std::size_t depth_;
-  std::size_t box_bytes_;
-  std::size_t boxes_;
+  std::size_t slot_bytes_;
+  std::size_t slots_;
   bool replies_in_place_;
   SharedRegion region_;
   Flags staged_flags_;

@@ -25,15 +25,15 @@ void NodeTask::cut_for_allreduce(DataType new_type, std::size_t new_count) {
 
 std::size_t small_limit_bytes(const World& world, const Groups& groups) {
   // A rank reads this much in the time of one synchronisation, which oversubscription makes long.
-  const std::size_t most_read = world.oversubscribed() ? 128 * KiB : 8 * KiB;
-  return most_read / std::max(1, groups.largest() - 1);
+  const std::size_t max_read = world.oversubscribed() ? 128 * KiB : 8 * KiB;
+  return max_read / std::max(1, groups.largest() - 1);
 }
 
 std::unique_ptr<Exchange> plan_node(const World& world, const NodeTask& task) {
   if (task.count * size_of(task.type) <= small_limit_bytes(world, task.groups))
     return plan_small(world, task);
   const bool relays =
-      task.sums && task.gathers && relay_pays(world, task.groups, task.type, task.count);
+      task.sums && task.gathers && relay_is_faster(world, task.groups, task.type, task.count);
   return plan_direct(world, task, relays ? plan_relay(world, task) : plan_staged(world, task));
 }
 

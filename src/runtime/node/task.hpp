@@ -45,7 +45,7 @@ inline constexpr std::size_t bytes_beside_flag = 56;
 std::size_t small_limit_bytes(const World& world, const Groups& groups);
 
 /// Whether plan_relay supports this allreduce and is faster than plan_staged.
-bool relay_pays(const World& world, const Groups& groups, DataType type, std::size_t count);
+bool relay_is_faster(const World& world, const Groups& groups, DataType type, std::size_t count);
 
 /// Collective. Throws Unsupported on every rank if there is too little shared memory.
 std::unique_ptr<Exchange> plan_node(const World& world, const NodeTask& task);
