@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Sourced by the job scripts. docs/cluster.md lists the GRADEX_ settings.
 
-# A site's file may load modules, which rarely bear strict mode.
+# A site's file may load modules, which often fail under `set -u`, so it is sourced first.
 # shellcheck source=/dev/null
 [[ -z ${GRADEX_SITE:-} ]] || source "$GRADEX_SITE" || exit 2
 set -euo pipefail
@@ -20,14 +20,14 @@ nodes=$SLURM_JOB_NUM_NODES
 ranks_per_node=${SLURM_NTASKS_PER_NODE:-$((${SLURM_NTASKS:-$nodes} / nodes))}
 read -ra launcher_flags <<<"${GRADEX_LAUNCHER_FLAGS:-}"
 
-# Slurm warns this shell alone of the time limit, so it passes that on and starts nothing more.
+# Slurm signals only this shell before the time limit. Forward the signal and start nothing more.
 launched='' stopping=''
 trap 'stopping=yes; [[ -z $launched ]] || kill -USR1 "$launched" 2>/dev/null || true' USR1 TERM
 
 [[ " $* " != *" --output"* ]] || die "the scripts name their own files; set GRADEX_OUT to choose the folder"
 
 # measure NAME COMMAND [FLAG...] runs gradex on $nodes nodes, and continues $out/NAME.jsonl.
-# A failure leaves the other parts worth having, so it is only noted.
+# A failure is recorded but does not stop the job, because the other parts are still useful.
 failed=() worst=0
 measure() {
   local launcher ranks=$((nodes * ranks_per_node)) status=0
@@ -42,13 +42,13 @@ measure() {
     "${GRADEX_LAUNCHER:-srun}" "${launcher[@]}" "${launcher_flags[@]}" \
       "$gradex" "${@:2}" --output "$out/$1.jsonl" --resume &
     launched=$!
-    # A signal ends the wait, and not yet the launcher.
+    # A signal interrupts `wait` before the launcher has exited.
     while kill -0 "$launched" 2>/dev/null; do wait "$launched" || true; done
     wait "$launched" || status=$?
     launched=''
   fi
   if [[ -n $stopping ]]; then
-    echo "Stopped early. To go on, submit the same with GRADEX_OUT=$out and --nodelist=$SLURM_JOB_NODELIST" >&2
+    echo "Stopped early. To continue, submit the same script with GRADEX_OUT=$out and --nodelist=$SLURM_JOB_NODELIST" >&2
     exit 1
   fi
   ((status == 0)) || failed+=("$1")

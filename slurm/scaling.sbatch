@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The same sweep on 2, 4, 8, ... and all nodes. Arguments go to `gradex run`.
+# Runs the same sweep on 2, 4, 8, ... and all nodes. Arguments go to `gradex run`.
 #   sbatch --nodes=64 slurm/scaling.sbatch --algo ring
 #SBATCH --job-name=gradex-scaling
 #SBATCH --nodes=4
@@ -8,11 +8,11 @@
 #SBATCH --time=60
 #SBATCH --signal=B:USR1@60
 
-# Slurm runs a copy of this script, and remembers where it came from.
+# Slurm runs a copy of this script, so ask it for the original folder, which holds common.sh.
 here=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's|^ *Command=\(.*\)/[^/]*\.sbatch.*|\1|p')
 [[ $here == /* ]] || here=$SLURM_SUBMIT_DIR/$here
 # shellcheck source=slurm/common.sh
-source "${GRADEX_SCRIPTS:-$here}/common.sh" || { echo "Name its folder in GRADEX_SCRIPTS." >&2 && exit 2; }
+source "${GRADEX_SCRIPTS:-$here}/common.sh" || { echo "Set GRADEX_SCRIPTS to the folder that holds common.sh." >&2 && exit 2; }
 
 all=$nodes
 for ((wanted = 2; wanted < 2 * all || wanted == 2; wanted *= 2)); do

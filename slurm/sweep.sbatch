@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every algorithm over all sizes. Arguments go to `gradex run`.
+# Times every algorithm over all sizes. Arguments go to `gradex run`.
 #   sbatch --nodes=16 slurm/sweep.sbatch -e 1G
 #SBATCH --job-name=gradex-sweep
 #SBATCH --nodes=4
@@ -8,11 +8,11 @@
 #SBATCH --time=30
 #SBATCH --signal=B:USR1@60
 
-# Slurm runs a copy of this script, and remembers where it came from.
+# Slurm runs a copy of this script, so ask it for the original folder, which holds common.sh.
 here=$(scontrol show job "$SLURM_JOB_ID" | sed -n 's|^ *Command=\(.*\)/[^/]*\.sbatch.*|\1|p')
 [[ $here == /* ]] || here=$SLURM_SUBMIT_DIR/$here
 # shellcheck source=slurm/common.sh
-source "${GRADEX_SCRIPTS:-$here}/common.sh" || { echo "Name its folder in GRADEX_SCRIPTS." >&2 && exit 2; }
+source "${GRADEX_SCRIPTS:-$here}/common.sh" || { echo "Set GRADEX_SCRIPTS to the folder that holds common.sh." >&2 && exit 2; }
 
 measure sweep run -e 256M "$@"
 conclude

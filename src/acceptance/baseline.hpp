@@ -12,7 +12,7 @@
 
 namespace gradex {
 
-/// Earlier times that later ones are held to.
+/// Earlier results against which later times are checked.
 class Baseline {
  public:
   /// Takes a result file or another tool's log. Of rows that measured the same thing, the last one
@@ -20,8 +20,8 @@ class Baseline {
   void add(TextFile file, const ImportOptions& options);
   bool covers(const std::string& command) const { return commands_.contains(command); }
 
-  /// A row misses if the whole of its interval is slower than the baseline's by over `tolerance`,
-  /// a share. So does a run of which no row has a baseline.
+  /// A row misses if its whole confidence interval lies above the baseline's by more than the
+  /// fraction `tolerance`. It is also a miss if no row has a baseline.
   void judge(std::span<const JudgedRow> rows, double tolerance, Judgement& verdict) const;
 
  private:

@@ -26,9 +26,10 @@ class Criteria {
 
   /// Refuses files that say nothing about this command.
   void require_for(const std::string& command) const;
-  /// For one run, which tables for other runs leave alone.
+  /// Judges one run, and ignores the threshold tables that apply to other runs.
   Judgement judge_run(std::span<const Record> records) const;
-  /// For all there is: an unfinished file, a failed row and a table for no run are misses too.
+  /// Judges a complete set of results. An unfinished file, a failed row and a threshold table that
+  /// matches no run are misses too.
   Judgement judge_files(std::span<const ResultFile> files) const;
 
  private:

@@ -88,7 +88,7 @@ std::optional<Figure> figure_of(const JudgedRow& row, const std::string& key) {
     return Figure{*value, *value * time.mean / (time.mean + time.mean_margin),
                   *value * time.mean / std::max(time.mean - time.mean_margin, time.min)};
   }
-  // The rest are inverse to the time.
+  // The remaining figures are inversely proportional to the time.
   const Figure other = key == "speedup" ? library_noise(row) : Figure{1, 1, 1};
   return Figure{*value, *value * other.low * time.median / time.ci_high,
                 *value * other.high * time.median / time.ci_low};

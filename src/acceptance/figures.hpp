@@ -10,12 +10,12 @@
 
 namespace gradex {
 
-/// A row of any benchmark, by the keys that judging looks at. Those that users name in thresholds
-/// are read from the record itself.
+/// The keys of any benchmark's row that acceptance checks need. The keys that users name in
+/// thresholds are read from `record`.
 struct JudgedRow : Row {
   Record record;
   std::span<const Record> run;  ///< All records of its run.
-  std::string command;          ///< The one that writes such rows.
+  std::string command;          ///< The command that writes such rows.
   std::string test, model, collective, algorithm, mode, policy, path, background, dtype;
   std::string operation = "sum", buffer_location = "host", statistic, source;
   std::optional<std::size_t> bytes, bucket_cap_bytes, line;
@@ -32,7 +32,7 @@ struct JudgedRow : Row {
 /// The records of a run that can be judged.
 std::vector<JudgedRow> judged_rows(std::span<const Record> run);
 
-/// A figure, and the range that its noise allows.
+/// A value with its confidence interval.
 struct Figure {
   double value;
   double low;
@@ -41,17 +41,16 @@ struct Figure {
 
 /// The keys of a command's records that a limit can be put on.
 std::vector<std::string> figure_keys(std::string_view command);
-/// Nothing where the record lacks the key.
+/// Returns nothing if the record lacks the key.
 std::optional<Figure> figure_of(const JudgedRow& row, const std::string& key);
 
 /// The keys that say what a row measured, whichever run it is from, except those in `without`.
 Record identity_of(const JudgedRow& row, std::initializer_list<std::string_view> without = {});
 /// "allreduce by ring at 1 MiB on 8 ranks".
 std::string row_text(const JudgedRow& row);
-/// With the unit that its key implies.
+/// Formats a value in the unit that its key implies.
 std::string figure_text(const std::string& key, double value);
 
-/// What judging found.
 struct Judgement {
   AcceptanceRecord summary;
   std::vector<MissRecord> misses;

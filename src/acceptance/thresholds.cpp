@@ -52,7 +52,7 @@ std::size_t whole_number(const TomlValue& entry) {
   return parse_size(entry.text ? *entry.text : fmt::format("{}", plain_number(entry)));
 }
 
-/// A number in the key's own unit, or text that names another.
+/// Reads a limit, given as a number in the key's own unit or as text with a unit.
 double limit_in(const TomlValue& entry, std::string_view key) {
   const bool has_unit = entry.text && entry.text->find_first_not_of("0123456789. ") != npos;
   if (has_unit && key.ends_with("_us")) return 1e6 * parse_time(*entry.text).count();
@@ -60,7 +60,7 @@ double limit_in(const TomlValue& entry, std::string_view key) {
   return plain_number(entry);
 }
 
-/// A name as records spell it. An unknown one would leave its table idle, and is refused.
+/// Returns a name as records spell it. An unknown name would match no row, so it is refused.
 std::string as_recorded(const std::string& key, std::string_view name) {
   if (key == "dtype") return std::string{data_type_names[parse_data_type(name)]};
   if (key == "algorithm") {
@@ -138,7 +138,7 @@ bool has_all(const Record& record, const std::map<std::string, std::string>& wan
   });
 }
 
-/// False where the row has no such figure.
+/// Returns false if the row has no such figure.
 bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std::string& place,
                  Judgement& verdict) {
   const auto figure = figure_of(row, limit.key);

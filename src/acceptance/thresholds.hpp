@@ -22,13 +22,13 @@ struct Threshold {
   std::string command;
   std::map<std::string, std::string> of_run;  ///< Keys that all rows of a run share.
   std::map<std::string, std::string> of_row;
-  double scale = 1;               ///< A shrunken step answers only a table that asks for one.
-  std::string operation = "sum";  ///< Another reduction answers only a table that asks for it.
+  double scale = 1;               ///< A scaled step matches only a table with the same scale.
+  std::string operation = "sum";  ///< Other reductions match only a table that names them.
   std::size_t least_bytes = 0;
   std::size_t most_bytes = SIZE_MAX;
   std::vector<Limit> limits;
 
-  /// Whether the record is from a run that this is for.
+  /// Whether the row is from a run to which this table applies.
   bool concerns(const JudgedRow& row) const;
   /// A limit that no row has a figure for is a miss.
   void judge(std::span<const JudgedRow> rows, Judgement& verdict) const;

@@ -10,7 +10,8 @@ namespace {
 int accept_files(const Arguments& arguments) {
   CriteriaFiles wanted = criteria_files(arguments);
   wanted.import_options = import_options(arguments);
-  if (wanted.empty()) fail("give --thresholds FILE or --baseline FILE to judge by");
+  if (wanted.empty())
+    fail("give --thresholds FILE or --baseline FILE to check the results against");
   const Criteria criteria{wanted};
   if (arguments.given("--dry-run")) return exit_success;
   Judgement verdict = criteria.judge_files(read_results_or_logs(arguments));
@@ -30,11 +31,12 @@ int accept_files(const Arguments& arguments) {
 Command accept_command() {
   return {
       .name = "accept",
-      .summary = "Judge result files by thresholds or a baseline",
+      .summary = "Check results against thresholds or a baseline",
       .flags = with_output_flags(joined_flags(
           {{{"results", "FILE...", "Result files, or logs that 'gradex import' reads", "", true},
             {"--dry-run", "", "Only check that the thresholds and baseline can be read"},
-            {"--failed", "NAME", "Count a part that did not run as a miss", "", true}},
+            {"--failed", "NAME", "Report the named benchmark, which did not run, as a miss", "",
+             true}},
            criteria_flags(),
            {log_ranks_flag()},
            import_flags()})),

@@ -15,7 +15,6 @@ namespace {
 constexpr int most_checked_ranks = 16384;
 constexpr int usual_checked_ranks = 32;
 
-/// What the user asked about.
 struct Inquiry {
   std::vector<const Algorithm*> algorithms;
   std::optional<Collective> collective;
@@ -48,7 +47,7 @@ std::vector<std::string> served_by(const Algorithm& algorithm) {
 
 void list(const Inquiry& inquiry, Output& output) {
   TextTable costs{
-      {"algorithm", "collective", "steps", "sent by a rank", "steps here", "sent here"}};
+      {"algorithm", "collective", "rounds", "sent by a rank", "rounds here", "sent here"}};
   TextTable ideas;
   for (const Algorithm* algorithm : inquiry.algorithms) {
     const Request request = inquiry.request(*algorithm);
@@ -81,9 +80,9 @@ void list(const Inquiry& inquiry, Output& output) {
   const Groups groups = inquiry.request(Collective::allreduce, inquiry.ranks).groups;
   output.text(
       format_table("<<", ideas) + "\n" + format_table("<<<<>>", costs) + "\n" +
-      wrap_text(fmt::format("The buffer is B bytes. Formulas are for powers of two; 'here' is "
-                            "counted from the schedules for P = {} ranks in M = {} groups of "
-                            "N = {}. 'gradex algorithms NAME' prints a schedule.",
+      wrap_text(fmt::format("The buffer is B bytes. The formulas hold for powers of two. The "
+                            "'here' columns are counted from the schedules for P = {} ranks in M = "
+                            "{} groups of N = {}. 'gradex algorithms NAME' prints a schedule.",
                             inquiry.ranks, groups.count(), groups.largest()),
                 page_width));
 }
@@ -113,7 +112,7 @@ void show(const Inquiry& inquiry, const Problem& problem, std::optional<int> onl
   }
 }
 
-/// Checks one collective of an algorithm from `fewest` ranks up to the inquiry's.
+/// Checks one collective of an algorithm on each rank count from `min_ranks` to `query.ranks`.
 CheckRecord prove(const Inquiry& inquiry, const Algorithm& algorithm, Collective collective,
                   int fewest) {
   std::vector<int> proved;
@@ -171,8 +170,8 @@ Inquiry inquiry_from(const Arguments& arguments) {
   if (arguments.given("--grid")) {
     const int places = inquiry.grid.emplace(arguments.value("--grid", parse_grid)).ranks();
     if (places > most_checked_ranks || (arguments.given("--ranks") && places != inquiry.ranks)) {
-      fail("--grid has {} places; it may have up to {}, and needs no --ranks", places,
-           most_checked_ranks);
+      fail("--grid has {} places; the limit is {}, and --ranks must match it or be left out",
+           places, most_checked_ranks);
     }
     inquiry.ranks = places;
   }
@@ -222,15 +221,17 @@ Command algorithms_command() {
       .flags = with_output_flags({
           Flag{"name", "NAME", "Print this algorithm's schedule, or with --check, check only it"}
               .among(algorithm_names()),
-          {"--check", "", "Prove the schedules right on 1 to 32 ranks, or on --ranks"},
+          {"--check", "",
+           "Verify the schedules on 1 to 32 ranks, or on the number given by --ranks"},
           {"--ranks", "N", "Number of ranks, up to 16384", "8"},
           {"--rank", "R", "Print only this rank's schedule"},
           Flag{"--collective", "NAME",
                "allreduce, reduce-scatter, allgather, broadcast or alltoall"}
               .among(collective_names.list()),
           {"--group-size", "N", "Ranks in each group (default: about the square root of --ranks)"},
-          {"--grid", "SIDES", "The ranks as a grid, like 4x8 (default: the squarest)"},
-          {"--servers", "N", "Dedicated parameter servers"},
+          {"--grid", "SIDES",
+           "Arrange the ranks in a grid, like 4x8 (default: the closest to a square)"},
+          {"--servers", "N", "Number of dedicated parameter servers"},
       }),
       .examples =
           "  gradex algorithms --ranks 64\n"

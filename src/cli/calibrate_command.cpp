@@ -36,7 +36,7 @@ int run_calibrate(const Arguments& arguments) {
   output.record(report.calibration);
   output.text(report.text);
   output.text(path ? fmt::format("\nWrote {}, for --machine.\n", *path)
-                   : "\nKeep it with --output FILE.toml, for --machine.\n");
+                   : "\nAdd --output FILE.toml to save this as a machine file for --machine.\n");
   output.end();
   return exit_success;
 }
@@ -46,15 +46,15 @@ int run_calibrate(const Arguments& arguments) {
 Command calibrate_command() {
   std::vector<Flag> flags = with_output_flags(joined_flags(
       {{{"results", "FILE...", "Result files, or logs that 'gradex import' reads", "", true},
-        fabric_flag("The fabric that they were measured on"),
+        fabric_flag("The fabric on which the results were measured"),
         mapping_flag(),
         Flag{"--routing", "NAME", "spread or single (default: the one that fits better)"}.among(
             routing_names.list()),
         Flag{"--as", "NAME",
-             "Take a library's times for this algorithm's; if unsure, keep the one with the least "
-             "error"}
+             "Assume that the library ran this algorithm; if unsure, try several and keep the fit "
+             "with the least error"}
             .among(algorithm_names()),
-        {"--allow-oversubscribed", "", "Accept runs whose ranks took turns on CPUs"},
+        {"--allow-oversubscribed", "", "Accept runs in which ranks shared CPU cores"},
         log_ranks_flag()},
        import_flags()}));
   return {.name = "calibrate",

@@ -20,7 +20,7 @@ inline constexpr int exit_bad_input = 2;
 /// The format of a file that a command writes.
 struct FileFormat {
   std::string_view name;
-  std::string_view extensions;  ///< Those that suit it, the usual one first: ".html .htm".
+  std::string_view extensions;  ///< The usual one comes first: ".html .htm".
 };
 
 /// A flag or positional argument. Commands are data, so that only the parser compiles CLI11.
@@ -30,22 +30,21 @@ struct Flag {
   std::string help;
   std::string fallback;              ///< The value when the flag is not given.
   bool repeats = false;              ///< Every value is used. A comma in `value` implies it.
-  std::vector<std::string> choices;  ///< What a shell offers; the flag may take more.
+  std::vector<std::string> choices;  ///< For shell completion; the flag may accept others.
   std::optional<FileFormat> writes;  ///< For a flag that names a file to write.
 
   std::string key() const { return names.substr(names.rfind(',') + 1); }
   bool is_positional() const { return !names.starts_with('-'); }
-  /// With the default.
+  /// The help text, followed by the default value.
   std::string full_help() const;
   Flag among(std::vector<std::string> offered) const;
   Flag writing(FileFormat format) const;
   Flag repeatable() const;
 };
 
-/// The lists, one after another.
 std::vector<Flag> joined_flags(std::initializer_list<std::vector<Flag>> lists);
 
-/// What the user gave one command, by flag key.
+/// The arguments of one command, looked up by flag key.
 class Arguments {
  public:
   struct Entry {
@@ -75,7 +74,7 @@ class Arguments {
   /// The items of every comma-separated list that was given, or else of the fallback.
   std::vector<std::string> items(const std::string& key) const;
 
-  /// `parse(text(key))`, with the flag named in any complaint.
+  /// Returns `parse(text(key))`, and adds the flag's name to any error.
   template <class Parse>
   auto value(const std::string& key, const Parse& parse) const {
     return blame(entries_.at(key).label, [&] { return parse(text(key)); });
@@ -86,7 +85,7 @@ class Arguments {
     return given(key) ? std::optional{value(key, parse)} : std::nullopt;
   }
 
-  /// `parse` of each item, without repeats.
+  /// Parses each item and drops duplicates.
   template <class Parse>
   auto distinct(const std::string& key, const Parse& parse) const {
     std::vector<decltype(parse(key))> values;
@@ -101,7 +100,7 @@ class Arguments {
   /// Whether one of the items is "all".
   bool names_all(const std::string& key) const;
 
-  /// Of a flag like --mode A,B|all.
+  /// The values chosen by a flag such as --mode A,B|all.
   template <class Enum, std::size_t Count>
   std::set<Enum> some_of(const std::string& key, const EnumNames<Enum, Count>& names) const {
     std::vector<std::string> known = names.list();
@@ -134,7 +133,7 @@ struct Command {
   int (*run)(const Arguments&);
   /// Advice for flags that other tools have and this command lacks.
   std::map<std::string, std::string> hints;
-  /// Only for commands that run under mpirun: refuses bad flags without starting MPI.
+  /// Validates the flags without starting MPI. Only commands that run under mpirun set it.
   void (*check_flags)(const Arguments&) = nullptr;
   bool wraps_a_command = false;
 

@@ -76,25 +76,30 @@ int run_compare(const Arguments& arguments) {
 Command compare_command() {
   return {
       .name = "compare",
-      .summary = "Say which fabric, quote or measured machine gives the most steps for the money",
+      .summary = "Rank fabrics, vendor quotes or measured machines by training throughput per cost",
       .flags = with_output_flags(joined_flags(
           {{{"results", "FILE...",
-             "A TOML file of quotes, or a result file for each machine; with one of 'gradex io', "
-             "says if storage would hide the difference",
+             "A TOML file of quotes, or one result file per machine; add a result file of 'gradex "
+             "io' to check whether storage is the bottleneck",
              "", true},
-            fabric_flag("A candidate; give it several times").repeatable(),
-            {"--prices", "FILE", "Prices of parts (default: example prices)"},
+            fabric_flag("A candidate fabric; repeat the flag for each candidate").repeatable(),
+            {"--prices", "FILE",
+             "A TOML file with the prices of switches and cables (default: example prices)"},
             {"--accelerator-price", "NUMBER",
-             "Of each rank's accelerator and host (default: the quotes', or an example 25000)"},
+             "Price of one rank's accelerator and host (default: from the quotes file, or an "
+             "example price of 25000)"},
             {"--storage", "RATE",
-             "What storage gives the whole job, where 'gradex io' has not measured it"},
-            {"--sample-size", "SIZE", "The bytes of a sample, for --storage"},
+             "Storage bandwidth of the whole job, if 'gradex io' has not measured it"},
+            {"--sample-size", "SIZE", "Size of one sample, for --storage"},
             Flag{"--algo", "A,B|all", "The algorithms to choose from", "all"}.among(
                 algorithm_names()),
-            Flag{"--mapping", "NAME", "The mapping (default: the best of aware, linear and snake)"}
+            Flag{"--mapping", "NAME",
+                 "How ranks are mapped to endpoints (default: the best of aware, linear and snake)"}
                 .among(mapping_names.list()),
-            {"--error", "SHARE", "Of message times, where no machine file gives one", "10%"},
-            {"--failed-links", "N", "How many to fail at random, to see what that changes", "3"}},
+            {"--error", "SHARE",
+             "Assumed relative error of message times, if no machine file gives one", "10%"},
+            {"--failed-links", "N", "Number of random links to fail in the sensitivity check",
+             "3"}},
            forecast_step_flags("A name from 'gradex model', a config.json, or a CSV of tensors",
                                ""),
            forecast_flags(),

@@ -56,7 +56,7 @@ std::string offers_for(const Flag& flag) {
                      takes_a_path(flag) ? "yes" : "");
 }
 
-/// In the syntax that bash and zsh share: sets `offers` and `files` from the words so far.
+/// A case statement, valid in both bash and zsh, that sets `offers` and `files`.
 std::string offer_cases(std::span<const Command> commands) {
   std::string cases;
   std::vector<std::string> names;

@@ -9,15 +9,16 @@ double parse_share(std::string_view text) {
   const double number = parse_number(text.substr(0, text.size() - (percent ? 1 : 0)));
   if (number < 0) fail("'{}' is below zero", text);
   if (!percent && number >= 1)
-    fail("'{0}' could be a share or a percentage; write it like {0}%", text);
+    fail("'{0}' could be a fraction or a percentage; write it like {0}%", text);
   return percent ? number / 100 : number;
 }
 
 std::vector<Flag> criteria_flags() {
-  return {{"--thresholds", "FILE", "Exit 1 if a figure misses a limit in this TOML file"},
-          {"--baseline", "FILE", "Exit 1 if a time is slower than in this result file or log", "",
-           true},
-          {"--tolerance", "SHARE", "How much slower than the baseline is no miss", "10%"}};
+  return {
+      {"--thresholds", "FILE", "Exit with status 1 if a result misses a limit in this TOML file"},
+      {"--baseline", "FILE",
+       "Exit with status 1 if a time is slower than in this result file or log", "", true},
+      {"--tolerance", "SHARE", "Allowed slowdown relative to the baseline", "10%"}};
 }
 
 CriteriaFiles criteria_files(const Arguments& arguments) {

@@ -5,7 +5,7 @@
 
 namespace gradex {
 
-/// "10%" or "0.1".
+/// Parses a fraction written as "10%" or "0.1".
 double parse_share(std::string_view text);
 
 /// --thresholds, --baseline and --tolerance.

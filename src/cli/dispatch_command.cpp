@@ -62,32 +62,35 @@ int measure_dispatch(const Arguments& arguments) {
 Command dispatch_command() {
   return {
       .name = "dispatch",
-      .summary = "Run tasks that share components on islands, with and without a controller",
+      .summary = "Compare static scheduling of multi-task models with a Pathways-style controller",
       .flags = with_job_flags(with_fabric_flags(joined_flags(
           {{{"graph", "FILE",
              "Islands, components and tasks, as TOML (default: a built-in example)"},
-            Flag{"--example", "NAME", "multitask, pipeline or shares, on 4 or more ranks",
-                 "multitask"}
+            Flag{"--example", "NAME",
+                 "Built-in example for 4 or more ranks: multitask, pipeline or shares", "multitask"}
                 .among(graph_example_names.list()),
             {"--print", "", "Print the example as a file for 4 ranks, and run nothing"},
-            Flag{"--policy", "A,B|all", "static, sequential or pathways", "all"}.among(
-                policy_names.list()),
+            Flag{"--policy", "A,B|all", "Scheduling policies: static, sequential or pathways",
+                 "all"}
+                .among(policy_names.list()),
             {"--runs", "N",
-             "Of each task in a pass; a pipeline's microbatches (default: the file's)"},
-            {"--ahead", "N", "Unfinished nodes that pathways may have queued on a rank", "8"},
+             "Runs of each task in a pass; for a pipeline, its microbatches (default: from the "
+             "file)"},
+            {"--ahead", "N",
+             "Maximum number of unfinished invocations that pathways queues on a rank", "8"},
             {"--no-hiding", "", "Skip the search for the compute time that hides dispatch"},
             compute_on_flag(),
             timeline_flag("a pass of each policy")},
            repetition_flags("passes", "500ms"),
-           single_exchange_flags("The algorithm of the inner collectives")}))),
+           single_exchange_flags("Algorithm for the collectives within a component")}))),
       .examples =
           "  mpirun --oversubscribe -n 4 gradex dispatch --timeline trace.json\n"
           "  gradex dispatch --print > tasks.toml\n"
           "  mpirun --oversubscribe -n 4 gradex dispatch tasks.toml --policy static,pathways\n"
           "  gradex emulate --fabric fattree:leaves=2,hosts=2,uplinks=1,bw=20Mb/s -- dispatch\n",
       .run = measure_dispatch,
-      .hints = {{"--microbatches", "a pipeline's microbatches are --runs N"},
-                {"--trace", "a Perfetto trace is --timeline FILE"}},
+      .hints = {{"--microbatches", "set the number of microbatches with --runs N"},
+                {"--trace", "write a Perfetto trace with --timeline FILE"}},
       .check_flags = [](const Arguments& arguments) { dispatch_options(arguments); }};
 }
 

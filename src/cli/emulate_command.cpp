@@ -14,7 +14,7 @@
 namespace gradex {
 namespace {
 
-/// "PART=10Mb/s" or "PART=50%". `cables_of` finds the part.
+/// Parses "PART=10Mb/s" or "PART=50%". `cables_of` returns the cables of PART.
 template <class CablesOf>
 SlowPart slow_part(const std::string& text, std::string_view example, const CablesOf& cables_of) {
   const auto equals = text.rfind('=');
@@ -35,7 +35,8 @@ SlowPart slow_part(const std::string& text, std::string_view example, const Cabl
 std::vector<SlowPart> slow_parts(const Arguments& arguments, const Fabric& fabric) {
   const auto endpoint_cables = [&](std::string_view name) {
     const int node = fabric.find_node(name);
-    if (!fabric.is_endpoint(node) || !fabric.usable(node)) fail("{} is no working endpoint", name);
+    if (!fabric.is_endpoint(node) || !fabric.usable(node))
+      fail("{} is not a working endpoint", name);
     std::vector<int> cables;
     for (const FabricPort& port : fabric.ports(node)) cables.push_back(port.link / 2);
     return cables;
@@ -54,7 +55,7 @@ std::vector<SlowPart> slow_parts(const Arguments& arguments, const Fabric& fabri
   return parts;
 }
 
-/// The words after "--", with those of emulate's own flags that are really the command's.
+/// The words after "--", plus the flags that emulate passes on to that command.
 std::vector<std::string> inner_command(const Arguments& arguments) {
   std::vector<std::string> words = arguments.rest();
   if (!words.empty() && (words.front() == "gradex" || words.front().ends_with("/gradex")))
@@ -102,12 +103,12 @@ int run_emulated(const Arguments& arguments) {
 Command emulate_command() {
   return {
       .name = "emulate",
-      .summary = "Run a measuring command over rate-limited links wired as a fabric, without root",
+      .summary = "Run a benchmark on an emulated fabric of rate-limited links, without root",
       .flags = with_output_flags({
-          fabric_flag(
-              "The fabric to build. Without ,bw=RATE a rate is picked that this machine carries"),
+          fabric_flag("The fabric to emulate. Without ,bw=RATE gradex picks a rate that this "
+                      "machine can sustain"),
           {"--slow-endpoint", "N=RATE",
-           "Slow all links of an endpoint, to a rate or a share like 50%", "", true},
+           "Slow all links of an endpoint, to a rate or to a percentage like 50%", "", true},
           {"--slow-link", "A-B=RATE", "Slow one link, named by its ends", "", true},
           mapping_flag(),
           {"--seed", "N", "Seed of a random mapping", "1"},

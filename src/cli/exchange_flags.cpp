@@ -30,20 +30,19 @@ std::vector<Flag> exchange_flags(std::string algorithms) {
            std::move(algorithms)}
           .among(algorithm_names()),
       {"--group-size", "N",
-       "Ranks in each group of the two-level algorithms (default: a node, or the fabric's board, "
-       "tile or leaf)"},
+       "Ranks per group in the two-level algorithms (default: those of a node, or of the fabric's "
+       "board, tile or leaf)"},
       {"--grid", "SIDES",
-       "The grid of torus, hamiltonian and swing, like 4x8 (default: the fabric's, or the "
-       "squarest)"},
+       "Grid of ranks for torus, hamiltonian and swing, like 4x8 (default: the fabric's grid, or "
+       "the closest to a square)"},
       {"--servers", "N",
        "Dedicated parameter servers (default: one for ps-central; one on every worker for "
        "ps-sharded)"},
       {"--segment", "SIZE|auto|off", "Pipeline exchanges so that no message is longer than this",
        "auto"},
       {"--send-size", "SIZE", "Post longer messages as several sends of this size", "1G"},
-      {"--no-shared-memory", "", "Keep auto and hierarchical to point-to-point messages"},
-      {"--seed", "N", "Seeds the order in which algorithms take turns, and all else that is random",
-       "1"},
+      {"--no-shared-memory", "", "Make auto and hierarchical use only point-to-point messages"},
+      {"--seed", "N", "Seed for the order of the algorithms and for all other random choices", "1"},
   };
 }
 
@@ -98,13 +97,14 @@ std::uint64_t seed_of(const Arguments& arguments) {
 }
 
 Flag tuning_flag() {
-  return {"--tuning", "FILE",
-          "A table from 'gradex tune' for auto to follow (default: $GRADEX_TUNING)"};
+  return {
+      "--tuning", "FILE",
+      "Selection table from 'gradex tune', used by the algorithm auto (default: $GRADEX_TUNING)"};
 }
 
 Flag buffers_flag() {
-  return Flag{"--buffers", "KIND", "private, as a program's own, or shared within a node",
-              "private"}
+  return Flag{"--buffers", "KIND",
+              "Kind of buffer: private (ordinary memory) or shared (within a node)", "private"}
       .among(buffer_names.list());
 }
 
@@ -113,7 +113,7 @@ std::vector<Flag> repetition_flags(std::string_view what, std::string budget) {
       {"-n,--iters", "N",
        fmt::format("Timed {} for each row (default: as many as fit in --budget, 7 to 1000)", what)},
       {"-w,--warmup_iters", "N",
-       fmt::format("Untimed {} before those; at least one always runs (default: up to 21)", what)},
+       fmt::format("Untimed warm-up {}; at least one always runs (default: up to 21)", what)},
       {"--budget", "TIME", "Time to spend on each row", std::move(budget)},
   };
 }

@@ -15,20 +15,19 @@ inline constexpr std::size_t emulated_send_bytes = 32 * KiB;
 /// --algo, with this default, the flags that shape plans, and --seed.
 std::vector<Flag> exchange_flags(std::string algorithms);
 ExchangeChoice exchange_choice(const Arguments& arguments);
-/// The same for a command that runs one algorithm, which is then in the plan's options.
+/// The variant for a command that runs one algorithm, which is stored in the plan's options.
 std::vector<Flag> single_exchange_flags(std::string purpose);
 ExchangeChoice single_exchange(const Arguments& arguments);
-/// Those of the catalogue.
 std::vector<std::string> algorithm_names();
 std::uint64_t seed_of(const Arguments& arguments);
 
 Flag tuning_flag();
 Flag buffers_flag();
 
-/// How often something is timed. `what` is a plural noun, and `budget` the default time for it.
+/// -n, -w and --budget. `what` is a plural noun, and `budget` is the default of --budget.
 std::vector<Flag> repetition_flags(std::string_view what, std::string budget);
 TimingOptions repetitions(const Arguments& arguments);
-/// Those and --check.
+/// The repetition flags and --check.
 std::vector<Flag> timing_flags(std::string_view what, std::string budget);
 TimingOptions timing_options(const Arguments& arguments);
 

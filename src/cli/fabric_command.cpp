@@ -15,7 +15,7 @@ std::string spec_with_failures(const Arguments& arguments) {
     fail("name a fabric, like torus:32x32, or a file; see 'gradex fabric --help'");
   }
   if (arguments.all("spec").size() > 1) {
-    fail("unexpected argument '{}'; give one spec, with commas and no blanks between its settings",
+    fail("unexpected argument '{}'; give one spec, with commas and no spaces between its settings",
          arguments.all("spec")[1]);
   }
   std::string spec = arguments.text("spec");
@@ -71,19 +71,22 @@ Command fabric_command() {
       .summary = "Describe a fabric: its parts, diameter, bisection, cost and routes",
       .flags = with_output_flags({
           {"spec", "SPEC",
-           "A spec as below, Slurm's topology.conf or topology.yaml, or the output of "
-           "ibnetdiscover or iblinkinfo. Each takes ,bw=RATE "
-           ",latency=TIME ,planes=N ,fail-random-links=N ,fail-random-boards=N and ,seed=N"},
-          {"--prices", "FILE", "TOML prices of switch, copper and optical; else example prices"},
+           "A spec as in the examples below, Slurm's topology.conf or topology.yaml, or the output "
+           "of ibnetdiscover or iblinkinfo. Any of them can be followed by ,bw=RATE ,latency=TIME "
+           ",planes=N ,fail-random-links=N ,fail-random-boards=N and ,seed=N"},
+          {"--prices", "FILE",
+           "A TOML file with the prices of switch, copper and optical (default: example prices)"},
           Flag{"--svg", "FILE", "Draw the fabric"}.writing({"SVG", ".svg"}),
           {"--fail-link", "A-B", "Fail cables, each named by its ends", "", true},
           {"--fail-board", "BOARD", "Fail boards, by number or as ROWxCOLUMN from 0", "", true},
           {"--fail-node", "NAME", "Fail endpoints or switches", "", true},
           {"--route", "FROM,TO", "Show the route between two endpoints", "", true},
-          Flag{"--routing", "NAME", "How --route goes: single or spread", "single"}.among(
-              routing_names.list()),
+          Flag{"--routing", "NAME",
+               "Routing for --route: single (one shortest path) or spread (all of them)", "single"}
+              .among(routing_names.list()),
           Flag{"--jobs", "LIST",
-               "Allocate HammingMesh jobs, in boards: 4x4, 12, or 2x2*3 for three"}
+               "Allocate jobs on a HammingMesh, with sizes in boards: 4x4, 12, or 2x2*3 for three "
+               "jobs"}
               .repeatable(),
           {"--job-mixes", "N", "Report utilization over N random mixes that fill a HammingMesh"},
           {"--job-seed", "N", "Seed of the random mixes", "1"},

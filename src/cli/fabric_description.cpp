@@ -10,7 +10,7 @@
 namespace gradex {
 namespace {
 
-/// "25,303,040", with cents only where there are some.
+/// Formats an amount like "25,303,040", with cents only if they are not zero.
 std::string grouped(double amount) {
   std::string text = fmt::format("{:.2f}", amount);
   for (auto at = std::ssize(text) - 6; at > 0; at -= 3) text.insert(text.begin() + at, ',');

@@ -6,15 +6,15 @@
 
 namespace gradex {
 
-/// What `gradex fabric` will print, gathered before any of it is.
+/// The output of `gradex fabric`, collected first so that an error prints none of it.
 struct FabricFindings {
   std::vector<Record> records;
   std::string text;
 };
 
-/// Its parts, measures and cost.
+/// Reports the fabric's parts, diameter, bisection bandwidth and cost.
 FabricFindings describe_fabric(const Fabric& fabric, const Prices& prices);
-/// `ends` are like "e0,e5".
+/// `ends` names two endpoints, like "e0,e5".
 void add_route(FabricFindings& findings, const Fabric& fabric, std::string_view ends,
                Routing routing);
 

@@ -17,21 +17,20 @@ Fabric load_fabric_and_warn(std::string_view spec_or_path) {
 }
 
 Flag mapping_flag() {
-  return Flag{
-      "--mapping", "NAME",
-      "How ranks take endpoints: aware keeps each board, tile or leaf together; linear, snake "
-      "and random are for contrast",
-      "aware"}
+  return Flag{"--mapping", "NAME",
+              "How ranks are mapped to endpoints: aware keeps each board, tile or leaf together; "
+              "linear, snake and random are for comparison",
+              "aware"}
       .among(mapping_names.list());
 }
 
 std::vector<Flag> with_fabric_flags(std::vector<Flag> flags) {
-  flags.insert(
-      flags.end(),
-      {fabric_flag("Place ranks as on this fabric, and count the bytes on its links"),
-       mapping_flag(),
-       Flag{"--routing", "NAME", "The routes that bytes are counted on: single or spread", "single"}
-           .among(routing_names.list())});
+  flags.insert(flags.end(),
+               {fabric_flag("Place ranks as on this fabric, and count the bytes on its links"),
+                mapping_flag(),
+                Flag{"--routing", "NAME",
+                     "Routing used to count the bytes on each link: single or spread", "single"}
+                    .among(routing_names.list())});
   return flags;
 }
 
@@ -49,7 +48,7 @@ std::optional<FabricOptions> fabric_options(const Arguments& arguments) {
     return std::nullopt;
   }
   if (arguments.given("--fabric"))
-    fail("under emulate the fabric is emulate's own; give --fabric only before --");
+    fail("emulate already sets the fabric; give --fabric only before --");
   if (options.routing != Routing::single)
     fail("emulated routes are single paths; leave --routing out");
   return options;

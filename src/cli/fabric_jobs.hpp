@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// Serves --jobs and --job-mixes. Returns each endpoint's job or -1; empty without --jobs.
+/// Handles --jobs and --job-mixes. Returns each endpoint's job or -1; empty without --jobs.
 std::vector<int> add_jobs(FabricFindings& findings, const Fabric& fabric,
                           const Arguments& arguments);
 

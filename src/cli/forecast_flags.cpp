@@ -9,14 +9,15 @@
 namespace gradex {
 
 std::vector<Flag> forecast_flags() {
-  return {
-      {"--machine", "FILE", "Link and host costs from 'gradex calibrate' (default: links alone)"},
-      Flag{"--routing", "NAME",
-           "spread over all shortest paths, or single (default: the machine's, or spread)"}
-          .among(routing_names.list()),
-      {"--ranks", "N", "Use only so many (default: all endpoints)"},
-      {"--ranks-per-node", "N", "Ranks on each endpoint (default: the machine's, or 1)"},
-      tuning_flag()};
+  return {{"--machine", "FILE",
+           "Link and host costs from 'gradex calibrate' (default: only the fabric's link rates and "
+           "latencies)"},
+          Flag{"--routing", "NAME",
+               "spread (all shortest paths) or single (default: from --machine, or spread)"}
+              .among(routing_names.list()),
+          {"--ranks", "N", "Number of ranks (default: enough to fill all endpoints)"},
+          {"--ranks-per-node", "N", "Ranks on each endpoint (default: from --machine, or 1)"},
+          tuning_flag()};
 }
 
 Machine machine_of(const Arguments& arguments) {
@@ -40,13 +41,13 @@ ScenarioOptions scenario_options(const Arguments& arguments, const Machine& mach
 }
 
 Flag log_ranks_flag() {
-  return {"--ranks", "N", "The ranks of a log's collectives, if the tool does not print them"};
+  return {"--ranks", "N", "Number of ranks in a log's collectives, if the log does not say"};
 }
 
 std::vector<Flag> import_flags() {
-  return {{"--nodes", "N", "The nodes of a log's tests, if the tool does not print them"},
-          Flag{"--collective", "NAME", "What a log timed, if the tool does not print it"}.among(
-              collective_names.list())};
+  return {{"--nodes", "N", "Number of nodes in a log's tests, if the log does not say"},
+          Flag{"--collective", "NAME", "The collective that a log timed, if the log does not say"}
+              .among(collective_names.list())};
 }
 
 ImportOptions import_options(const Arguments& arguments) {

@@ -10,12 +10,12 @@ namespace gradex {
 /// --machine, --routing, --ranks, --ranks-per-node and --tuning.
 std::vector<Flag> forecast_flags();
 Machine machine_of(const Arguments& arguments);
-/// From those flags alone. A machine file's routing and ranks on a node are the defaults.
+/// The machine file supplies the defaults of --routing and --ranks-per-node.
 ScenarioOptions scenario_options(const Arguments& arguments, const Machine& machine);
 
 /// --ranks, for a command that has no other use for it.
 Flag log_ranks_flag();
-/// What a log may lack, but for --ranks.
+/// --nodes and --collective, which supply facts that a log omits.
 std::vector<Flag> import_flags();
 ImportOptions import_options(const Arguments& arguments);
 /// The files that the command names: result files, or logs as if they had been imported.

@@ -35,7 +35,7 @@ int import_logs(const Arguments& arguments) {
     output.text(import_summary(log));
   }
   if (!arguments.given("--output"))
-    output.text("Keep the rows with --output FILE.jsonl, or see them with --format csv.\n");
+    output.text("Save the rows with --output FILE.jsonl, or see them with --format csv.\n");
   output.end();
   return exit_success;
 }
@@ -44,9 +44,10 @@ int import_logs(const Arguments& arguments) {
 
 Command import_command() {
   return {.name = "import",
-          .summary = "Read logs of OSU, IMB, nccl-tests and perftest, or CSV, as results",
+          .summary = "Convert OSU, IMB, nccl-tests and perftest logs, or CSV, to gradex results",
           .flags = with_output_flags(joined_flags(
-              {{{"results", "FILE...", "The logs", "", true}, log_ranks_flag()}, import_flags()})),
+              {{{"results", "FILE...", "The logs to import", "", true}, log_ranks_flag()},
+               import_flags()})),
           .examples =
               "  gradex import osu_latency.out osu_allreduce.out --ranks 64 --nodes 2 --output "
               "osu.jsonl\n",

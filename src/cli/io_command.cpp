@@ -33,7 +33,9 @@ std::string parse_place(std::string_view text) {
 
 std::string data_place(const Arguments& arguments) {
   if (arguments.given("--dir") == arguments.given("--url"))
-    fail("name either a folder with --dir or a bucket with --url; an empty one gets seeded data");
+    fail(
+        "name either a folder with --dir or a bucket with --url; if it is empty, gradex generates "
+        "data in it");
   const char* flag = arguments.given("--dir") ? "--dir" : "--url";
   std::string place = arguments.value(flag, parse_place);
   if (arguments.given("--url") && !is_url(place))
@@ -47,7 +49,7 @@ CacheSize parse_cache(std::string_view text) {
   if (named.contains(label)) return {label == "0" ? "none" : label, named.at(label)};
   if (label.ends_with('%') && parse_share(label) <= 1) return {label, parse_share(label)};
   if (label.find_first_of("kmgtpb") == npos)
-    fail("'{}' is no size of cache; write none, half, all, a share up to 100% or a size like 64G",
+    fail("'{}' is not a cache size; write none, half, all, a share up to 100% or a size like 64G",
          text);
   return {std::string{text}, 0, parse_size(text)};
 }
@@ -127,8 +129,9 @@ int measure_io(const Arguments& arguments) {
   const IoStrategy last = *options.strategies.rbegin();
   if (job.output.format == Format::csv && options.strategies.size() > 1 &&
       last > IoStrategy::composed && speaks_for_launch())
-    log_warning("CSV holds only the first strategy's type of row; JSON Lines holds all");
-  // Readers are threads: they need all of the rank's CPUs, and those that waiting would burn.
+    log_warning(
+        "CSV holds only rows of the first strategy's record type; use JSON Lines to get all rows");
+  // Reader threads need all of the rank's CPUs, so the rank is not pinned and does not spin.
   job.bind = false;
   if (job.communicator.waiting == Waiting::automatic) job.communicator.waiting = Waiting::yield;
   return run_parallel(arguments, job, [&](Job& started) { run_io(started, options); });
@@ -137,56 +140,67 @@ int measure_io(const Arguments& arguments) {
 }  // namespace
 
 Command io_command() {
-  const std::string is_first_byte = "added time to first byte is --first-byte TIME";
+  const std::string is_first_byte = "add latency to each request with --first-byte TIME";
   return {
       .name = "io",
-      .summary = "Feed training steps from a folder or bucket, and say whether storage bounds them",
+      .summary = "Measure whether reading data from a folder or bucket slows down training",
       .flags = with_job_flags(with_fabric_flags(joined_flags(
           {{{"--dir", "DIR",
-             "An empty folder for seeded data, or your own data, which is only read"},
+             "An empty folder for generated data, or a folder of your own data, which is only "
+             "read"},
             {"--url", "URL",
-             "The same in an object store: s3://BUCKET/PREFIX, gs://... or "
+             "Like --dir, but in an object store: s3://BUCKET/PREFIX, gs://... or "
              "https://HOST/BUCKET/PREFIX, with credentials in AWS_ variables"},
             Flag{"--data", "WHOSE",
-                 "generated, own, or auto for own where the place has other files than gradex's",
+                 "generated, own, or auto, which means own if the folder or bucket has files that "
+                 "gradex did not write",
                  "auto"}
                 .among(data_origin_names.list()),
             {"--scratch", "DIR|URL",
-             "Where packs and checkpoints go (default: beside generated data)"},
+             "Where to write packed samples and checkpoints (default: next to the generated data)"},
             Flag{"--workload", "NAME",
-                 "MLPerf Storage's sample size, batch and compute: resnet50, unet3d or cosmoflow",
+                 "MLPerf Storage workload, which sets the sample size, batch and compute time: "
+                 "resnet50, unet3d or cosmoflow",
                  "resnet50"}
                 .among(data_workload_names()),
-            {"--samples", "N", "In the data set (default: a few steps' worth, or all of your own)"},
-            {"--sample-size", "SIZE", "Of generated samples (default: the workload's)"},
-            Flag{"--strategy", "A,B|all", "single, composed, listing or checkpoint", "all"}.among(
-                io_strategy_names.list()),
+            {"--samples", "N",
+             "Number of samples in the data set (default: enough for a few steps, or all of your "
+             "own data)"},
+            {"--sample-size", "SIZE", "Size of each generated sample (default: from --workload)"},
+            Flag{"--strategy", "A,B|all",
+                 "What to measure: single (a request per sample), composed (several samples per "
+                 "request), listing or checkpoint",
+                 "all"}
+                .among(io_strategy_names.list()),
             Flag{"--cache", "SIZE,..",
-                 "Memory that holds samples: none, half, all, a share like 25%, or the job's bytes",
+                 "Size of the in-memory sample cache: none, half, all, a percentage like 25%, or a "
+                 "size for the whole job",
                  "none"}
                 .among({"none", "half", "all"}),
-            {"--bandwidth", "RATE,..", "Caps on the whole job's storage, like unlimited,500MB/s",
-             "unlimited"},
-            {"--first-byte", "TIME", "Added to every request, and to each page of a listing", "0"},
-            {"--batch", "N,..", "Samples that a rank takes in a step (default: the workload's)"},
-            Flag{"--accelerator", "NAME", "Whose compute time the workload takes: h100 or a100",
-                 "h100"}
+            {"--bandwidth", "RATE,..",
+             "Limits on the whole job's storage bandwidth, like unlimited,500MB/s", "unlimited"},
+            {"--first-byte", "TIME",
+             "Latency to add to every request and to each page of a listing", "0"},
+            {"--batch", "N,..", "Samples per rank in a step (default: from --workload)"},
+            Flag{"--accelerator", "NAME",
+                 "Accelerator that sets the workload's compute time: h100 or a100", "h100"}
                 .among(accelerator_names.list()),
             {"--compute", "TIME",
-             "A step's compute at the first --batch; others take it in proportion"},
+             "Compute time of a step at the first --batch size; it scales with the batch size"},
             compute_on_flag(),
-            model_flag("Whose gradients are exchanged, or none (default: resnet50 for that "
-                       "workload, else none)",
+            model_flag("Model whose gradients are exchanged, or none (default: resnet50 for that "
+                       "workload, otherwise none)",
                        ""),
             gradient_type_flag(),
-            {"--scale", "FACTOR", "Shrink the model's messages, like 0.01"},
-            {"--readers", "N", "Requests that a rank has under way at once", "4"},
-            {"--prefetch", "N", "Batches that readers may be ahead", "2"},
-            {"--list-workers", "N", "Of the parallel listing", "16"},
-            {"--checkpoint-size", "SIZE", "What each rank saves", "32M"},
-            {"--epochs", "N", "For each row (default: enough for --budget, and for 10 steps)"},
+            {"--scale", "FACTOR", "Multiply the model's message sizes by this factor, like 0.01"},
+            {"--readers", "N", "Concurrent requests per rank", "4"},
+            {"--prefetch", "N", "Number of batches to read ahead", "2"},
+            {"--list-workers", "N", "Number of workers in the parallel listing", "16"},
+            {"--checkpoint-size", "SIZE", "Size of each rank's checkpoint", "32M"},
+            {"--epochs", "N",
+             "Epochs for each row (default: enough to fill --budget and to run 10 steps)"},
             {"--budget", "TIME", "Time to spend on each row", "1s"}},
-           single_exchange_flags("The gradients' algorithm")}))),
+           single_exchange_flags("Algorithm for the gradient exchange")}))),
       .examples =
           "  mpirun -n 2 gradex io --dir data --samples 2000 --strategy all\n"
           "  mpirun -n 2 gradex io --dir data --strategy single --cache all,half \\\n"
@@ -195,8 +209,8 @@ Command io_command() {
       .run = measure_io,
       .hints = {{"--ttfb", is_first_byte},
                 {"--latency", is_first_byte},
-                {"--workers", "there are --readers and --list-workers"},
-                {"--threads", "a rank's threads are --readers"}},
+                {"--workers", "use --readers or --list-workers"},
+                {"--threads", "set the threads per rank with --readers N"}},
       .check_flags = [](const Arguments& arguments) { io_options(arguments); }};
 }
 

@@ -4,7 +4,7 @@
 
 namespace gradex {
 
-/// Messages to standard error, as "gradex: error: ...".
+/// These print to standard error, as "gradex: error: ..." and "gradex: warning: ...".
 void log_error(std::string_view message);
 void log_warning(std::string_view message);
 

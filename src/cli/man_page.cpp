@@ -47,7 +47,7 @@ and the manual in
 .IR share/doc/gradex .
 )";
 
-/// Text that roff shows as it is, so that it can be copied.
+/// Escapes text so that roff prints it literally and commands can be copied.
 std::string roff_text(std::string_view text) {
   const std::map<char, std::string_view> escapes{
       {'\\', "\\e"}, {'-', "\\-"}, {'\'', "\\(aq"}, {'"', "\\(dq"}};

@@ -56,7 +56,7 @@ void list_models(const Arguments& arguments, Output& output) {
                     proxy ? "proxy: " + proxy->layout(proxy->full_ranks).text() : ""});
   }
   output.text(format_table("<>>>><", rows) +
-              "\nA Hugging Face config.json or a CSV of tensors serves as a model too.\n");
+              "\nA Hugging Face config.json or a CSV of tensors can also be used as a model.\n");
 }
 
 /// In forward order, so that the CSV reads back as a model.
@@ -161,12 +161,11 @@ void show_memory(const std::vector<Workload>& workloads, const MemoryOptions& op
   output.text(
       "\n" +
       wrap_text(
-          fmt::format(
-              "Memory of the fullest rank with {}, at {}{}{}, and the largest batch within {}. "
-              "These are counts; a framework's own workspace comes on top.",
-              optimizer_names[options.optimizer], counted(first.batch, "sample"), tokens,
-              options.recompute ? " with layers recomputed" : "",
-              format_size(options.accelerator_bytes)),
+          fmt::format("Peak memory per rank with {}, at {}{}{}, and the largest batch within {}. "
+                      "The figures are calculated, and exclude the framework's own workspace.",
+                      optimizer_names[options.optimizer], counted(first.batch, "sample"), tokens,
+                      options.recompute ? " with layers recomputed" : "",
+                      format_size(options.accelerator_bytes)),
           page_width) +
       "\n" + format_table("<>>>>>>", rows));
 }
@@ -208,12 +207,11 @@ Command model_command() {
                 .among(model_names()),
             {"--tensors", "", "List every tensor"},
             {"--bucket", "SIZE|off",
-             "Close a bucket at this size (default: 25M, and 1M for the first)"},
-            {"--ranks", "N",
-             "Ranks to lay the model on (default: 8, or as many as the layout needs)"},
+             "Size cap of a gradient bucket (default: 25M, and 1M for the first bucket)"},
+            {"--ranks", "N", "Number of ranks (default: 8, or as many as the layout needs)"},
             layout_flag("Show this layout; may be repeated").repeatable(),
             microbatches_flag(),
-            {"--memory", "SIZE", "An accelerator's memory", "80G"},
+            {"--memory", "SIZE", "Memory of one accelerator", "80G"},
             Flag{"--optimizer", "NAME", "sgd, momentum or adam", "adam"}.among(
                 optimizer_names.list()),
             {"--recompute", "", "Keep only each layer's output for the backward pass"}},

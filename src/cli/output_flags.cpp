@@ -6,7 +6,7 @@ namespace gradex {
 
 std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
   flags.push_back(
-      Flag{"--format", "FORMAT", "Standard output as table, csv or json", "table"}.among(
+      Flag{"--format", "FORMAT", "Format of standard output: table, csv or json", "table"}.among(
           format_names.list()));
   flags.push_back(
       Flag{"--output", "FILE", "Also write JSON Lines, or CSV if FILE ends in .csv"}.writing(

@@ -17,7 +17,7 @@ namespace {
 enum class Switch { automatic, on, off };
 constexpr EnumNames<Switch, 3> switch_names{"setting", {"auto", "on", "off"}};
 
-/// For an error that all ranks have.
+/// Ends the job after an error that every rank has raised.
 int conclude(Job& job, Ending ending, const std::exception& error, int status) {
   job.progress().clear();
   job.end(ending, error.what());
@@ -49,21 +49,21 @@ OutputOptions resumable_output(const Arguments& arguments) {
 std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
   flags.insert(
       flags.end(),
-      {{"--timeout", "TIME", "Give up when nothing moves for this long; 0 never does", "2min"},
+      {{"--timeout", "TIME",
+        "Abort if communication makes no progress for this long; 0 disables the timeout", "2min"},
        Flag{"--wait", "HOW",
-            "spin, yield or sleep while waiting; auto yields where ranks share CPUs", "auto"}
+            "How ranks wait: spin, yield or sleep; auto yields if ranks share CPU cores", "auto"}
            .among(waiting_names.list()),
-       {"--no-bind", "", "Leave ranks on the CPUs that the launcher allowed"},
+       {"--no-bind", "", "Keep the launcher's CPU binding"},
        Flag{"--group-by", "WHAT",
-            "Groups are nodes, or Slurm's leaf switches: node, switch, or auto for switches where "
-            "each "
+            "Group ranks by node or by switch (Slurm's leaf switches); auto uses switches if each "
             "node has one rank",
             "auto"}
            .among(grouping_names.list()),
        tuning_flag(),
        {"--resume", "", "Continue the --output file if it exists, unless the set-up differs"},
        Flag{"--progress", "WHEN",
-            "Progress line on standard error: on, off, or auto for a terminal", "auto"}
+            "Show progress on standard error: on, off, or auto (only on a terminal)", "auto"}
            .among(switch_names.list())});
   return with_output_flags(joined_flags({flags, criteria_flags()}));
 }
@@ -73,7 +73,7 @@ JobOptions job_options(const Arguments& arguments) {
   const Switch progress = arguments.value("--progress", switch_names);
   const bool on_terminal = emulation ? emulation->on_terminal : errors_reach_terminal();
   Waiting waiting = arguments.value("--wait", waiting_names);
-  // Emulated links need the CPUs that waiting ranks would burn.
+  // Spinning ranks would take the CPU time that emulated links need.
   if (emulation && waiting == Waiting::automatic) waiting = Waiting::sleep;
   return {.command_line = arguments.command_line(),
           .flags = measuring_flags(arguments),
@@ -122,8 +122,9 @@ bool speaks_for_launch() {
 
 void log_error_once(std::string_view message) {
   if (speaks_for_launch()) return log_error(message);
-  // The first exit ends the job, so the first task gets time to speak. Open MPI then stops the
-  // rest: a task that is still here was given other arguments, and the error is its own.
+  // The first process to exit ends the job, so wait for task 0 to print the error. Open MPI then
+  // kills the other tasks. One that survives was given different arguments, and must print its own
+  // error.
   const bool open_mpi = current_launch()->variable.starts_with("OMPI");
   std::this_thread::sleep_for(std::chrono::seconds{open_mpi ? 8 : 1});
   if (open_mpi) log_error(message);

@@ -20,10 +20,10 @@ inline int run_parallel(const Arguments& arguments, const std::function<void(Job
   return run_parallel(arguments, job_options(arguments), measure);
 }
 
-/// Whether this is a lone process, or the first that a launcher started.
+/// Whether this process runs without a launcher, or is the launcher's first task.
 bool speaks_for_launch();
 
-/// For an error that every process of a launch meets before MPI starts.
+/// Prints one copy of an error that every launched process meets before MPI starts.
 void log_error_once(std::string_view message);
 
 }  // namespace gradex

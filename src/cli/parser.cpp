@@ -31,7 +31,8 @@ std::string overview(std::span<const Command> commands) {
   return "Benchmarks for the gradient exchange of distributed training.\n\n"
          "Usage: gradex COMMAND [OPTIONS]\n\nUnder mpirun or srun:\n" +
          format_table("<<", measuring) + "\nAs one process:\n" + format_table("<<", others) +
-         "\n'gradex COMMAND --help' lists a command's options; 'gradex --version' the version.\n";
+         "\n'gradex COMMAND --help' lists a command's options; 'gradex --version' prints the "
+         "version.\n";
 }
 
 CLI::Option* declare(CLI::App& app, const Flag& flag) {
@@ -83,7 +84,7 @@ std::optional<std::string> check_repeats(const Command& command, const Flag& fla
                      values.size(), values.back());
 }
 
-/// Refuses a name whose extension promises another format. One such as .txt promises none.
+/// Refuses a file name whose extension implies another format. Neutral ones such as .txt pass.
 void check_extension(const Flag& flag, const FileFormat& format, const std::string& path) {
   static const std::vector<std::string> promising = split(
       ".bmp .bz2 .csv .db .doc .docx .dot .eps .feather .gif .gz .h5 .htm .html .ipynb .jpeg .jpg "

@@ -146,7 +146,7 @@ int plan_places(const Arguments& arguments) {
       counted(locality.at(Level::host).count(), "host"),
       counted(std::ssize(cluster.topology.domains(Level::core, cluster.allowed)), "core"),
       counted(std::ssize(cluster.allowed), "CPU"));
-  if (plan.oversubscribed) summary += " Oversubscribed: ranks take turns on CPUs.";
+  if (plan.oversubscribed) summary += " Oversubscribed: ranks share CPU cores.";
   if (const int withheld = cluster.topology.withheld_cpus();
       withheld > 0 && arguments.given("--hwloc")) {
     log_warning(fmt::format(
@@ -187,11 +187,12 @@ Command place_command() {
           fabric_flag("The fabric whose boards, tiles or leaves are kept together"),
           mapping_flag(),
           {"--seed", "N", "Seed of a random mapping", "1"},
-          {"--ranks", "N", "Number of ranks (default: one on each endpoint, or else each core)"},
+          {"--ranks", "N",
+           "Number of ranks (default: one per endpoint with --fabric, otherwise one per core)"},
           {"--hwloc", "FILE",
            "Plan for another machine: hwloc XML, or a description like 'package:2 l3:4 core:8'"},
           {"--hosts", "LIST",
-           "Hosts of that kind, like n[1-4] (default: a fabric file's own, or else one)"},
+           "Host names, like n[1-4] (default: the hosts in a fabric file, or a single host)"},
           Flag{"--rankfile", "FILE", "Write an Open MPI rankfile"}.writing(plain_text_format),
           Flag{"--slurm-hostfile", "FILE", "Write a file for SLURM_HOSTFILE"}.writing(
               plain_text_format),

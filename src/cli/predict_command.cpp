@@ -11,23 +11,25 @@
 namespace gradex {
 namespace {
 
-/// Those of `run`, so that one command line serves both.
+/// Includes the flags of `run`, so that the same command line works for both.
 std::vector<Flag> predict_flags() {
   const std::set<std::string> of_timing{"--buffers", "--iters", "--warmup_iters",
                                         "--budget",  "--check", "--send-size"};
   std::vector<Flag> flags = sweep_flags();
   for (Flag& flag : flags) {
-    if (of_timing.contains(flag.key())) flag.help = "Taken as by run, and ignored";
+    if (of_timing.contains(flag.key()))
+      flag.help = "Ignored; accepted so that a 'gradex run' command line also works here";
     if (flag.key() == "--datatype") flag.names = "-d,--wire,--datatype";
   }
   std::vector<Flag> of_steps =
-      forecast_step_flags("Predict this model's training step, and no sweep", "");
+      forecast_step_flags("Predict this model's training step instead of a sweep of sizes", "");
   std::erase_if(of_steps, [](const Flag& flag) { return flag.key() == "--datatype"; });
   for (Flag& flag : of_steps) flag.repeats = flag.repeats || flag.key() == "--bucket";
   return with_output_flags(joined_flags(
-      {{fabric_flag("The fabric"), mapping_flag(),
-        Flag{"--engine", "NAME", "flow, or simgrid as a referee on single paths", "flow"}.among(
-            engine_names.list())},
+      {{fabric_flag("The fabric to simulate"), mapping_flag(),
+        Flag{"--engine", "NAME",
+             "Simulator: flow, or simgrid as a cross-check with single-path routing", "flow"}
+            .among(engine_names.list())},
        forecast_flags(),
        flags,
        of_steps}));
@@ -85,14 +87,15 @@ int run_predict(const Arguments& arguments) {
 }  // namespace
 
 Command predict_command() {
-  return {.name = "predict",
-          .summary = "Time collectives or a training step on any fabric, at full scale, by a model",
-          .flags = predict_flags(),
-          .examples =
-              "  gradex predict --fabric hxmesh:board=2x2,grid=16x16 -b 1M -e 1G -f 32\n"
-              "  gradex predict --fabric fattree:endpoints=1024,taper=2 --model llama3-8b -d bf16\n"
-              "  gradex predict --fabric torus:8x8 --algo ring -b 1G -e 1G --engine simgrid\n",
-          .run = run_predict};
+  return {
+      .name = "predict",
+      .summary = "Predict the time of collectives or a training step on any fabric by simulation",
+      .flags = predict_flags(),
+      .examples =
+          "  gradex predict --fabric hxmesh:board=2x2,grid=16x16 -b 1M -e 1G -f 32\n"
+          "  gradex predict --fabric fattree:endpoints=1024,taper=2 --model llama3-8b -d bf16\n"
+          "  gradex predict --fabric torus:8x8 --algo ring -b 1G -e 1G --engine simgrid\n",
+      .run = run_predict};
 }
 
 }  // namespace gradex

@@ -53,38 +53,41 @@ ProbeOptions probe_options(const Arguments& arguments) {
 }  // namespace
 
 Command probe_command() {
-  return {.name = "probe",
-          .summary = "Map latency, bandwidth and congestion between hosts, and name slow parts",
-          .flags = with_job_flags(with_fabric_flags({
-              Flag{"--tests", "A,B|all", "curves, pairs, bisection or interference", "all"}.among(
-                  probe_part_names.list()),
-              {"-b,--minbytes", "SIZE", "The curves' smallest size", "8"},
-              {"-e,--maxbytes", "SIZE",
-               "Their largest, and what a rank sends at a time in the other tests", "4M"},
-              {"-f,--stepfactor", "NUMBER", "Factor from one size to the next", "2"},
-              {"-n,--iters", "N",
-               "Samples of each figure (default: 9 for a pair, 400 for interference)"},
-              {"--all-pairs-up-to", "N",
-               "With more hosts, each has about this many partners, at random", "64"},
-              {"--slowdown", "FACTOR", "How much slower than its peers a part must be to be named",
-               "1.3"},
-              {"--permutations", "N", "Random pairings for the bisection", "16"},
-              Flag{"--algo", "NAME", "The allreduce that runs beside other traffic", "auto"}.among(
-                  algorithm_names()),
-              {"--collective-size", "SIZE", "Its size", "64K"},
-              {"--seed", "N", "Seeds the sample of pairs, the pairings and the halves", "1"},
-          })),
-          .examples =
-              "  srun --mpi=pmix --ntasks-per-node=1 gradex probe --output probe.jsonl\n"
-              "  mpirun gradex probe --tests pairs --fabric ibnetdiscover.txt\n"
-              "  gradex emulate --fabric fattree:leaves=3,hosts=2 --slow-endpoint 3=50% -- probe\n",
-          .run =
-              [](const Arguments& arguments) {
-                const ProbeOptions options = probe_options(arguments);
-                return run_parallel(arguments, [&](Job& job) { run_probe(job, options); });
-              },
-          .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"}},
-          .check_flags = [](const Arguments& arguments) { probe_options(arguments); }};
+  return {
+      .name = "probe",
+      .summary = "Measure latency, bandwidth and congestion, and find slow hosts and links",
+      .flags = with_job_flags(with_fabric_flags({
+          Flag{"--tests", "A,B|all", "curves, pairs, bisection or interference", "all"}.among(
+              probe_part_names.list()),
+          {"-b,--minbytes", "SIZE", "Smallest size of the latency and bandwidth curves", "8"},
+          {"-e,--maxbytes", "SIZE",
+           "Largest size of the curves, and the transfer size in the other tests", "4M"},
+          {"-f,--stepfactor", "NUMBER", "Factor from one size to the next", "2"},
+          {"-n,--iters", "N",
+           "Samples per measurement (default: 9 for a pair, 400 for interference)"},
+          {"--all-pairs-up-to", "N",
+           "Test all pairs of up to this many hosts; with more, each host gets about this many "
+           "random partners",
+           "64"},
+          {"--slowdown", "FACTOR",
+           "Report a host or link that is at least this many times slower than its peers", "1.3"},
+          {"--permutations", "N", "Number of random pairings in the bisection test", "16"},
+          Flag{"--algo", "NAME", "Allreduce algorithm of the interference test", "auto"}.among(
+              algorithm_names()),
+          {"--collective-size", "SIZE", "Allreduce size of the interference test", "64K"},
+          {"--seed", "N", "Seed for the random choice of pairs, pairings and halves", "1"},
+      })),
+      .examples =
+          "  srun --mpi=pmix --ntasks-per-node=1 gradex probe --output probe.jsonl\n"
+          "  mpirun gradex probe --tests pairs --fabric ibnetdiscover.txt\n"
+          "  gradex emulate --fabric fattree:leaves=3,hosts=2 --slow-endpoint 3=50% -- probe\n",
+      .run =
+          [](const Arguments& arguments) {
+            const ProbeOptions options = probe_options(arguments);
+            return run_parallel(arguments, [&](Job& job) { run_probe(job, options); });
+          },
+      .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"}},
+      .check_flags = [](const Arguments& arguments) { probe_options(arguments); }};
 }
 
 }  // namespace gradex

@@ -24,7 +24,7 @@ int write_report(const Arguments& arguments) {
 
 Command report_command() {
   return {.name = "report",
-          .summary = "Turn result files into one HTML page that needs no other file",
+          .summary = "Turn result files into a self-contained HTML report",
           .flags = with_output_as(
               {"HTML", ".html .htm"}, "The page to write (default: report.html)",
               with_output_flags(

@@ -24,9 +24,9 @@ int print_document(const Arguments& arguments, const std::string& text) {
 
 Command completion_command() {
   return {.name = "completion",
-          .summary = "Print a script that completes commands and flags in a shell",
+          .summary = "Print a shell completion script",
           .flags = with_output_as(
-              {"a shell script", ".sh"}, "Write the script there instead",
+              {"a shell script", ".sh"}, "Write the script to this file instead of standard output",
               with_output_flags(
                   {Flag{"shell", "SHELL", "bash, zsh or fish", "bash"}.among(shell_names.list())})),
           .examples = "  source <(gradex completion bash)\n",
@@ -40,7 +40,8 @@ Command completion_command() {
 Command man_command() {
   return {.name = "man",
           .summary = "Print the man page",
-          .flags = with_output_as({"a man page", ".1"}, "Write the page there instead",
+          .flags = with_output_as({"a man page", ".1"},
+                                  "Write the page to this file instead of standard output",
                                   with_output_flags({})),
           .examples = "  gradex man | man -l -\n",
           .run = [](const Arguments& arguments) {

@@ -33,15 +33,14 @@ Command step_command() {
           {training_flags(
                "A name from 'gradex model', a Hugging Face config.json, or a CSV of tensors",
                "resnet50"),
-           {layout_flag("How the model is spread"),
+           {layout_flag("How the model is divided among the ranks"),
             microbatches_flag(),
             {"--bucket", "SIZE,..|sweep|off",
-             "Close a bucket at this size (default: 25M). Several sizes, or sweep, name the best; "
-             "off "
-             "sends each tensor alone"},
+             "Size cap of a gradient bucket (default: 25M). Give several sizes, or sweep, to find "
+             "the best; off sends each tensor separately"},
             {"--pool", "SIZE",
-             "Most buffer memory for a rank (default: all that it needs, or 256M if that takes "
-             "half the machine's)"},
+             "Maximum buffer memory per rank (default: as much as needed, or 256M if that would "
+             "take half of the machine's memory)"},
             buffers_flag(),
             timeline_flag("a step of each algorithm")},
            timing_flags("steps", "500ms"),
@@ -61,7 +60,7 @@ Command step_command() {
       .hints = {{"--mode", for_train},
                 {"--staleness", for_train},
                 {"--steps", "the number of timed steps is -n"},
-                {"--trace", "a Perfetto trace is --timeline FILE"}},
+                {"--trace", "write a Perfetto trace with --timeline FILE"}},
       .check_flags = [](const Arguments& arguments) { step_options(arguments); }};
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::size_t most_sizes = 10'000;
 
-/// The usual sweep would take hours on emulated links, so they get one size: about 0.1 s of a link.
+/// The default sweep would take hours on emulated links, so they get one size, which a link carries
+/// in about 0.1 s.
 std::size_t emulated_size(const Emulation& emulation) {
   return std::bit_ceil(std::min(static_cast<std::size_t>(emulation.link_rate / 10), 64 * MiB));
 }

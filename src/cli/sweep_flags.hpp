@@ -10,9 +10,9 @@ std::vector<std::size_t> sizes_between(std::size_t smallest, std::size_t largest
 
 /// The flags that say what a size sweep exchanges and how often.
 std::vector<Flag> sweep_flags();
-/// From those alone.
+/// Reads only the flags of sweep_flags().
 SweepOptions sweep_settings(const Arguments& arguments);
-/// With the fabric flags.
+/// Also reads the fabric flags.
 SweepOptions sweep_options(const Arguments& arguments);
 
 }  // namespace gradex

@@ -33,17 +33,19 @@ TrainingOptions training_options(const Arguments& arguments) {
 Command train_command() {
   return {
       .name = "train",
-      .summary = "Train through kernels, and through parameter servers with and without staleness",
+      .summary = "Compare synchronous, bounded-staleness and asynchronous training",
       .flags = with_job_flags(with_fabric_flags(joined_flags(
           {{Flag{"--mode", "A,B|all",
                  "sync, bounded or async; the last two need ps-central or ps-sharded", "all"}
                 .among(training_mode_names.list()),
             {"--staleness", "N",
-             "In bounded mode, the steps that a worker may be ahead of the slowest", "4"},
+             "In bounded mode, how many steps a worker may be ahead of the slowest one", "4"},
             {"-n,--steps", "N", "Updates for each worker (default: 100, or 10 with --model)"},
             {"--rate", "NUMBER", "The learning rate, for the workers' mean gradient", "0.25"},
-            {"--features", "N", "Of the logistic regression", "256"}},
-           training_flags("Move gradients of this model's size, and learn nothing", "logistic"),
+            {"--features", "N", "Number of features in the logistic regression", "256"}},
+           training_flags(
+               "Exchange gradients of this model's size instead of training a logistic regression",
+               "logistic"),
            exchange_flags("auto,ps-central,ps-sharded")}))),
       .examples =
           "  mpirun --oversubscribe -n 8 gradex train --stragglers 1 --slowdown 4\n"

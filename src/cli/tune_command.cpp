@@ -82,7 +82,7 @@ int tune_from_files(const Arguments& arguments) {
         shell_quoted(write("--rules", open_mpi_rules(theirs, forced_segment_bytes)))));
   }
   if (!arguments.given("--table") && !arguments.given("--rules"))
-    output.text("Keep these with --table FILE for auto, and --rules FILE for Open MPI.\n");
+    output.text("Save these with --table FILE for auto, and --rules FILE for Open MPI.\n");
   output.end();
   return exit_success;
 }

@@ -33,7 +33,8 @@ Flag model_flag(std::string help, std::string fallback) {
 
 Flag compute_on_flag() {
   return Flag{"--compute-on", "WHERE",
-              "accelerator, a wait that leaves the CPU free, or cpu, calibrated work",
+              "How compute is simulated: accelerator (a wait that leaves the CPU free) or cpu "
+              "(calibrated arithmetic)",
               "accelerator"}
       .among(compute_kind_names.list());
 }
@@ -52,9 +53,10 @@ std::vector<Flag> model_flags() {
   return {
       gradient_type_flag(),
       {"--batch", "N",
-       "Samples that a replica takes at a time (default: a usual number for the model)"},
-      {"--sequence", "N", "Tokens in a sample (default: 2048, or the most that the model takes)"},
-      {"--text-only", "", "Of a config with a text_config, count only that"},
+       "Samples per replica in a microbatch (default: a typical number for the model)"},
+      {"--sequence", "N",
+       "Tokens in a sample (default: 2048, or the model's maximum if that is less)"},
+      {"--text-only", "", "For a multimodal config.json, count only the model in its text_config"},
   };
 }
 
@@ -69,12 +71,14 @@ WorkloadRequest workload_request(const Arguments& arguments, std::string model) 
 Flag layout_flag(std::string purpose) {
   return {"--layout", "AXES",
           std::move(purpose) +
-              ": data, sharded, or sizes like data=2,pipeline=2,operator=2,expert=2. "
-              "The data axis, or one without a size, takes the ranks that are left"};
+              ": data, sharded, or sizes like data=2,pipeline=2,operator=2,expert=2. The operator "
+              "axis is tensor parallelism. The data axis, or an axis without a size, takes the "
+              "remaining ranks"};
 }
 
 Flag microbatches_flag() {
-  return {"--microbatches", "N", "Batches in a step (default: 1, or twice a pipeline's stages)"};
+  return {"--microbatches", "N",
+          "Microbatches in a step (default: 1, or twice the number of pipeline stages)"};
 }
 
 std::size_t parse_bucket(std::string_view text) {
@@ -107,27 +111,29 @@ WorkloadRequest step_request(const Arguments& arguments) {
 }
 
 std::vector<Flag> forecast_step_flags(std::string model_help, std::string model_fallback) {
-  return joined_flags({{model_flag(std::move(model_help), std::move(model_fallback)),
-                        {"--compute", "TIME",
-                         "A rank's forward plus backward time in a step (default: an estimate)"},
-                        layout_flag("How the model is spread"),
-                        microbatches_flag(),
-                        {"--bucket", "SIZE", "Close a bucket at this size (default: 25M), or off"}},
-                       model_flags()});
-}
-
-std::vector<Flag> training_flags(std::string model_help, std::string model_fallback) {
   return joined_flags(
       {{model_flag(std::move(model_help), std::move(model_fallback)),
         {"--compute", "TIME",
          "A rank's forward plus backward time in a step (default: an estimate)"},
-        compute_on_flag(),
-        {"--scale", "FACTOR", "Shrink the model's messages, and its estimated compute, like 0.01"}},
-       model_flags(),
-       {{"--stragglers", "N", "Workers, picked by --seed, whose compute is slow", "0"},
-        {"--slowdown", "FACTOR", "How many times longer a straggler takes", "4"},
-        {"--slow-share", "SHARE", "The share of a straggler's steps that are slow, from 0 to 1",
-         "1"}}});
+        layout_flag("How the model is divided among the ranks"),
+        microbatches_flag(),
+        {"--bucket", "SIZE", "Size cap of a gradient bucket, or off (default: 25M)"}},
+       model_flags()});
+}
+
+std::vector<Flag> training_flags(std::string model_help, std::string model_fallback) {
+  return joined_flags({{model_flag(std::move(model_help), std::move(model_fallback)),
+                        {"--compute", "TIME",
+                         "A rank's forward plus backward time in a step (default: an estimate)"},
+                        compute_on_flag(),
+                        {"--scale", "FACTOR",
+                         "Multiply the model's message sizes and estimated compute time by this "
+                         "factor, like 0.01"}},
+                       model_flags(),
+                       {{"--stragglers", "N", "Number of slow workers, chosen by --seed", "0"},
+                        {"--slowdown", "FACTOR", "How many times longer a straggler takes", "4"},
+                        {"--slow-share", "SHARE",
+                         "Fraction of a straggler's steps that are slow, from 0 to 1", "1"}}});
 }
 
 TrainingSetup training_setup(const Arguments& arguments) {

@@ -14,17 +14,17 @@ DataType gradient_type(const Arguments& arguments);
 
 /// The flags that shape a model and its batch.
 std::vector<Flag> model_flags();
-/// From those alone.
+/// Reads only the flags of model_flags().
 WorkloadRequest workload_request(const Arguments& arguments, std::string model);
 
 Flag layout_flag(std::string purpose);
 Flag microbatches_flag();
 std::size_t parse_bucket(std::string_view text);
-/// Ascending; empty without --bucket.
+/// The sizes in ascending order. Empty without --bucket.
 std::vector<std::size_t> bucket_sizes(const Arguments& arguments);
 /// The model with its --compute, --layout and --microbatches.
 WorkloadRequest step_request(const Arguments& arguments);
-/// The flags of those two, for commands that time nothing.
+/// The model and step flags of the commands that predict a step.
 std::vector<Flag> forecast_step_flags(std::string model_help, std::string model_fallback);
 
 /// The flags that `step` and `train` share: those of the model, its compute and its stragglers.

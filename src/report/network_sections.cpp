@@ -17,7 +17,7 @@
 namespace gradex {
 namespace {
 
-/// Beyond so many ends, neighbours share a cell, which shows their slowest flow.
+/// With more hosts than this, neighbours share a cell, which shows their slowest flow.
 constexpr std::size_t most_heat_cells = 96;
 constexpr std::size_t most_named_cells = 32;
 
@@ -106,8 +106,8 @@ Section probe_section(const RecordedRun& run) {
   for (const auto& [test, rows] : by_test) {
     const Kind kind = rows.front().kind;
     if (test == ProbeTest::pair)
-      section.figures += html_figure("Bandwidth from each row to each column", kind, heat_map(rows),
-                                     "Dark is slow.");
+      section.figures += html_figure("Bandwidth from sender (row) to receiver (column)", kind,
+                                     heat_map(rows), "Dark is slow.");
     if (test == ProbeTest::latency || test == ProbeTest::bandwidth)
       section.figures += probe_curves_figure(rows, test == ProbeTest::latency);
     if (test == ProbeTest::bisection)

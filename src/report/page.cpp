@@ -34,13 +34,13 @@ footer { margin-top: 24px }
 
 constexpr std::string_view kinds_explained =
     "Measured: wall time of real ranks on the real machine. Emulated: real ranks over rate-limited "
-    "links wired as the "
-    "fabric. Predicted: a model's time. Imported: read from another tool's log.";
+    "links wired as the fabric. Predicted: the result of a simulation. Imported: read from another "
+    "tool's log.";
 
 std::vector<RecordedRun> runs_in(std::span<const ResultFile> files) {
   std::vector<RecordedRun> runs;
   for (const ResultFile& file : files) runs.insert(runs.end(), file.runs.begin(), file.runs.end());
-  // A decision is what a reader came for.
+  // Comparisons go first, because they answer the reader's main question.
   std::stable_partition(runs.begin(), runs.end(),
                         [](const RecordedRun& run) { return !run.all<VerdictRecord>().empty(); });
   return runs;
@@ -71,7 +71,7 @@ std::string took_turns_in(std::span<const RecordedRun> runs) {
   }
   if (files.empty()) return "";
   return fmt::format(
-      "<p>In {}, ranks took turns on CPUs, so the times say little about a network.</p>\n",
+      "<p>In {}, ranks shared CPU cores, so the times say little about a network.</p>\n",
       escape_html(list_of(files, "and")));
 }
 

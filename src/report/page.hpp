@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// One page that needs no other file and runs no script.
+/// Returns a self-contained HTML page without scripts.
 std::string report_page(std::span<const ResultFile> files, std::string_view title);
 
 }  // namespace gradex

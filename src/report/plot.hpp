@@ -12,7 +12,7 @@ struct PlotAxis {
   std::string title;
   bool logarithmic;
   std::function<std::string(double)> label;
-  double base = 10;  ///< Between the ticks of a logarithmic one.
+  double base = 10;  ///< The base of a logarithmic axis.
 };
 
 std::string bytes_label(double bytes);
@@ -20,7 +20,7 @@ std::string bytes_label(double bytes);
 struct PlotPoint {
   double x;
   double y;
-  double low;  ///< Of y's interval.
+  double low;  ///< `low` and `high` bound the confidence interval of y.
   double high;
 };
 

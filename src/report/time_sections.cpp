@@ -114,7 +114,7 @@ std::string curves_of(const std::string& title, Kind kind, const std::vector<Res
                          ? ""
                          : "The tool's statistic: " + first.imported.statistic + ".";
   if (first.time_us.samples > 0) note = "Medians of the slowest rank, with their 95% intervals.";
-  if (repeated) note += " Of repeated runs, the middle one and their range.";
+  if (repeated) note += " For repeated runs, the median run and the range are shown.";
   const PlotAxis size{"size", true, bytes_label, 2};
   return html_figure("Time: " + title, kind,
                      line_plot(times, size, {"time", true, format_microseconds}), note) +
@@ -195,7 +195,7 @@ Section step_section(const RecordedRun& run) {
 Section training_section(const RecordedRun& run) {
   Section section;
   for (const auto& [key, rows] : grouped_by_setting(run.timed<TrainingResult>())) {
-    TextTable table{{"algorithm", "mode", "updates a second", "most staleness"}};
+    TextTable table{{"algorithm", "mode", "updates per second", "max staleness"}};
     std::vector<PlotSeries> losses;
     for (const TrainingResult& row : rows) {
       table.push_back({series_name(row), std::string{training_mode_names[row.mode]},

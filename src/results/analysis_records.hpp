@@ -51,7 +51,7 @@ struct SelectionRecord {
   }
 };
 
-/// An observation beside its prediction by a fit that left it out.
+/// A measurement and its cross-validated prediction, from a fit that left it out.
 struct FitPoint {
   static constexpr std::string_view type = "fit_point";
   static constexpr std::string_view columns = "subject bytes observed_us predicted_us error";

@@ -73,7 +73,7 @@ struct TensorRecord {
   void keys(Keys& k) { GRADEX_KEYS(name, elements, bucket); }
 };
 
-/// The memory that the fullest rank needs in one layout.
+/// The peak memory per rank in one layout.
 struct MemoryRecord {
   static constexpr std::string_view type = "memory";
   std::string layout;

@@ -18,7 +18,6 @@ struct CsvLayout {
   std::string row(const Record& values) const;
 };
 
-/// A type's `columns` are those of its CSV.
 template <RecordStruct T>
 CsvLayout csv_layout() {
   return {T::type, std::string{T::columns}};

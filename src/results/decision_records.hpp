@@ -20,14 +20,14 @@ struct Candidate {
   FabricLabels placement;
   std::optional<std::size_t> bucket_cap_bytes, max_link_bytes;
   double step_us = 0, compute_us = 0, exchange_us = 0;
-  double step_low_us = 0, step_high_us = 0;  ///< What the measurement or the engine cannot resolve.
+  double step_low_us = 0, step_high_us = 0;  ///< The uncertainty of `step_us`.
   std::optional<double> samples_per_s, injection_gbs;
   PredictionBasis prediction;
   /// The step under the sensitivity checks: the error in message times, routing and failed links.
   std::string error_basis;
   std::optional<double> error, error_low_us, error_high_us, other_routing_us, with_failures_us;
   std::optional<bool> cut_by_failures;
-  /// `cost` and `power_w` are the network's own.
+  /// `cost` and `power_w` cover the network only.
   std::optional<double> cost, power_w, total_cost, break_even_price;
   std::optional<double> relative_value, samples_per_s_per_million;
   Standing standing = Standing::unranked;
@@ -65,7 +65,7 @@ struct Conditions {
   }
 };
 
-/// What is left of the ranking under a sensitivity check.
+/// How much of the ranking is unchanged under a sensitivity check.
 enum class Survival { ranking, winner, neither };
 inline constexpr EnumNames<Survival, 3> survival_names{"outcome", {"ranking", "winner", "neither"}};
 constexpr const auto& names_of(Survival) { return survival_names; }

@@ -86,7 +86,7 @@ std::string basis_of(const VerdictRecord& verdict) {
                   workload.compute_basis.empty() ? "" : " (" + workload.compute_basis + ")");
   const bool emulated = verdict.kind == Kind::emulated || conditions.emulated == true;
   if (conditions.oversubscribed == true && !emulated)
-    text += " Ranks took turns on CPUs, so the times say little about a network.";
+    text += " Ranks shared CPU cores, so the times say little about a network.";
   if (!verdict.accelerator_price)
     return text + " Without a price for each candidate, cost is left out.";
   text += fmt::format(

@@ -14,17 +14,17 @@ struct Decision {
   std::vector<Candidate> candidates;
   VerdictRecord verdict;
 
-  /// The answer first, and then what it rests on.
+  /// The recommendation, followed by its assumptions.
   std::vector<std::string> paragraphs() const;
-  /// With a heading. The first two columns are text.
+  /// The first row is the heading, and the first two columns are text.
   TextTable table() const;
   /// Each candidate's step under the sensitivity checks; empty if none was made.
   TextTable sensitivity_table() const;
-  /// All three for a terminal. Long names get a number, and are spelled out beneath.
+  /// The paragraphs and both tables, for a terminal. Long names are abbreviated, with a key below.
   std::string page() const;
 };
 
-/// "25.3M".
+/// Formats an amount like "25.3M".
 std::string format_money(double amount);
 
 }  // namespace gradex

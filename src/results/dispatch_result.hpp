@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// Why a rank's accelerator is idle. The last is by how much CPU work outlasts its compute time.
+/// Why a rank's accelerator is idle. `cpu` is the time by which CPU work overran its nominal time.
 enum class WaitCause { dispatch, input, collective, finished, cpu };
 inline constexpr EnumNames<WaitCause, 5> wait_cause_names{
     "cause", {"dispatch", "input", "collective", "finished", "cpu"}};
@@ -44,7 +44,8 @@ struct StaticPlan {
   void keys(Keys& k) { GRADEX_KEYS(assignment_is_best, planned_utilization, assignment); }
 };
 
-/// A pass through a graph under one policy, which stands in `algorithm` so that rows can be ranked.
+/// A pass through a graph under one policy. The policy is stored in `algorithm`, so that
+/// rank_rows() applies.
 struct DispatchResult : AlgorithmRow {
   static constexpr std::string_view type = "dispatch";
   static constexpr std::string_view columns =

@@ -18,7 +18,7 @@ std::string hiding_cell(const DispatchResult& row) {
   return (row.hidden_from_us <= 1 ? "<=" : "") + format_microseconds(*row.hidden_from_us);
 }
 
-/// How much of the gain is not from free placement, which both controllers have.
+/// Separates the gain of enqueuing ahead from that of free placement, which both controllers have.
 std::string gain_text(std::span<const DispatchResult> rows) {
   const auto speed_of = [&](std::string_view policy) {
     const auto row = std::find_if(rows.begin(), rows.end(), [&](const DispatchResult& each) {
@@ -47,7 +47,7 @@ std::string assignment_text(const StaticPlan& row) {
     places.resize(most_named);
     places.emplace_back("more");
   }
-  return fmt::format("static has {}: {}. Its plan is {} busy.",
+  return fmt::format("static has {}: {}. Its planned utilization is {}.",
                      row.assignment_is_best
                          ? "the best fixed assignment"
                          : "the best fixed assignment that a bounded search found",
@@ -123,9 +123,9 @@ std::string dispatch_page(std::span<const DispatchResult> rows) {
   for (const std::string& paragraph : dispatch_verdict(rows))
     text += wrap_text(paragraph, page_width);
   return text + wrap_text(
-                    "Idle time is by cause: no node was handed out yet, an input was missing, a "
-                    "collective ran, or the rank had "
-                    "finished. From nodes as long as 'hidden from', dispatch costs under 10%.",
+                    "Idle time is split by cause: the rank had no invocation yet (dispatch), "
+                    "waited for an input, ran a collective, or had finished. For invocations at "
+                    "least as long as 'hidden from', dispatch costs under 10% of the throughput.",
                     page_width);
 }
 

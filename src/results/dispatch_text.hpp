@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// Those that a `dispatch` record can have had.
+/// The names of the wait causes that apply to this row.
 std::vector<std::string> wait_causes_of(const DispatchResult& row);
 
 // These take the `dispatch` records of one run that have figures, the fastest first.
@@ -16,7 +16,7 @@ TextTable policy_table(std::span<const DispatchResult> rows);
 TextTable share_table(std::span<const DispatchResult> rows);
 std::vector<std::string> dispatch_verdict(std::span<const DispatchResult> rows);
 
-/// All three for a terminal. Empty if a policy failed.
+/// Both tables and the verdict, for a terminal. Empty if a policy failed.
 std::string dispatch_page(std::span<const DispatchResult> rows);
 
 }  // namespace gradex

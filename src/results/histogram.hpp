@@ -18,7 +18,7 @@ struct Histogram {
     largest = std::max(largest, static_cast<double>(value));
   }
 
-  /// Up to the last one in use.
+  /// The counts, up to the last non-empty bin.
   std::vector<long long> bins() const {
     return {counts.begin(),
             counts.begin() + std::min(static_cast<std::size_t>(largest) + 1, most_bins)};

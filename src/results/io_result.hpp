@@ -92,7 +92,7 @@ struct CheckpointResult : StorageRow {
   }
 };
 
-/// How the data set was made ready.
+/// How the data set was prepared.
 struct DatasetRecord {
   static constexpr std::string_view type = "dataset";
   std::string preparation;

@@ -34,15 +34,16 @@ std::string meaning_of_bound(const IoResult& row) {
          (floor_us > 0 ? ", by up to " + format_ratio(row.step_us / floor_us) : "");
 }
 
-/// What may lift a step that storage bounds, short of other storage.
+/// Suggests a setting that may speed up a storage-bound step.
 std::string advice_for(const IoResult& row) {
   if (row.bound != "storage") return "";
   if (2 * row.storage_step_us < row.step_us)
-    return " Storage had time to spare, so readers lacked a CPU or ran too little ahead; raise "
-           "--prefetch.";
+    return " Storage had time to spare, so the readers lacked CPU time or did not read far enough "
+           "ahead; raise --prefetch.";
   const bool at_cap = row.bandwidth_cap_gbs && row.read_gbs > 0.9 * *row.bandwidth_cap_gbs;
   if (at_cap || row.read_cpu_share > crowded_cpus) return "";
-  return fmt::format(" It may give more to more --readers than {}.", row.readers.value_or(1));
+  return fmt::format(" Storage may be faster with more than {} --readers.",
+                     row.readers.value_or(1));
 }
 
 std::string answer_for(const IoResult& row) {
@@ -52,7 +53,7 @@ std::string answer_for(const IoResult& row) {
                       format_percent(row.accelerator_utilization), row.passes ? "meets" : "misses",
                       format_percent(row.passing_utilization));
   if (row.needed_gbs > 0)
-    text += fmt::format(" For 90% storage must give {}, and alone it gave {}.",
+    text += fmt::format(" For 90%, storage must deliver {}; measured alone, it delivered {}.",
                         rate_cell(row.needed_gbs), rate_cell(row.read_gbs));
   text += advice_for(row);
   if (9 * row.exposed_us <= row.training.work_us.value_or(0)) return text;
@@ -71,24 +72,24 @@ std::vector<std::string> remarks_on(const IoResult& row) {
   if (row.method == "packed") {
     remarks.push_back(
         row.packing_bytes == 0U
-            ? "The samples are too large to be fetched together, so composed is as single."
+            ? "The samples are too large to be fetched together, so composed is the same as single."
             : fmt::format(
                   "The store has no compose call, so composed read packs made ahead of time. "
-                  "Packing took {}, {} requests and {} of room, which the rows leave out.",
+                  "Packing took {}, {} requests and {} of space, which the rows do not include.",
                   format_microseconds(row.packing_us.value_or(0)),
                   with_thousands(row.packing_requests.value_or(0)),
                   format_size(row.packing_bytes.value_or(0))));
   }
   if (row.page_cache == "in-memory")
-    remarks.emplace_back("The folder lies in memory, so these figures are of no disk.");
+    remarks.emplace_back("The folder is in memory, so these figures do not measure a disk.");
   if (row.page_cache == "dropped")
     remarks.emplace_back(
         "The file system refuses direct reads, so each file was dropped from the page cache before "
         "it was read. A cache of the file system's own may still have served it.");
   if (row.read_cpu_share > crowded_cpus)
     remarks.emplace_back(
-        "Reading alone filled a rank's CPUs, so storage may be faster than shown; give ranks more "
-        "with --bind-to none or --cpus-per-task.");
+        "Reading alone saturated a rank's CPUs, so storage may be faster than shown; give the "
+        "ranks more CPUs with --bind-to none or --cpus-per-task.");
   if (row.iterations < fewest_telling_steps)
     remarks.emplace_back(
         "Too few steps were timed to trust samples/s, since readers start ahead; raise --epochs.");
@@ -163,7 +164,7 @@ std::vector<std::string> io_verdict(std::span<const IoResult> rows) {
         remarks.push_back(std::move(remark));
     }
   }
-  // The slowest case of each kind speaks for it.
+  // Each bottleneck is described by its slowest case.
   std::map<std::string, const IoResult*, std::greater<>> slowest;
   for (const auto& [setting, row] : best_strategy) {
     const IoResult*& known = slowest[row->bound];

@@ -15,10 +15,10 @@ std::vector<std::string> io_cells(const Record& row);
 /// "composed, cache half, capped at 500 MB/s, batch 400".
 std::string io_case_text(const StorageRow& row);
 
-/// What these rows mean, the answer first.
+/// Paragraphs that name the bottlenecks, followed by caveats.
 std::vector<std::string> io_verdict(std::span<const IoResult> rows);
 
-/// Rows for people as the run goes, each type under its heading.
+/// Formats rows as they are measured, with a heading for each record type.
 class IoTable {
  public:
   std::string rows(std::span<const Record> rows);

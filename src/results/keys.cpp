@@ -15,7 +15,8 @@
 namespace gradex {
 namespace {
 
-/// Appends straight to the line, because a document for each of a log's million rows is too slow.
+/// Appends directly to the line, because building a JSON document per row is too slow for a log of
+/// a million rows.
 void append_quoted(std::string& out, std::string_view text) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   if (std::all_of(text.begin(), text.end(), is_plain)) {

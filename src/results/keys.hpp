@@ -50,7 +50,8 @@ class Keys {
   bool reading() const { return in_ != nullptr; }
   /// For keys that are written only if `written` holds, and read whenever they are there.
   bool when(bool written) const { return reading() || written; }
-  /// For keys that come together: whether `name` is there to read, or else `written`.
+  /// Guards a group of keys. Returns whether `name` is present when reading, and `written` when
+  /// writing.
   bool has(std::string_view name, bool written) const;
 
   template <class T>
@@ -87,7 +88,7 @@ class Keys {
 
   std::optional<Keys> enter(std::string_view name, unsigned rules);
   Keys enter_item(std::size_t index);
-  /// Returns the number of items to read, or else `size`.
+  /// Returns the number of items present when reading, and `size` when writing.
   std::size_t open(char bracket, std::size_t size = 0);
   void write(std::string_view text);
   std::string name_at(std::size_t index) const;

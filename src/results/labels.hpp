@@ -19,7 +19,7 @@ struct FabricLabels {
   void keys(Keys& k) { GRADEX_KEYS(fabric, mapping, routing); }
 };
 
-/// What was trained, and how compute was stood in for. Each benchmark sets those that apply to it.
+/// The model and how its compute was simulated. Each benchmark sets the members that apply to it.
 struct WorkloadLabels {
   std::string model, layout, compute_basis, compute_kind, progress;
   std::optional<std::size_t> parameters;

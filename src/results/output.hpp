@@ -28,22 +28,23 @@ struct OutputOptions {
 /// old file with its first row. Any other command's file appears whole, in end().
 class Output {
  public:
-  /// A measurement gives `units`. A resumed file stays as it is until begin() has accepted it.
+  /// Measuring commands pass `units`. A resumed file is not changed until begin() has accepted it.
   Output(const OutputOptions& options, CsvLayout csv, const RowUnits& units = {});
 
   /// Writes the `run` record, or checks it against that of the file being resumed.
   void begin(const RunRecord& run);
-  /// The rows of a unit that the resumed file holds, which now go to standard output; else none.
+  /// Returns a unit's rows from the resumed file, if it has them, and repeats them on standard
+  /// output.
   std::vector<Record> recall(const std::string& unit);
-  /// A unit's rows, all or none of them.
+  /// Writes the rows of one unit, either all of them or none.
   void rows(std::span<const Record> records);
 
   void record(const Record& record);
 
-  /// For people: shown only in the table format.
+  /// Prints text for people, in the table format only.
   void text(std::string_view text);
 
-  /// Writes the `end` record. Everything after the first ending is dropped.
+  /// Writes the `end` record. All later output is dropped.
   void end(const EndRecord& ending = {});
 
  private:
@@ -58,7 +59,7 @@ class Output {
   std::optional<OutputFile> file_;
   std::optional<Resumption> resumption_;
   bool restarts_ = false;  ///< The file to resume holds no whole record.
-  /// Set while a measurement must leave the file alone, and holds the lines that wait meanwhile.
+  /// Buffers a measurement's lines for as long as the old file must stay untouched.
   std::optional<std::string> held_lines_;
   std::optional<Record> resume_mark_;  ///< Goes before the first new row.
   bool ended_ = false;

@@ -100,7 +100,8 @@ OutputFile::OutputFile(std::string path, Existing existing)
     : path_{std::move(path)}, overwrite_{existing == Existing::replace} {
   const fs::path target = follow_links(path_);
   if (is_special(path_)) {
-    if (existing == Existing::keep) fail("'{}' is no regular file, so it cannot be resumed", path_);
+    if (existing == Existing::keep)
+      fail("'{}' is not a regular file, so it cannot be resumed", path_);
     // A duplicate shares its offset, so /dev/stdout also works when it is redirected to a file.
     const auto own = descriptor_named_by(target);
     descriptor_ =

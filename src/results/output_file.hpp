@@ -40,7 +40,7 @@ class OutputFile {
   /// Whether publishing would take the place of an old file.
   bool replaces_a_file() const { return old_file_ >= 0; }
 
-  /// Drops all but the first lines of a file that was kept, and goes on after them.
+  /// Truncates a kept file to its first `count` lines. Later text is appended after them.
   void keep_lines(int count);
 
  private:

@@ -28,11 +28,12 @@ std::string footnotes(const Rows& rows) {
       notes.insert("A time with ~ is extrapolated from some of its repeats, segments or sizes.");
     if (row.prediction.method == "bounds")
       notes.insert(
-          "A time with < is past the flow engine's budget, and is that of ranks in lockstep or on "
-          "single paths.");
+          "A time with < is an upper bound, because a full simulation exceeds the flow engine's "
+          "budget. It assumes that ranks run in lockstep or use single paths.");
     if (row.dedicated_servers > 0)
       notes.insert(
-          "(W+S) is W workers and S dedicated servers, and is not ranked against more workers.");
+          "(W+S) is W workers and S dedicated servers. Such a row is not ranked if other rows have "
+          "more workers.");
   }
   std::string text = notes.empty() ? "" : "\n";
   for (const std::string& note : notes) text += wrap_text(note, page_width);

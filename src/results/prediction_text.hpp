@@ -5,7 +5,7 @@
 
 namespace gradex {
 
-/// For people, from ranked `result` or `step` records of the kind `predicted`.
+/// These format ranked `result` or `step` records of the kind `predicted`.
 std::string predicted_sweep_table(const std::vector<Result>& rows);
 std::string predicted_step_table(const std::vector<StepResult>& rows);
 

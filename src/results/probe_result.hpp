@@ -21,12 +21,12 @@ struct ProbeResult : Row {
   std::size_t bytes = 0;
   Summary time_us;
   double bandwidth_gbs = 0;
-  std::string path;               ///< Of a latency or bandwidth curve.
+  std::string path;               ///< Set for the latency and bandwidth curves.
   std::vector<std::string> ends;  ///< The sender and the receiver.
   std::optional<std::size_t> window;
   std::optional<double> slowdown;
   double bisection_gbs = 0, slowest_gbs = 0;
-  /// Of an allreduce beside other traffic.
+  /// These are set by the interference test.
   std::string algorithm, background;
   int workers = 0;
   double background_gbs = 0, p99_slowdown = 0;

@@ -102,9 +102,9 @@ class ProbePage {
                       format_ratio(record.slowdown.value_or(1)),
                       format_ratio(record.p99_slowdown)});
     }
-    return paragraph(fmt::format("An allreduce of {} by {} on {}, while the rest make traffic:",
-                                 format_size(idle.bytes), idle.algorithm,
-                                 counted(idle.workers, "rank"))) +
+    return paragraph(fmt::format(
+               "An allreduce of {} by {} on {}, while the other ranks generate background traffic:",
+               format_size(idle.bytes), idle.algorithm, counted(idle.workers, "rank"))) +
            format_table("<>>>>>>", rows);
   }
 

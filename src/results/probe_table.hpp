@@ -12,7 +12,7 @@ enum class ProbePart { curves, pairs, bisection, interference };
 inline constexpr EnumNames<ProbePart, 4> probe_part_names{
     "test", {"curves", "pairs", "bisection", "interference"}};
 
-/// The records of one part of a probe, for people. With `slow_links`, bandwidths are in MB/s.
+/// Formats the records of one part of a probe. With `slow_links`, bandwidths are in MB/s.
 std::string probe_text(ProbePart part, std::span<const Record> records, bool slow_links);
 
 }  // namespace gradex

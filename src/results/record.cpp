@@ -9,7 +9,7 @@
 namespace gradex {
 namespace {
 
-/// JSON tools respell numbers, as 1024.0 for 1024, and shorten fractions. This undoes both.
+/// Normalises numbers, because JSON tools may write 1024.0 for 1024 and shorten fractions.
 std::string comparable_text(const Json& value) {
   if (value.is_string()) return value;
   if (value.is_number_float()) {

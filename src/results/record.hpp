@@ -32,7 +32,7 @@ class Record {
   const std::string& type() const { return type_; }
   const std::string& place() const { return place_; }
   void set_place(std::string place) { place_ = std::move(place); }
-  /// As JSON, with the line's end.
+  /// The record as one line of JSON, including the newline.
   std::string line() const;
 
   template <RecordStruct T>
@@ -87,7 +87,7 @@ std::vector<T> records_as(std::span<const Record> records) {
   return structs;
 }
 
-/// To the seven significant digits that a file keeps.
+/// Rounds to the seven significant digits that a file keeps.
 double rounded(double value);
 
 /// Bytes that are not UTF-8 are replaced, so that a stray host or file name loses no row.

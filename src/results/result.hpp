@@ -4,7 +4,7 @@
 
 namespace gradex {
 
-/// Where an imported row stands in another tool's log, and what else the log says of it.
+/// The position of an imported row in another tool's log, and the log's other data on it.
 struct ImportSource {
   std::string tool, source, statistic, operation, buffer_location;
   int line = 0;
@@ -30,7 +30,7 @@ struct Result : AlgorithmRow {
   std::size_t bytes = 0;
   std::optional<int> servers, groups;
   std::optional<std::size_t> segments, scratch_bytes;
-  /// The most that any group or node sent to the others, and all that crossed each hwloc level.
+  /// The maximum bytes that one group or node sent, and the total that crossed each hwloc level.
   std::optional<std::size_t> group_bytes, node_bytes;
   std::optional<NamedValues<std::size_t>> level_bytes;
   std::optional<double> lower_bound_us;
@@ -38,14 +38,14 @@ struct Result : AlgorithmRow {
   ImportSource imported;
 
   bool is_sum() const { return imported.operation.empty() || imported.operation == "sum"; }
-  /// As nccl-tests defines them, over the workers.
+  /// These follow the definitions of nccl-tests, with the workers as the ranks.
   double algbw_gbs() const;
   double busbw_gbs() const;
 
   void keys(Keys& k);
 };
 
-/// What nccl-tests multiplies algbw by for busbw.
+/// The ratio of busbw to algbw, as nccl-tests defines it.
 double bus_factor(std::string_view collective, int ranks);
 
 }  // namespace gradex

@@ -21,7 +21,7 @@ void respell_if_whole(Json& value) {
     value = static_cast<std::int64_t>(number);
 }
 
-/// Discarded where the text is no JSON.
+/// Returns a discarded value if the text is not valid JSON.
 Json parse_line(std::string_view text) {
   const auto on_value = [](int depth, Json::parse_event_t, Json& value) {
     if (depth > deepest_record)
@@ -64,8 +64,8 @@ ResultFile::ResultFile(const TextFile& file) : name{file.name()} {
     Json json = blame(place, [&] { return parse_line(line.text); });
     if (json.is_discarded() && &line == &lines.back()) break;
     if (json.is_discarded()) {
-      fail("{}: '{}' is no whole JSON record; {}", place, excerpt(line.text),
-           line.text == "{" ? "put each on one line, as 'jq -c' does" : "mend or delete the line");
+      fail("{}: '{}' is not a complete JSON record; {}", place, excerpt(line.text),
+           line.text == "{" ? "put each on one line, as 'jq -c' does" : "fix or delete the line");
     }
     blame(place, [&] { require_readable(json, runs.empty()); });
     Record record{std::move(json), place};

@@ -17,14 +17,14 @@ struct RecordedRun {
   std::string file;
   RunRecord header;
   std::vector<Record> records;  ///< The `run` record comes first.
-  std::vector<int> lines;       ///< Of each record in the file.
+  std::vector<int> lines;       ///< The line number of each record.
 
   template <RecordStruct T>
   std::vector<T> all() const {
     return records_as<T>(records);
   }
 
-  /// The rows of one type that have figures.
+  /// The rows of one type whose status is ok.
   template <RecordStruct T>
   std::vector<T> timed() const {
     std::vector<T> rows = all<T>();

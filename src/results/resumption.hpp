@@ -12,14 +12,14 @@ namespace gradex {
 
 /// How a measuring command's rows form the units that it measures, writes and resumes whole.
 struct RowUnits {
-  /// Empty for a record that is no row.
+  /// Returns the name of a row's unit, or an empty string for a record that is not a row.
   std::function<std::string(const Record&)> unit_of;
-  std::size_t rows = 0;  ///< In each unit; 0 where that varies.
+  std::size_t rows = 0;  ///< The rows per unit, or 0 if that varies.
 };
 
 /// What an earlier run left in its file.
 struct Resumption {
-  /// None for a file that is empty or was cut inside its `run` record, which starts again.
+  /// Returns nothing if the file is empty or ends inside its `run` record; the run then restarts.
   static std::optional<Resumption> read(const std::string& path, const RowUnits& units);
 
   /// Refuses a file that cannot be continued.
@@ -34,7 +34,7 @@ struct Resumption {
   std::string name;
   Record earlier_run;
   std::map<std::string, std::vector<Record>> finished;  ///< By unit.
-  int kept_lines;  ///< What follows them is part of a unit, or was worked out from the rows.
+  int kept_lines;  ///< Later lines hold an incomplete unit, or summaries that are recomputed.
 };
 
 }  // namespace gradex

@@ -54,10 +54,10 @@ struct LinkTraffic {
   }
 };
 
-/// The time of one algorithm, among others that did the same work.
+/// The time of one algorithm, for ranking against others that did the same work.
 struct AlgorithmRow : Row {
   std::string algorithm, dtype, buffers, transport, note;
-  std::string chosen;  ///< What `auto` ran.
+  std::string chosen;  ///< The algorithm that `auto` chose.
   FabricLabels placement;
   int dedicated_servers = 0;
   Summary time_us;

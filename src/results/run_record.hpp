@@ -105,7 +105,8 @@ struct RunRecord {
   std::optional<int> ranks, nodes;
   std::optional<bool> oversubscribed, on_real_endpoints;
   FabricLabels placement;
-  /// The level of the machine that holds each board, tile or leaf. The inner one is empty for none.
+  /// The hwloc level that contains each board, tile or leaf. The inner optional is empty if no
+  /// level does.
   std::optional<std::optional<std::string>> unit_level;
   std::string machine;  ///< The machine file of a prediction.
   std::optional<RunEnvironment> environment;
@@ -114,7 +115,7 @@ struct RunRecord {
   std::optional<EmulatedLinks> emulation;
   RunMethod method;
 
-  /// With this release's version and the current time.
+  /// Creates a record with this release's version and the current time.
   static RunRecord starting(std::string_view command_line);
 
   /// Whether ranks of a real run had to share CPUs.

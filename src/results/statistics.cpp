@@ -6,10 +6,14 @@
 
 #include "core/ranges.hpp"
 
+// Summary statistics of timing samples. The confidence intervals of the median and the 99th
+// percentile are distribution-free: the number of samples beyond a true quantile is binomial, which
+// selects the order statistics that bound it. The interval of the mean uses Student's t.
+
 namespace gradex {
 namespace {
 
-/// The chance of exactly `heads` in `tosses` of a coin.
+/// The binomial probability of exactly `successes` in `trials`.
 double binomial(std::size_t tosses, std::size_t heads, double chance = 0.5) {
   const auto log_factorial = [](std::size_t n) { return std::lgamma(static_cast<double>(n + 1)); };
   return std::exp(log_factorial(tosses) - log_factorial(heads) - log_factorial(tosses - heads) +
@@ -17,7 +21,7 @@ double binomial(std::size_t tosses, std::size_t heads, double chance = 0.5) {
                   static_cast<double>(tosses - heads) * std::log(1 - chance));
 }
 
-/// The most of `n` samples that may well lie above the true 99th percentile.
+/// The 97.5% upper bound on how many of `n` samples lie above the true 99th percentile.
 std::size_t most_in_tail(std::size_t n) {
   std::size_t above = 0;
   double level = binomial(n, 0, 0.01);
@@ -32,7 +36,8 @@ Summary summarize(std::vector<double> samples) {
   std::sort(samples.begin(), samples.end());
   const std::size_t n = samples.size();
 
-  // Leaving out `skipped` samples at each end misses the median if no more than that lie beyond it.
+  // The interval omits `skipped` samples at each end. It misses the true median if at most that
+  // many samples lie on one side of the median.
   std::size_t skipped = 0;
   double level = 1 - 2 * binomial(n, 0);
   while (2 * (skipped + 1) < n && level - 2 * binomial(n, skipped + 1) >= Summary::wanted_level) {

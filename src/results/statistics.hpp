@@ -12,13 +12,13 @@ struct Summary {
   double median = 0;
   double min = 0;
   double p99 = 0;
-  double p99_low = 0;  ///< The lower end of its 95% interval. The upper one needs 368 samples.
+  double p99_low = 0;  ///< The lower end of p99's 95% interval. An upper end needs 368 samples.
   /// Order statistics around the median, which assume no distribution.
   double ci_low = 0;
   double ci_high = 0;
   /// The chance that the interval holds the true median: 0.95 or more from 6 samples up.
   double ci_level = 0;
-  /// For throughput, in which rare long times count. The margin is about its 95% interval.
+  /// Throughput uses the mean, which includes outliers. The margin is half of its 95% interval.
   double mean = 0;
   double mean_margin = 0;
 

@@ -15,8 +15,8 @@ struct StepResult : AlgorithmRow {
 
   WorkloadLabels workload;
   std::size_t bucket_cap_bytes = 0;
-  double compute_us = 0;   ///< With nothing exchanged, but with a pipeline's bubble and stragglers.
-  double exchange_us = 0;  ///< With nothing computed.
+  double compute_us = 0;   ///< Without communication, but with the pipeline bubble and stragglers.
+  double exchange_us = 0;  ///< The communication alone.
   std::optional<double> samples_per_s;  ///< Unknown where the step was scaled down.
   std::optional<double> wire_error;
   std::optional<bool> pooled;
@@ -27,7 +27,7 @@ struct StepResult : AlgorithmRow {
   double hidden() const {
     return exchange_us > 0 ? std::max(1 - exposed_us() / exchange_us, 0.0) : 0;
   }
-  /// Throughput over that of as many ranks that only ever computed.
+  /// The throughput relative to the same number of ranks that compute without pause.
   double scaling_efficiency() const {
     return time_us.mean > 0 ? workload.work_us.value_or(0) / time_us.mean * workers() / ranks : 0;
   }

@@ -115,12 +115,12 @@ std::string StepTable::summary() const {
   const StepResult& best = *std::min_element(timed_.begin(), timed_.end(), is_faster_step);
   std::string text = bucket_summary() + error_summary() + "\n";
   text += wrap_text(
-      fmt::format(
-          "At best, exposed communication is {} of the step ({}{}). Compute and exchange are "
-          "each timed alone. Exposed is the step less compute; hidden is the rest of the "
-          "exchange; scaling is the share of the mean step that ranks spend computing.",
-          format_percent(best.exposed_us() / std::max(best.time_us.median, 1e-3)), best.algorithm,
-          several_sizes_ ? ", buckets of " + bucket_text(best.bucket_cap_bytes) : ""),
+      fmt::format("At best, exposed communication is {} of the step ({}{}). Compute and exchange "
+                  "are each timed alone. Exposed is the step minus compute; hidden is the rest of "
+                  "the exchange; scaling is the share of the mean step that ranks spend computing.",
+                  format_percent(best.exposed_us() / std::max(best.time_us.median, 1e-3)),
+                  best.algorithm,
+                  several_sizes_ ? ", buckets of " + bucket_text(best.bucket_cap_bytes) : ""),
       page_width);
   if (best.time_us.samples < 100)
     text += "With fewer than 100 steps (-n), p99 is the slowest step.\n";

@@ -6,7 +6,7 @@
 
 namespace gradex {
 
-/// Training steps for people, a bucket size at a time as the run goes.
+/// Formats training steps as they are measured, one bucket size at a time.
 class StepTable {
  public:
   explicit StepTable(bool several_sizes) : several_sizes_{several_sizes} {}

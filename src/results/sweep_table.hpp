@@ -9,10 +9,10 @@
 
 namespace gradex {
 
-/// Whose bytes stand beside the bandwidths.
+/// Selects the byte count that is shown next to the bandwidths.
 enum class TrafficColumn { none, node, group, link };
 
-/// A size sweep for people, a size at a time as the run goes.
+/// Formats a sweep as it is measured, one size at a time.
 class SweepTable {
  public:
   /// With `slow_links`, bandwidths are in MB/s.
@@ -23,7 +23,7 @@ class SweepTable {
   /// The ranked results of one size. A skip or a note is shown the first time only.
   std::string rows(std::span<const Result> results);
 
-  /// Each algorithm over all the sizes so far.
+  /// Summarises each algorithm over all the sizes so far.
   std::string summary() const;
 
  private:

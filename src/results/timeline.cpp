@@ -12,7 +12,7 @@
 namespace gradex {
 namespace {
 
-/// Whole, since a span that rounding made overlap its neighbour would be dropped.
+/// Times are whole microseconds, because viewers drop spans that overlap through rounding errors.
 long long whole_microseconds(Seconds time) { return std::llround(1e6 * time.count()); }
 
 }  // namespace
@@ -40,12 +40,12 @@ Timeline::~Timeline() {
   try {
     file_.write(groups_ > 0 ? "\n]\n" : "[\n]\n");
   } catch (const Error&) {
-    return;  // The format lets the closing bracket go.
+    return;  // The closing bracket is optional in this format.
   }
 }
 
 void Timeline::add(const std::string& title, std::span<const std::string> ranks) {
-  // Perfetto takes a thread whose number is its process's for the main one, so all differ.
+  // Perfetto treats a thread whose tid equals the pid as the main thread, so all ids are distinct.
   const int group = ++tracks_;
   std::string text = groups_ > 0 ? "," : "[";
   const auto write = [&](Json event, int track) {

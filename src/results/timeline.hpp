@@ -17,7 +17,7 @@ struct Span {
   std::size_t elements = 0;
 };
 
-/// For sending to the rank that writes.
+/// Serialises spans for sending to the rank that writes the file.
 std::string encode_spans(std::span<const Span> spans);
 
 /// A file in the Trace Event format, which Perfetto and chrome://tracing open even if it is cut

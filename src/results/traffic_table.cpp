@@ -10,7 +10,7 @@
 namespace gradex {
 namespace {
 
-/// The levels that some bytes crossed, but not one that only repeats the next.
+/// The hwloc levels that bytes crossed. Of adjacent levels with equal counts, only one is kept.
 std::vector<std::size_t> telling_levels(const std::vector<const Result*>& results) {
   const NamedValues<std::size_t>& all = *results.front()->level_bytes;
   std::vector<std::size_t> levels;
@@ -42,7 +42,7 @@ std::string traffic_table(std::span<const Result> results) {
   TextTable rows{{"algorithm"}};
   for (const std::size_t level : levels)
     rows[0].push_back(known.front()->level_bytes->at(level).first);
-  if (emulated) rows[0].insert(rows[0].end(), {"link arithmetic", "time over that"});
+  if (emulated) rows[0].insert(rows[0].end(), {"link arithmetic", "time/arithmetic"});
   rows[0].emplace_back("busiest link");
   for (const Result* result : known) {
     const LinkTraffic& link = result->link;

@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-/// Where the bytes of one size's results went, on the machine and the fabric. Empty if none says.
+/// The bytes that crossed each machine level and the busiest link. Empty if no result has them.
 std::string traffic_table(std::span<const Result> results);
 
 }  // namespace gradex

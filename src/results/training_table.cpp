@@ -83,7 +83,7 @@ std::string loss_table(std::span<const TrainingResult> results) {
 
 std::string training_heading() {
   return training_line({"algorithm", "mode", "updates", "speedup", "staleness", "missed", "time",
-                        "loss", "off from"}) +
+                        "loss", "error vs"}) +
          training_line({"", "", "a second", "vs sync", "at most", "at most", "s", "", "1 process"});
 }
 

@@ -4,7 +4,7 @@
 
 namespace gradex {
 
-/// For people: a heading, a row as each run ends, and then histograms and losses.
+/// These format a heading, a row as each run ends, and finally the histograms and losses.
 std::string training_heading();
 std::string training_row(const TrainingResult& result);
 std::string training_summary(std::span<const TrainingResult> results);

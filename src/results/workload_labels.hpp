@@ -5,7 +5,7 @@
 
 namespace gradex {
 
-/// The same for a measured step and a predicted one.
+/// Measured and predicted steps share these labels.
 inline WorkloadLabels workload_labels(const Workload& workload) {
   return {.model = workload.model.name,
           .layout = workload.layout.text(),

@@ -5,10 +5,14 @@
 
 #include "collectives/catalogue.hpp"
 
+// Turns measured times into selection rules. An algorithm is picked at each measured size, and
+// consecutive sizes with the same pick are merged into one range. The boundary between two ranges
+// is the geometric mean of the neighbouring sizes.
+
 namespace gradex {
 namespace {
 
-/// Up to here, sizes differ in nothing that matters.
+/// A range that starts at this size or below extends down to 0, since latency dominates there.
 constexpr std::size_t tiny_bytes = 64;
 
 struct Pick {
@@ -17,12 +21,12 @@ struct Pick {
   std::optional<double> speedup;
 };
 
-/// Nothing unless at least two were compared.
+/// Returns nothing unless at least two algorithms were timed.
 std::optional<Pick> pick_in(const Contest& contest, TuningTarget target, const Algorithm* before) {
   const bool for_library = target == TuningTarget::open_mpi;
   const auto incumbent =
       contest.find(std::string{for_library ? baseline_algorithm().name : auto_name});
-  // `auto` stands for what it ran.
+  // The time of `auto` counts for the algorithm that it chose.
   std::map<std::string, Summary> times;
   for (const auto& [name, result] : contest) {
     const Algorithm& algorithm = find_algorithm(name);

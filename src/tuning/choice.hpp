@@ -9,15 +9,14 @@ namespace gradex {
 
 enum class TuningTarget { gradex_auto, open_mpi };
 
-/// One algorithm for a range of sizes. For Open MPI, `mpi` leaves the library its own decision.
+/// One algorithm for a range of sizes. For Open MPI, `mpi` means the library's default selection.
 struct Choice {
   SelectionRule rule;
-  std::optional<double> speedup;  ///< Over `auto` or `mpi` as they ran; a geometric mean.
+  std::optional<double> speedup;  ///< The geometric mean over `auto` or `mpi` as measured.
 };
 
-/// At each size the fastest; but of those that tie with it, what runs now, or else the choice for
-/// the size before. A size speaks for those nearer to it than to another, up to a factor of 2
-/// beyond the ends.
+/// Picks the fastest algorithm at each size. Ties go to the algorithm currently in use, and then to
+/// the pick for the previous size. The rules extend a factor of 2 beyond the measured sizes.
 std::vector<Choice> choose(const Evidence& evidence, TuningTarget target);
 
 }  // namespace gradex

@@ -6,7 +6,7 @@
 namespace gradex {
 namespace {
 
-/// Why `auto` could not repeat the time; empty if it could.
+/// The reason that a row cannot be used for tuning; empty if it can.
 std::string unfit_because(const Result& result, const RunRecord& run) {
   if (result.verified != true) return "rows that were not checked";
   if (!result.time_us.is_confident())
@@ -54,7 +54,7 @@ void Evidence::add(const Result& result, const RunRecord& run) {
     return;
   }
   if (run.shared_cpus())
-    warnings.insert("ranks took turns on CPUs, so the choices suit only such runs");
+    warnings.insert("ranks shared CPU cores, so the choices suit only oversubscribed runs");
   by_shape[shape][result.bytes][std::string{find_algorithm(result.algorithm).name}] = result;
 }
 

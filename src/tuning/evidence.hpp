@@ -15,7 +15,7 @@ namespace gradex {
 using Contest = std::map<std::string, Result>;
 using ContestsBySize = std::map<std::size_t, Contest>;
 
-/// The timings that choices can rest on. Of the same thing timed twice, the later counts.
+/// The timings that are usable for tuning. If a case was timed twice, the later time counts.
 struct Evidence {
   explicit Evidence(std::span<const ResultFile> files);
 

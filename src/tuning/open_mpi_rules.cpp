@@ -18,7 +18,8 @@ std::vector<Choice> one_shape_for_each_size(std::vector<Choice> choices) {
 
 std::string open_mpi_rules(std::span<const Choice> choices, std::size_t ring_segment_bytes) {
   constexpr int allreduce_id = 2;
-  // A group holds up to the next one, and so does a row within it. Algorithm 0 is the library's.
+  // Open MPI applies a communicator size's rules up to the next listed size, and likewise for
+  // message sizes. Algorithm 0 selects the library's default.
   std::map<int, std::map<std::size_t, const Algorithm*>> groups{{1, {}}};
   for (const Choice& choice : choices) {
     const SelectionRule& rule = choice.rule;

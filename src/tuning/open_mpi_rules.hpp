@@ -7,8 +7,8 @@
 
 namespace gradex {
 
-/// Open MPI's rules cannot tell nodes apart, so of the shapes with as many ranks, this keeps the
-/// one with most nodes.
+/// Open MPI's rules do not depend on the node count, so for each rank count this keeps only the job
+/// shape with the most nodes.
 std::vector<Choice> one_shape_for_each_size(std::vector<Choice> choices);
 
 /// The file for coll_tuned_dynamic_rules_filename, from one shape for each number of ranks. Other

@@ -179,7 +179,7 @@ TEST_F(Emulate, ComparingItsStepsDoesNotBlameSharedCpus) {
                 .status,
             0);
   EXPECT_THAT(gradex("compare " + file + " " + file).out,
-              AllOf(HasSubstr("emulated for"), Not(HasSubstr("took turns"))));
+              AllOf(HasSubstr("emulated for"), Not(HasSubstr("shared CPU cores"))));
 }
 
 }  // namespace

@@ -157,7 +157,7 @@ TEST_F(Io, AFullDiskKeepsTheRowsAndTheLastCheckpoint) {
                                  command(flags + "--samples 2000") + "\n" + command(flags)));
   EXPECT_THAT(outcome.err,
               AllOf(HasSubstr("No space left on device"), HasSubstr("too full for the data set")));
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("status 1"), HasSubstr("lies in memory")));
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("status 1"), HasSubstr("is in memory")));
   EXPECT_EQ(records_of(contents_of(folder.path("full")), "io").size(), 1U);
   EXPECT_EQ(saved("checkpoint").at(0)["generation"], 2);
   EXPECT_EQ(saved("checkpoint").at(0)["earlier_verified"], true);

@@ -92,7 +92,8 @@ class DispatchRun {
       islands.push_back(fmt::format("{} ({})", island.name, ranks_text(island.ranks)));
     }
     const std::string text = fmt::format(
-        "{}: {} in {}, {} nodes in a pass. Islands: {}. Compute is {}. Times are {}: the median "
+        "{}: {} in {}, {} invocations in a pass. Islands: {}. Compute is {}. Times are {}: the "
+        "median "
         "pass, +- its 95% interval. Every output is checked.",
         graph_.name, counted(std::ssize(graph_.components), "component"),
         counted(std::ssize(graph_.tasks), "task"), with_thousands(graph_.nodes),
