@@ -16,7 +16,7 @@ namespace gradex {
 namespace {
 
 /// The interval of the library's time in the same comparison, as shares of its median.
-Figure library_noise(const JudgedRow& row) {
+Figure baseline_interval(const JudgedRow& row) {
   const auto wanted = identity_of(row, {"algorithm"}).flattened();
   for (const JudgedRow& other : judged_rows(row.run)) {
     if (other.algorithm != baseline_algorithm().name || !other.time_us ||
@@ -89,7 +89,7 @@ std::optional<Figure> figure_of(const JudgedRow& row, const std::string& key) {
                   *value * time.mean / std::max(time.mean - time.mean_margin, time.min)};
   }
   // The remaining figures are inversely proportional to the time.
-  const Figure other = key == "speedup" ? library_noise(row) : Figure{1, 1, 1};
+  const Figure other = key == "speedup" ? baseline_interval(row) : Figure{1, 1, 1};
   return Figure{*value, *value * other.low * time.median / time.ci_high,
                 *value * other.high * time.median / time.ci_low};
 }

@@ -84,12 +84,12 @@ std::string as_recorded(const std::string& key, std::string_view name) {
 
 void set_key(Threshold& threshold, const std::string& key, const TomlValue& entry) {
   if (key == "bytes" || key == "min_bytes" || key == "max_bytes") {
-    if (key != "max_bytes") threshold.least_bytes = whole_number(entry);
-    if (key != "min_bytes") threshold.most_bytes = whole_number(entry);
+    if (key != "max_bytes") threshold.min_bytes = whole_number(entry);
+    if (key != "min_bytes") threshold.max_bytes = whole_number(entry);
   } else if (key.starts_with("min_") || key.starts_with("max_")) {
     threshold.limits.push_back({key.substr(4), key.starts_with("min_"), limit_in(entry, key)});
   } else if (key == "ranks" || key == "nodes" || key == "bucket_cap_bytes" || key == "batch") {
-    (key == "ranks" || key == "nodes" ? threshold.of_run : threshold.of_row)[key] =
+    (key == "ranks" || key == "nodes" ? threshold.run_filter : threshold.row_filter)[key] =
         std::to_string(whole_number(entry));
   } else if (key == "scale") {
     threshold.scale = plain_number(entry);
@@ -99,9 +99,9 @@ void set_key(Threshold& threshold, const std::string& key, const TomlValue& entr
       threshold.operation = as_recorded(key, trim(*entry.text));
       return;
     }
-    const bool of_run =
+    const bool is_run_key =
         key == "collective" || key == "dtype" || key == "model" || key == "workload";
-    (of_run ? threshold.of_run : threshold.of_row)[key] =
+    (is_run_key ? threshold.run_filter : threshold.row_filter)[key] =
         normalised(as_recorded(key, trim(*entry.text)));
   }
 }
@@ -143,15 +143,16 @@ bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std:
                  Judgement& verdict) {
   const auto figure = figure_of(row, limit.key);
   if (!figure) return false;
-  if (limit.is_least ? figure->high >= limit.value : figure->low <= limit.value) {
+  if (limit.is_minimum ? figure->high >= limit.value : figure->low <= limit.value) {
     verdict.pass();
     return true;
   }
-  verdict.miss({place,
-                fmt::format("{}: {} is {}, and must be at {} {}", row_text(row), limit.key,
-                            figure_text(limit.key, figure->value),
-                            limit.is_least ? "least" : "most", figure_text(limit.key, limit.value)),
-                identity_of(row), limit.key, figure->value, limit.value});
+  verdict.miss(
+      {place,
+       fmt::format("{}: {} is {}, and must be at {} {}", row_text(row), limit.key,
+                   figure_text(limit.key, figure->value), limit.is_minimum ? "least" : "most",
+                   figure_text(limit.key, limit.value)),
+       identity_of(row), limit.key, figure->value, limit.value});
   return true;
 }
 
@@ -159,7 +160,7 @@ bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std:
 
 bool Threshold::concerns(const JudgedRow& row) const {
   return row.command == command && row.scale == scale && row.operation == operation &&
-         has_all(row.record, of_run);
+         has_all(row.record, run_filter);
 }
 
 void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const {
@@ -168,10 +169,10 @@ void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const
     std::string skipped;
     for (const JudgedRow& row : rows) {
       const auto bytes = row.bytes.value_or(0);
-      const bool of_the_search = row.record.is<DiagnosisRecord>();
-      if (!concerns(row) || of_the_search != (limit.key == "findings")) continue;
-      if (!of_the_search &&
-          (!has_all(row.record, of_row) || bytes < least_bytes || bytes > most_bytes))
+      const bool is_diagnosis = row.record.is<DiagnosisRecord>();
+      if (!concerns(row) || is_diagnosis != (limit.key == "findings")) continue;
+      if (!is_diagnosis &&
+          (!has_all(row.record, row_filter) || bytes < min_bytes || bytes > max_bytes))
         continue;
       judged = judge_limit(row, limit, place, verdict) || judged;
       if (!row.reason.empty()) skipped = row.reason;

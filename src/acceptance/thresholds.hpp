@@ -14,18 +14,18 @@ namespace gradex {
 struct Threshold {
   struct Limit {
     std::string key;
-    bool is_least;
+    bool is_minimum;
     double value;
   };
 
   std::string place;
   std::string command;
-  std::map<std::string, std::string> of_run;  ///< Keys that all rows of a run share.
-  std::map<std::string, std::string> of_row;
+  std::map<std::string, std::string> run_filter;  ///< Keys that all rows of a run share.
+  std::map<std::string, std::string> row_filter;
   double scale = 1;               ///< A scaled step matches only a table with the same scale.
   std::string operation = "sum";  ///< Other reductions match only a table that names them.
-  std::size_t least_bytes = 0;
-  std::size_t most_bytes = SIZE_MAX;
+  std::size_t min_bytes = 0;
+  std::size_t max_bytes = SIZE_MAX;
   std::vector<Limit> limits;
 
   /// Whether the row is from a run to which this table applies.

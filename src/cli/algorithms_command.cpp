@@ -12,10 +12,10 @@
 namespace gradex {
 namespace {
 
-constexpr int most_checked_ranks = 16384;
-constexpr int usual_checked_ranks = 32;
+constexpr int max_checked_ranks = 16384;
+constexpr int default_checked_ranks = 32;
 
-struct Inquiry {
+struct AlgorithmQuery {
   std::vector<const Algorithm*> algorithms;
   std::optional<Collective> collective;
   int ranks;
@@ -34,30 +34,30 @@ struct Inquiry {
   }
 };
 
-Verdict verdict_on(const Algorithm& algorithm, const Request& request) {
+Verdict check_algorithm(const Algorithm& algorithm, const Request& request) {
   const Problem problem = make_problem(algorithm, request);
   return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
 }
 
-std::vector<std::string> served_by(const Algorithm& algorithm) {
+std::vector<std::string> supported_collectives(const Algorithm& algorithm) {
   std::vector<std::string> names;
   for (const Collective each : algorithm.collectives) names.emplace_back(collective_names[each]);
   return names;
 }
 
-void list(const Inquiry& inquiry, Output& output) {
+void list(const AlgorithmQuery& query, Output& output) {
   TextTable costs{
       {"algorithm", "collective", "rounds", "sent by a rank", "rounds here", "sent here"}};
   TextTable ideas;
-  for (const Algorithm* algorithm : inquiry.algorithms) {
-    const Request request = inquiry.request(*algorithm);
+  for (const Algorithm* algorithm : query.algorithms) {
+    const Request request = query.request(*algorithm);
     if (!algorithm->serves(request.collective)) continue;
     const std::string name{algorithm->name};
     const std::string collective{collective_names[request.collective]};
-    AlgorithmRecord record{name, std::string{algorithm->summary}, served_by(*algorithm), collective,
-                           inquiry.ranks};
+    AlgorithmRecord record{name, std::string{algorithm->summary}, supported_collectives(*algorithm),
+                           collective, query.ranks};
     ideas.push_back({name, fmt::format("{}. Does {}.", algorithm->summary,
-                                       list_of(served_by(*algorithm), "and"))});
+                                       list_of(supported_collectives(*algorithm), "and"))});
     if (algorithm->schedule) {
       auto& row = costs.emplace_back(std::vector<std::string>{name, collective, "", "", "-", "-"});
       if (request.collective == algorithm->collectives.front()) {
@@ -65,7 +65,7 @@ void list(const Inquiry& inquiry, Output& output) {
         record.bytes_formula = row[3] = algorithm->bytes;
       }
       try {
-        const Verdict verdict = verdict_on(*algorithm, request);
+        const Verdict verdict = check_algorithm(*algorithm, request);
         if (verdict.flaw) fail<Error>("{} is broken: {}", name, *verdict.flaw);
         record.rounds = verdict.steps;
         record.buffers_sent = verdict.most_sent;
@@ -77,13 +77,13 @@ void list(const Inquiry& inquiry, Output& output) {
     }
     output.record(record);
   }
-  const Groups groups = inquiry.request(Collective::allreduce, inquiry.ranks).groups;
+  const Groups groups = query.request(Collective::allreduce, query.ranks).groups;
   output.text(
       format_table("<<", ideas) + "\n" + format_table("<<<<>>", costs) + "\n" +
       wrap_text(fmt::format("The buffer is B bytes. The formulas hold for powers of two. The "
                             "'here' columns are counted from the schedules for P = {} ranks in M = "
                             "{} groups of N = {}. 'gradex algorithms NAME' prints a schedule.",
-                            inquiry.ranks, groups.count(), groups.largest()),
+                            query.ranks, groups.count(), groups.largest()),
                 page_width));
 }
 
@@ -99,9 +99,9 @@ void show_rank(const Algorithm& algorithm, const Problem& problem, int rank, Out
   }
 }
 
-void show(const Inquiry& inquiry, const Problem& problem, std::optional<int> only_rank,
+void show(const AlgorithmQuery& query, const Problem& problem, std::optional<int> only_rank,
           Output& output) {
-  const Algorithm& algorithm = *inquiry.algorithms.front();
+  const Algorithm& algorithm = *query.algorithms.front();
   output.text(fmt::format("{}: {}.\n{} on {} in {}; the buffer is {}.\n", algorithm.name,
                           algorithm.summary, collective_names[problem.collective],
                           counted(problem.ranks(), "rank"),
@@ -113,14 +113,14 @@ void show(const Inquiry& inquiry, const Problem& problem, std::optional<int> onl
 }
 
 /// Checks one collective of an algorithm on each rank count from `min_ranks` to `query.ranks`.
-CheckRecord prove(const Inquiry& inquiry, const Algorithm& algorithm, Collective collective,
-                  int fewest) {
+CheckRecord prove(const AlgorithmQuery& query, const Algorithm& algorithm, Collective collective,
+                  int min_ranks) {
   std::vector<int> proved;
   Status status = Status::ok;
   std::string reason;
-  for (int ranks = fewest; ranks <= inquiry.ranks && status == Status::ok; ++ranks) {
+  for (int ranks = min_ranks; ranks <= query.ranks && status == Status::ok; ++ranks) {
     try {
-      const Verdict verdict = verdict_on(algorithm, inquiry.request(collective, ranks));
+      const Verdict verdict = check_algorithm(algorithm, query.request(collective, ranks));
       if (verdict.flaw) {
         status = Status::failed;
         reason = fmt::format("on {}: {}", counted(ranks, "rank"), *verdict.flaw);
@@ -140,13 +140,13 @@ CheckRecord prove(const Inquiry& inquiry, const Algorithm& algorithm, Collective
           compact_list(proved), status, reason};
 }
 
-bool prove_all(const Inquiry& inquiry, int fewest, Output& output) {
+bool prove_all(const AlgorithmQuery& query, int min_ranks, Output& output) {
   TextTable rows{{"algorithm", "collective", "proved on ranks", "verdict"}};
   bool sound = true;
-  for (const Algorithm* algorithm : inquiry.algorithms) {
+  for (const Algorithm* algorithm : query.algorithms) {
     for (const Collective collective : algorithm->collectives) {
-      if (!algorithm->schedule || collective != inquiry.collective.value_or(collective)) continue;
-      const CheckRecord record = prove(inquiry, *algorithm, collective, fewest);
+      if (!algorithm->schedule || collective != query.collective.value_or(collective)) continue;
+      const CheckRecord record = prove(query, *algorithm, collective, min_ranks);
       output.record(record);
       rows.push_back({record.name, record.collective, record.ranks,
                       fmt::format("{}{}{}", status_names[record.status],
@@ -161,37 +161,38 @@ bool prove_all(const Inquiry& inquiry, int fewest, Output& output) {
   return sound;
 }
 
-Inquiry inquiry_from(const Arguments& arguments) {
+AlgorithmQuery algorithm_query(const Arguments& arguments) {
   const bool usual_range = arguments.given("--check") && !arguments.given("--ranks");
-  Inquiry inquiry{.ranks = usual_range ? usual_checked_ranks
-                                       : arguments.integer("--ranks", 1, most_checked_ranks),
-                  .group_size = arguments.optional_integer("--group-size", 1, most_checked_ranks),
-                  .servers = arguments.optional_integer("--servers", 1, most_checked_ranks)};
+  AlgorithmQuery query{
+      .ranks =
+          usual_range ? default_checked_ranks : arguments.integer("--ranks", 1, max_checked_ranks),
+      .group_size = arguments.optional_integer("--group-size", 1, max_checked_ranks),
+      .servers = arguments.optional_integer("--servers", 1, max_checked_ranks)};
   if (arguments.given("--grid")) {
-    const int places = inquiry.grid.emplace(arguments.value("--grid", parse_grid)).ranks();
-    if (places > most_checked_ranks || (arguments.given("--ranks") && places != inquiry.ranks)) {
+    const int places = query.grid.emplace(arguments.value("--grid", parse_grid)).ranks();
+    if (places > max_checked_ranks || (arguments.given("--ranks") && places != query.ranks)) {
       fail("--grid has {} places; the limit is {}, and --ranks must match it or be left out",
-           places, most_checked_ranks);
+           places, max_checked_ranks);
     }
-    inquiry.ranks = places;
+    query.ranks = places;
   }
   if (arguments.given("--collective"))
-    inquiry.collective = arguments.value("--collective", collective_names);
+    query.collective = arguments.value("--collective", collective_names);
   if (!arguments.given("name")) {
-    for (const Algorithm& algorithm : catalogue()) inquiry.algorithms.push_back(&algorithm);
-    return inquiry;
+    for (const Algorithm& algorithm : catalogue()) query.algorithms.push_back(&algorithm);
+    return query;
   }
   const Algorithm& algorithm = find_algorithm(arguments.text("name"));
   if (!algorithm.schedule)
     fail("{} has no schedule of its own. {}.", algorithm.name, algorithm.summary);
-  blame(algorithm.name, [&] { make_problem(algorithm, inquiry.request(algorithm)); });
-  inquiry.algorithms = {&algorithm};
-  return inquiry;
+  blame(algorithm.name, [&] { make_problem(algorithm, query.request(algorithm)); });
+  query.algorithms = {&algorithm};
+  return query;
 }
 
 int describe_algorithms(const Arguments& arguments) {
-  const Inquiry inquiry = inquiry_from(arguments);
-  const auto only_rank = arguments.optional_integer("--rank", 0, inquiry.ranks - 1);
+  const AlgorithmQuery query = algorithm_query(arguments);
+  const auto only_rank = arguments.optional_integer("--rank", 0, query.ranks - 1);
   CsvLayout csv =
       arguments.given("name") ? csv_layout<ScheduleRecord>() : csv_layout<AlgorithmRecord>();
   if (arguments.given("--check")) csv = csv_layout<CheckRecord>();
@@ -200,13 +201,12 @@ int describe_algorithms(const Arguments& arguments) {
 
   bool sound = true;
   if (arguments.given("--check")) {
-    sound =
-        prove_all(inquiry, arguments.given("--ranks") || inquiry.grid ? inquiry.ranks : 1, output);
+    sound = prove_all(query, arguments.given("--ranks") || query.grid ? query.ranks : 1, output);
   } else if (arguments.given("name")) {
-    const Algorithm& algorithm = *inquiry.algorithms.front();
-    show(inquiry, make_problem(algorithm, inquiry.request(algorithm)), only_rank, output);
+    const Algorithm& algorithm = *query.algorithms.front();
+    show(query, make_problem(algorithm, query.request(algorithm)), only_rank, output);
   } else {
-    list(inquiry, output);
+    list(query, output);
   }
   output.end({sound ? Ending::complete : Ending::failed});
   return sound ? exit_success : exit_failure;

@@ -102,7 +102,7 @@ class Arguments {
 
   /// The values chosen by a flag such as --mode A,B|all.
   template <class Enum, std::size_t Count>
-  std::set<Enum> some_of(const std::string& key, const EnumNames<Enum, Count>& names) const {
+  std::set<Enum> enum_set(const std::string& key, const EnumNames<Enum, Count>& names) const {
     std::vector<std::string> known = names.list();
     known.emplace_back("all");
     std::set<Enum> values;

@@ -35,7 +35,7 @@ std::function<Graph(int)> graph_source(const Arguments& arguments) {
 
 DispatchOptions dispatch_options(const Arguments& arguments) {
   return {.graph_for = graph_source(arguments),
-          .policies = arguments.some_of("--policy", policy_names),
+          .policies = arguments.enum_set("--policy", policy_names),
           .ahead = arguments.integer("--ahead", 1, 10'000),
           .finds_hiding = !arguments.given("--no-hiding"),
           .compute_kind = arguments.value("--compute-on", compute_kind_names),
@@ -48,7 +48,7 @@ DispatchOptions dispatch_options(const Arguments& arguments) {
 int measure_dispatch(const Arguments& arguments) {
   if (arguments.given("--print")) {
     if (arguments.given("graph")) fail("--print shows a built-in example; leave the file out");
-    if (speaks_for_launch())
+    if (is_first_task())
       write_standard_output(
           example_graph(arguments.value("--example", graph_example_names), fewest_example_ranks));
     return exit_success;

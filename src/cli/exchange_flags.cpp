@@ -7,12 +7,12 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t shortest_piece = 64;
+constexpr std::size_t min_send_size = 64;
 
-std::size_t parse_piece(std::string_view text) {
+std::size_t parse_send_size(std::string_view text) {
   const std::size_t bytes = parse_size(text);
-  if (bytes < shortest_piece || bytes > GiB)
-    fail("'{}' is not from {} bytes to 1G", text, shortest_piece);
+  if (bytes < min_send_size || bytes > GiB)
+    fail("'{}' is not from {} bytes to 1G", text, min_send_size);
   return bytes;
 }
 
@@ -48,11 +48,11 @@ std::vector<Flag> exchange_flags(std::string algorithms) {
 
 ExchangeChoice exchange_choice(const Arguments& arguments) {
   ExchangeChoice choice{
-      .plan = {.group_size = arguments.optional_integer("--group-size", 1, most_ranks),
+      .plan = {.group_size = arguments.optional_integer("--group-size", 1, max_rank_count),
                .grid = arguments.optional_value("--grid", parse_grid).value_or(Extents{}),
-               .servers = arguments.optional_integer("--servers", 1, most_ranks),
+               .servers = arguments.optional_integer("--servers", 1, max_rank_count),
                .segment_bytes = arguments.value("--segment", parse_segment),
-               .send_bytes = arguments.value("--send-size", parse_piece),
+               .send_bytes = arguments.value("--send-size", parse_send_size),
                .shared_memory = !arguments.given("--no-shared-memory")}};
   if (Emulation::from_environment() && !arguments.given("--send-size"))
     choice.plan.send_bytes = emulated_send_bytes;
@@ -119,8 +119,8 @@ std::vector<Flag> repetition_flags(std::string_view what, std::string budget) {
 }
 
 TimingOptions repetitions(const Arguments& arguments) {
-  return {.iterations = arguments.optional_integer("--iters", 1, most_iterations),
-          .warmups = arguments.optional_integer("--warmup_iters", 0, most_iterations),
+  return {.iterations = arguments.optional_integer("--iters", 1, max_iterations),
+          .warmups = arguments.optional_integer("--warmup_iters", 0, max_iterations),
           .budget = arguments.value("--budget", parse_time),
           .seed = seed_of(arguments)};
 }
@@ -132,7 +132,7 @@ std::vector<Flag> timing_flags(std::string_view what, std::string budget) {
 
 TimingOptions timing_options(const Arguments& arguments) {
   TimingOptions options = repetitions(arguments);
-  options.check = arguments.integer("--check", 0, most_iterations) > 0;
+  options.check = arguments.integer("--check", 0, max_iterations) > 0;
   return options;
 }
 

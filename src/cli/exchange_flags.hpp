@@ -7,8 +7,8 @@
 
 namespace gradex {
 
-inline constexpr int most_ranks = 1 << 24;
-inline constexpr int most_iterations = 10'000'000;
+inline constexpr int max_rank_count = 1 << 24;
+inline constexpr int max_iterations = 10'000'000;
 /// Below the size at which Open MPI's TCP sends wait for a reply that queues behind bulk data.
 inline constexpr std::size_t emulated_send_bytes = 32 * KiB;
 

@@ -31,7 +31,7 @@ int run_fabric(const Arguments& arguments) {
   const OutputOptions options = output_options(arguments);
   const Routing routing = arguments.value("--routing", routing_names);
   const Fabric fabric = load_fabric_and_warn(spec_with_failures(arguments));
-  FabricFindings findings =
+  FabricReport findings =
       describe_fabric(fabric, arguments.given("--prices") ? read_prices(arguments.text("--prices"))
                                                           : example_prices());
   for (const auto& ends : arguments.all("--route")) {

@@ -123,13 +123,13 @@ std::string parts_table(const Fabric& fabric, const Description& about) {
 
 }  // namespace
 
-FabricFindings describe_fabric(const Fabric& fabric, const Prices& prices) {
+FabricReport describe_fabric(const Fabric& fabric, const Prices& prices) {
   const Description about = describe(fabric, prices);
   return {{fabric_record(fabric, about)},
           summary_table(fabric, about) + parts_table(fabric, about)};
 }
 
-void add_route(FabricFindings& findings, const Fabric& fabric, std::string_view ends,
+void add_route(FabricReport& findings, const Fabric& fabric, std::string_view ends,
                Routing routing) {
   const auto names = split(ends, ',');
   if (names.size() != 2) fail("'{}' is not two endpoints; write it like e0,e5", ends);

@@ -18,7 +18,7 @@ std::string request_text(const JobRequest& request) {
   return fmt::format("{}x{}", request.rows, request.boards / request.rows);
 }
 
-std::vector<int> add_listed_jobs(FabricFindings& findings, const Fabric& fabric,
+std::vector<int> add_listed_jobs(FabricReport& findings, const Fabric& fabric,
                                  std::string_view list) {
   const auto requests = parse_jobs(list);
   const JobAllocation allocation = allocate_jobs(fabric, requests);
@@ -48,7 +48,7 @@ std::vector<int> add_listed_jobs(FabricFindings& findings, const Fabric& fabric,
   return job_of_endpoint;
 }
 
-void add_random_mixes(FabricFindings& findings, const Fabric& fabric, int mixes, int seed) {
+void add_random_mixes(FabricReport& findings, const Fabric& fabric, int mixes, int seed) {
   std::vector<double> shares(mixes);
   for (int mix = 0; mix < mixes; ++mix) {
     shares[mix] = allocate_jobs(fabric, random_job_mix(fabric, scramble(seed) + mix)).utilization();
@@ -63,7 +63,7 @@ void add_random_mixes(FabricFindings& findings, const Fabric& fabric, int mixes,
 
 }  // namespace
 
-std::vector<int> add_jobs(FabricFindings& findings, const Fabric& fabric,
+std::vector<int> add_jobs(FabricReport& findings, const Fabric& fabric,
                           const Arguments& arguments) {
   std::vector<int> job_of_endpoint;
   if (arguments.given("--jobs")) {

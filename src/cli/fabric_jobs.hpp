@@ -8,7 +8,6 @@
 namespace gradex {
 
 /// Handles --jobs and --job-mixes. Returns each endpoint's job or -1; empty without --jobs.
-std::vector<int> add_jobs(FabricFindings& findings, const Fabric& fabric,
-                          const Arguments& arguments);
+std::vector<int> add_jobs(FabricReport& findings, const Fabric& fabric, const Arguments& arguments);
 
 }  // namespace gradex

@@ -28,7 +28,7 @@ ScenarioOptions scenario_options(const Arguments& arguments, const Machine& mach
   ScenarioOptions options{
       .routing = arguments.optional_value("--routing", routing_names)
                      .value_or(machine.routing.value_or(Routing::spread)),
-      .ranks = arguments.optional_integer("--ranks", 1, most_ranks),
+      .ranks = arguments.optional_integer("--ranks", 1, max_rank_count),
       .ranks_per_node =
           arguments.optional_integer("--ranks-per-node", 1, 1024).value_or(machine.ranks_per_node)};
   std::string table = arguments.text("--tuning");
@@ -51,8 +51,8 @@ std::vector<Flag> import_flags() {
 }
 
 ImportOptions import_options(const Arguments& arguments) {
-  return {arguments.optional_integer("--ranks", 1, most_ranks),
-          arguments.optional_integer("--nodes", 1, most_ranks),
+  return {arguments.optional_integer("--ranks", 1, max_rank_count),
+          arguments.optional_integer("--nodes", 1, max_rank_count),
           arguments.optional_value("--collective", [](std::string_view name) {
             const std::vector<std::string>& names = imported_test_names();
             return names[find_name(usual_collective(name), names, "collective")];

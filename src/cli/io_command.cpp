@@ -12,8 +12,8 @@
 namespace gradex {
 namespace {
 
-constexpr int most_threads = 1024;
-constexpr std::size_t longest_sample = 4 * GiB;
+constexpr int max_io_threads = 1024;
+constexpr std::size_t max_sample_size = 4 * GiB;
 
 enum class Accelerator { h100, a100 };
 constexpr EnumNames<Accelerator, 2> accelerator_names{"accelerator", {"h100", "a100"}};
@@ -63,7 +63,7 @@ std::optional<double> parse_cap(std::string_view text) {
 
 std::size_t parse_object_size(std::string_view text) {
   const std::size_t bytes = parse_size(text);
-  if (bytes == 0 || bytes > longest_sample) fail("'{}' is not from 1 byte to 4G", text);
+  if (bytes == 0 || bytes > max_sample_size) fail("'{}' is not from 1 byte to 4G", text);
   return bytes;
 }
 
@@ -106,10 +106,10 @@ IoOptions io_options(const Arguments& arguments) {
                                         })),
                     .samples = arguments.optional_integer("--samples", 1, most_objects),
                     .sample_bytes = arguments.optional_value("--sample-size", parse_object_size),
-                    .strategies = arguments.some_of("--strategy", io_strategy_names),
+                    .strategies = arguments.enum_set("--strategy", io_strategy_names),
                     .skip_unsupported = arguments.names_all("--strategy"),
-                    .readers = arguments.integer("--readers", 1, most_threads),
-                    .list_workers = arguments.integer("--list-workers", 1, most_threads),
+                    .readers = arguments.integer("--readers", 1, max_io_threads),
+                    .list_workers = arguments.integer("--list-workers", 1, max_io_threads),
                     .prefetch = arguments.integer("--prefetch", 1, 100'000),
                     .checkpoint_bytes = arguments.value("--checkpoint-size", parse_size),
                     .first_byte = arguments.value("--first-byte", parse_compute),
@@ -128,7 +128,7 @@ int measure_io(const Arguments& arguments) {
   JobOptions job = job_options(arguments);
   const IoStrategy last = *options.strategies.rbegin();
   if (job.output.format == Format::csv && options.strategies.size() > 1 &&
-      last > IoStrategy::composed && speaks_for_launch())
+      last > IoStrategy::composed && is_first_task())
     log_warning(
         "CSV holds only rows of the first strategy's record type; use JSON Lines to get all rows");
   // Reader threads need all of the rank's CPUs, so the rank is not pinned and does not spin.

@@ -10,12 +10,12 @@ namespace {
 int dispatch(std::span<const std::string> words) {
   const auto parsed = parse_command_line(all_commands(), words);
   if (const auto* invocation = std::get_if<Invocation>(&parsed)) {
-    if (speaks_for_launch()) {
+    if (is_first_task()) {
       for (const std::string& warning : invocation->warnings) log_warning(warning);
     }
     return invocation->command->run(invocation->arguments);
   }
-  if (speaks_for_launch()) write_standard_output(std::get<std::string>(parsed));
+  if (is_first_task()) write_standard_output(std::get<std::string>(parsed));
   return exit_success;
 }
 

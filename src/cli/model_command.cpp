@@ -15,8 +15,8 @@
 namespace gradex {
 namespace {
 
-constexpr int usual_ranks = 8;
-constexpr std::size_t most_buckets_shown = 12;
+constexpr int default_model_ranks = 8;
+constexpr std::size_t max_buckets_shown = 12;
 
 using Cells = TextTable;
 
@@ -75,10 +75,10 @@ std::string tensor_table(const std::vector<Bucket>& buckets, Output& output) {
 std::string bucket_table(const std::vector<Bucket>& buckets, DataType type) {
   Cells rows{{"bucket", "size", "tensors", "ready with"}};
   for (std::size_t i = 0; i < buckets.size(); ++i) {
-    if (std::min(i, buckets.size() - 1 - i) < most_buckets_shown / 2) {
+    if (std::min(i, buckets.size() - 1 - i) < max_buckets_shown / 2) {
       rows.push_back({std::to_string(i), format_size(buckets[i].elements * size_of(type)),
                       std::to_string(buckets[i].tensors.size()), buckets[i].tensors.back()->name});
-    } else if (i == most_buckets_shown / 2) {
+    } else if (i == max_buckets_shown / 2) {
       rows.push_back({"...", "", "", "(--tensors lists all)"});
     }
   }
@@ -107,8 +107,8 @@ std::vector<Workload> workloads_to_show(const Arguments& arguments) {
   request.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
   request.bucket_cap_given = arguments.given("--bucket");
   const Proxy* proxy = find_proxy(request.model);
-  const std::optional<int> ranks = arguments.optional_integer("--ranks", 1, most_ranks);
-  const int usual = proxy ? proxy->full_ranks : usual_ranks;
+  const std::optional<int> ranks = arguments.optional_integer("--ranks", 1, max_rank_count);
+  const int usual = proxy ? proxy->full_ranks : default_model_ranks;
   std::vector<Workload> workloads;
   for (const std::string& layout : arguments.all("--layout")) {
     request.layout = layout;

@@ -18,7 +18,7 @@ enum class Switch { automatic, on, off };
 constexpr EnumNames<Switch, 3> switch_names{"setting", {"auto", "on", "off"}};
 
 /// Ends the job after an error that every rank has raised.
-int conclude(Job& job, Ending ending, const std::exception& error, int status) {
+int end_with_error(Job& job, Ending ending, const std::exception& error, int status) {
   job.progress().clear();
   job.end(ending, error.what());
   if (job.writes_output()) log_error(error.what());
@@ -103,11 +103,11 @@ int run_parallel(const Arguments& arguments, const JobOptions& options,
   } catch (const Timeout& timeout) {
     job.abandon(timeout);
   } catch (const InputError& error) {
-    return conclude(job, Ending::failed, error, exit_bad_input);
+    return end_with_error(job, Ending::failed, error, exit_bad_input);
   } catch (const Interrupted& error) {
-    return conclude(job, Ending::interrupted, error, exit_failure);
+    return end_with_error(job, Ending::interrupted, error, exit_failure);
   } catch (const AgreedError& error) {
-    return conclude(job, Ending::failed, error, exit_failure);
+    return end_with_error(job, Ending::failed, error, exit_failure);
   } catch (const std::exception& error) {
     job.end(Ending::failed, error.what());
     log_error(fmt::format("rank {}: {}", job.world().rank(), error.what()));
@@ -115,13 +115,13 @@ int run_parallel(const Arguments& arguments, const JobOptions& options,
   }
 }
 
-bool speaks_for_launch() {
+bool is_first_task() {
   const auto launch = current_launch();
   return !launch || launch->task == 0;
 }
 
 void log_error_once(std::string_view message) {
-  if (speaks_for_launch()) return log_error(message);
+  if (is_first_task()) return log_error(message);
   // The first process to exit ends the job, so wait for task 0 to print the error. Open MPI then
   // kills the other tasks. One that survives was given different arguments, and must print its own
   // error.

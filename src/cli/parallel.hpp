@@ -21,7 +21,7 @@ inline int run_parallel(const Arguments& arguments, const std::function<void(Job
 }
 
 /// Whether this process runs without a launcher, or is the launcher's first task.
-bool speaks_for_launch();
+bool is_first_task();
 
 /// Prints one copy of an error that every launched process meets before MPI starts.
 void log_error_once(std::string_view message);

@@ -44,7 +44,7 @@ CLI::Option* declare(CLI::App& app, const Flag& flag) {
   return option;
 }
 
-[[noreturn]] void refuse_stray(const Command& command, const std::string& word) {
+[[noreturn]] void refuse_unknown_argument(const Command& command, const std::string& word) {
   if (command.wraps_a_command && !word.starts_with('-')) {
     fail("unexpected argument '{}'; put -- before the command to run", word);
   }
@@ -86,7 +86,7 @@ std::optional<std::string> check_repeats(const Command& command, const Flag& fla
 
 /// Refuses a file name whose extension implies another format. Neutral ones such as .txt pass.
 void check_extension(const Flag& flag, const FileFormat& format, const std::string& path) {
-  static const std::vector<std::string> promising = split(
+  static const std::vector<std::string> known_extensions = split(
       ".bmp .bz2 .csv .db .doc .docx .dot .eps .feather .gif .gz .h5 .htm .html .ipynb .jpeg .jpg "
       ".json .jsonl .md .ndjson .npy .npz .ods .parquet .pdf .pkl .png .pptx .ps .sqlite .svg "
       ".svgz "
@@ -94,7 +94,7 @@ void check_extension(const Flag& flag, const FileFormat& format, const std::stri
       ' ');
   const std::string extension = lower(std::filesystem::path{path}.extension().string());
   const std::vector<std::string> suitable = split(format.extensions, ' ');
-  if (std::count(promising.begin(), promising.end(), extension) == 0 ||
+  if (std::count(known_extensions.begin(), known_extensions.end(), extension) == 0 ||
       std::count(suitable.begin(), suitable.end(), extension) > 0)
     return;
   fail("{} writes {}, but '{}' ends in {}; end the name in {}", flag.key(), format.name, path,
@@ -120,7 +120,7 @@ std::variant<Invocation, std::string> parse_flags(const Command& command,
     fail("{}; see 'gradex {} --help'", error.what(), command.name);
   }
   for (const auto& word : app.remaining()) {
-    if (word != "--") refuse_stray(command, word);
+    if (word != "--") refuse_unknown_argument(command, word);
   }
 
   std::map<std::string, Arguments::Entry> entries;

@@ -13,7 +13,7 @@
 namespace gradex {
 namespace {
 
-constexpr int most_placed_ranks = 1 << 18;
+constexpr int max_placed_ranks = 1 << 18;
 
 std::vector<std::string> hosts_for(const Arguments& arguments, const Topology& topology,
                                    const Fabric* fabric) {
@@ -40,15 +40,15 @@ Cluster cluster_for(const Arguments& arguments, const Fabric* fabric) {
 }
 
 int ranks_for(const Arguments& arguments, const Cluster& cluster, const Fabric* fabric) {
-  if (arguments.given("--ranks")) return arguments.integer("--ranks", 1, most_placed_ranks);
+  if (arguments.given("--ranks")) return arguments.integer("--ranks", 1, max_placed_ranks);
   std::size_t ranks =
       cluster.hosts.size() * cluster.topology.domains(Level::core, cluster.allowed).size();
   if (fabric)
     ranks = arguments.given("--hosts") && are_endpoints(*fabric, cluster.hosts)
                 ? cluster.hosts.size()
                 : fabric->usable_endpoints().size();
-  if (ranks > most_placed_ranks)
-    fail("{} ranks are past the limit of {}; give --ranks", ranks, most_placed_ranks);
+  if (ranks > max_placed_ranks)
+    fail("{} ranks are past the limit of {}; give --ranks", ranks, max_placed_ranks);
   return static_cast<int>(ranks);
 }
 

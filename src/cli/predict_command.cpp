@@ -13,11 +13,11 @@ namespace {
 
 /// Includes the flags of `run`, so that the same command line works for both.
 std::vector<Flag> predict_flags() {
-  const std::set<std::string> of_timing{"--buffers", "--iters", "--warmup_iters",
-                                        "--budget",  "--check", "--send-size"};
+  const std::set<std::string> timing_only{"--buffers", "--iters", "--warmup_iters",
+                                          "--budget",  "--check", "--send-size"};
   std::vector<Flag> flags = sweep_flags();
   for (Flag& flag : flags) {
-    if (of_timing.contains(flag.key()))
+    if (timing_only.contains(flag.key()))
       flag.help = "Ignored; accepted so that a 'gradex run' command line also works here";
     if (flag.key() == "--datatype") flag.names = "-d,--wire,--datatype";
   }

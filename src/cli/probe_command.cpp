@@ -18,7 +18,7 @@ namespace {
 constexpr Seconds emulated_flow_time{0.04};
 
 ProbeOptions probe_options(const Arguments& arguments) {
-  const std::set<ProbePart> parts = arguments.some_of("--tests", probe_part_names);
+  const std::set<ProbePart> parts = arguments.enum_set("--tests", probe_part_names);
   ProbeOptions options{
       .parts = {parts.begin(), parts.end()},
       .flow_bytes = arguments.value("--maxbytes", parse_size),
@@ -36,10 +36,10 @@ ProbeOptions probe_options(const Arguments& arguments) {
   double factor = arguments.value("--stepfactor", parse_number);
   if (const auto emulation = Emulation::from_environment()) {
     options.send_bytes = emulated_send_bytes;
-    const auto of_a_link =
+    const auto link_bytes =
         static_cast<std::size_t>(emulation->link_rate * emulated_flow_time.count());
     if (!arguments.given("--maxbytes"))
-      options.flow_bytes = std::min(round_up(of_a_link + 1, 4 * KiB), options.flow_bytes);
+      options.flow_bytes = std::min(round_up(link_bytes + 1, 4 * KiB), options.flow_bytes);
     if (!arguments.given("--minbytes"))
       smallest = std::bit_ceil(options.flow_bytes / longest_window);
     if (!arguments.given("--stepfactor")) factor = 4;

@@ -10,7 +10,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_sizes = 10'000;
+constexpr std::size_t max_sweep_sizes = 10'000;
 
 /// The default sweep would take hours on emulated links, so they get one size, which a link carries
 /// in about 0.1 s.
@@ -42,7 +42,8 @@ std::vector<std::size_t> sizes_between(std::size_t smallest, std::size_t largest
     const auto last = static_cast<double>(sizes.back());
     const double next = std::max(last + 1, std::round(last * factor));
     if (next > static_cast<double>(largest)) return sizes;
-    if (sizes.size() == most_sizes) fail("a sweep has at most {} sizes; raise -f", most_sizes);
+    if (sizes.size() == max_sweep_sizes)
+      fail("a sweep has at most {} sizes; raise -f", max_sweep_sizes);
     sizes.push_back(static_cast<std::size_t>(next));
   }
 }
@@ -67,7 +68,7 @@ SweepOptions sweep_settings(const Arguments& arguments) {
   SweepOptions options{exchange_choice(arguments)};
   options.collective = arguments.value("--collective", collective_names);
   options.type = arguments.value("--datatype", parse_data_type);
-  options.root = arguments.integer("--root", 0, most_ranks);
+  options.root = arguments.integer("--root", 0, max_rank_count);
   options.sizes = sizes_from(arguments, Emulation::from_environment());
   options.buffers = arguments.value("--buffers", buffer_names);
   options.timing = timing_options(arguments);

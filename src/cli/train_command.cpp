@@ -9,11 +9,11 @@ namespace gradex {
 namespace {
 
 TrainingOptions training_options(const Arguments& arguments) {
-  const std::set<TrainingMode> modes = arguments.some_of("--mode", training_mode_names);
+  const std::set<TrainingMode> modes = arguments.enum_set("--mode", training_mode_names);
   TrainingOptions options{training_setup(arguments),
                           {modes.begin(), modes.end()},
-                          arguments.integer("--staleness", 0, most_iterations),
-                          arguments.optional_integer("--steps", 1, most_iterations),
+                          arguments.integer("--staleness", 0, max_iterations),
+                          arguments.optional_integer("--steps", 1, max_iterations),
                           arguments.number("--rate", 1e-9, 1000),
                           arguments.integer("--features", 1, 1 << 16),
                           seed_of(arguments)};

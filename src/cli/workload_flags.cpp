@@ -10,8 +10,8 @@
 namespace gradex {
 namespace {
 
-constexpr int most_samples = 1 << 24;
-constexpr Seconds longest_compute{3600};
+constexpr int max_batch_or_sequence = 1 << 24;
+constexpr Seconds max_compute_time{3600};
 
 DataType parse_gradient_type(std::string_view text) {
   const DataType type = parse_data_type(text);
@@ -23,7 +23,7 @@ DataType parse_gradient_type(std::string_view text) {
 
 Seconds parse_compute(std::string_view text) {
   const Seconds time = parse_time(text);
-  if (time > longest_compute) fail("'{}' is past the limit of an hour", text);
+  if (time > max_compute_time) fail("'{}' is past the limit of an hour", text);
   return time;
 }
 
@@ -62,10 +62,11 @@ std::vector<Flag> model_flags() {
 
 WorkloadRequest workload_request(const Arguments& arguments, std::string model) {
   return {.model = std::move(model),
-          .model_options = {arguments.optional_integer("--sequence", 1, most_samples).value_or(0),
-                            arguments.given("--text-only")},
+          .model_options =
+              {arguments.optional_integer("--sequence", 1, max_batch_or_sequence).value_or(0),
+               arguments.given("--text-only")},
           .type = gradient_type(arguments),
-          .batch = arguments.optional_integer("--batch", 1, most_samples)};
+          .batch = arguments.optional_integer("--batch", 1, max_batch_or_sequence)};
 }
 
 Flag layout_flag(std::string purpose) {
@@ -142,7 +143,7 @@ TrainingSetup training_setup(const Arguments& arguments) {
   setup.workload.compute = arguments.optional_value("--compute", parse_compute);
   if (arguments.given("--scale")) setup.scale = arguments.number("--scale", 1e-9, 1);
   setup.compute_kind = arguments.value("--compute-on", compute_kind_names);
-  setup.stragglers = {arguments.integer("--stragglers", 0, most_ranks),
+  setup.stragglers = {arguments.integer("--stragglers", 0, max_rank_count),
                       arguments.number("--slowdown", 1, 1000),
                       arguments.number("--slow-share", 0, 1), seed_of(arguments)};
   if (setup.stragglers.count == 0 &&

@@ -18,8 +18,8 @@ namespace gradex {
 namespace {
 
 /// With more hosts than this, neighbours share a cell, which shows their slowest flow.
-constexpr std::size_t most_heat_cells = 96;
-constexpr std::size_t most_named_cells = 32;
+constexpr std::size_t max_heat_cells = 96;
+constexpr std::size_t max_named_cells = 32;
 
 std::string rate_label(double gigabytes) { return format_rate(gigabytes * 1e9); }
 
@@ -29,7 +29,7 @@ std::string heat_map(const std::vector<ProbeResult>& pairs) {
   for (const ProbeResult& pair : pairs) {
     if (place.try_emplace(pair.ends.at(0), names.size()).second) names.push_back(pair.ends.at(0));
   }
-  const std::size_t side = std::min(names.size(), most_heat_cells);
+  const std::size_t side = std::min(names.size(), max_heat_cells);
   const auto cell_of = [&](const std::string& end) { return place[end] * side / names.size(); };
   std::map<std::pair<std::size_t, std::size_t>, const ProbeResult*> slowest;
   double fastest = 1e-12;
@@ -52,7 +52,7 @@ std::string heat_map(const std::vector<ProbeResult>& pairs) {
         at(cell.second), at(cell.first), pitch * 0.96, colour(rate / fastest),
         escape_html(list_of(pair->ends, "to") + ": " + rate_label(rate)));
   }
-  for (std::size_t i = 0; names.size() <= most_named_cells && i < names.size(); ++i) {
+  for (std::size_t i = 0; names.size() <= max_named_cells && i < names.size(); ++i) {
     svg += fmt::format(
         "<text x='85' y='{0:.1f}' dy='4' text-anchor='end'>{1}</text><text "
         "transform='translate({0:.1f} 85) rotate(-60)'>{1}</text>",

@@ -63,7 +63,7 @@ std::vector<std::string> cautions_about(const RecordedRun& run) {
   return cautions;
 }
 
-std::string took_turns_in(std::span<const RecordedRun> runs) {
+std::string oversubscription_note(std::span<const RecordedRun> runs) {
   std::vector<std::string> files;
   for (const RecordedRun& run : runs) {
     if (run.header.shared_cpus() && (files.empty() || files.back() != run.file))
@@ -112,7 +112,7 @@ std::string report_page(std::span<const ResultFile> files, std::string_view titl
       verdict += fmt::format("<p>{}</p>\n", escape_html(sentence));
     figures += section.figures;
   }
-  verdict += took_turns_in(runs);
+  verdict += oversubscription_note(runs);
   if (const std::string overlaid = side_by_side(runs); !overlaid.empty())
     figures += fmt::format(
         "<section><h2>Side by side</h2><div class='figures'>\n{}</div></section>\n", overlaid);

@@ -15,7 +15,7 @@ constexpr double plot_width = 560;
 constexpr double plot_height = 330;
 constexpr double plot_left = 72;
 constexpr double plot_bottom = plot_height - 44;
-constexpr int most_ticks = 7;
+constexpr int max_ticks = 7;
 
 /// Maps an axis's values to pixels.
 class Scale {
@@ -33,12 +33,12 @@ class Scale {
   }
 
   std::vector<double> ticks() const {
-    double step = std::ceil((high_ - low_) / most_ticks);
+    double step = std::ceil((high_ - low_) / max_ticks);
     if (!axis_.logarithmic || high_ - low_ < 1.5) {
       const double span = axis_.logarithmic ? value_at(high_) - value_at(low_) : high_;
       step = std::pow(axis_.base, std::floor(std::log(span / 4) / std::log(axis_.base)));
       for (const double factor : {2.0, axis_.base == 10 ? 2.5 : 2.0, 2.0})
-        step *= span / step > most_ticks ? factor : 1;
+        step *= span / step > max_ticks ? factor : 1;
       return multiples(step, value_at(low_), value_at(high_));
     }
     std::vector<double> powers = multiples(step, low_, high_);
@@ -50,7 +50,7 @@ class Scale {
   static std::vector<double> multiples(double step, double least, double most) {
     std::vector<double> values;
     const double first = std::ceil(least / step);
-    for (int i = 0; i < 3 * most_ticks && (first + i) * step <= most; ++i)
+    for (int i = 0; i < 3 * max_ticks && (first + i) * step <= most; ++i)
       values.push_back((first + i) * step);
     return values;
   }

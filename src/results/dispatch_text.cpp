@@ -42,9 +42,9 @@ std::string assignment_text(const StaticPlan& row) {
     places.push_back(fmt::format("{} on {}{}", each.component, first,
                                  last > first ? fmt::format("-{}", last) : ""));
   }
-  constexpr std::size_t most_named = 8;
-  if (places.size() > most_named) {
-    places.resize(most_named);
+  constexpr std::size_t max_named = 8;
+  if (places.size() > max_named) {
+    places.resize(max_named);
     places.emplace_back("more");
   }
   return fmt::format("static has {}: {}. Its planned utilization is {}.",

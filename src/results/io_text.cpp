@@ -15,8 +15,8 @@ namespace gradex {
 namespace {
 
 /// Past this share of a rank's CPUs, its readers may be waiting for a CPU and not for storage.
-constexpr double crowded_cpus = 0.85;
-constexpr std::size_t fewest_telling_steps = 5;
+constexpr double saturated_cpu_share = 0.85;
+constexpr std::size_t min_reliable_steps = 5;
 
 std::string rate_cell(std::optional<double> gbs) {
   return gbs ? format_byte_rate(1e9 * *gbs) : "-";
@@ -41,7 +41,7 @@ std::string advice_for(const IoResult& row) {
     return " Storage had time to spare, so the readers lacked CPU time or did not read far enough "
            "ahead; raise --prefetch.";
   const bool at_cap = row.bandwidth_cap_gbs && row.read_gbs > 0.9 * *row.bandwidth_cap_gbs;
-  if (at_cap || row.read_cpu_share > crowded_cpus) return "";
+  if (at_cap || row.read_cpu_share > saturated_cpu_share) return "";
   return fmt::format(" Storage may be faster with more than {} --readers.",
                      row.readers.value_or(1));
 }
@@ -86,11 +86,11 @@ std::vector<std::string> remarks_on(const IoResult& row) {
     remarks.emplace_back(
         "The file system refuses direct reads, so each file was dropped from the page cache before "
         "it was read. A cache of the file system's own may still have served it.");
-  if (row.read_cpu_share > crowded_cpus)
+  if (row.read_cpu_share > saturated_cpu_share)
     remarks.emplace_back(
         "Reading alone saturated a rank's CPUs, so storage may be faster than shown; give the "
         "ranks more CPUs with --bind-to none or --cpus-per-task.");
-  if (row.iterations < fewest_telling_steps)
+  if (row.iterations < min_reliable_steps)
     remarks.emplace_back(
         "Too few steps were timed to trust samples/s, since readers start ahead; raise --epochs.");
   if (row.retries > 0) remarks.emplace_back("Some requests failed and were tried again.");

@@ -67,9 +67,9 @@ std::optional<int> descriptor_named_by(const fs::path& path) {
 /// Unlike fs::canonical, this follows a link whose target does not exist yet, and stops at one of
 /// the process's own descriptors.
 fs::path follow_links(fs::path path) {
-  constexpr int most_links = 40;
+  constexpr int max_symlinks = 40;
   std::error_code missing;
-  for (int i = 0; i < most_links && fs::is_symlink(path, missing) && !descriptor_named_by(path);
+  for (int i = 0; i < max_symlinks && fs::is_symlink(path, missing) && !descriptor_named_by(path);
        ++i)
     path = path.parent_path() / fs::read_symlink(path);
   return path;

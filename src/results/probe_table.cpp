@@ -13,7 +13,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t widest_matrix = 10;
+constexpr std::size_t max_matrix_side = 10;
 constexpr std::size_t slowest_shown = 5;
 constexpr int findings_shown = 20;
 
@@ -133,7 +133,7 @@ class ProbePage {
     for (const ProbeResult* flow : flows) places[flow->ends.front()];
     std::size_t width = 10;
     for (const auto& entry : places) width += std::max<std::size_t>(entry.first.size(), 5) + 2;
-    if (places.size() > widest_matrix || width + places.rbegin()->first.size() > page_width) {
+    if (places.size() > max_matrix_side || width + places.rbegin()->first.size() > page_width) {
       TextTable rows{{"slowest flows", unit_, "+-"}};
       for (const ProbeResult* flow : flows.first(std::min(slowest_shown, flows.size())))
         rows.push_back({list_of(flow->ends, "to"), rate(*flow), format_margin(flow->time_us)});

@@ -11,10 +11,10 @@
 namespace gradex {
 namespace {
 
-constexpr int deepest_record = 32;
+constexpr int max_record_depth = 32;
 
 /// JSON tools write 1024.0 for 1024, which must read as the same size.
-void respell_if_whole(Json& value) {
+void convert_if_integral(Json& value) {
   constexpr double largest_exact = 0x1p53;
   const double number = value;
   if (number == std::trunc(number) && std::abs(number) <= largest_exact)
@@ -24,9 +24,9 @@ void respell_if_whole(Json& value) {
 /// Returns a discarded value if the text is not valid JSON.
 Json parse_line(std::string_view text) {
   const auto on_value = [](int depth, Json::parse_event_t, Json& value) {
-    if (depth > deepest_record)
-      fail("the record nests past the limit of {} levels", deepest_record);
-    if (value.is_number_float()) respell_if_whole(value);
+    if (depth > max_record_depth)
+      fail("the record nests past the limit of {} levels", max_record_depth);
+    if (value.is_number_float()) convert_if_integral(value);
     return true;
   };
   return Json::parse(text, on_value, false);
@@ -51,7 +51,7 @@ bool RecordedRun::is_complete() const {
 }
 
 ResultFile ResultFile::read(const std::string& path) {
-  return ResultFile{TextFile::read(path, most_result_file_bytes)};
+  return ResultFile{TextFile::read(path, max_result_file_bytes)};
 }
 
 ResultFile::ResultFile(const TextFile& file) : name{file.name()} {

@@ -10,7 +10,7 @@
 
 namespace gradex {
 
-inline constexpr std::size_t most_result_file_bytes = 512 * MiB;
+inline constexpr std::size_t max_result_file_bytes = 512 * MiB;
 
 /// The records of one run of a command.
 struct RecordedRun {

@@ -17,7 +17,7 @@ bool is_cut_in_first_line(std::string_view text) {
 }
 
 /// A `run` record as flat keys, without those that differ between runs of one set-up.
-std::map<std::string, std::string> set_up_in(const Record& run) {
+std::map<std::string, std::string> setup_keys(const Record& run) {
   std::map<std::string, std::string> keys;
   for (const auto& [path, value] : run.flattened()) {
     if (path == "time" || path == "command" || path.starts_with("slurm.")) continue;
@@ -29,7 +29,7 @@ std::map<std::string, std::string> set_up_in(const Record& run) {
 }  // namespace
 
 std::optional<Resumption> Resumption::read(const std::string& path, const RowUnits& units) {
-  const TextFile file = TextFile::read(path, most_result_file_bytes);
+  const TextFile file = TextFile::read(path, max_result_file_bytes);
   if (is_cut_in_first_line(trim(file.text()))) return std::nullopt;
   const ResultFile results{file};
   if (results.runs.size() > 1) fail("{} holds several runs; resume a file of one", path);
@@ -64,8 +64,8 @@ std::vector<Record> Resumption::rows_of(const std::string& unit) const {
 }
 
 void Resumption::require_same_setting(const RunRecord& run) const {
-  auto before = set_up_in(earlier_run);
-  auto now = set_up_in(run);
+  auto before = setup_keys(earlier_run);
+  auto now = setup_keys(run);
   for (const auto& entry : before) now.try_emplace(entry.first);
   std::vector<std::string> changes;
   const auto shown = [](const std::string& text) { return text.empty() ? "unset" : excerpt(text); };
@@ -77,9 +77,9 @@ void Resumption::require_same_setting(const RunRecord& run) const {
     changes.push_back(fmt::format("{} was {} and is {}", key, shown(before[key]), shown(value)));
   }
   if (changes.empty()) return;
-  constexpr std::size_t most_named = 4;
-  if (changes.size() > most_named) {
-    changes.resize(most_named);
+  constexpr std::size_t max_named = 4;
+  if (changes.size() > max_named) {
+    changes.resize(max_named);
     changes.emplace_back("more");
   }
   fail(

@@ -55,7 +55,7 @@ void AlgorithmRow::keys(Keys& k, std::string_view median_key) {
   prediction.keys(k);
 }
 
-void award_standings(const std::vector<AlgorithmRow*>& rows, std::string_view baseline) {
+void assign_standings(const std::vector<AlgorithmRow*>& rows, std::string_view baseline) {
   if (rows.empty() || rows.back()->status == Status::failed) return;
   const auto reference = std::find_if(rows.begin(), rows.end(), [&](const AlgorithmRow* row) {
     return row->algorithm == baseline && row->ok();

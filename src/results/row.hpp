@@ -71,7 +71,7 @@ struct AlgorithmRow : Row {
 };
 
 /// Fills in the standing and the speed-up over `baseline` of rows that are sorted.
-void award_standings(const std::vector<AlgorithmRow*>& rows, std::string_view baseline);
+void assign_standings(const std::vector<AlgorithmRow*>& rows, std::string_view baseline);
 
 /// Sorts rows that did the same work, fastest first, and fills in their standing and speed-up.
 ///
@@ -88,7 +88,7 @@ void rank_rows(std::vector<T>& rows, std::string_view baseline = {}) {
   std::vector<AlgorithmRow*> sorted;
   sorted.reserve(rows.size());
   for (T& row : rows) sorted.push_back(&row);
-  award_standings(sorted, baseline);
+  assign_standings(sorted, baseline);
 }
 
 }  // namespace gradex

@@ -28,7 +28,7 @@ struct RankBinding {
   }
 };
 
-struct TuningInForce {
+struct ActiveTuning {
   std::string file;
   std::vector<std::string> rules;
 
@@ -110,7 +110,7 @@ struct RunRecord {
   std::optional<std::optional<std::string>> unit_level;
   std::string machine;  ///< The machine file of a prediction.
   std::optional<RunEnvironment> environment;
-  std::optional<TuningInForce> tuning;
+  std::optional<ActiveTuning> tuning;
   std::optional<SlurmJob> slurm;
   std::optional<EmulatedLinks> emulation;
   RunMethod method;

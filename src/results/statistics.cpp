@@ -14,15 +14,16 @@ namespace gradex {
 namespace {
 
 /// The binomial probability of exactly `successes` in `trials`.
-double binomial(std::size_t tosses, std::size_t heads, double chance = 0.5) {
+double binomial(std::size_t trials, std::size_t successes, double chance = 0.5) {
   const auto log_factorial = [](std::size_t n) { return std::lgamma(static_cast<double>(n + 1)); };
-  return std::exp(log_factorial(tosses) - log_factorial(heads) - log_factorial(tosses - heads) +
-                  static_cast<double>(heads) * std::log(chance) +
-                  static_cast<double>(tosses - heads) * std::log(1 - chance));
+  return std::exp(log_factorial(trials) - log_factorial(successes) -
+                  log_factorial(trials - successes) +
+                  static_cast<double>(successes) * std::log(chance) +
+                  static_cast<double>(trials - successes) * std::log(1 - chance));
 }
 
 /// The 97.5% upper bound on how many of `n` samples lie above the true 99th percentile.
-std::size_t most_in_tail(std::size_t n) {
+std::size_t max_in_tail(std::size_t n) {
   std::size_t above = 0;
   double level = binomial(n, 0, 0.01);
   while (above + 1 < n && level < (1 + Summary::wanted_level) / 2)
@@ -54,7 +55,7 @@ Summary summarize(std::vector<double> samples) {
           .median = (samples[(n - 1) / 2] + samples[n / 2]) / 2,
           .min = samples.front(),
           .p99 = samples[ceil_div<std::size_t>(99 * n, 100) - 1],
-          .p99_low = samples[n - 1 - most_in_tail(n)],
+          .p99_low = samples[n - 1 - max_in_tail(n)],
           .ci_low = samples[skipped],
           .ci_high = samples[n - 1 - skipped],
           .ci_level = std::max(level, 0.0),

@@ -66,24 +66,25 @@ std::string SweepTable::rows(std::span<const Result> results) {
     if (!result.note.empty()) text += remark(result, result.note);
     has_dedicated_servers_ = has_dedicated_servers_ || result.dedicated_servers > 0;
     lacks_intervals_ = lacks_intervals_ || !result.time_us.is_confident();
-    Tally& tally = tallies_[result.chosen.empty() ? row_label(result) : result.algorithm];
-    ++tally.sizes;
-    tally.wins += result.standing == Standing::winner ? 1 : 0;
-    tally.ties += result.standing == Standing::tie ? 1 : 0;
-    if (result.speedup) tally.speedups.push_back(*result.speedup);
+    AlgorithmTotals& totals = totals_[result.chosen.empty() ? row_label(result) : result.algorithm];
+    ++totals.sizes;
+    totals.wins += result.standing == Standing::winner ? 1 : 0;
+    totals.ties += result.standing == Standing::tie ? 1 : 0;
+    if (result.speedup) totals.speedups.push_back(*result.speedup);
   }
   return text;
 }
 
 std::string SweepTable::summary() const {
   std::vector<std::pair<double, std::vector<std::string>>> ranked;
-  for (const auto& [name, tally] : tallies_) {
-    if (tallies_.size() < 2 || tally.sizes < 2) continue;
-    std::vector<std::string> cells{name, std::to_string(tally.wins), std::to_string(tally.ties)};
-    double merit = tally.wins + tally.ties;
-    if (!tally.speedups.empty()) {
-      merit = geometric_mean(tally.speedups);
-      const auto [worst, best] = std::minmax_element(tally.speedups.begin(), tally.speedups.end());
+  for (const auto& [name, totals] : totals_) {
+    if (totals_.size() < 2 || totals.sizes < 2) continue;
+    std::vector<std::string> cells{name, std::to_string(totals.wins), std::to_string(totals.ties)};
+    double merit = totals.wins + totals.ties;
+    if (!totals.speedups.empty()) {
+      merit = geometric_mean(totals.speedups);
+      const auto [worst, best] =
+          std::minmax_element(totals.speedups.begin(), totals.speedups.end());
       cells.insert(cells.end(), {format_ratio(merit), format_ratio(*worst), format_ratio(*best)});
     }
     ranked.emplace_back(-merit, cells);

@@ -27,7 +27,7 @@ class SweepTable {
   std::string summary() const;
 
  private:
-  struct Tally {
+  struct AlgorithmTotals {
     std::vector<double> speedups;
     int sizes = 0;
     int wins = 0;
@@ -43,7 +43,7 @@ class SweepTable {
   bool in_megabytes_;
   std::string last_traffic_;
   std::set<std::string> remarked_;
-  std::map<std::string, Tally> tallies_;
+  std::map<std::string, AlgorithmTotals> totals_;
   bool lacks_intervals_ = false;
   bool has_dedicated_servers_ = false;
 };

@@ -11,7 +11,7 @@ namespace gradex {
 namespace {
 
 /// The hwloc levels that bytes crossed. Of adjacent levels with equal counts, only one is kept.
-std::vector<std::size_t> telling_levels(const std::vector<const Result*>& results) {
+std::vector<std::size_t> levels_to_show(const std::vector<const Result*>& results) {
   const NamedValues<std::size_t>& all = *results.front()->level_bytes;
   std::vector<std::size_t> levels;
   std::vector<std::size_t> below;
@@ -36,7 +36,7 @@ std::string traffic_table(std::span<const Result> results) {
     if (result.ok() && result.link.max_link_bytes && result.level_bytes) known.push_back(&result);
   }
   if (known.empty()) return "";
-  const std::vector<std::size_t> levels = telling_levels(known);
+  const std::vector<std::size_t> levels = levels_to_show(known);
   const bool emulated = known.front()->kind == Kind::emulated;
 
   TextTable rows{{"algorithm"}};

@@ -35,7 +35,7 @@ std::string run_name(const TrainingResult& result) {
 /// Shares of pushes in bins that double in width.
 std::string histogram_table(std::span<const TrainingResult> results, const std::string& title,
                             std::vector<long long> TrainingResult::*which) {
-  constexpr int most_columns = 10;
+  constexpr int max_columns = 10;
   TextTable rows{{title}};
   for (const TrainingResult& result : results) {
     if (result.status != Status::ok || result.mode == TrainingMode::sync) continue;
@@ -43,7 +43,7 @@ std::string histogram_table(std::span<const TrainingResult> results, const std::
     const double pushes = std::accumulate(bins.begin(), bins.end(), 0.0);
     std::vector<double> shares;
     for (std::size_t value = 0; value < bins.size(); ++value) {
-      shares.resize(std::min<std::size_t>(std::bit_width(value) + 1, most_columns));
+      shares.resize(std::min<std::size_t>(std::bit_width(value) + 1, max_columns));
       shares.back() += static_cast<double>(bins[value]) / pushes;
     }
     auto& row = rows.emplace_back(1, run_name(result));
@@ -51,11 +51,11 @@ std::string histogram_table(std::span<const TrainingResult> results, const std::
       row.push_back(share > 0 && share < 0.005 ? "<1%" : format_percent(share));
     for (int bin = static_cast<int>(rows[0].size()) - 1; bin < std::ssize(shares); ++bin) {
       const int least = (1 << bin) / 2;
-      const std::string most = bin + 1 == most_columns ? "+" : fmt::format("-{}", 2 * least - 1);
+      const std::string most = bin + 1 == max_columns ? "+" : fmt::format("-{}", 2 * least - 1);
       rows[0].push_back(fmt::format("{}{}", least, least < 2 ? "" : most));
     }
   }
-  return rows.size() > 1 ? "\n" + format_table("<" + std::string(most_columns, '>'), rows) : "";
+  return rows.size() > 1 ? "\n" + format_table("<" + std::string(max_columns, '>'), rows) : "";
 }
 
 std::string loss_table(std::span<const TrainingResult> results) {

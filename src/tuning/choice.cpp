@@ -22,13 +22,14 @@ struct Pick {
 };
 
 /// Returns nothing unless at least two algorithms were timed.
-std::optional<Pick> pick_in(const Contest& contest, TuningTarget target, const Algorithm* before) {
+std::optional<Pick> pick_in(const TimingsByAlgorithm& timings, TuningTarget target,
+                            const Algorithm* before) {
   const bool for_library = target == TuningTarget::open_mpi;
   const auto incumbent =
-      contest.find(std::string{for_library ? baseline_algorithm().name : auto_name});
+      timings.find(std::string{for_library ? baseline_algorithm().name : auto_name});
   // The time of `auto` counts for the algorithm that it chose.
   std::map<std::string, Summary> times;
-  for (const auto& [name, result] : contest) {
+  for (const auto& [name, result] : timings) {
     const Algorithm& algorithm = find_algorithm(name);
     if (!algorithm.is_baseline && algorithm.is_forced() != for_library) continue;
     if (!algorithm.is_auto()) times[name] = result.time_us;
@@ -45,8 +46,8 @@ std::optional<Pick> pick_in(const Contest& contest, TuningTarget target, const A
     if (found != times.end() && found->second.ci_low <= tie_limit) chosen = found;
   };
   if (before) prefer(before->name);
-  Pick pick{contest.begin()->second.bytes};
-  if (incumbent != contest.end()) {
+  Pick pick{timings.begin()->second.bytes};
+  if (incumbent != timings.end()) {
     const std::string current = for_library ? incumbent->first : incumbent->second.chosen;
     prefer(current);
     pick.speedup =
@@ -82,9 +83,9 @@ void add_ranges(std::vector<Choice>& choices, const JobShape& shape, std::span<c
 
 std::vector<Choice> choose(const Evidence& evidence, TuningTarget target) {
   std::vector<Choice> choices;
-  for (const auto& [shape, contests] : evidence.by_shape) {
+  for (const auto& [shape, timings_by_size] : evidence.by_shape) {
     std::vector<Pick> picks;
-    for (const auto& entry : contests) {
+    for (const auto& entry : timings_by_size) {
       if (const auto pick =
               pick_in(entry.second, target, picks.empty() ? nullptr : picks.back().algorithm))
         picks.push_back(*pick);

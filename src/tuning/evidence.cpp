@@ -7,7 +7,7 @@ namespace gradex {
 namespace {
 
 /// The reason that a row cannot be used for tuning; empty if it can.
-std::string unfit_because(const Result& result, const RunRecord& run) {
+std::string unusable_reason(const Result& result, const RunRecord& run) {
   if (result.verified != true) return "rows that were not checked";
   if (!result.time_us.is_confident())
     return "rows with fewer than 6 exchanges, which have no interval";
@@ -33,8 +33,8 @@ void Evidence::add(const Result& result, const RunRecord& run) {
   if (result.status == Status::failed)
     fail("{} gave a wrong result; tune only from runs without one", result.algorithm);
   if (result.status != Status::ok || result.dedicated_servers > 0) return;
-  if (const std::string unfit = unfit_because(result, run); !unfit.empty()) {
-    warnings.insert("left out " + unfit);
+  if (const std::string why_not = unusable_reason(result, run); !why_not.empty()) {
+    warnings.insert("left out " + why_not);
     return;
   }
   if (kind && kind != result.kind)

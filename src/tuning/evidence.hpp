@@ -12,14 +12,14 @@
 namespace gradex {
 
 /// The timings of one size, by algorithm.
-using Contest = std::map<std::string, Result>;
-using ContestsBySize = std::map<std::size_t, Contest>;
+using TimingsByAlgorithm = std::map<std::string, Result>;
+using TimingsBySize = std::map<std::size_t, TimingsByAlgorithm>;
 
 /// The timings that are usable for tuning. If a case was timed twice, the later time counts.
 struct Evidence {
   explicit Evidence(std::span<const ResultFile> files);
 
-  std::map<JobShape, ContestsBySize> by_shape;
+  std::map<JobShape, TimingsBySize> by_shape;
   std::optional<Kind> kind;
   std::set<std::string> warnings;
 
