@@ -27,14 +27,14 @@ enum class Backend {
 struct Algorithm {
   std::string_view name;
   std::string_view summary;
-  std::string_view steps;
+  std::string_view rounds;
   std::string_view bytes;  ///< Sent by the busiest rank.
   std::vector<Collective> collectives;
   ScheduleFunction schedule = nullptr;  ///< Null for `auto` and for a library's collectives.
 
   bool uses_groups = false;
   bool uses_grid = false;
-  int most_dimensions = INT_MAX;  ///< The most that its grid may have.
+  int max_grid_dimensions = INT_MAX;  ///< The most that its grid may have.
 
   /// For parameter servers: picks the dedicated ranks, given --servers.
   std::vector<int> (*pick_servers)(const Groups&, std::optional<int> wanted) = nullptr;

@@ -23,7 +23,7 @@ Schedule butterfly_schedule(const Problem& problem, int rank) {
 Algorithm butterfly() {
   return {.name = "butterfly",
           .summary = "Recursive doubling: partners swap whole vectors",
-          .steps = "log2 P",
+          .rounds = "log2 P",
           .bytes = "B log2 P",
           .collectives = {Collective::allreduce, Collective::broadcast},
           .schedule = butterfly_schedule};

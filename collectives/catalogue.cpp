@@ -103,9 +103,9 @@ Problem make_problem(const Algorithm& algorithm, const Request& request) {
     fail("the grid has {} places, and there are {}", problem.grid->ranks(),
          counted(problem.ranks(), "rank"));
   }
-  if (problem.grid->dimensions() > algorithm.most_dimensions) {
-    fail<Unsupported>("it needs a grid of at most {} dimensions, not {}", algorithm.most_dimensions,
-                      problem.grid->dimensions());
+  if (problem.grid->dimensions() > algorithm.max_grid_dimensions) {
+    fail<Unsupported>("it needs a grid of at most {} dimensions, not {}",
+                      algorithm.max_grid_dimensions, problem.grid->dimensions());
   }
   if (request.root < 0 || request.root >= problem.ranks()) {
     fail("the root must be a rank from 0 to {}, not {}", problem.ranks() - 1, request.root);

@@ -29,7 +29,7 @@ Schedule halving_doubling_schedule(const Problem& problem, int rank) {
 Algorithm halving_doubling() {
   return {.name = "halving-doubling",
           .summary = "Reduce-scatter by recursive halving, allgather by recursive doubling",
-          .steps = "2 log2 P",
+          .rounds = "2 log2 P",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather},
           .schedule = halving_doubling_schedule};

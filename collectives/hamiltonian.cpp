@@ -31,12 +31,12 @@ Schedule hamiltonian_schedule(const Problem& problem, int rank) {
 Algorithm hamiltonian() {
   return {.name = "hamiltonian",
           .summary = "Two edge-disjoint rings through a grid, each run both ways",
-          .steps = "2 (P-1)",
+          .rounds = "2 (P-1)",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
           .schedule = hamiltonian_schedule,
           .uses_grid = true,
-          .most_dimensions = 2};
+          .max_grid_dimensions = 2};
 }
 
 }  // namespace gradex

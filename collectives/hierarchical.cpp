@@ -21,7 +21,7 @@ int first_slice(const Groups& groups, int position, int size) {
 }
 
 Shares shares_in_group(const Groups& groups, int rank) {
-  return [&groups, size = static_cast<int>(groups.fellows(rank).size())](int from, int to) {
+  return [&groups, size = static_cast<int>(groups.own_group(rank).size())](int from, int to) {
     const int first = first_slice(groups, from, size);
     return blocks_of(groups, {first, first_slice(groups, to, size) - first});
   };
@@ -54,7 +54,7 @@ Schedule between_groups(const Problem& problem, int rank) {
 
 Schedule hierarchical_schedule(const Problem& problem, int rank) {
   const Groups& groups = problem.groups;
-  const Team group = Team::of(groups.fellows(rank), rank);
+  const Team group = Team::of(groups.own_group(rank), rank);
   Schedule schedule{.blocks = groups.largest() * groups.count()};
   direct_reduce_scatter(schedule.lane(), group, shares_in_group(groups, rank));
   exchange_slices(schedule.lane(), problem, rank);
@@ -67,7 +67,7 @@ Schedule hierarchical_schedule(const Problem& problem, int rank) {
 Algorithm hierarchical() {
   return {.name = "hierarchical",
           .summary = "Reduce-scatter in the group, each slice across groups, allgather",
-          .steps = "2 + 2 log2 M",
+          .rounds = "2 + 2 log2 M",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
           .schedule = hierarchical_schedule,

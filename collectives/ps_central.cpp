@@ -22,7 +22,7 @@ std::vector<int> ps_central_servers(const Groups& groups, std::optional<int> wan
 Algorithm ps_central() {
   return {.name = "ps-central",
           .summary = "S dedicated parameter servers, together in one group, for W workers",
-          .steps = "W/S + 1",
+          .rounds = "W/S + 1",
           .bytes = "B W/S",
           .collectives = {Collective::allreduce},
           .schedule = dedicated_server_schedule,

@@ -41,7 +41,7 @@ Schedule ps_sharded_schedule(const Problem& problem, int rank) {
 Algorithm ps_sharded() {
   return {.name = "ps-sharded",
           .summary = "Parameter servers spread over the groups; by default one on every worker",
-          .steps = "2",
+          .rounds = "2",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
           .schedule = ps_sharded_schedule,

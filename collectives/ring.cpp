@@ -9,8 +9,8 @@ namespace {
 
 Schedule chain(const Team& team) {
   Schedule schedule{.pipeline_depth = 4};
-  if (team.me > 0) schedule.lane().step({receive(team[team.me - 1], schedule.all())});
-  if (team.me + 1 < team.size) schedule.lane().step({send(team[team.me + 1], schedule.all())});
+  if (team.me > 0) schedule.lane().add_round({receive(team[team.me - 1], schedule.all())});
+  if (team.me + 1 < team.size) schedule.lane().add_round({send(team[team.me + 1], schedule.all())});
   return schedule;
 }
 
@@ -32,7 +32,7 @@ Schedule ring_schedule(const Problem& problem, int rank) {
 Algorithm ring() {
   return {.name = "ring",
           .summary = "Reduce-scatter and allgather between neighbours",
-          .steps = "2 (P-1)",
+          .rounds = "2 (P-1)",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather,
                           Collective::broadcast},

@@ -12,7 +12,7 @@ constexpr std::size_t cache_line = 64;
 constexpr std::size_t scratch_allowance = 32 * MiB;
 
 /// Lists a round's sends. The same blocks sent to many peers in a row are listed once.
-void list_sends(const Step& step, std::vector<Transfer>& sends) {
+void list_sends(const Round& step, std::vector<Transfer>& sends) {
   sends.clear();
   for (const Transfer& transfer : step.transfers) {
     const bool listed = !sends.empty() && sends.back().blocks == transfer.blocks &&
@@ -22,7 +22,7 @@ void list_sends(const Step& step, std::vector<Transfer>& sends) {
 }
 
 /// Whether receiving straight into the buffer could change what the same round is still sending.
-bool overlaps_a_send(const Step& step, std::span<const Transfer> sends, const Transfer& arrival) {
+bool overlaps_a_send(const Round& step, std::span<const Transfer> sends, const Transfer& arrival) {
   return std::any_of(sends.begin(), sends.end(), [&](const Transfer& other) {
     const bool drift_together = step.repeat == 1 || other.block_stride == arrival.block_stride;
     return !drift_together || other.blocks.overlaps(arrival.blocks);
@@ -37,9 +37,9 @@ Segments cut_into_segments(std::span<const Schedule> schedules, const MessageOpt
   const std::size_t budget = options.count * element_bytes + scratch_allowance;
   int widest = 0;
   for (const Schedule& schedule : schedules) widest = std::max(widest, schedule.widest_transfer());
-  Binding binding = bind(options.count, schedules.front().blocks, options.fixed_blocks,
-                         static_cast<int>(max_over_ranks(widest)),
-                         ceil_div(options.segment_bytes, element_bytes));
+  BlockMap binding = map_blocks(options.count, schedules.front().blocks, options.fixed_blocks,
+                                static_cast<int>(max_over_ranks(widest)),
+                                ceil_div(options.segment_bytes, element_bytes));
 
   std::size_t scratch = 0;
   for (;; binding.segments *= 2) {
@@ -54,21 +54,21 @@ Segments cut_into_segments(std::span<const Schedule> schedules, const MessageOpt
   }
   const std::size_t in_flight =
       std::min({binding.segments, static_cast<std::size_t>(schedules.front().pipeline_depth),
-                most_segments_in_flight, budget / std::clamp<std::size_t>(scratch, 1, budget)});
+                max_segments_in_flight, budget / std::clamp<std::size_t>(scratch, 1, budget)});
   return {binding, in_flight, scratch};
 }
 
-LaneLayout lay_out(const Lane& lane, const Binding& binding, const MessageOptions& options) {
+LaneLayout lay_out(const Lane& lane, const BlockMap& binding, const MessageOptions& options) {
   const std::size_t element_bytes = size_of(options.type);
   LaneLayout layout;
   std::vector<Transfer> sends;
-  for (const Step& step : lane.steps) {
+  for (const Round& step : lane.rounds) {
     list_sends(step, sends);
     auto& landing = layout.landing.emplace_back();
     std::size_t scratch = 0;
     std::size_t requests = 0;
     for (const Transfer& transfer : step.transfers) {
-      const std::size_t bytes = binding.most_elements(transfer.blocks.count) * element_bytes;
+      const std::size_t bytes = binding.max_elements(transfer.blocks.count) * element_bytes;
       const bool staged = transfer.action == Action::reduce ||
                           (options.copies_messages && transfer.is_message()) ||
                           (transfer.action == Action::receive && !options.sends_from_input &&
@@ -76,7 +76,7 @@ LaneLayout lay_out(const Lane& lane, const Binding& binding, const MessageOption
       landing.push_back(staged ? scratch : LaneLayout::in_place);
       if (staged) scratch += round_up(bytes, cache_line);
       if (transfer.is_message())
-        requests += binding.most_runs(transfer.blocks.count) + bytes / options.send_bytes;
+        requests += binding.max_runs(transfer.blocks.count) + bytes / options.send_bytes;
     }
     layout.scratch_bytes = std::max(layout.scratch_bytes, scratch);
     layout.requests = std::max(layout.requests, requests);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gradex/element.hpp"
-#include "schedule/binding.hpp"
+#include "schedule/block_map.hpp"
 
 namespace gradex {
 
@@ -22,7 +22,7 @@ struct MessageOptions {
 };
 
 struct Segments {
-  Binding binding;
+  BlockMap binding;
   std::size_t in_flight;      ///< Segments that each lane may have in flight.
   std::size_t scratch_bytes;  ///< For one segment in flight.
 };
@@ -44,6 +44,6 @@ struct LaneLayout {
   std::size_t operands = 0;       ///< In the longest sum.
 };
 
-LaneLayout lay_out(const Lane& lane, const Binding& binding, const MessageOptions& options);
+LaneLayout lay_out(const Lane& lane, const BlockMap& binding, const MessageOptions& options);
 
 }  // namespace gradex

@@ -75,7 +75,7 @@ SelectionTable::SelectionTable(const TextFile& file) : name_{file.name()} {
     if (auto heading = selection_columns(row); !heading.empty()) {
       columns = std::move(heading);
     } else if (!columns.empty()) {
-      blame(file.place(row.line), [&] { add(rule_in(row, columns, table.delimiter)); });
+      with_context(file.place(row.line), [&] { add(rule_in(row, columns, table.delimiter)); });
     }
   }
   if (columns.empty()) refuse();

@@ -31,7 +31,7 @@ struct SelectionRule {
 /// A tuning table: measured choices of algorithm, which `auto` prefers to its built-in rule.
 class SelectionTable {
  public:
-  static constexpr std::size_t most_file_bytes = MiB;
+  static constexpr std::size_t max_file_bytes = MiB;
 
   explicit SelectionTable(const TextFile& file);
   /// The CSV that the constructor reads.

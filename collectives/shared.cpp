@@ -32,7 +32,7 @@ Schedule shared_schedule(const Problem& problem, int rank) {
 Algorithm shared() {
   return {.name = "shared",
           .summary = "One node: each rank sums its slice through shared memory",
-          .steps = "2",
+          .rounds = "2",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce, Collective::reduce_scatter, Collective::allgather,
                           Collective::broadcast},

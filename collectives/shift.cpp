@@ -12,7 +12,7 @@ Schedule shift_schedule(const Problem& problem, int rank) {
   schedule.lane().repeat(
       problem.ranks() - 1, schedule.all(),
       {{Action::send, ahead, {ahead, 1}, 1, 1}, {Action::receive, behind, {behind, 1}, -1, -1}});
-  schedule.lane().step({copy({rank, 1})});
+  schedule.lane().add_round({copy({rank, 1})});
   return schedule;
 }
 
@@ -21,7 +21,7 @@ Schedule shift_schedule(const Problem& problem, int rank) {
 Algorithm shift() {
   return {.name = "shift",
           .summary = "All-to-all: in round k, each rank sends to the rank k ahead",
-          .steps = "P-1",
+          .rounds = "P-1",
           .bytes = "B (P-1)/P",
           .collectives = {Collective::alltoall},
           .schedule = shift_schedule};

@@ -8,15 +8,15 @@
 namespace gradex {
 namespace {
 
-int swing_distance(int step) { return step == 0 ? 1 : 1 - 2 * swing_distance(step - 1); }
+int swing_distance(int round) { return round == 0 ? 1 : 1 - 2 * swing_distance(round - 1); }
 
 /// A line of the grid, and the number of rounds that have run along it.
 struct Axis {
   Team line;
   int sign;
-  int step = 0;
+  int round = 0;
 
-  bool finished() const { return (1 << step) >= line.size; }
+  bool finished() const { return (1 << round) >= line.size; }
   int offset(int at_step) const {
     return (line.me % 2 == 0 ? sign : -sign) * swing_distance(at_step);
   }
@@ -24,9 +24,9 @@ struct Axis {
   /// Which half of its blocks this rank keeps. Its partners in later rounds keep the same half,
   /// because the even positions among them agree in one more low bit with each round.
   int kept_half() const {
-    if ((2 << step) == line.size) return line.me % 2;
-    const int even_member = line.me % 2 == 0 ? line.me : line.me + offset(step + 1);
-    return wrap(even_member, line.size) >> (step + 1) & 1;
+    if ((2 << round) == line.size) return line.me % 2;
+    const int even_member = line.me % 2 == 0 ? line.me : line.me + offset(round + 1);
+    return wrap(even_member, line.size) >> (round + 1) & 1;
   }
 };
 
@@ -34,13 +34,13 @@ void swing_from(Lane& lane, std::vector<Axis>& axes, std::size_t turn, BlockRang
   if (window.count == 1) return;
   while (axes[turn % axes.size()].finished()) ++turn;
   Axis& axis = axes[turn % axes.size()];
-  const int partner = axis.line[axis.line.me + axis.offset(axis.step)];
+  const int partner = axis.line[axis.line.me + axis.offset(axis.round)];
   const BlockRange kept = window.part(axis.kept_half(), 2);
   const BlockRange given = window.part(1 - axis.kept_half(), 2);
-  ++axis.step;
-  lane.step({send(partner, given), reduce(partner, kept)});
+  ++axis.round;
+  lane.add_round({send(partner, given), reduce(partner, kept)});
   swing_from(lane, axes, turn + 1, kept);
-  lane.step({send(partner, kept), receive(partner, given)});
+  lane.add_round({send(partner, kept), receive(partner, given)});
 }
 
 void fold_and_swing(Lane& lane, const Grid& grid, int rank, int port, BlockRange window,
@@ -70,7 +70,7 @@ Schedule swing_schedule(const Problem& problem, int rank) {
 Algorithm swing() {
   return {.name = "swing",
           .summary = "Halving-doubling with near partners on a grid, on all ports at once",
-          .steps = "2 log2 P",
+          .rounds = "2 log2 P",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
           .schedule = swing_schedule,

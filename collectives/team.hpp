@@ -32,7 +32,7 @@ struct Team {
   /// The ranks in line with `rank` along one dimension. `grid` must outlive the team.
   static Team along(const Grid& grid, int dimension, int rank) {
     return {grid.extent(dimension), grid.coordinate(rank, dimension),
-            [&grid, dimension, rank](int at) { return grid.moved(rank, dimension, at); }};
+            [&grid, dimension, rank](int at) { return grid.with_coordinate(rank, dimension, at); }};
   }
 
   /// The same cycle of ranks in the opposite direction.

@@ -37,7 +37,7 @@ Schedule torus_schedule(const Problem& problem, int rank) {
 Algorithm torus() {
   return {.name = "torus",
           .summary = "Rings along each dimension of a grid in turn, on all ports at once",
-          .steps = "2 sum(side - 1)",
+          .rounds = "2 sum(side - 1)",
           .bytes = "2B (P-1)/P",
           .collectives = {Collective::allreduce},
           .schedule = torus_schedule,

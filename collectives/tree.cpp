@@ -44,11 +44,11 @@ void up_and_down(Lane& lane, const TreeNeighbours& neighbours, BlockRange half, 
   const auto with_children = [&](Action action) {
     std::vector<Transfer> transfers;
     for (const int child : neighbours.children) transfers.push_back({action, child, half});
-    lane.step(std::move(transfers));
+    lane.add_round(std::move(transfers));
   };
   if (sums) with_children(Action::reduce);
-  if (sums && neighbours.parent) lane.step({send(*neighbours.parent, half)});
-  if (neighbours.parent) lane.step({receive(*neighbours.parent, half)});
+  if (sums && neighbours.parent) lane.add_round({send(*neighbours.parent, half)});
+  if (neighbours.parent) lane.add_round({receive(*neighbours.parent, half)});
   with_children(Action::send);
 }
 
@@ -67,7 +67,7 @@ Schedule tree_schedule(const Problem& problem, int rank) {
 Algorithm tree() {
   return {.name = "tree",
           .summary = "Double binary tree, pipelined",
-          .steps = "2 log2 P",
+          .rounds = "2 log2 P",
           .bytes = "2B",
           .collectives = {Collective::allreduce, Collective::broadcast},
           .schedule = tree_schedule};

@@ -16,7 +16,7 @@ Schedule two_level_butterfly_schedule(const Problem& problem, int rank) {
     return group == root_group ? problem.root : groups.members(group).front();
   };
   const int leader = leader_of(groups.group_of(rank));
-  const Team group = Team::of(groups.fellows(rank), rank).starting_at(groups.position_of(leader));
+  const Team group = Team::of(groups.own_group(rank), rank).starting_at(groups.position_of(leader));
   const Team leaders{groups.count(), groups.group_of(rank), leader_of};
 
   const auto levels = static_cast<int>(std::bit_width(static_cast<unsigned>(problem.ranks())));
@@ -37,7 +37,7 @@ Schedule two_level_butterfly_schedule(const Problem& problem, int rank) {
 Algorithm two_level_butterfly() {
   return {.name = "two-level-butterfly",
           .summary = "Reduce to a leader in each group, butterfly among leaders, broadcast",
-          .steps = "2 log2 N + log2 M",
+          .rounds = "2 log2 N + log2 M",
           .bytes = "B log2 P",
           .collectives = {Collective::allreduce, Collective::broadcast},
           .schedule = two_level_butterfly_schedule,

@@ -15,15 +15,15 @@ int reach(const Team& team) {
 
 void binomial_reduce(Lane& lane, const Team& team, BlockRange window) {
   for (int distance = 1; distance < reach(team); distance *= 2) {
-    if (team.me + distance < team.size) lane.step({reduce(team[team.me + distance], window)});
+    if (team.me + distance < team.size) lane.add_round({reduce(team[team.me + distance], window)});
   }
-  if (team.me != 0) lane.step({send(team[team.me - reach(team)], window)});
+  if (team.me != 0) lane.add_round({send(team[team.me - reach(team)], window)});
 }
 
 void binomial_broadcast(Lane& lane, const Team& team, BlockRange window) {
-  if (team.me != 0) lane.step({receive(team[team.me - reach(team)], window)});
+  if (team.me != 0) lane.add_round({receive(team[team.me - reach(team)], window)});
   for (int distance = reach(team) / 2; distance >= 1; distance /= 2) {
-    if (team.me + distance < team.size) lane.step({send(team[team.me + distance], window)});
+    if (team.me + distance < team.size) lane.add_round({send(team[team.me + distance], window)});
   }
 }
 

@@ -14,7 +14,7 @@ void direct_reduce_scatter(Lane& lane, const Team& team, const Shares& shares) {
   for (int position = 0; position < team.size; ++position) {
     transfers.push_back(position == team.me ? add_own(mine) : reduce(team[position], mine));
   }
-  lane.step(std::move(transfers));
+  lane.add_round(std::move(transfers));
 }
 
 void direct_allgather(Lane& lane, const Team& team, const Shares& shares) {
@@ -24,7 +24,7 @@ void direct_allgather(Lane& lane, const Team& team, const Shares& shares) {
     transfers.push_back(send(team[owner], shares(team.me, team.me + 1)));
     transfers.push_back(receive(team[owner], shares(owner, owner + 1)));
   }
-  lane.step(std::move(transfers));
+  lane.add_round(std::move(transfers));
 }
 
 }  // namespace gradex

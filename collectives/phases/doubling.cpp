@@ -12,16 +12,16 @@ BlockRange around(const Shares& shares, int position, int width) {
 void recursive_halving(Lane& lane, const Team& team, const Shares& shares) {
   for (int distance = team.size / 2; distance >= 1; distance /= 2) {
     const int partner = team.me ^ distance;
-    lane.step({send(team[partner], around(shares, partner, distance)),
-               reduce(team[partner], around(shares, team.me, distance))});
+    lane.add_round({send(team[partner], around(shares, partner, distance)),
+                    reduce(team[partner], around(shares, team.me, distance))});
   }
 }
 
 void recursive_doubling(Lane& lane, const Team& team, const Shares& shares) {
   for (int distance = 1; distance < team.size; distance *= 2) {
     const int partner = team.me ^ distance;
-    lane.step({send(team[partner], around(shares, team.me, distance)),
-               receive(team[partner], around(shares, partner, distance))});
+    lane.add_round({send(team[partner], around(shares, team.me, distance)),
+                    receive(team[partner], around(shares, partner, distance))});
   }
 }
 
@@ -40,7 +40,7 @@ void doubling_allreduce(Lane& lane, const Team& team, BlockRange window) {
   folded(lane, team, window, [&](const Team& core) {
     for (int distance = 1; distance < core.size; distance *= 2) {
       const int partner = core[core.me ^ distance];
-      lane.step({send(partner, window), reduce(partner, window)});
+      lane.add_round({send(partner, window), reduce(partner, window)});
     }
   });
 }

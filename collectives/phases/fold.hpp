@@ -35,12 +35,13 @@ class Fold {
   }
 
   void in(Lane& lane, Action arrival, BlockRange blocks) const {
-    if (paired()) lane.step({{is_idle() ? Action::send : arrival, team_[team_.me ^ 1], blocks}});
+    if (paired())
+      lane.add_round({{is_idle() ? Action::send : arrival, team_[team_.me ^ 1], blocks}});
   }
 
   void out(Lane& lane, BlockRange blocks) const {
     const Action action = is_idle() ? Action::receive : Action::send;
-    if (paired()) lane.step({{action, team_[team_.me ^ 1], blocks}});
+    if (paired()) lane.add_round({{action, team_[team_.me ^ 1], blocks}});
   }
 
  private:

@@ -16,8 +16,8 @@ void push_and_pull(Lane& lane, std::span<const int> servers, int rank) {
     pushes.push_back(send(servers[shard], {shard, 1}));
     pulls.push_back(receive(servers[shard], {shard, 1}));
   }
-  lane.step(std::move(pushes));
-  lane.step(std::move(pulls));
+  lane.add_round(std::move(pushes));
+  lane.add_round(std::move(pulls));
 }
 
 /// A server receives from as many workers at a time as there are servers. That saturates the links
@@ -29,10 +29,10 @@ void serve(Lane& lane, const Problem& problem, BlockRange shard) {
     if (!problem.is_worker(worker)) continue;
     wave.push_back(replies.empty() ? receive(worker, shard) : reduce(worker, shard));
     replies.push_back(send(worker, shard));
-    if (wave.size() == problem.servers.size()) lane.step(std::exchange(wave, {}));
+    if (wave.size() == problem.servers.size()) lane.add_round(std::exchange(wave, {}));
   }
-  lane.step(std::move(wave));
-  lane.step(std::move(replies));
+  lane.add_round(std::move(wave));
+  lane.add_round(std::move(replies));
 }
 
 }  // namespace

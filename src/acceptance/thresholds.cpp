@@ -108,7 +108,7 @@ void set_key(Threshold& threshold, const std::string& key, const TomlValue& entr
 
 Threshold read_threshold(const TextFile& file, const TomlValue& table) {
   Threshold threshold{file.place(table.line)};
-  blame(threshold.place, [&] {
+  with_context(threshold.place, [&] {
     if (!table.is_table)
       fail("{} stands outside any table; write {}", excerpt(table.key), threshold_example);
     const std::vector<std::string> commands{"run", "step", "train", "probe", "io", "dispatch"};
@@ -117,7 +117,7 @@ Threshold read_threshold(const TextFile& file, const TomlValue& table) {
   const std::vector<std::string> keys = keys_for(threshold.command);
   std::set<std::string> seen;
   for (const TomlValue& entry : table.items) {
-    blame(file.place(entry.line), [&] {
+    with_context(file.place(entry.line), [&] {
       std::string key = keys[find_name(excerpt(entry.key), keys, "key")];
       std::replace(key.begin(), key.end(), '-', '_');
       if (!seen.insert(key).second) fail("{} is given twice; keep one", key);
@@ -190,7 +190,8 @@ std::vector<Threshold> parse_thresholds(const TextFile& file) {
   std::vector<Threshold> thresholds;
   const TomlValue root = parse_toml(file, fmt::format("write {}", threshold_example));
   for (const TomlValue& entry : root.items) {
-    for (const TomlValue& table : entry.each()) thresholds.push_back(read_threshold(file, table));
+    for (const TomlValue& table : entry.as_list())
+      thresholds.push_back(read_threshold(file, table));
   }
   if (thresholds.empty()) fail("{} sets no thresholds; write {}", file.name(), threshold_example);
   return thresholds;

@@ -34,7 +34,7 @@ struct AlgorithmQuery {
   }
 };
 
-Verdict check_algorithm(const Algorithm& algorithm, const Request& request) {
+CheckResult check_algorithm(const Algorithm& algorithm, const Request& request) {
   const Problem problem = make_problem(algorithm, request);
   return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
 }
@@ -61,16 +61,16 @@ void list(const AlgorithmQuery& query, Output& output) {
     if (algorithm->schedule) {
       auto& row = costs.emplace_back(std::vector<std::string>{name, collective, "", "", "-", "-"});
       if (request.collective == algorithm->collectives.front()) {
-        record.rounds_formula = row[2] = algorithm->steps;
+        record.rounds_formula = row[2] = algorithm->rounds;
         record.bytes_formula = row[3] = algorithm->bytes;
       }
       try {
-        const Verdict verdict = check_algorithm(*algorithm, request);
+        const CheckResult verdict = check_algorithm(*algorithm, request);
         if (verdict.flaw) fail<Error>("{} is broken: {}", name, *verdict.flaw);
-        record.rounds = verdict.steps;
-        record.buffers_sent = verdict.most_sent;
-        row[4] = std::to_string(verdict.steps);
-        row[5] = fmt::format("{:.2f} B", verdict.most_sent);
+        record.rounds = verdict.rounds;
+        record.buffers_sent = verdict.buffers_sent;
+        row[4] = std::to_string(verdict.rounds);
+        row[5] = fmt::format("{:.2f} B", verdict.buffers_sent);
       } catch (const Unsupported& reason) {
         record.reason = reason.what();
       }
@@ -120,7 +120,7 @@ CheckRecord prove(const AlgorithmQuery& query, const Algorithm& algorithm, Colle
   std::string reason;
   for (int ranks = min_ranks; ranks <= query.ranks && status == Status::ok; ++ranks) {
     try {
-      const Verdict verdict = check_algorithm(algorithm, query.request(collective, ranks));
+      const CheckResult verdict = check_algorithm(algorithm, query.request(collective, ranks));
       if (verdict.flaw) {
         status = Status::failed;
         reason = fmt::format("on {}: {}", counted(ranks, "rank"), *verdict.flaw);
@@ -185,7 +185,7 @@ AlgorithmQuery algorithm_query(const Arguments& arguments) {
   const Algorithm& algorithm = find_algorithm(arguments.text("name"));
   if (!algorithm.schedule)
     fail("{} has no schedule of its own. {}.", algorithm.name, algorithm.summary);
-  blame(algorithm.name, [&] { make_problem(algorithm, query.request(algorithm)); });
+  with_context(algorithm.name, [&] { make_problem(algorithm, query.request(algorithm)); });
   query.algorithms = {&algorithm};
   return query;
 }

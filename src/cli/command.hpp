@@ -77,7 +77,7 @@ class Arguments {
   /// Returns `parse(text(key))`, and adds the flag's name to any error.
   template <class Parse>
   auto value(const std::string& key, const Parse& parse) const {
-    return blame(entries_.at(key).label, [&] { return parse(text(key)); });
+    return with_context(entries_.at(key).label, [&] { return parse(text(key)); });
   }
 
   template <class Parse>
@@ -90,7 +90,7 @@ class Arguments {
   auto distinct(const std::string& key, const Parse& parse) const {
     std::vector<decltype(parse(key))> values;
     for (const std::string& item : items(key)) {
-      auto one = blame(entries_.at(key).label, [&] { return parse(item); });
+      auto one = with_context(entries_.at(key).label, [&] { return parse(item); });
       if (std::find(values.begin(), values.end(), one) == values.end())
         values.push_back(std::move(one));
     }

@@ -4,9 +4,9 @@
 #include "cli/criteria_flags.hpp"
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
-#include "cli/forecast_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
+#include "cli/prediction_flags.hpp"
 #include "cli/workload_flags.hpp"
 #include "core/text.hpp"
 #include "decision/compare.hpp"
@@ -22,7 +22,8 @@ std::optional<StorageLimit> given_storage(const Arguments& arguments) {
         "with the others");
   if (!arguments.given("--storage")) return std::nullopt;
   const double rate = arguments.value("--storage", [](std::string_view text) {
-    return blame("a result file of 'gradex io' needs no flag", [&] { return parse_rate(text); });
+    return with_context("a result file of 'gradex io' needs no flag",
+                        [&] { return parse_rate(text); });
   });
   const auto bytes = static_cast<double>(arguments.value("--sample-size", parse_size));
   if (bytes == 0) fail("--sample-size must be above 0");
@@ -37,7 +38,8 @@ SearchOptions search_options(const Arguments& arguments) {
     options.mappings = {arguments.value("--mapping", mapping_names)};
   for (const std::string& name : arguments.items("--algo")) {
     if (lower(name) != "all")
-      options.algorithms.emplace_back(blame("--algo", [&] { return find_algorithm(name).name; }));
+      options.algorithms.emplace_back(
+          with_context("--algo", [&] { return find_algorithm(name).name; }));
   }
   return options;
 }
@@ -100,9 +102,9 @@ Command compare_command() {
              "Assumed relative error of message times, if no machine file gives one", "10%"},
             {"--failed-links", "N", "Number of random links to fail in the sensitivity check",
              "3"}},
-           forecast_step_flags("A name from 'gradex model', a config.json, or a CSV of tensors",
-                               ""),
-           forecast_flags(),
+           predicted_step_flags("A name from 'gradex model', a config.json, or a CSV of tensors",
+                                ""),
+           prediction_flags(),
            import_flags()})),
       .examples =
           "  gradex compare --model llama3-8b --fabric hxmesh:board=2x2,grid=16x16 \\\n"

@@ -25,7 +25,7 @@ std::function<Graph(int)> graph_source(const Arguments& arguments) {
     from_file = read_graph(TextFile::read(path, 4 * MiB));
   }
   return [from_file, example = arguments.value("--example", graph_example_names),
-          runs = arguments.optional_integer("--runs", 1, most_runs)](int ranks) {
+          runs = arguments.optional_integer("--runs", 1, max_runs)](int ranks) {
     Graph graph =
         from_file ? *from_file : read_graph({"the example", example_graph(example, ranks)});
     for (GraphTask& task : graph.tasks) task.runs = runs.value_or(task.runs);
@@ -37,7 +37,7 @@ DispatchOptions dispatch_options(const Arguments& arguments) {
   return {.graph_for = graph_source(arguments),
           .policies = arguments.enum_set("--policy", policy_names),
           .ahead = arguments.integer("--ahead", 1, 10'000),
-          .finds_hiding = !arguments.given("--no-hiding"),
+          .searches_overhead = !arguments.given("--no-hiding"),
           .compute_kind = arguments.value("--compute-on", compute_kind_names),
           .plan = single_exchange(arguments).plan,
           .fabric = fabric_options(arguments),
@@ -50,7 +50,7 @@ int measure_dispatch(const Arguments& arguments) {
     if (arguments.given("graph")) fail("--print shows a built-in example; leave the file out");
     if (is_first_task())
       write_standard_output(
-          example_graph(arguments.value("--example", graph_example_names), fewest_example_ranks));
+          example_graph(arguments.value("--example", graph_example_names), min_example_ranks));
     return exit_success;
   }
   const DispatchOptions options = dispatch_options(arguments);

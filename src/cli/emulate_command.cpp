@@ -34,7 +34,7 @@ SlowPart slow_part(const std::string& text, std::string_view example, const Cabl
 
 std::vector<SlowPart> slow_parts(const Arguments& arguments, const Fabric& fabric) {
   const auto endpoint_cables = [&](std::string_view name) {
-    const int node = fabric.find_node(name);
+    const int node = fabric.find_vertex(name);
     if (!fabric.is_endpoint(node) || !fabric.usable(node))
       fail("{} is not a working endpoint", name);
     std::vector<int> cables;
@@ -47,10 +47,11 @@ std::vector<SlowPart> slow_parts(const Arguments& arguments, const Fabric& fabri
   std::vector<SlowPart> parts;
   for (const auto& text : arguments.all("--slow-endpoint")) {
     parts.push_back(
-        blame("--slow-endpoint", [&] { return slow_part(text, "3", endpoint_cables); }));
+        with_context("--slow-endpoint", [&] { return slow_part(text, "3", endpoint_cables); }));
   }
   for (const auto& text : arguments.all("--slow-link")) {
-    parts.push_back(blame("--slow-link", [&] { return slow_part(text, "e0-e1", one_cable); }));
+    parts.push_back(
+        with_context("--slow-link", [&] { return slow_part(text, "e0-e1", one_cable); }));
   }
   return parts;
 }

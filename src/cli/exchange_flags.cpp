@@ -19,7 +19,7 @@ std::size_t parse_send_size(std::string_view text) {
 std::optional<std::size_t> parse_segment(std::string_view text) {
   if (lower(text) == "auto") return std::nullopt;
   if (lower(text) == "off") return 0;
-  return blame("it takes auto, off or a size", [&] { return parse_size(text); });
+  return with_context("it takes auto, off or a size", [&] { return parse_size(text); });
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ ExchangeChoice exchange_choice(const Arguments& arguments) {
   };
   for (const std::string& name : arguments.items("--algo")) {
     if (lower(name) != "all" && lower(name) != "mpi:all") {
-      add(blame("--algo", [&] { return find_algorithm(name).name; }));
+      add(with_context("--algo", [&] { return find_algorithm(name).name; }));
       continue;
     }
     choice.skip_unsupported = true;

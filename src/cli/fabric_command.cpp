@@ -35,7 +35,7 @@ int run_fabric(const Arguments& arguments) {
       describe_fabric(fabric, arguments.given("--prices") ? read_prices(arguments.text("--prices"))
                                                           : example_prices());
   for (const auto& ends : arguments.all("--route")) {
-    blame("--route", [&] { add_route(findings, fabric, ends, routing); });
+    with_context("--route", [&] { add_route(findings, fabric, ends, routing); });
   }
   const std::vector<int> job_of_endpoint = add_jobs(findings, fabric, arguments);
 

@@ -134,7 +134,7 @@ void add_route(FabricReport& findings, const Fabric& fabric, std::string_view en
   const auto names = split(ends, ',');
   if (names.size() != 2) fail("'{}' is not two endpoints; write it like e0,e5", ends);
   const auto endpoint = [&](const std::string& name) {
-    const int node = fabric.find_node(name);
+    const int node = fabric.find_vertex(name);
     if (!fabric.is_endpoint(node)) fail("{} is a switch; name an endpoint", name);
     return node;
   };

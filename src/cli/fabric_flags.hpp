@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "harness/placing.hpp"
+#include "harness/job_placement.hpp"
 
 namespace gradex {
 

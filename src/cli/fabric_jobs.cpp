@@ -51,7 +51,7 @@ std::vector<int> add_listed_jobs(FabricReport& findings, const Fabric& fabric,
 void add_random_mixes(FabricReport& findings, const Fabric& fabric, int mixes, int seed) {
   std::vector<double> shares(mixes);
   for (int mix = 0; mix < mixes; ++mix) {
-    shares[mix] = allocate_jobs(fabric, random_job_mix(fabric, scramble(seed) + mix)).utilization();
+    shares[mix] = allocate_jobs(fabric, random_job_mix(fabric, mix64(seed) + mix)).utilization();
   }
   const double mean = std::accumulate(shares.begin(), shares.end(), 0.0) / mixes;
   const auto [least, most] = std::minmax_element(shares.begin(), shares.end());
@@ -68,11 +68,12 @@ std::vector<int> add_jobs(FabricReport& findings, const Fabric& fabric,
   std::vector<int> job_of_endpoint;
   if (arguments.given("--jobs")) {
     const auto list = fmt::format("{}", fmt::join(arguments.all("--jobs"), ","));
-    job_of_endpoint = blame("--jobs", [&] { return add_listed_jobs(findings, fabric, list); });
+    job_of_endpoint =
+        with_context("--jobs", [&] { return add_listed_jobs(findings, fabric, list); });
   }
   const int seed = arguments.integer("--job-seed", 0, std::numeric_limits<int>::max());
   if (const auto mixes = arguments.optional_integer("--job-mixes", 1, max_job_mixes)) {
-    blame("--job-mixes", [&] { add_random_mixes(findings, fabric, *mixes, seed); });
+    with_context("--job-mixes", [&] { add_random_mixes(findings, fabric, *mixes, seed); });
   }
   return job_of_endpoint;
 }

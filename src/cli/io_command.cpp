@@ -56,7 +56,8 @@ CacheSize parse_cache(std::string_view text) {
 
 std::optional<double> parse_cap(std::string_view text) {
   if (lower(text) == "unlimited" || lower(text) == "none") return std::nullopt;
-  const double rate = blame("it takes unlimited or a rate", [&] { return parse_rate(text); });
+  const double rate =
+      with_context("it takes unlimited or a rate", [&] { return parse_rate(text); });
   if (rate < 1e3) fail("'{}' is below the limit of 1 kB/s", text);
   return rate;
 }
@@ -104,7 +105,7 @@ IoOptions io_options(const Arguments& arguments) {
                                         [](std::string_view name) {
                                           return find_name(name, data_workload_names(), "workload");
                                         })),
-                    .samples = arguments.optional_integer("--samples", 1, most_objects),
+                    .samples = arguments.optional_integer("--samples", 1, max_objects),
                     .sample_bytes = arguments.optional_value("--sample-size", parse_object_size),
                     .strategies = arguments.enum_set("--strategy", io_strategy_names),
                     .skip_unsupported = arguments.names_all("--strategy"),

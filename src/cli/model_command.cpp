@@ -112,8 +112,9 @@ std::vector<Workload> workloads_to_show(const Arguments& arguments) {
   std::vector<Workload> workloads;
   for (const std::string& layout : arguments.all("--layout")) {
     request.layout = layout;
-    workloads.push_back(make_workload(
-        request, ranks.value_or(blame("--layout", [&] { return ranks_for(layout, usual); }))));
+    workloads.push_back(make_workload(request, ranks.value_or(with_context("--layout", [&] {
+      return ranks_for(layout, usual);
+    }))));
   }
   if (!workloads.empty()) return workloads;
   workloads.push_back(make_workload(request, ranks.value_or(usual)));

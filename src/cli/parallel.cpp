@@ -7,7 +7,7 @@
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
 #include "core/text.hpp"
-#include "harness/setting.hpp"
+#include "harness/run_header.hpp"
 #include "machine/launcher.hpp"
 #include "runtime/session.hpp"
 

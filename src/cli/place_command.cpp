@@ -34,7 +34,7 @@ std::vector<std::string> hosts_for(const Arguments& arguments, const Topology& t
 Cluster cluster_for(const Arguments& arguments, const Fabric* fabric) {
   const bool elsewhere = arguments.given("--hwloc");
   const Topology topology =
-      elsewhere ? arguments.value("--hwloc", Topology::described_by) : Topology::local();
+      elsewhere ? arguments.value("--hwloc", Topology::from_description) : Topology::local();
   return {topology, elsewhere ? topology.cpus() : allowed_cpus(),
           hosts_for(arguments, topology, fabric)};
 }
@@ -82,12 +82,12 @@ std::string write_launcher_files(const Arguments& arguments, const PlacementPlan
 PlacementRecord placement_record(const PlacementPlan& plan, int rank, const Fabric* fabric) {
   const PlannedRank& planned = plan.ranks[rank];
   const auto domain = [&](Level level) {
-    const int index = planned.site.domain[static_cast<std::size_t>(level)];
+    const int index = planned.location.domain[static_cast<std::size_t>(level)];
     return index >= 0 ? std::optional{index} : std::nullopt;
   };
   return {.rank = rank,
           .endpoint = fabric ? plan.arrangement->endpoint[rank] : rank,
-          .host = planned.site.host,
+          .host = planned.location.host,
           .cpus = {planned.cpu},
           .unit = fabric ? std::optional{plan.arrangement->unit[rank]} : std::nullopt,
           .core = domain(Level::core),
@@ -132,12 +132,12 @@ int plan_places(const Arguments& arguments) {
   const PlacementPlan plan = plan_placement(cluster, ranks, fabric, choice);
 
   std::vector<PlacementRecord> records;
-  std::vector<Site> sites;
+  std::vector<RankLocation> locations;
   for (int rank = 0; rank < ranks; ++rank) {
     records.push_back(placement_record(plan, rank, fabric));
-    sites.push_back(plan.ranks[rank].site);
+    locations.push_back(plan.ranks[rank].location);
   }
-  const Locality locality = locality_of(sites);
+  const Locality locality = locality_of(locations);
   RunRecord setting = RunRecord::starting(arguments.command_line());
   setting.ranks = ranks;
   setting.oversubscribed = plan.oversubscribed;
@@ -147,7 +147,7 @@ int plan_places(const Arguments& arguments) {
       counted(std::ssize(cluster.topology.domains(Level::core, cluster.allowed)), "core"),
       counted(std::ssize(cluster.allowed), "CPU"));
   if (plan.oversubscribed) summary += " Oversubscribed: ranks share CPU cores.";
-  if (const int withheld = cluster.topology.withheld_cpus();
+  if (const int withheld = cluster.topology.unavailable_cpus();
       withheld > 0 && arguments.given("--hwloc")) {
     log_warning(fmt::format(
         "{} marks {} as offline or not allowed, so the plan leaves them out. If it was "

@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/fabric_flags.hpp"
-#include "cli/forecast_flags.hpp"
 #include "cli/output_flags.hpp"
+#include "cli/prediction_flags.hpp"
 #include "cli/sweep_flags.hpp"
 #include "cli/workload_flags.hpp"
 #include "decision/predict.hpp"
@@ -22,7 +22,7 @@ std::vector<Flag> predict_flags() {
     if (flag.key() == "--datatype") flag.names = "-d,--wire,--datatype";
   }
   std::vector<Flag> of_steps =
-      forecast_step_flags("Predict this model's training step instead of a sweep of sizes", "");
+      predicted_step_flags("Predict this model's training step instead of a sweep of sizes", "");
   std::erase_if(of_steps, [](const Flag& flag) { return flag.key() == "--datatype"; });
   for (Flag& flag : of_steps) flag.repeats = flag.repeats || flag.key() == "--bucket";
   return with_output_flags(joined_flags(
@@ -30,7 +30,7 @@ std::vector<Flag> predict_flags() {
         Flag{"--engine", "NAME",
              "Simulator: flow, or simgrid as a cross-check with single-path routing", "flow"}
             .among(engine_names.list())},
-       forecast_flags(),
+       prediction_flags(),
        flags,
        of_steps}));
 }

@@ -40,8 +40,7 @@ ProbeOptions probe_options(const Arguments& arguments) {
         static_cast<std::size_t>(emulation->link_rate * emulated_flow_time.count());
     if (!arguments.given("--maxbytes"))
       options.flow_bytes = std::min(round_up(link_bytes + 1, 4 * KiB), options.flow_bytes);
-    if (!arguments.given("--minbytes"))
-      smallest = std::bit_ceil(options.flow_bytes / longest_window);
+    if (!arguments.given("--minbytes")) smallest = std::bit_ceil(options.flow_bytes / max_window);
     if (!arguments.given("--stepfactor")) factor = 4;
     if (!arguments.given("--collective-size")) options.collective_bytes = KiB;
   }

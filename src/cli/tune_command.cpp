@@ -14,14 +14,14 @@
 namespace gradex {
 namespace {
 
-void show_choices(Output& output, const Evidence& evidence, std::span<const Choice> choices,
+void show_choices(Output& output, const TuningData& data, std::span<const Choice> choices,
                   const std::string& target) {
   if (choices.empty()) return;
   TextTable rows{{"collective", "ranks", "nodes", "groups", "from", "to", "algorithm",
                   "over " + target + " as it ran"}};
   for (const auto& [rule, speedup] : choices) {
     const JobShape& shape = rule.shape;
-    output.record(SelectionRecord{*evidence.kind, target,
+    output.record(SelectionRecord{*data.kind, target,
                                   std::string{collective_names[shape.collective]}, shape.ranks,
                                   shape.nodes, shape.groups, rule.from_bytes, rule.to_bytes,
                                   std::string{rule.algorithm->name}, speedup});
@@ -31,7 +31,7 @@ void show_choices(Output& output, const Evidence& evidence, std::span<const Choi
                     std::string{rule.algorithm->name}, speedup ? format_ratio(*speedup) : "-"});
   }
   output.text(fmt::format("For {}, from {} times:\n{}\n", target == "mpi" ? "Open MPI" : target,
-                          kind_names[*evidence.kind], format_table("<>>>>><>", rows)));
+                          kind_names[*data.kind], format_table("<>>>>><>", rows)));
 }
 
 void require_free_files(const Arguments& arguments) {
@@ -47,11 +47,10 @@ void require_free_files(const Arguments& arguments) {
 }
 
 int tune_from_files(const Arguments& arguments) {
-  const Evidence evidence{read_results(arguments)};
-  for (const std::string& warning : evidence.warnings) log_warning(warning);
-  const std::vector<Choice> ours = choose(evidence, TuningTarget::gradex_auto);
-  const std::vector<Choice> theirs =
-      one_shape_for_each_size(choose(evidence, TuningTarget::open_mpi));
+  const TuningData data{read_results(arguments)};
+  for (const std::string& warning : data.warnings) log_warning(warning);
+  const std::vector<Choice> ours = choose(data, TuningTarget::gradex_auto);
+  const std::vector<Choice> theirs = one_shape_for_each_size(choose(data, TuningTarget::open_mpi));
   if (theirs.empty() && arguments.given("--rules"))
     fail(
         "--rules needs times of Open MPI's own algorithms; take them with 'gradex run --algo "
@@ -62,8 +61,8 @@ int tune_from_files(const Arguments& arguments) {
 
   Output output{output_options(arguments), csv_layout<SelectionRecord>()};
   output.begin(RunRecord::starting(arguments.command_line()));
-  show_choices(output, evidence, ours, "auto");
-  show_choices(output, evidence, theirs, "mpi");
+  show_choices(output, data, ours, "auto");
+  show_choices(output, data, theirs, "mpi");
   const auto write = [&](const char* flag, const std::string& text) {
     OutputFile{arguments.text(flag), arguments.given("--force")}.write(text);
     return std::filesystem::absolute(arguments.text(flag)).string();

@@ -93,7 +93,7 @@ std::vector<std::size_t> bucket_sizes(const Arguments& arguments) {
     if (lower(item) == "sweep") {
       sizes.insert({MiB, 5 * MiB, 25 * MiB, 100 * MiB, 400 * MiB});
     } else {
-      sizes.insert(blame("--bucket", [&] { return parse_bucket(item); }));
+      sizes.insert(with_context("--bucket", [&] { return parse_bucket(item); }));
     }
   }
   return {sizes.begin(), sizes.end()};
@@ -111,7 +111,7 @@ WorkloadRequest step_request(const Arguments& arguments) {
   return request;
 }
 
-std::vector<Flag> forecast_step_flags(std::string model_help, std::string model_fallback) {
+std::vector<Flag> predicted_step_flags(std::string model_help, std::string model_fallback) {
   return joined_flags(
       {{model_flag(std::move(model_help), std::move(model_fallback)),
         {"--compute", "TIME",

@@ -10,7 +10,7 @@
 namespace gradex {
 
 /// Thrown when failed links or switches leave some endpoints of a fabric unreachable.
-class CutApart : public InputError {
+class FabricPartitioned : public InputError {
  public:
   using InputError::InputError;
 };
@@ -25,11 +25,11 @@ template <class Exception = InputError, class... Args>
 
 /// Runs `action`, and prefixes any InputError with `place`, such as a flag or a file and line.
 template <class Action>
-auto blame(std::string_view place, Action&& action) {
+auto with_context(std::string_view place, Action&& action) {
   try {
     return action();
-  } catch (const CutApart& error) {
-    fail<CutApart>("{}: {}", place, error.what());
+  } catch (const FabricPartitioned& error) {
+    fail<FabricPartitioned>("{}: {}", place, error.what());
   } catch (const InputError& error) {
     fail("{}: {}", place, error.what());
   }

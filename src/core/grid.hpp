@@ -27,7 +27,7 @@ class Grid {
   }
 
   /// Returns the rank that has the coordinates of `rank`, except for `to` along `dimension`.
-  int moved(int rank, int dimension, int to) const {
+  int with_coordinate(int rank, int dimension, int to) const {
     const int distance = to - coordinate(rank, dimension);
     return rank_in(cell_of(rank) + distance * stride_along(extents_, dimension));
   }

@@ -33,7 +33,7 @@ Groups Groups::by_name(std::span<const std::string> name_of_rank) {
   return Groups{labels};
 }
 
-Groups Groups::among(std::span<const int> chosen) const {
+Groups Groups::restricted_to(std::span<const int> chosen) const {
   std::vector<int> labels;
   labels.reserve(chosen.size());
   for (const int rank : chosen) labels.push_back(group_of(rank));
@@ -42,7 +42,7 @@ Groups Groups::among(std::span<const int> chosen) const {
 
 bool Groups::nested_in(const Groups& outer) const {
   for (int rank = 0; rank < ranks(); ++rank) {
-    if (outer.group_of(rank) != outer.group_of(fellows(rank).front())) return false;
+    if (outer.group_of(rank) != outer.group_of(own_group(rank).front())) return false;
   }
   return true;
 }

@@ -23,10 +23,10 @@ class Groups {
   int group_of(int rank) const { return group_of_[rank]; }
   int position_of(int rank) const { return position_of_[rank]; }
   std::span<const int> members(int group) const { return members_[group]; }
-  std::span<const int> fellows(int rank) const { return members_[group_of_[rank]]; }
+  std::span<const int> own_group(int rank) const { return members_[group_of_[rank]]; }
 
   /// Returns the groups of the `chosen` ranks only, with `chosen[i]` renumbered as rank i.
-  Groups among(std::span<const int> chosen) const;
+  Groups restricted_to(std::span<const int> chosen) const;
 
   /// Returns whether every group lies within one group of `outer`.
   bool nested_in(const Groups& outer) const;

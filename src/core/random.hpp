@@ -7,7 +7,7 @@
 namespace gradex {
 
 /// The SplitMix64 hash, in which nearby inputs give unrelated outputs.
-constexpr std::uint64_t scramble(std::uint64_t value) {
+constexpr std::uint64_t mix64(std::uint64_t value) {
   value += 0x9e3779b97f4a7c15;
   value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9;
   value = (value ^ (value >> 27)) * 0x94d049bb133111eb;
@@ -18,12 +18,12 @@ constexpr std::uint64_t scramble(std::uint64_t value) {
 /// std::shuffle and the standard distributions do not guarantee.
 class Random {
  public:
-  explicit Random(std::uint64_t seed) : state_{scramble(seed)} {}
+  explicit Random(std::uint64_t seed) : state_{mix64(seed)} {}
 
-  std::uint64_t below(std::uint64_t limit) { return scramble(state_++) % limit; }
+  std::uint64_t below(std::uint64_t limit) { return mix64(state_++) % limit; }
 
   /// Returns a uniform value in [0, 1).
-  double fraction() { return static_cast<double>(scramble(state_++) >> 11) * 0x1p-53; }
+  double fraction() { return static_cast<double>(mix64(state_++) >> 11) * 0x1p-53; }
 
   template <class T>
   void shuffle(std::vector<T>& items) {

@@ -179,7 +179,7 @@ TextFile TextFile::read(const std::string& path, std::size_t most_bytes) {
 }
 
 TextFile::TextFile(std::string name, std::string_view bytes)
-    : name_{std::move(name)}, text_{blame(name_, [&] { return decoded(bytes); })} {}
+    : name_{std::move(name)}, text_{with_context(name_, [&] { return decoded(bytes); })} {}
 
 std::vector<TextLine> TextFile::lines() const {
   std::vector<TextLine> lines;

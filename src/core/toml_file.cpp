@@ -22,7 +22,7 @@ TomlValue value_of(const toml::node& node, std::string_view key, const toml::sou
                   .is_array = node.is_array()};
   if (node.is_integer()) value.number = static_cast<double>(node.as_integer()->get());
   if (node.is_floating_point()) value.number = node.as_floating_point()->get();
-  if (node.is_boolean()) value.truth = node.as_boolean()->get();
+  if (node.is_boolean()) value.boolean = node.as_boolean()->get();
   if (node.is_string()) value.text = node.as_string()->get();
   if (const auto* table = node.as_table()) {
     for (const auto& entry : *table)
@@ -60,7 +60,7 @@ void for_each_key(const TextFile& file, const TomlValue& table,
   std::set<std::string> seen;
   for (const TomlValue& entry : table.items) {
     if (entry.holds_tables()) continue;
-    blame(file.place(entry.line), [&] {
+    with_context(file.place(entry.line), [&] {
       const std::string& key = keys[find_name(excerpt(entry.key), keys, "key")];
       if (!seen.insert(key).second) fail("{} is given twice; keep one", entry.key);
       set(key, entry);
@@ -72,17 +72,17 @@ std::vector<std::pair<std::string, const TomlValue*>> tables_in(
     const TextFile& file, const TomlValue& table, const std::vector<std::string>& names) {
   std::vector<std::pair<std::string, const TomlValue*>> tables;
   for (const TomlValue& entry : table.items) {
-    for (const TomlValue& item : entry.each()) {
+    for (const TomlValue& item : entry.as_list()) {
       if (!item.is_table) continue;
-      const std::size_t name = blame(file.place(item.line),
-                                     [&] { return find_name(excerpt(entry.key), names, "table"); });
+      const std::size_t name = with_context(
+          file.place(item.line), [&] { return find_name(excerpt(entry.key), names, "table"); });
       tables.emplace_back(names[name], &item);
     }
   }
   return tables;
 }
 
-std::string words_in(const TomlValue& entry) {
+std::string string_in(const TomlValue& entry) {
   const auto is_control = [](unsigned char c) { return c < ' '; };
   if (!entry.text || trim(*entry.text).empty() ||
       std::any_of(entry.text->begin(), entry.text->end(), is_control))

@@ -17,16 +17,16 @@ struct TomlValue {
   int line = 0;
   std::optional<double> number;
   std::optional<std::string> text;
-  std::optional<bool> truth;
+  std::optional<bool> boolean;
   bool is_table = false;
   bool is_array = false;
   std::vector<TomlValue> items;  ///< The entries of a table or an array, in file order.
 
   /// Returns the items of an array, or a list of just this value if it is not an array.
-  std::span<const TomlValue> each() const {
+  std::span<const TomlValue> as_list() const {
     return is_array ? std::span{items} : std::span{this, 1};
   }
-  bool holds_tables() const { return !each().empty() && each().front().is_table; }
+  bool holds_tables() const { return !as_list().empty() && as_list().front().is_table; }
 };
 
 /// Returns the file's root table. `advice` is appended to the message of a syntax error.
@@ -43,7 +43,7 @@ std::vector<std::pair<std::string, const TomlValue*>> tables_in(
     const TextFile& file, const TomlValue& table, const std::vector<std::string>& names);
 
 /// Returns the entry's trimmed string. Throws unless it is a single line that is not blank.
-std::string words_in(const TomlValue& entry);
+std::string string_in(const TomlValue& entry);
 void require_format_one(const TomlValue& entry);
 
 }  // namespace gradex

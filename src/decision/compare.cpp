@@ -46,7 +46,8 @@ class Comparer {
     std::vector<Assessment> assessments;
     for (const Offer& offer : offers_) {
       Assessment& best = assessments.emplace_back(
-          offer.measured ? from_file(offer) : blame(offer.name, [&] { return on_fabric(offer); }));
+          offer.measured ? from_file(offer)
+                         : with_context(offer.name, [&] { return on_fabric(offer); }));
       best.name = offer.name;
       best.cost = offer.network && !offer.price ? cost_of(parts_of(*offer.network), *offer.parts)
                                                 : offer.price;
@@ -94,11 +95,11 @@ class Comparer {
       return;
     }
     const Fabric& fabric =
-        offer.network.emplace(blame(offer.place, [&] { return load_fabric(offer.fabric); }));
+        offer.network.emplace(with_context(offer.place, [&] { return load_fabric(offer.fabric); }));
     for (const std::string& warning : fabric.warnings()) options_.warn(warning);
     offer.hosts = offer.machine.empty() ? options_.machine : read_machine(offer.machine);
-    if (!offer.price) blame(offer.place, [&] { price_parts(offer); });
-    offer.ranks = blame(offer.name, [&] {
+    if (!offer.price) with_context(offer.place, [&] { price_parts(offer); });
+    offer.ranks = with_context(offer.name, [&] {
       return Scenario{fabric, options_.scenario_for(offer.hosts)}.ranks();
     });
     if (first_on_fabric_ == nullptr) first_on_fabric_ = &offer;

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "model/step_forecast.hpp"
+#include "model/step_simulator.hpp"
 #include "results/result.hpp"
 #include "results/step_result.hpp"
 #include "results/workload_labels.hpp"
@@ -197,7 +197,7 @@ Assessment best_in_results(const ResultFile& file, double error,
       ++left_out["of reductions other than a sum"];
     });
   }
-  Assessment best = step ? *step : blame(file.name, [&] {
+  Assessment best = step ? *step : with_context(file.name, [&] {
     return assess_allreduces(file.name, variants, error, workload_on, bucket_bytes);
   });
   if (std::any_of(file.runs.begin(), file.runs.end(),

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "decision/candidate.hpp"
+#include "decision/assessment.hpp"
 #include "results/result_file.hpp"
 #include "workload/workload.hpp"
 

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "decision/forecast_records.hpp"
-#include "model/collective_forecast.hpp"
-#include "referee/brief.hpp"
+#include "decision/prediction_records.hpp"
+#include "model/collective_simulator.hpp"
+#include "referee/simgrid_input.hpp"
 #include "results/prediction_text.hpp"
 #include "results/table.hpp"
 #include "results/workload_labels.hpp"
@@ -86,47 +86,47 @@ class Predictor {
     const std::vector<std::size_t> sizes = sweep.usable_sizes(scenario_.ranks());
     std::vector<std::vector<Result>> by_size(sizes.size());
     for (const std::string& algorithm : options_.algorithms) {
-      CollectiveForecast forecast{
+      CollectiveSimulator simulator{
           scenario_, scenario_.args(sweep.collective, sweep.type, algorithm, sweep.root), costs_};
       for (std::size_t i = 0; i < sizes.size(); ++i) {
         Result& row = by_size[i].emplace_back();
         row.collective = collective_names[sweep.collective];
         row.dtype = data_type_names[sweep.type];
         row.bytes = sizes[i];
-        predict_row(row, algorithm, [&] { return time_collective(row, forecast); });
+        predict_row(row, algorithm, [&] { return time_collective(row, simulator); });
       }
     }
     for (std::vector<Result>& rows : by_size) add_ranked(rows, prediction.results, prediction);
     prediction.text += "\n" + predicted_sweep_table(prediction.results);
   }
 
-  ResourceLoad time_collective(Result& row, CollectiveForecast& forecast) const {
-    forecast.plan(row.bytes);
-    const PlanChoice& choice = forecast.choice();
+  ResourceLoad time_collective(Result& row, CollectiveSimulator& simulator) const {
+    simulator.plan(row.bytes);
+    const PlanChoice& choice = simulator.choice();
     const auto bytes = static_cast<double>(row.bytes);
     const Estimate estimate =
-        options_.engine == Engine::simgrid ? time_by_simgrid(forecast, bytes) : forecast.time();
-    ResourceLoad load = forecast.unit_strain().at_size(bytes);
+        options_.engine == Engine::simgrid ? time_by_simgrid(simulator, bytes) : simulator.time();
+    ResourceLoad load = simulator.unit_load().at_size(bytes);
     row.time_us = Summary::single(1e6 * estimate.seconds);
     row.lower_bound_us = 1e6 * scenario_.lower_bound(choice.problem, bytes, costs_);
     row.prediction = {std::string{method_names[estimate.method]}, estimate.note, "",
                       1e6 * load.busiest()};
     row.dedicated_servers = static_cast<int>(choice.problem.servers.size());
     row.groups = choice.problem.groups.count();
-    row.segments = forecast.pipelining().segments;
+    row.segments = simulator.pipelining().segments;
     row.engine = engine_names[options_.engine];
     row.chosen = choice.algorithm->name;
     row.note = choice.note;
     return load;
   }
 
-  Estimate time_by_simgrid(const CollectiveForecast& forecast, double bytes) const {
+  Estimate time_by_simgrid(const CollectiveSimulator& simulator, double bytes) const {
     if (scenario_.ranks() > max_simgrid_ranks)
       fail("SimGrid takes at most {} ranks here; use --engine flow", max_simgrid_ranks);
-    const Pipelining cut = forecast.pipelining();
+    const Pipelining cut = simulator.pipelining();
     return {simgrid_time({scenario_.fabric.spec(), costs_.link_slowness, bytes,
                           narrow<int>(cut.segments), narrow<int>(cut.in_flight),
-                          scenario_.endpoints, forecast.schedules()})};
+                          scenario_.endpoints, simulator.schedules()})};
   }
 
   void add_steps(Prediction& prediction) {
@@ -156,7 +156,7 @@ class Predictor {
 
   ResourceLoad time_step(StepResult& row, const Workload& workload,
                          const std::vector<Program>& stages) const {
-    const StepForecast step{scenario_, workload, stages, row.algorithm, costs_};
+    const StepSimulator step{scenario_, workload, stages, row.algorithm, costs_};
     const double seconds = std::max(step.time(), 1e-12);
     row.time_us = Summary::single(1e6 * seconds);
     row.compute_us = 1e6 * step.time(1, 0);

@@ -35,7 +35,7 @@ double watts_in(const TomlValue& entry) {
 }
 
 void agree_on_currency(Economics& economics, const TomlValue& entry) {
-  std::string code = words_in(entry);
+  std::string code = string_in(entry);
   if (code.size() != 3 ||
       !std::all_of(code.begin(), code.end(), [](unsigned char c) { return std::isalpha(c) != 0; }))
     fail(R"('{}' is not a currency code; write its three letters, like "USD" or "EUR")",
@@ -60,10 +60,10 @@ Quote read_quote(const TextFile& file, const TomlValue& table, Economics& econom
   Quote quote{file.place(table.line)};
   for_each_key(file, table, {"name", "fabric", "results", "machine", "price", "power", "currency"},
                [&](const std::string& key, const TomlValue& entry) {
-                 if (key == "name") quote.name = words_in(entry);
-                 if (key == "fabric") quote.fabric = beside(file, words_in(entry));
-                 if (key == "results") quote.results = beside(file, words_in(entry));
-                 if (key == "machine") quote.machine = beside(file, words_in(entry));
+                 if (key == "name") quote.name = string_in(entry);
+                 if (key == "fabric") quote.fabric = beside(file, string_in(entry));
+                 if (key == "results") quote.results = beside(file, string_in(entry));
+                 if (key == "machine") quote.machine = beside(file, string_in(entry));
                  if (key == "price") quote.price = amount_in(entry);
                  if (key == "power") quote.watts = watts_in(entry);
                  if (key == "currency") agree_on_currency(economics, entry);

@@ -13,7 +13,7 @@
 #include <set>
 
 #include "core/errors.hpp"
-#include "decision/forecast_records.hpp"
+#include "decision/prediction_records.hpp"
 #include "fabric/failures.hpp"
 #include "results/cells.hpp"
 #include "results/workload_labels.hpp"
@@ -44,12 +44,12 @@ class Search {
     ScenarioOptions options = options_.scenario;
     options.mapping = mapping;
     options.routing = routing;
-    options.effort = quick ? Effort{.lockstep = true, .most_messages = 0}
-                           : Effort{.most_messages = 20'000, .budget = 8'000'000};
+    options.effort = quick ? Effort{.lockstep = true, .max_messages = 0}
+                           : Effort{.max_messages = 20'000, .budget = 8'000'000};
     return {fabric, options};
   }
 
-  StepForecast forecast(const Scenario& scenario, const std::string& algorithm) const {
+  StepSimulator simulator(const Scenario& scenario, const std::string& algorithm) const {
     return {scenario, workload_, stages_, algorithm, machine_.costs_on(scenario.fabric)};
   }
 
@@ -75,8 +75,8 @@ class Search {
     std::vector<Configuration> timed;
     for (const Configuration& config : configs) {
       try {
-        const StepForecast step =
-            forecast(scenario(fabric, config.mapping, routing, quick), config.algorithm);
+        const StepSimulator step =
+            simulator(scenario(fabric, config.mapping, routing, quick), config.algorithm);
         // If all communication is hidden, the shorter exchange breaks the tie.
         timed.push_back({config.algorithm, config.mapping, step.time() + 1e-9 * step.time(0)});
       } catch (const Unsupported& reason) {
@@ -127,7 +127,7 @@ void time_with_failures(Candidate& candidate, Search& search, const Fabric& fabr
     } else if (damaged) {
       candidate.with_failures_us = search.best_time_us(*damaged, options.scenario.routing, configs);
     }
-  } catch (const CutApart&) {
+  } catch (const FabricPartitioned&) {
     candidate.cut_by_failures = true;
   }
 }
@@ -145,7 +145,7 @@ Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Wo
       shortlist.begin(), shortlist.begin() + std::min(finalists, shortlist.size()));
   const Configuration best = search.ranked(fabric, routing, leaders, 1, false).at(0);
   const Scenario scenario = search.scenario(fabric, best.mapping, routing, false);
-  const StepForecast step = search.forecast(scenario, best.algorithm);
+  const StepSimulator step = search.simulator(scenario, best.algorithm);
   const double error = machine.error.value_or(options.error);
   const Costs costs = machine.costs_on(fabric);
   const auto step_us = [&](double message_factor) { return 1e6 * step.time(1, message_factor); };

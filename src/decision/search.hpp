@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "decision/candidate.hpp"
+#include "decision/assessment.hpp"
 #include "model/machine.hpp"
-#include "model/step_forecast.hpp"
+#include "model/step_simulator.hpp"
 
 namespace gradex {
 

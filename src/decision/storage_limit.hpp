@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decision/candidate.hpp"
+#include "decision/assessment.hpp"
 #include "results/result_file.hpp"
 
 namespace gradex {

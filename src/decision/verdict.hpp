@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "decision/candidate.hpp"
+#include "decision/assessment.hpp"
 #include "decision/quotes.hpp"
 #include "decision/storage_limit.hpp"
 #include "results/decision_text.hpp"

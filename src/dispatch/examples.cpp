@@ -94,7 +94,7 @@ graph = "encoder -> head"
 std::string pipeline_graph(int ranks) {
   constexpr int max_stages = 16;
   int stages = std::min(ranks, max_stages);
-  while (ranks % stages != 0 && stages > fewest_example_ranks) --stages;
+  while (ranks % stages != 0 && stages > min_example_ranks) --stages;
   std::string text =
       "# Equal stages, each on an island of its own. A run is a microbatch.\nname = "
       "\"pipeline\"\nruns = 16\n";
@@ -120,11 +120,11 @@ output = "8K"
 }  // namespace
 
 std::string example_graph(GraphExample example, int ranks) {
-  if (ranks < fewest_example_ranks) {
+  if (ranks < min_example_ranks) {
     fail(
         "the built-in examples need {0} ranks or more; start them as in 'mpirun --oversubscribe -n "
         "{0} gradex dispatch', or name a file",
-        fewest_example_ranks);
+        min_example_ranks);
   }
   if (example == GraphExample::pipeline) return pipeline_graph(ranks);
   const int wide = ranks / 2;

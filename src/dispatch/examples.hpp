@@ -10,7 +10,7 @@ enum class GraphExample { multitask, pipeline, shares };
 inline constexpr EnumNames<GraphExample, 3> graph_example_names{
     "example", {"multitask", "pipeline", "shares"}};
 
-inline constexpr int fewest_example_ranks = 4;
+inline constexpr int min_example_ranks = 4;
 
 /// Returns the text of the example's TOML file, sized for `ranks` ranks.
 std::string example_graph(GraphExample example, int ranks);

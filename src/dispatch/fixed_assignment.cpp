@@ -16,7 +16,7 @@ constexpr double max_effort = 3e7;
 
 class AssignmentSearch {
  public:
-  AssignmentSearch(const Graph& graph, Crossing crossing)
+  AssignmentSearch(const Graph& graph, CrossingCost crossing)
       : graph_{graph},
         crossing_{crossing},
         order_(graph.components.size()),
@@ -86,7 +86,7 @@ class AssignmentSearch {
       return;
     }
     if (placed == order_.size()) {
-      effort_ += static_cast<double>(graph_.nodes) *
+      effort_ += static_cast<double>(graph_.invocations) *
                  static_cast<double>(graph_.vertices.size() + graph_.ranks);
       const double length = schedule_ahead(graph_, {.crossing = crossing_, .fixed = trial_}).length;
       if (length < best_.length) best_ = {trial_, length, best_.is_best};
@@ -105,7 +105,7 @@ class AssignmentSearch {
   }
 
   const Graph& graph_;
-  Crossing crossing_;
+  CrossingCost crossing_;
   std::vector<int> order_;
   std::vector<double> busy_;  ///< Each component's total seconds on each of its ranks.
   std::vector<int> trial_;
@@ -117,7 +117,7 @@ class AssignmentSearch {
 
 }  // namespace
 
-FixedAssignment best_fixed_assignment(const Graph& graph, Crossing crossing) {
+FixedAssignment best_fixed_assignment(const Graph& graph, CrossingCost crossing) {
   return AssignmentSearch{graph, crossing}.run();
 }
 

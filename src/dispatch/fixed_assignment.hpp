@@ -12,6 +12,6 @@ struct FixedAssignment {
 };
 
 /// Searches for the one slice per component that gives the shortest schedule.
-FixedAssignment best_fixed_assignment(const Graph& graph, Crossing crossing);
+FixedAssignment best_fixed_assignment(const Graph& graph, CrossingCost crossing);
 
 }  // namespace gradex

@@ -60,20 +60,20 @@ void Graph::lay_out(int job_ranks) {
   require_slices_fit(*this);
   size_islands(*this, ranks);
   require_slices_fit(*this);
-  nodes = edges = 0;
+  invocations = edges = 0;
   for (Vertex& vertex : vertices) {
     const int runs = tasks[vertex.task].runs;
-    if (nodes + edges + runs * (1 + std::ssize(vertex.inputs)) > max_invocations_and_edges)
-      fail("{} is past the limit of {} graph nodes and edges; use fewer runs", name,
+    if (invocations + edges + runs * (1 + std::ssize(vertex.inputs)) > max_invocations_and_edges)
+      fail("{} is past the limit of {} invocations and edges; use fewer runs", name,
            with_thousands(max_invocations_and_edges));
-    vertex.first_invocation = std::exchange(nodes, nodes + runs);
+    vertex.first_invocation = std::exchange(invocations, invocations + runs);
     vertex.first_edge = std::exchange(edges, edges + runs * static_cast<int>(vertex.inputs.size()));
   }
 }
 
-int Graph::edge_of(GraphNode node, std::size_t input) const {
-  const Vertex& vertex = vertices[node.vertex];
-  return vertex.first_edge + static_cast<int>(node.run * vertex.inputs.size() + input);
+int Graph::edge_of(GraphInvocation invocation, std::size_t input) const {
+  const Vertex& vertex = vertices[invocation.vertex];
+  return vertex.first_edge + static_cast<int>(invocation.run * vertex.inputs.size() + input);
 }
 
 int Graph::island_of(int rank) const {

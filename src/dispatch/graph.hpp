@@ -49,15 +49,15 @@ struct GraphTask {
   int runs = 1;
 };
 
-/// One execution of a vertex, in one run of its task. The output and records call it a "node".
-struct GraphNode {
+/// One execution of a vertex, in one run of its task. The key `graph_nodes` counts these.
+struct GraphInvocation {
   int vertex;
   int run;
 };
 
 /// An invocation with the first rank of its slice, and the first rank of each input's slice.
 struct Assignment {
-  GraphNode node;
+  GraphInvocation invocation;
   int first_rank;
   std::vector<int> input_ranks;
 };
@@ -70,7 +70,7 @@ struct InputPiece {
 };
 
 struct Graph {
-  static constexpr std::size_t most_inputs = 64;
+  static constexpr std::size_t max_inputs = 64;
 
   std::string name;
   std::vector<Island> islands;
@@ -78,15 +78,17 @@ struct Graph {
   std::vector<GraphTask> tasks;
   std::vector<Vertex> vertices;
   int ranks = 0;
-  int nodes = 0;
+  int invocations = 0;
   int edges = 0;
 
   /// Assigns ranks to islands, and numbers invocations and edges. Throws if the graph does not fit.
   void lay_out(int job_ranks);
 
   const Component& component_of(int vertex) const { return components[vertices[vertex].component]; }
-  int id_of(GraphNode node) const { return vertices[node.vertex].first_invocation + node.run; }
-  int edge_of(GraphNode node, std::size_t input) const;
+  int id_of(GraphInvocation invocation) const {
+    return vertices[invocation.vertex].first_invocation + invocation.run;
+  }
+  int edge_of(GraphInvocation invocation, std::size_t input) const;
   int island_of(int rank) const;
   /// Returns the first rank of each slice that the component may use. The slices do not overlap.
   std::vector<int> slices_for(const Component& component) const;

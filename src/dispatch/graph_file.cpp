@@ -20,11 +20,11 @@ constexpr Seconds max_compute{60};
 constexpr std::string_view file_advice = "'gradex dispatch --print' shows a file to start from";
 
 std::string quantity_in(const TomlValue& entry) {
-  return entry.number ? fmt::format("{}", *entry.number) : words_in(entry);
+  return entry.number ? fmt::format("{}", *entry.number) : string_in(entry);
 }
 
 int count_in(const TomlValue& entry, int most) {
-  return blame(entry.key, [&] { return parse_int(quantity_in(entry), 1, most); });
+  return with_context(entry.key, [&] { return parse_int(quantity_in(entry), 1, most); });
 }
 
 std::size_t size_in(const TomlValue& entry) {
@@ -96,8 +96,8 @@ class TaskBuilder {
       fail("task '{}' has a cycle: {} -> {}; a component runs once in a task", task, name,
            fmt::join(dfs_path_.rbegin(), std::make_reverse_iterator(again), " -> "));
     }
-    if (inputs_.at(component).size() > Graph::most_inputs)
-      fail("component '{}' is past the limit of {} inputs", name, Graph::most_inputs);
+    if (inputs_.at(component).size() > Graph::max_inputs)
+      fail("component '{}' is past the limit of {} inputs", name, Graph::max_inputs);
     dfs_path_.push_back(name);
     Vertex vertex{static_cast<int>(graph_.tasks.size()), component};
     for (const int input : inputs_.at(component)) vertex.inputs.push_back(vertex_for(input, task));
@@ -116,7 +116,7 @@ class TaskBuilder {
 void read_island(const TextFile& file, const TomlValue& table, Graph& graph) {
   Island island;
   for_each_key(file, table, {"name", "ranks"}, [&](const std::string& key, const TomlValue& entry) {
-    if (key == "name") island.name = words_in(entry);
+    if (key == "name") island.name = string_in(entry);
     if (key == "ranks") island.ranks.count = count_in(entry, 1 << 20);
   });
   add_named(graph.islands, island, file.place(table.line), "island");
@@ -128,17 +128,18 @@ void read_component(const TextFile& file, const TomlValue& table, Graph& graph) 
   for_each_key(file, table,
                {"name", "shards", "compute", "output", "collective", "collective_size", "island"},
                [&](const std::string& key, const TomlValue& entry) {
-                 if (key == "name") component.name = words_in(entry);
+                 if (key == "name") component.name = string_in(entry);
                  if (key == "shards") component.shards = count_in(entry, max_shards);
                  if (key == "compute") component.compute = parse_time(quantity_in(entry));
                  if (key == "output") component.output_bytes = size_in(entry);
-                 if (key == "collective" && lower(words_in(entry)) != "none")
-                   component.collective = collective_names(words_in(entry));
+                 if (key == "collective" && lower(string_in(entry)) != "none")
+                   component.collective = collective_names(string_in(entry));
                  if (key == "collective_size") collective_bytes = size_in(entry);
                  if (key == "island")
-                   component.island = find_name(words_in(entry), names_of(graph.islands), "island");
+                   component.island =
+                       find_name(string_in(entry), names_of(graph.islands), "island");
                });
-  blame(component.place, [&] {
+  with_context(component.place, [&] {
     if (stages_in(component.name).size() > 1 || component.name.find(',') != npos)
       fail("component '{}' may not have an arrow or a comma in its name; rename it",
            component.name);
@@ -158,15 +159,15 @@ void read_task(const TextFile& file, const TomlValue& table, int runs, Graph& gr
   TaskBuilder builder{graph};
   for_each_key(file, table, {"name", "share", "runs", "graph"},
                [&](const std::string& key, const TomlValue& entry) {
-                 if (key == "name") task.name = words_in(entry);
+                 if (key == "name") task.name = string_in(entry);
                  if (key == "share") task.share = parse_number(quantity_in(entry));
-                 if (key == "runs") task.runs = count_in(entry, most_runs);
+                 if (key == "runs") task.runs = count_in(entry, max_runs);
                  if (task.share < 1e-6 || task.share > 1e6)
                    fail("share must be a weight from 0.000001 to 1000000");
                  if (key != "graph") return;
-                 for (const TomlValue& path : entry.each()) builder.add_path(words_in(path));
+                 for (const TomlValue& path : entry.as_list()) builder.add_path(string_in(path));
                });
-  blame(file.place(table.line), [&] { builder.finish(task.name); });
+  with_context(file.place(table.line), [&] { builder.finish(task.name); });
   add_named(graph.tasks, task, file.place(table.line), "task");
 }
 
@@ -179,8 +180,8 @@ Graph read_graph(const TextFile& file) {
   for_each_key(file, root, {"format", "name", "runs"},
                [&](const std::string& key, const TomlValue& entry) {
                  if (key == "format") require_format_one(entry);
-                 if (key == "name") graph.name = words_in(entry);
-                 if (key == "runs") runs = count_in(entry, most_runs);
+                 if (key == "name") graph.name = string_in(entry);
+                 if (key == "runs") runs = count_in(entry, max_runs);
                });
   std::map<std::string, std::vector<const TomlValue*>> tables;
   for (const auto& [kind, table] :

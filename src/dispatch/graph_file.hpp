@@ -5,7 +5,7 @@
 
 namespace gradex {
 
-inline constexpr int most_runs = 100'000;
+inline constexpr int max_runs = 100'000;
 
 /// Reads the TOML format of docs/dispatch.md. The caller must then call Graph::lay_out().
 Graph read_graph(const TextFile& file);

@@ -19,7 +19,7 @@ constexpr double epsilon = 1e-9;
 Scheduler::Scheduler(const Graph& graph, SchedulingRules rules)
     : graph_{graph},
       rules_{std::move(rules)},
-      nodes_(graph.nodes),
+      invocations_(graph.invocations),
       next_run_(graph.vertices.size()),
       virtual_time_(graph.tasks.size()),
       free_at_(graph.ranks),
@@ -31,28 +31,28 @@ Scheduler::Scheduler(const Graph& graph, SchedulingRules rules)
                                            : std::vector{rules_.fixed[slices_.size()]});
 }
 
-RankRange Scheduler::slice_of(GraphNode node, int first_rank) const {
-  return {first_rank, graph_.component_of(node.vertex).shards};
+RankRange Scheduler::slice_of(GraphInvocation invocation, int first_rank) const {
+  return {first_rank, graph_.component_of(invocation.vertex).shards};
 }
 
-bool Scheduler::is_available(GraphNode node) {
-  const Vertex& vertex = graph_.vertices[node.vertex];
-  return node.run < graph_.tasks[vertex.task].runs &&
+bool Scheduler::is_available(GraphInvocation invocation) {
+  const Vertex& vertex = graph_.vertices[invocation.vertex];
+  return invocation.run < graph_.tasks[vertex.task].runs &&
          std::all_of(vertex.inputs.begin(), vertex.inputs.end(), [&](int input) {
-           const NodeState& producer = state({input, node.run});
+           const InvocationState& producer = state({input, invocation.run});
            return rules_.waits_for_inputs ? producer.finished : producer.first_rank >= 0;
          });
 }
 
-Scheduler::Option Scheduler::option_on(GraphNode node, int first_rank, double now,
+Scheduler::Option Scheduler::option_on(GraphInvocation invocation, int first_rank, double now,
                                        bool reserves_links) {
-  const RankRange slice = slice_of(node, first_rank);
-  Option option{node, first_rank, now, now};
+  const RankRange slice = slice_of(invocation, first_rank);
+  Option option{invocation, first_rank, now, now};
   for (int rank = slice.first; rank < slice.end(); ++rank)
     option.slice_free = std::max(option.slice_free, free_at_[rank]);
   option.start = option.slice_free;
-  for (const int input : graph_.vertices[node.vertex].inputs) {
-    const NodeState& producer = state({input, node.run});
+  for (const int input : graph_.vertices[invocation.vertex].inputs) {
+    const InvocationState& producer = state({input, invocation.run});
     const int island = graph_.island_of(producer.first_rank);
     double arrival = std::max(producer.end, now);
     if (island != graph_.island_of(first_rank)) {
@@ -79,20 +79,20 @@ std::vector<Scheduler::Option> Scheduler::ranked_options(double now) {
   };
   std::vector<Option> options;
   for (int vertex = 0; vertex < std::ssize(next_run_); ++vertex) {
-    const GraphNode node{vertex, next_run_[vertex]};
-    if (!is_available(node)) continue;
+    const GraphInvocation invocation{vertex, next_run_[vertex]};
+    if (!is_available(invocation)) continue;
     std::optional<Option> best;
     for (const int first_rank : slices_[graph_.vertices[vertex].component]) {
-      const Option option = option_on(node, first_rank, now);
+      const Option option = option_on(invocation, first_rank, now);
       if (!best || cost(option) < cost(*best)) best = option;
     }
     options.push_back(*best);
   }
   const auto precedence = [&](const Option& option) {
-    const int task = graph_.vertices[option.node.vertex].task;
+    const int task = graph_.vertices[option.invocation.vertex].task;
     const bool waits = option.start > option.slice_free + epsilon;
-    return std::tuple{virtual_time_[task], task, waits ? option.start : 0, option.node.run,
-                      -option.node.vertex};
+    return std::tuple{virtual_time_[task], task, waits ? option.start : 0, option.invocation.run,
+                      -option.invocation.vertex};
   };
   std::sort(options.begin(), options.end(),
             [&](const Option& a, const Option& b) { return precedence(a) < precedence(b); });
@@ -100,7 +100,7 @@ std::vector<Scheduler::Option> Scheduler::ranked_options(double now) {
 }
 
 bool Scheduler::has_room(const Option& option) const {
-  const RankRange slice = slice_of(option.node, option.first_rank);
+  const RankRange slice = slice_of(option.invocation, option.first_rank);
   return *std::max_element(queued_.begin() + slice.first, queued_.begin() + slice.end()) <
          rules_.depth;
 }
@@ -108,27 +108,28 @@ bool Scheduler::has_room(const Option& option) const {
 bool Scheduler::can_backfill(const Option& filler, const Option& wanted) const {
   const double gap = wanted.start - filler.start;
   if (gap <= epsilon) return false;
-  const RankRange own = slice_of(filler.node, filler.first_rank);
-  const RankRange needed = slice_of(wanted.node, wanted.first_rank);
+  const RankRange own = slice_of(filler.invocation, filler.first_rank);
+  const RankRange needed = slice_of(wanted.invocation, wanted.first_rank);
   // An overrun idles the wanted slice's other ranks, so it must waste less than the gap would.
-  const double overrun = graph_.component_of(filler.node.vertex).duration() - gap;
+  const double overrun = graph_.component_of(filler.invocation.vertex).duration() - gap;
   return !own.overlaps(needed) || overrun * std::max(needed.count - own.count, 0) < gap * own.count;
 }
 
-void Scheduler::reserve(GraphNode node, double now) {
-  NodeState& own = state(node);
-  const double start = option_on(node, own.first_rank, own.issued, true).start;
+void Scheduler::reserve(GraphInvocation invocation, double now) {
+  InvocationState& own = state(invocation);
+  const double start = option_on(invocation, own.first_rank, own.issued, true).start;
   // An overdue invocation ends just after `now`, so that idle ranks are preferred to its ranks.
-  own.end = std::max(start + graph_.component_of(node.vertex).duration(), now + 10 * epsilon);
-  const RankRange slice = slice_of(node, own.first_rank);
+  own.end = std::max(start + graph_.component_of(invocation.vertex).duration(), now + 10 * epsilon);
+  const RankRange slice = slice_of(invocation, own.first_rank);
   std::fill(free_at_.begin() + slice.first, free_at_.begin() + slice.end(), own.end);
 }
 
 void Scheduler::reestimate(double now) {
-  std::erase_if(unfinished_, [&](GraphNode node) { return state(node).finished; });
+  std::erase_if(unfinished_,
+                [&](GraphInvocation invocation) { return state(invocation).finished; });
   free_at_ = last_finish_;
   std::fill(link_free_at_.begin(), link_free_at_.end(), 0);
-  for (const GraphNode node : unfinished_) reserve(node, now);
+  for (const GraphInvocation invocation : unfinished_) reserve(invocation, now);
 }
 
 std::optional<Assignment> Scheduler::next(double now) {
@@ -140,28 +141,28 @@ std::optional<Assignment> Scheduler::next(double now) {
   if (chosen == options.end()) chosen = options.begin();
   if (chosen == options.end() || !has_room(*chosen)) return std::nullopt;
 
-  const GraphNode node = chosen->node;
-  const Vertex& vertex = graph_.vertices[node.vertex];
-  const RankRange slice = slice_of(node, chosen->first_rank);
-  state(node) = {slice.first, now};
-  reserve(node, now);
+  const GraphInvocation invocation = chosen->invocation;
+  const Vertex& vertex = graph_.vertices[invocation.vertex];
+  const RankRange slice = slice_of(invocation, chosen->first_rank);
+  state(invocation) = {slice.first, now};
+  reserve(invocation, now);
   for (int rank = slice.first; rank < slice.end(); ++rank) ++queued_[rank];
-  virtual_time_[vertex.task] += graph_.component_of(node.vertex).compute.count() * slice.count /
-                                graph_.tasks[vertex.task].share;
-  unfinished_.push_back(node);
-  ++next_run_[node.vertex];
+  virtual_time_[vertex.task] += graph_.component_of(invocation.vertex).compute.count() *
+                                slice.count / graph_.tasks[vertex.task].share;
+  unfinished_.push_back(invocation);
+  ++next_run_[invocation.vertex];
   ++issued_;
-  Assignment assignment{node, slice.first};
+  Assignment assignment{invocation, slice.first};
   for (const int input : vertex.inputs)
-    assignment.input_ranks.push_back(state({input, node.run}).first_rank);
+    assignment.input_ranks.push_back(state({input, invocation.run}).first_rank);
   return assignment;
 }
 
-void Scheduler::finish(GraphNode node, double now) {
-  NodeState& own = state(node);
+void Scheduler::finish(GraphInvocation invocation, double now) {
+  InvocationState& own = state(invocation);
   own.finished = estimates_stale_ = true;
   own.end = now;
-  const RankRange slice = slice_of(node, own.first_rank);
+  const RankRange slice = slice_of(invocation, own.first_rank);
   for (int rank = slice.first; rank < slice.end(); ++rank) {
     --queued_[rank];
     last_finish_[rank] = now;

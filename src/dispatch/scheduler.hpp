@@ -7,13 +7,13 @@
 namespace gradex {
 
 /// The cost of a message between two islands, in seconds.
-struct Crossing {
+struct CrossingCost {
   double latency = 0;
   double per_byte = 0;
 };
 
 struct SchedulingRules {
-  Crossing crossing;
+  CrossingCost crossing;
   int depth = INT_MAX;  ///< The most unfinished invocations that may be queued on a rank.
   bool waits_for_inputs = false;
   std::vector<int> fixed;  ///< Each component's first rank. If empty, the scheduler chooses.
@@ -26,21 +26,21 @@ class Scheduler {
 
   /// Returns the next invocation and its slice, or nothing if none can be issued yet.
   std::optional<Assignment> next(double now);
-  void finish(GraphNode node, double now);
+  void finish(GraphInvocation invocation, double now);
 
-  bool has_nodes_left() const { return issued_ < graph_.nodes; }
+  bool has_work_left() const { return issued_ < graph_.invocations; }
   /// Returns the estimated time at which everything issued so far will have finished.
   double makespan() const;
 
  private:
-  struct NodeState {
+  struct InvocationState {
     int first_rank = -1;
     double issued = 0;
     double end = 0;
     bool finished = false;
   };
   struct Option {
-    GraphNode node;
+    GraphInvocation invocation;
     int first_rank;
     double start;
     double slice_free;
@@ -49,27 +49,30 @@ class Scheduler {
     int remote_inputs = 0;
   };
 
-  NodeState& state(GraphNode node) { return nodes_[graph_.id_of(node)]; }
-  RankRange slice_of(GraphNode node, int first_rank) const;
-  bool is_available(GraphNode node);
-  Option option_on(GraphNode node, int first_rank, double now, bool reserves_links = false);
+  InvocationState& state(GraphInvocation invocation) {
+    return invocations_[graph_.id_of(invocation)];
+  }
+  RankRange slice_of(GraphInvocation invocation, int first_rank) const;
+  bool is_available(GraphInvocation invocation);
+  Option option_on(GraphInvocation invocation, int first_rank, double now,
+                   bool reserves_links = false);
   std::vector<Option> ranked_options(double now);
   bool has_room(const Option& option) const;
   bool can_backfill(const Option& filler, const Option& wanted) const;
-  void reserve(GraphNode node, double now);
+  void reserve(GraphInvocation invocation, double now);
   void reestimate(double now);
 
   const Graph& graph_;
   SchedulingRules rules_;
   std::vector<std::vector<int>> slices_;  ///< The first ranks of each component's slices.
-  std::vector<NodeState> nodes_;
+  std::vector<InvocationState> invocations_;
   std::vector<int> next_run_;         ///< The next run to issue, for each vertex.
   std::vector<double> virtual_time_;  ///< Each task's issued compute, divided by its share.
   std::vector<double> free_at_;       ///< This vector and the next two are indexed by rank.
   std::vector<double> last_finish_;
   std::vector<int> queued_;
   std::vector<double> link_free_at_;  ///< Indexed by the sending island.
-  std::vector<GraphNode> unfinished_;
+  std::vector<GraphInvocation> unfinished_;
   int issued_ = 0;
   bool estimates_stale_ = false;
 };

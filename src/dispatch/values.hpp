@@ -9,13 +9,13 @@
 
 namespace gradex {
 
-using NodeValue = std::uint16_t;
+using OutputValue = std::uint16_t;
 
 /// `inputs` must be ordered by the vertex's inputs, and then by their pieces.
-NodeValue value_of(int node, int shard, std::span<const NodeValue> inputs);
+OutputValue value_of(int invocation, int shard, std::span<const OutputValue> inputs);
 
 /// The digest is the sum of these terms over all shards. They are small, so a double is exact.
-double digest_term(int node, int shard, NodeValue value);
+double digest_term(int invocation, int shard, OutputValue value);
 
 /// Computes the expected digest by running every invocation serially in this process.
 double reference_digest(const Graph& graph);
@@ -27,9 +27,9 @@ class Payloads {
   explicit Payloads(std::size_t longest);
 
   /// `bytes` must be at least 8.
-  std::span<const std::byte> of(NodeValue value, std::size_t bytes) const;
+  std::span<const std::byte> of(OutputValue value, std::size_t bytes) const;
   /// Returns nothing if the bytes are corrupt.
-  std::optional<NodeValue> value_in(std::span<const std::byte> bytes) const;
+  std::optional<OutputValue> value_in(std::span<const std::byte> bytes) const;
 
  private:
   std::vector<std::uint64_t> words_;

@@ -8,7 +8,7 @@
 
 namespace gradex {
 
-bool Emulation::carried_in_full() const { return achieved >= 0.95; }
+bool Emulation::sustains_rate() const { return achieved >= 0.95; }
 
 Fabric Emulation::load() const {
   Fabric result = load_fabric(fabric);
@@ -37,7 +37,7 @@ std::optional<Emulation> Emulation::from_environment() {
 }
 
 EmulatedLinks Emulation::record() const {
-  return {link_rate / 1e9, rate_chosen, payload_share, slow_parts, achieved, carried_in_full()};
+  return {link_rate / 1e9, rate_chosen, payload_share, slow_parts, achieved, sustains_rate()};
 }
 
 std::string Emulation::text() const {
@@ -48,7 +48,7 @@ std::string Emulation::text() const {
   return text +
          fmt::format(
              " Under full load, the links reached {:.0f}% of their rate{}", 100 * achieved,
-             carried_in_full() ? "." : ". This machine CANNOT sustain it, so times are too long.");
+             sustains_rate() ? "." : ". This machine CANNOT sustain it, so times are too long.");
 }
 
 }  // namespace gradex

@@ -25,7 +25,7 @@ struct Emulation {
   double achieved = 0;  ///< The fraction of their rate that links reached in the trial.
   bool on_terminal = false;
 
-  bool carried_in_full() const;
+  bool sustains_rate() const;
 
   Fabric load() const;
 

@@ -132,9 +132,9 @@ int emulate(Fabric fabric, const EmulationRequest& request) {
         fabric.set_rate(cable, emulation.cable_rates[cable]);
       network.shape();
       emulation.achieved = measure_achieved_share(network, fabric);
-      if (emulation.carried_in_full()) break;
+      if (emulation.sustains_rate()) break;
     }
-    if (!emulation.carried_in_full()) {
+    if (!emulation.sustains_rate()) {
       request.warn(
           fmt::format("this machine cannot carry {} on all links at once (only {:.0f}%). {}",
                       format_rate(emulation.link_rate), 100 * emulation.achieved,

@@ -100,13 +100,13 @@ std::string shaping(int link, double rate) {
 }  // namespace
 
 void Network::check_requirements(const Fabric& fabric) {
-  if (fabric.endpoints() > max_emulated_endpoints || fabric.nodes() > max_namespaces ||
+  if (fabric.endpoints() > max_emulated_endpoints || fabric.vertices() > max_namespaces ||
       std::ssize(fabric.cables()) > max_emulated_cables) {
     fail(
         "emulate takes at most {} endpoints, {} endpoints plus switches, and {} links, but {} has "
         "{}, {} and {}; use a smaller fabric",
         max_emulated_endpoints, max_namespaces, max_emulated_cables, fabric.spec(),
-        fabric.endpoints(), fabric.nodes(), fabric.cables().size());
+        fabric.endpoints(), fabric.vertices(), fabric.cables().size());
   }
   if (fabric.usable_endpoints().size() < 2)
     fail("{} has fewer than 2 usable endpoints; use a larger fabric", fabric.spec());
@@ -132,7 +132,7 @@ Network::Network(const Fabric& fabric, std::string folder)
       own_net_{checked(open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC), "open a namespace")},
       own_uts_{checked(open("/proc/self/ns/uts", O_RDONLY | O_CLOEXEC), "open a namespace")} {
   tune_namespace();
-  for (int node = 0; node < fabric.nodes(); ++node) make_namespace(node);
+  for (int node = 0; node < fabric.vertices(); ++node) make_namespace(node);
   create_veth_pairs();
   route();
   set_up_hosts();
@@ -195,8 +195,8 @@ void Network::create_veth_pairs() const {
 }
 
 void Network::route() const {
-  std::vector<std::string> commands(fabric_.nodes(), "link set lo up\n");
-  for (int node = 0; node < fabric_.nodes(); ++node) {
+  std::vector<std::string> commands(fabric_.vertices(), "link set lo up\n");
+  for (int node = 0; node < fabric_.vertices(); ++node) {
     for (const FabricPort& port : fabric_.ports(node)) {
       commands[node] +=
           bring_up(device_of(port.link), link_address(port.link), link_address(port.link ^ 1));
@@ -216,7 +216,7 @@ void Network::route() const {
   }
   Router router{fabric_};
   for (const int destination : endpoints) {
-    for (int node = 0; node < fabric_.nodes(); ++node) {
+    for (int node = 0; node < fabric_.vertices(); ++node) {
       const auto link = router.next_link(node, destination);
       if (!link) continue;
       commands[node] += fmt::format(
@@ -224,13 +224,13 @@ void Network::route() const {
           tcp_options, fabric_.is_endpoint(node) ? " src " + endpoint_address(node) : "");
     }
   }
-  for (int node = 0; node < fabric_.nodes(); ++node)
+  for (int node = 0; node < fabric_.vertices(); ++node)
     in_namespace(node, [&] { batch("ip", commands[node]); });
 }
 
 void Network::shape() const {
   const std::string buffer = std::to_string(socket_buffer_bytes(fabric_));
-  for (int node = 0; node < fabric_.nodes(); ++node) {
+  for (int node = 0; node < fabric_.vertices(); ++node) {
     std::string batching;
     std::string limits;
     for (const FabricPort& port : fabric_.ports(node)) {

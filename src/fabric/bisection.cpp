@@ -27,7 +27,7 @@ class CutFinder {
       residual_[link] = fabric_.cable_of(link).rate;
     double total = 0;
     while (layer_from(senders)) {
-      next_port_.assign(fabric_.nodes(), 0);
+      next_port_.assign(fabric_.vertices(), 0);
       for (const int sender : senders) total += push(sender, unlimited);
     }
     return total;
@@ -40,7 +40,7 @@ class CutFinder {
   bool receives(int vertex) const { return fabric_.is_endpoint(vertex) && depth_[vertex] != 0; }
 
   bool layer_from(std::span<const int> senders) {
-    depth_.assign(fabric_.nodes(), -1);
+    depth_.assign(fabric_.vertices(), -1);
     for (const int sender : senders) depth_[sender] = 0;
     std::vector<int> queue(senders.begin(), senders.end());
     bool arrived = false;

@@ -110,7 +110,7 @@ const FabricKind* kind_named(std::string_view given) {
 Wiring read_slurm_file(const TextFile& file, bool is_yaml, FabricSpec& spec) {
   int uplinks = 1;
   std::optional<std::string> topology;
-  blame(file.name(), [&] {
+  with_context(file.name(), [&] {
     uplinks = spec.integer("uplinks", 1, max_uplinks, 1);
     if (spec.has("topology")) topology = spec.value("topology", std::identity{}, std::identity{});
   });
@@ -134,12 +134,13 @@ Fabric import_fabric(const TextFile& file, std::string_view settings) {
   std::vector<std::string> keys;
   if (is_yaml) keys.emplace_back("topology");
   if (!is_dump) keys.emplace_back("uplinks");
-  FabricSpec spec = blame(file.name(), [&] {
+  FabricSpec spec = with_context(file.name(), [&] {
     return FabricSpec{settings, with_common_keys(keys), file.name() + ",bw=200Gb/s"};
   });
   const auto read_dump = is_link_info ? read_iblinkinfo : read_ibnetdiscover;
   Wiring wiring = is_dump ? read_dump(file) : read_slurm_file(file, is_yaml, spec);
-  return blame(file.name(), [&] { return finish(std::move(wiring), spec, "file", file.name()); });
+  return with_context(file.name(),
+                      [&] { return finish(std::move(wiring), spec, "file", file.name()); });
 }
 
 Fabric load_fabric(std::string_view spec_or_path) {
@@ -148,7 +149,7 @@ Fabric load_fabric(std::string_view spec_or_path) {
   const FabricKind* kind =
       colon == std::string_view::npos ? nullptr : kind_named(text.substr(0, colon));
   if (kind) {
-    return blame(excerpt(text), [&] {
+    return with_context(excerpt(text), [&] {
       FabricSpec spec{text.substr(colon + 1), with_common_keys(kind->keys), kind->example};
       return finish(kind->wire(spec), spec, kind->name, "");
     });

@@ -13,7 +13,7 @@ using Searches = std::bitset<batch_size>;
 
 /// Endpoints on the same switch have the same distances, so only one of them is searched from.
 std::vector<int> distinct_sources(const Fabric& fabric) {
-  std::vector<bool> taken(fabric.nodes());
+  std::vector<bool> taken(fabric.vertices());
   std::vector<int> sources;
   for (const int endpoint : fabric.usable_endpoints()) {
     const int anchor = attachment_of(fabric, endpoint);
@@ -25,14 +25,14 @@ std::vector<int> distinct_sources(const Fabric& fabric) {
 
 /// The greatest distance from one of `sources` to an endpoint. It stops when the budget runs out.
 int farthest_from(const Fabric& fabric, std::span<const int> sources, long long& budget) {
-  std::vector<Searches> reached(fabric.nodes());
+  std::vector<Searches> reached(fabric.vertices());
   Searches all;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     reached[sources[i]].set(i);
     all.set(i);
   }
   std::vector<Searches> passed_on = reached;
-  std::vector<int> open(fabric.nodes());
+  std::vector<int> open(fabric.vertices());
   std::iota(open.begin(), open.end(), 0);
   int farthest = 0;
   bool moving = true;

@@ -68,7 +68,7 @@ std::unique_ptr<Distances> switched_distances(const Fabric& fabric) {
 }
 
 std::vector<int> distances_from(const Fabric& fabric, int source) {
-  std::vector<int> distances(fabric.nodes(), Distances::unreachable);
+  std::vector<int> distances(fabric.vertices(), Distances::unreachable);
   distances[source] = 0;
   std::vector<int> queue{source};
   for (std::size_t next = 0; next < queue.size(); ++next) {

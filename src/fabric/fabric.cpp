@@ -48,7 +48,7 @@ std::pair<int, int> find_ends(const Fabric& fabric, std::string_view text) {
     if (one && other) return {*one, *other};
     if (one || other) unknown = one ? text.substr(at + 1) : text.substr(0, at);
   }
-  if (unknown) fabric.find_node(*unknown);
+  if (unknown) fabric.find_vertex(*unknown);
   fail("'{}' does not name a cable; write its two ends, like {}", excerpt(text),
        fabric.cables().empty() ? "e0-e1" : fabric.cable_name(0));
 }
@@ -67,7 +67,8 @@ std::pair<int, int> find_ends(const Fabric& fabric, std::string_view text) {
 
 }  // namespace
 
-PortTable::PortTable(int nodes, std::span<const Cable> cables, Cables which) : first_(nodes + 1) {
+PortTable::PortTable(int vertices, std::span<const Cable> cables, Cables which)
+    : first_(vertices + 1) {
   const auto listed = [&](const Cable& cable) { return which == Cables::all || !cable.failed; };
   for (const Cable& cable : cables) {
     if (!listed(cable)) continue;
@@ -88,8 +89,8 @@ PortTable::PortTable(int nodes, std::span<const Cable> cables, Cables which) : f
 Fabric::Fabric(Wiring wiring, FabricOrigin origin)
     : wiring_{std::move(wiring)},
       origin_{std::move(origin)},
-      ports_{nodes(), cables(), PortTable::Cables::working},
-      levels_(nodes()) {
+      ports_{vertices(), cables(), PortTable::Cables::working},
+      levels_(vertices()) {
   std::vector<int> queue(endpoints());
   std::iota(queue.begin(), queue.end(), 0);
   for (std::size_t next = 0; next < queue.size(); ++next) {
@@ -114,15 +115,15 @@ std::vector<int> Fabric::usable_endpoints() const {
   return found;
 }
 
-int Fabric::find_node(std::string_view text) const {
+int Fabric::find_vertex(std::string_view text) const {
   if (const auto vertex = vertex_named(*this, text)) return *vertex;
   const auto nearest = nearest_name(excerpt(text), wiring_.names);
   fail("no endpoint or switch is named '{}'{} Endpoints run from {} to {}{}.", excerpt(text),
        nearest ? fmt::format("; did you mean '{}'?", *nearest) : ".", name(0),
        name(endpoints() - 1),
-       nodes() == endpoints()
+       vertices() == endpoints()
            ? ""
-           : fmt::format(", switches from {} to {}", name(endpoints()), name(nodes() - 1)));
+           : fmt::format(", switches from {} to {}", name(endpoints()), name(vertices() - 1)));
 }
 
 int Fabric::find_cable(std::string_view text) const {
@@ -158,7 +159,7 @@ double Fabric::fastest_rate() const {
 void Fabric::fail_cables(std::span<const int> cables) {
   if (cables.empty()) return;
   for (const int cable : cables) wiring_.cables[cable].failed = true;
-  ports_ = {nodes(), wiring_.cables, PortTable::Cables::working};
+  ports_ = {vertices(), wiring_.cables, PortTable::Cables::working};
   has_failures_ = true;
 }
 

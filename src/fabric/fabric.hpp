@@ -19,7 +19,7 @@ struct FabricPort {
 class PortTable {
  public:
   enum class Cables { working, all };
-  PortTable(int nodes, std::span<const Cable> cables, Cables which);
+  PortTable(int vertices, std::span<const Cable> cables, Cables which);
 
   std::span<const FabricPort> operator[](int vertex) const {
     return {ports_.data() + first_[vertex], ports_.data() + first_[vertex + 1]};
@@ -56,7 +56,7 @@ class Fabric {
   const Wiring& wiring() const { return wiring_; }
 
   int endpoints() const { return wiring_.endpoints; }
-  int nodes() const { return static_cast<int>(wiring_.names.size()); }
+  int vertices() const { return static_cast<int>(wiring_.names.size()); }
   bool is_endpoint(int vertex) const { return vertex < endpoints(); }
   bool forwards(int vertex) const { return wiring_.endpoints_forward || !is_endpoint(vertex); }
   const std::string& name(int vertex) const { return wiring_.names[vertex]; }
@@ -77,12 +77,12 @@ class Fabric {
   const Extents& grid() const { return wiring_.grid; }
   const FabricUnits& units() const { return wiring_.units; }
   /// False once all of the endpoint's cables have failed, as on a failed board.
-  bool usable(int endpoint) const { return !ports(endpoint).empty() || nodes() == 1; }
+  bool usable(int endpoint) const { return !ports(endpoint).empty() || vertices() == 1; }
   std::vector<int> usable_endpoints() const;
   bool has_failures() const { return has_failures_; }
 
   /// Finds a vertex by its name in any letter case, or an endpoint by its number.
-  int find_node(std::string_view text) const;
+  int find_vertex(std::string_view text) const;
   /// The first working cable between two vertices, as "e0-e1" or "leaf0:spine1". "e0-e1#2" is the
   /// second of parallel ones, working or not.
   int find_cable(std::string_view text) const;

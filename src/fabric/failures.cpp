@@ -8,9 +8,9 @@
 namespace gradex {
 namespace {
 
-void fail_vertices(Fabric& fabric, const std::vector<int>& nodes) {
+void fail_vertices(Fabric& fabric, const std::vector<int>& vertices) {
   std::vector<int> cables;
-  for (const int vertex : nodes) {
+  for (const int vertex : vertices) {
     for (const auto& port : fabric.ports(vertex)) cables.push_back(port.link / 2);
   }
   fabric.fail_cables(cables);
@@ -98,21 +98,23 @@ int flood(const Fabric& fabric, int start, std::vector<int>& reached_from) {
 void apply_failures(Fabric& fabric, FabricSpec& spec) {
   // Links fail one at a time, so that naming a pair again fails its next parallel cable.
   for (const auto& text : spec.all("fail-link")) {
-    fabric.fail_cables(std::array{blame("fail-link", [&] { return fabric.find_cable(text); })});
+    fabric.fail_cables(
+        std::array{with_context("fail-link", [&] { return fabric.find_cable(text); })});
   }
   const auto find_all = [&](const char* key, const auto& find) {
     std::vector<int> found;
-    for (const auto& text : spec.all(key)) found.push_back(blame(key, [&] { return find(text); }));
+    for (const auto& text : spec.all(key))
+      found.push_back(with_context(key, [&] { return find(text); }));
     return found;
   };
   fail_boards(fabric,
               find_all("fail-board", [&](const auto& text) { return find_board(fabric, text); }));
   fail_vertices(fabric,
-                find_all("fail-node", [&](const auto& text) { return fabric.find_node(text); }));
+                find_all("fail-node", [&](const auto& text) { return fabric.find_vertex(text); }));
 
   Random random(fabric.origin().failure_seed);
   if (spec.has("fail-random-boards")) {
-    blame("fail-random-boards", [&] { board_grid(fabric); });
+    with_context("fail-random-boards", [&] { board_grid(fabric); });
     fail_boards(fabric, drawn(working_boards(fabric), spec, "fail-random-boards", random));
   }
   if (spec.has("fail-random-links")) {
@@ -133,11 +135,12 @@ std::optional<Fabric> with_failed_links(const Fabric& fabric, int count) {
 
 void check_connected(const Fabric& fabric) {
   const auto usable = fabric.usable_endpoints();
-  if (usable.empty()) fail<CutApart>("the failures leave no endpoint connected; fail fewer parts");
+  if (usable.empty())
+    fail<FabricPartitioned>("the failures leave no endpoint connected; fail fewer parts");
   const int first = usable.front();
 
   // A host may be on several networks and does not join them, so one must reach all endpoints.
-  std::vector<int> reached_from(fabric.nodes(), -1);
+  std::vector<int> reached_from(fabric.vertices(), -1);
   int start = first;
   if (usable.size() == 1) return;
   for (const auto& port : fabric.ports(first)) {
@@ -153,7 +156,7 @@ void check_connected(const Fabric& fabric) {
         "time",
         fabric.name(first), fabric.name(stranded));
   }
-  fail<CutApart>(
+  fail<FabricPartitioned>(
       "the failures cut {} off from {}; fail fewer parts, or take the stranded ones out with "
       "fail-node=NAME",
       fabric.name(stranded), fabric.name(first));

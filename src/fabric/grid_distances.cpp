@@ -20,13 +20,13 @@ class LineDistances {
   LineDistances(const Fabric& fabric, const PortTable& ports, int dimension,
                 std::vector<int>& places)
       : extent_{fabric.grid()[dimension]} {
-    if (fabric.nodes() == fabric.endpoints()) return;
+    if (fabric.vertices() == fabric.endpoints()) return;
     const std::size_t columns = fabric.grid().size();
     const auto along = [&](const FabricPort& port) {
       return fabric.cable_of(port.link).dimension == dimension;
     };
     const auto place = [&](int vertex) -> int& { return places[vertex * columns + dimension]; };
-    std::vector<bool> seen(fabric.nodes());
+    std::vector<bool> seen(fabric.vertices());
     std::vector<int> line;
     for (const int start : line_starts(fabric.grid(), dimension)) {
       line = {start};
@@ -88,12 +88,12 @@ class LineDistances {
 class GridDistances final : public Distances {
  public:
   explicit GridDistances(const Fabric& fabric)
-      : fabric_{fabric}, places_(fabric.nodes() * fabric.grid().size()) {
+      : fabric_{fabric}, places_(fabric.vertices() * fabric.grid().size()) {
     const int dimensions = dimensions_of(fabric.grid());
     for (int i = 0; i < fabric.endpoints() * dimensions; ++i) {
       places_[i] = coordinate_along(fabric.grid(), i % dimensions, i / dimensions);
     }
-    const PortTable ports{fabric.nodes(), fabric.cables(), PortTable::Cables::all};
+    const PortTable ports{fabric.vertices(), fabric.cables(), PortTable::Cables::all};
     for (int i = 0; i < dimensions; ++i) lines_.emplace_back(fabric, ports, i, places_);
     std::copy_if(fabric.cables().begin(), fabric.cables().end(), std::back_inserter(failed_),
                  [](const Cable& cable) { return cable.failed; });

@@ -84,7 +84,7 @@ std::size_t pattern_length(std::string_view list) {
 }  // namespace
 
 std::vector<std::string> expand_hostlist(std::string_view list) {
-  return blame(fmt::format("host list '{}'", excerpt(list)), [&] {
+  return with_context(fmt::format("host list '{}'", excerpt(list)), [&] {
     std::vector<std::string> names;
     while (!list.empty()) {
       const auto length = pattern_length(list);

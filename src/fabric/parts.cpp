@@ -43,7 +43,7 @@ void set_entries(Prices& prices, const TomlValue& table, const TextFile& file) {
     if (entry.is_table && lower(entry.key) == "prices") {
       set_entries(prices, entry, file);
     } else {
-      blame(file.place(entry.line), [&] { set_entry(prices, entry); });
+      with_context(file.place(entry.line), [&] { set_entry(prices, entry); });
     }
   }
 }

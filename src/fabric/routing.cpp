@@ -21,7 +21,7 @@ std::vector<int> destination_strides(const Fabric& fabric) {
   std::iota(switches.begin(), switches.end(), fabric.endpoints());
   std::sort(switches.begin(), switches.end(),
             [&](int a, int b) { return fabric.level(a) < fabric.level(b); });
-  std::vector<int> lengths(fabric.nodes(), 1);
+  std::vector<int> lengths(fabric.vertices(), 1);
   for (const int vertex : switches) {
     std::vector<int> parents;
     for (const auto& port : fabric.ports(vertex)) {
@@ -44,7 +44,7 @@ Router::Router(const Fabric& fabric)
       distances_{fabric.wiring().endpoints_forward ? grid_distances(fabric)
                                                    : switched_distances(fabric)},
       destination_stride_{destination_strides(fabric)},
-      arrived_(fabric.nodes()) {}
+      arrived_(fabric.vertices()) {}
 
 void Router::require_usable(int endpoint) const {
   if (endpoint < 0 || endpoint >= fabric_.endpoints()) {

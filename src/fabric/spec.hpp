@@ -35,7 +35,7 @@ class FabricSpec {
   template <class Parse, class Spell>
   auto value(std::string_view key, const Parse& parse, const Spell& spell) {
     std::string& text = only_value(key);
-    auto result = blame(key, [&] { return parse(text); });
+    auto result = with_context(key, [&] { return parse(text); });
     text = spell(result);
     return result;
   }

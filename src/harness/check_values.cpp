@@ -44,7 +44,7 @@ CheckValues::CheckValues(const Problem& problem, int rank, DataType type)
   const auto stride = static_cast<std::size_t>(ceil_div(ranks_, operands));
   const auto value = [&, largest = exact_up_to(type) / operands](int of_rank, std::size_t i) {
     if (sums() && (of_rank + i) % stride != 0) return 0;
-    return 1 + static_cast<int>(scramble(of_rank * period + i) % largest);
+    return 1 + static_cast<int>(mix64(of_rank * period + i) % largest);
   };
   inputs_ = table_of(type, [&](std::size_t i) { return value(sums() ? rank : 0, i); });
   expected_ = !sums() ? inputs_ : table_of(type, [&](std::size_t i) {
@@ -68,7 +68,7 @@ void CheckValues::for_each_tile(const std::vector<std::byte>& table, int origin,
   const std::size_t element = size_of(type_);
   for (std::size_t i = range.first; i < range.end();) {
     const std::size_t length = std::min(period - i % period, range.end() - i);
-    const std::size_t start = (scramble(i / period) % period + shift + i) % period;
+    const std::size_t start = (mix64(i / period) % period + shift + i) % period;
     visit((i - range.first) * element, &table[start * element], length * element);
     i += length;
   }

@@ -8,7 +8,7 @@ namespace gradex {
 std::shared_ptr<std::byte> allocate_buffer(World& world, BufferKind kind, std::size_t bytes) {
   if (kind == BufferKind::node_shared) return allocate_shared(world, bytes);
   std::shared_ptr<std::byte> buffer;
-  world.together([&] { buffer = allocate_private(bytes); });
+  world.collective_try([&] { buffer = allocate_private(bytes); });
   return buffer;
 }
 

@@ -2,7 +2,7 @@
 
 #include "harness/check_values.hpp"
 #include "harness/timing.hpp"
-#include "runtime/planner.hpp"
+#include "runtime/plan_exchange.hpp"
 
 namespace gradex {
 

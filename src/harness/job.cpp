@@ -4,8 +4,8 @@
 
 #include "core/text.hpp"
 #include "machine/memory.hpp"
-#include "runtime/roll_call.hpp"
 #include "runtime/session.hpp"
+#include "runtime/unresponsive_ranks.hpp"
 
 namespace gradex {
 namespace {
@@ -32,16 +32,16 @@ Job::Job(JobOptions options)
                  [this] { exit_on_library_timeout(); }}} {}
 
 void Job::open_output(CsvLayout csv, const RowUnits& units) {
-  world_->together([&] {
+  world_->collective_try([&] {
     if (!writes_output()) return;
     output_ = std::make_unique<Output>(options_.output, std::move(csv), units);
     output_is_open_ = true;
   });
 }
 
-void Job::publish(const std::function<void(Output&)>& write) {
+void Job::with_output(const std::function<void(Output&)>& write) {
   progress_.clear();
-  world_->together([&] {
+  world_->collective_try([&] {
     if (output_) write(*output_);
   });
 }
@@ -49,11 +49,11 @@ void Job::publish(const std::function<void(Output&)>& write) {
 void Job::measure_unit(const std::string& unit, const std::function<std::vector<Record>()>& measure,
                        const std::function<std::string(std::span<const Record>)>& text) {
   std::vector<Record> rows;
-  if (options_.output.resume) publish([&](Output& output) { rows = output.recall(unit); });
+  if (options_.output.resume) with_output([&](Output& output) { rows = output.recall(unit); });
   const bool is_new = world_->max_over_ranks(static_cast<double>(rows.size())) == 0;
   if (is_new) rows = measure();
 
-  publish([&](Output& output) {
+  with_output([&](Output& output) {
     if (is_new) output.rows(rows);
     output.text(text(rows));
     if (criteria_) rows_.insert(rows_.end(), rows.begin(), rows.end());
@@ -66,13 +66,13 @@ void Job::measure_unit(const std::string& unit, const std::function<std::vector<
 
 void Job::load_criteria(const std::string& command) {
   if (options_.criteria.empty()) return;
-  world_->together([&] {
+  world_->collective_try([&] {
     if (writes_output()) criteria_.emplace(options_.criteria).require_for(command);
   });
 }
 
 void Job::finish() {
-  publish([&](Output& output) {
+  with_output([&](Output& output) {
     const std::string misses = criteria_ ? report_verdict(criteria_->judge_run(rows_), output) : "";
     output.end({.peak_resident_bytes = peak_resident_memory()});
     if (!misses.empty()) throw Error{misses};
@@ -95,7 +95,7 @@ void Job::end(Ending ending, std::string_view reason) {
 
 void Job::abandon(const Timeout& timeout) {
   progress_.clear();
-  const auto silent = roll_call(*world_, check_in_time);
+  const auto silent = find_unresponsive_ranks(*world_, check_in_time);
   std::string message = fmt::format("timeout: {}", timeout.what());
   if (silent && !silent->empty()) {
     message += fmt::format("; no answer from rank{} {}", silent->size() > 1 ? "s" : "",

@@ -67,7 +67,7 @@ class Job {
   void open_output(CsvLayout csv, const RowUnits& units);
 
   /// Collective. Runs `write` on the rank that has the output. If it fails, all ranks throw.
-  void publish(const std::function<void(Output&)>& write);
+  void with_output(const std::function<void(Output&)>& write);
 
   /// Collective. Writes the rows that `measure` returns, unless the resumed file already has that
   /// unit of work. In both cases `text` formats the rows for the terminal.

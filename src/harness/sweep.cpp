@@ -6,7 +6,7 @@
 #include "collectives/catalogue.hpp"
 #include "core/errors.hpp"
 #include "harness/exchange_trial.hpp"
-#include "harness/setting.hpp"
+#include "harness/run_header.hpp"
 #include "harness/sweep_heading.hpp"
 #include "harness/traffic.hpp"
 #include "reduce/data_type.hpp"
@@ -18,14 +18,14 @@ namespace {
 
 class Sweep {
  public:
-  Sweep(Job& job, const SweepOptions& options, const Placing& placing)
+  Sweep(Job& job, const SweepOptions& options, const JobPlacement& placement)
       : job_{job},
         world_{job.world()},
         options_{options},
         sizes_{options.usable_sizes(world_.size())},
-        placing_{placing},
-        groups_{groups_for(world_.nodes(), options.plan, placing.hints)},
-        table_{sizes_, traffic_column(), placing.emulation.has_value()} {}
+        placement_{placement},
+        groups_{groups_for(world_.nodes(), options.plan, placement.hints)},
+        table_{sizes_, traffic_column(), placement.emulation.has_value()} {}
 
   void run() {
     validate();
@@ -35,8 +35,8 @@ class Sweep {
     job_.open_output(csv_layout<Result>(), {size_of_row, options_.algorithms.size()});
     allocate();
 
-    publish_setting(job_, placing_, describe_method(options_),
-                    method_text(options_, job_.kind()) + "\n" + table_.heading());
+    write_run_header(job_, placement_, describe_method(options_),
+                     method_text(options_, job_.kind()) + "\n" + table_.heading());
     for (std::size_t i = 0; i < sizes_.size(); ++i) {
       const std::string label =
           fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]), i + 1, sizes_.size());
@@ -44,15 +44,15 @@ class Sweep {
           std::to_string(sizes_[i]), [&] { return to_records(measure(sizes_[i], label)); },
           [&](std::span<const Record> rows) { return table_.rows(records_as<Result>(rows)); });
     }
-    job_.publish([&](Output& output) { output.text(table_.summary()); });
+    job_.with_output([&](Output& output) { output.text(table_.summary()); });
   }
 
  private:
   TrafficColumn traffic_column() const {
-    if (placing_.fabric) return TrafficColumn::link;
+    if (placement_.fabric) return TrafficColumn::link;
     if (groups_.count() == 1) return TrafficColumn::none;
-    return options_.plan.group_size || placing_.hints.groups ? TrafficColumn::group
-                                                             : TrafficColumn::node;
+    return options_.plan.group_size || placement_.hints.groups ? TrafficColumn::group
+                                                               : TrafficColumn::node;
   }
 
   bool two_buffers() const { return options_.collective == Collective::alltoall; }
@@ -94,7 +94,7 @@ class Sweep {
 
   PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
     CollectiveArgs args{options_.collective, options_.type, bytes / size_of(options_.type),
-                        options_.root,       options_.plan, placing_.hints};
+                        options_.root,       options_.plan, placement_.hints};
     args.options.algorithm = algorithm;
     args.only_blocking = true;
     const Watchdog::Guard guard{job_.watchdog()};
@@ -126,7 +126,7 @@ class Sweep {
       result.bytes = bytes;
       result.dtype = data_type_names[options_.type];
       result.buffers = buffer_names[options_.buffers];
-      result.placement = placing_.labels();
+      result.placement = placement_.labels();
       try {
         const PlannedExchange& planned = plans.emplace_back(plan(algorithm, bytes));
         trials.push_back(exchange_trial(job_, world_, planned, values_for(planned.info.servers),
@@ -167,14 +167,14 @@ class Sweep {
       result.scratch_bytes =
           std::llround(world_.max_over_ranks(static_cast<double>(info.scratch_bytes)));
     }
-    add_traffic(result, world_, placing_, planned, trial.ticks);
+    add_traffic(result, world_, placement_, planned, trial.ticks);
   }
 
   Job& job_;
   World& world_;
   const SweepOptions& options_;
   std::vector<std::size_t> sizes_;
-  const Placing& placing_;
+  const JobPlacement& placement_;
   Groups groups_;
   SweepTable table_;
   std::shared_ptr<std::byte> data_;
@@ -185,8 +185,8 @@ class Sweep {
 }  // namespace
 
 void run_sweep(Job& job, const SweepOptions& options) {
-  const Placing placing = place_ranks(job, options.fabric);
-  Sweep{job, options, placing}.run();
+  const JobPlacement placement = place_ranks(job, options.fabric);
+  Sweep{job, options, placement}.run();
 }
 
 }  // namespace gradex

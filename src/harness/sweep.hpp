@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/exchange_choice.hpp"
-#include "harness/placing.hpp"
+#include "harness/job_placement.hpp"
 #include "harness/timing.hpp"
 #include "workload/size_sweep.hpp"
 

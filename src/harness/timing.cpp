@@ -64,7 +64,7 @@ class Timer {
     world_.max_over_ranks(shared);
 
     if (flags[1] > 0) throw Interrupted{static_cast<int>(flags[1])};
-    if (flags[0] > 0) trial.wrong = world_.first_message(wrong.value_or(""));
+    if (flags[0] > 0) trial.wrong = world_.first_nonempty(wrong.value_or(""));
     for (int i = 0; keep && i < count; ++i) {
       trial.slowest.push_back(shared[i]);
       trial.skew.push_back(shared[i] + shared[count + i]);
@@ -114,7 +114,7 @@ void time_trials(Job& job, const TimingOptions& options, std::span<Trial> trials
   std::iota(order.begin(), order.end(), 0);
   Random random{
       std::accumulate(label.begin(), label.end(), options.seed,
-                      [](std::uint64_t seed, char letter) { return scramble(seed + letter); })};
+                      [](std::uint64_t seed, char letter) { return mix64(seed + letter); })};
   for (long long round = 0; round < rounds; ++round) {
     random.shuffle(order);
     for (const std::size_t i : order) {

@@ -15,11 +15,11 @@ Tracing::Tracing(Job& job, const std::optional<std::string>& path,
   std::error_code missing;
   const bool overwrite =
       output.overwrite || (output.resume && std::filesystem::exists(*output.path, missing));
-  world_.together([&] {
+  world_.collective_try([&] {
     if (writes) OutputFile::require_free(*path, overwrite);
   });
   open_output();
-  world_.together([&] {
+  world_.collective_try([&] {
     if (writes) timeline_.emplace(*path, overwrite);
   });
 }
@@ -28,7 +28,7 @@ void Tracing::add(const std::string& title, std::span<const Span> spans) {
   constexpr int max_traced_ranks = 64;
   const bool traced = world_.rank() % ceil_div(world_.size(), max_traced_ranks) == 0;
   const std::vector<std::string> ranks = world_.gather(traced ? encode_spans(spans) : "");
-  world_.together([&] {
+  world_.collective_try([&] {
     if (timeline_) timeline_->add(title, ranks);
   });
 }

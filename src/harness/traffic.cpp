@@ -39,26 +39,26 @@ double max_of(const std::vector<double>& values) {
 /// Adds the framing overhead of emulated links to a payload time.
 double microseconds(Seconds time) { return std::round(time.count() / payload_share * 1e6); }
 
-void add_arithmetic(Result& result, const Placing& placing, const PlannedExchange& planned) {
+void add_arithmetic(Result& result, const JobPlacement& placement, const PlannedExchange& planned) {
   if (planned.info.segments > 1) return;
   const Algorithm& algorithm = find_algorithm(planned.info.algorithm);
   std::vector<Schedule> schedules;
   schedules.reserve(result.ranks);
   for (int rank = 0; rank < result.ranks; ++rank)
     schedules.push_back(algorithm.schedule(*planned.problem, rank));
-  const Binding whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
-  const auto time = stepwise_time(*placing.fabric, placing.options->routing,
-                                  placing.arrangement->endpoint, schedules, whole);
+  const BlockMap whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
+  const auto time = link_load_time(*placement.fabric, placement.options->routing,
+                                   placement.arrangement->endpoint, schedules, whole);
   if (time) result.link.arithmetic_us = microseconds(*time);
 }
 
 }  // namespace
 
-void add_busiest_link(LinkTraffic& link, const World& world, const Placing& placing,
+void add_busiest_link(LinkTraffic& link, const World& world, const JobPlacement& placement,
                       std::span<const double> sent) {
-  const Fabric& fabric = *placing.fabric;
-  const std::vector<int>& endpoint = placing.arrangement->endpoint;
-  LinkLoads own{fabric, placing.options->routing};
+  const Fabric& fabric = *placement.fabric;
+  const std::vector<int>& endpoint = placement.arrangement->endpoint;
+  LinkLoads own{fabric, placement.options->routing};
   for (int rank = 0; rank < world.size(); ++rank) {
     if (sent[rank] > 0) own.add(endpoint[world.rank()], endpoint[rank], sent[rank]);
   }
@@ -70,7 +70,7 @@ void add_busiest_link(LinkTraffic& link, const World& world, const Placing& plac
   if (!busiest) return;
   link.busiest_link = fmt::format("{} to {}", fabric.name(fabric.from(busiest->link)),
                                   fabric.name(fabric.to(busiest->link)));
-  if (placing.emulation) link.link_bound_us = microseconds(busiest->time);
+  if (placement.emulation) link.link_bound_us = microseconds(busiest->time);
 }
 
 void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks) {
@@ -86,7 +86,7 @@ void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks) {
   }
 }
 
-void add_traffic(Result& result, const World& world, const Placing& placing,
+void add_traffic(Result& result, const World& world, const JobPlacement& placement,
                  const PlannedExchange& planned, CpuTicks ticks) {
   std::vector<double> sent(world.size());
   if (!planned.exchange->count_traffic(sent)) return;
@@ -94,16 +94,16 @@ void add_traffic(Result& result, const World& world, const Placing& placing,
   result.group_bytes = std::llround(max_of(bytes_leaving(world, planned.problem->groups, sent)));
   result.node_bytes = std::llround(max_of(bytes_leaving(world, world.nodes(), sent)));
   result.level_bytes.emplace();
-  for (const auto& [level, domains] : placing.locality) {
+  for (const auto& [level, domains] : placement.locality) {
     // Emulated hosts all share the same cores.
-    if (placing.emulation && level != Level::host) continue;
+    if (placement.emulation && level != Level::host) continue;
     const std::vector<double> leaving = bytes_leaving(world, domains, sent);
     result.level_bytes->emplace_back(
         level_names[level], std::llround(std::accumulate(leaving.begin(), leaving.end(), 0.0)));
   }
-  if (placing.fabric) add_busiest_link(result.link, world, placing, sent);
-  if (!placing.emulation) return;
-  add_arithmetic(result, placing, planned);
+  if (placement.fabric) add_busiest_link(result.link, world, placement, sent);
+  if (!placement.emulation) return;
+  add_arithmetic(result, placement, planned);
   judge_emulation(result, result.time_us.median, ticks);
 }
 

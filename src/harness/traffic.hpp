@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/placing.hpp"
+#include "harness/job_placement.hpp"
 #include "harness/timing.hpp"
 #include "results/result.hpp"
 
@@ -9,11 +9,11 @@ namespace gradex {
 /// Collective. Adds the bytes that left groups and nodes, crossed each level of the machine, and
 /// crossed the fabric's busiest link, as counted by the executor. It adds nothing for the MPI
 /// library's collectives, whose messages are not visible.
-void add_traffic(Result& result, const World& world, const Placing& placing,
+void add_traffic(Result& result, const World& world, const JobPlacement& placement,
                  const PlannedExchange& planned, CpuTicks ticks);
 
 /// Collective. Adds only the busiest link, given the bytes that this rank sent to each peer.
-void add_busiest_link(LinkTraffic& link, const World& world, const Placing& placing,
+void add_busiest_link(LinkTraffic& link, const World& world, const JobPlacement& placement,
                       std::span<const double> sent);
 
 /// Adds a note if something other than the link rate may have determined an emulated time.

@@ -123,7 +123,7 @@ bool read_csv(const TextFile& file, LogBuilder& log) {
                "the row is a total, or its status is neither ok nor failed, so it is left out");
       continue;
     }
-    const auto [figures, test] = blame(file.place(row.line), [&] {
+    const auto [figures, test] = with_context(file.place(row.line), [&] {
       if (row.cells.size() > width)
         fail("the row has more cells than the heading; quote any that holds a '{}'",
              table.delimiter);

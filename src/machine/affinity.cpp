@@ -41,7 +41,7 @@ CpuList allowed_cpus() {
   return cpus;
 }
 
-bool must_take_turns(std::span<const CpuList> allowed) {
+bool is_oversubscribed(std::span<const CpuList> allowed) {
   std::map<int, std::size_t> owner;
   for (std::size_t rank = 0; rank < allowed.size(); ++rank) {
     std::set<int> tried;

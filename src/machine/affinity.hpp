@@ -12,6 +12,6 @@ using CpuList = std::vector<int>;
 CpuList allowed_cpus();
 
 /// Returns whether one host's ranks, with these affinities, cannot each have a CPU of their own.
-bool must_take_turns(std::span<const CpuList> allowed);
+bool is_oversubscribed(std::span<const CpuList> allowed);
 
 }  // namespace gradex

@@ -86,7 +86,7 @@ CpuList Topology::cpus() const {
   return all;
 }
 
-int Topology::withheld_cpus() const {
+int Topology::unavailable_cpus() const {
   return hwloc_bitmap_weight(hwloc_topology_get_complete_cpuset(handle_.get())) -
          static_cast<int>(cpus_.size());
 }

@@ -29,7 +29,7 @@ class Topology {
 
   /// Loads another host's topology from hwloc XML (versions 1 to 3) or synthetic notation. `source`
   /// is a file with either, or the notation itself, such as "package:2 l3:4 core:8 pu:2".
-  static Topology described_by(const std::string& source);
+  static Topology from_description(const std::string& source);
 
   std::string cpu_model() const;
   std::size_t largest_cache_bytes() const;
@@ -38,7 +38,7 @@ class Topology {
 
   CpuList cpus() const;
   /// Counts the CPUs that were offline or outside the cgroup when the topology was read.
-  int withheld_cpus() const;
+  int unavailable_cpus() const;
 
   /// Groups the `allowed` CPUs by domain, in hwloc's order. Empty if the host lacks that level.
   std::vector<CpuList> domains(Level level, const CpuList& allowed) const;

@@ -52,8 +52,8 @@ class Fitter {
         options.ranks_per_node = observation.ranks_per_node;
         options.ranks = observation.algorithm ? std::optional{observation.ranks} : std::nullopt;
         const Scenario scenario{fabric, options};
-        forecasts_.emplace(key,
-                           scenario.forecast(single_instance(instance_for(observation, scenario))));
+        forecasts_.emplace(
+            key, scenario.simulator(single_instance(instance_for(observation, scenario))));
       }
       forecast_of_.push_back(&forecasts_.at(key));
     }
@@ -107,7 +107,7 @@ class Fitter {
   }
 
  private:
-  static Party instance_for(const Observation& observation, const Scenario& scenario) {
+  static CollectiveInstance instance_for(const Observation& observation, const Scenario& scenario) {
     if (observation.algorithm)
       return make_instance(
           *observation.algorithm,
@@ -146,8 +146,8 @@ class Fitter {
   }
 
   std::span<const Observation> observations_;
-  std::map<std::tuple<const Algorithm*, Collective, int, int>, Forecast> forecasts_;
-  std::vector<const Forecast*> forecast_of_;
+  std::map<std::tuple<const Algorithm*, Collective, int, int>, ScheduleSimulator> forecasts_;
+  std::vector<const ScheduleSimulator*> forecast_of_;
 };
 
 std::set<std::size_t> sizes_to_fit(std::span<const Observation> observations,
@@ -184,13 +184,13 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
   std::map<Routing, std::pair<Fitter, Fitter>> fitters;
   for (const Routing each : {Routing::single, Routing::spread}) {
     if (routing.value_or(each) != each) continue;
-    fitters.try_emplace(each,
-                        Fitter{observations,
-                               fabric,
-                               {.mapping = mapping,
-                                .routing = each,
-                                .effort = {.lockstep = true, .most_messages = 0}}},
-                        Fitter{observations, fabric, {.mapping = mapping, .routing = each}});
+    fitters.try_emplace(
+        each,
+        Fitter{
+            observations,
+            fabric,
+            {.mapping = mapping, .routing = each, .effort = {.lockstep = true, .max_messages = 0}}},
+        Fitter{observations, fabric, {.mapping = mapping, .routing = each}});
   }
   const auto fold_of = [&](std::size_t i) {
     return std::distance(sizes.begin(), sizes.find(observations[i].bytes)) % folds;

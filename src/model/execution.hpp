@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "model/costs.hpp"
+#include "model/round_graph.hpp"
 #include "model/routes.hpp"
-#include "model/step_graph.hpp"
 
 namespace gradex {
 

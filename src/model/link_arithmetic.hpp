@@ -4,15 +4,16 @@
 #include <span>
 
 #include "fabric/routing.hpp"
-#include "schedule/binding.hpp"
+#include "schedule/block_map.hpp"
 
 namespace gradex {
 
 /// Sums, over all rounds, the time that the round's busiest link needs, ignoring latency and
 /// reduction. Returns nothing unless all ranks and lanes have the same number of rounds, without
 /// pipelining. `block_map` counts bytes.
-std::optional<Seconds> stepwise_time(const Fabric& fabric, Routing routing,
-                                     std::span<const int> endpoint_of_rank,
-                                     std::span<const Schedule> schedules, const Binding& binding);
+std::optional<Seconds> link_load_time(const Fabric& fabric, Routing routing,
+                                      std::span<const int> endpoint_of_rank,
+                                      std::span<const Schedule> schedules,
+                                      const BlockMap& block_map);
 
 }  // namespace gradex

@@ -76,8 +76,8 @@ constexpr std::array<MachineKey, 13> machine_keys{{
      }},
     {"oversubscribed",
      [](Machine& machine, const TomlValue& entry) {
-       if (!entry.truth) fail("oversubscribed must be true or false, without quotes");
-       machine.oversubscribed = *entry.truth;
+       if (!entry.boolean) fail("oversubscribed must be true or false, without quotes");
+       machine.oversubscribed = *entry.boolean;
      }},
 }};
 
@@ -114,7 +114,7 @@ Machine parse_machine(const TextFile& file) {
   const TomlValue root = parse_toml(
       file, "write lines like sum_rate = \"12GB/s\", or make the file with 'gradex calibrate'");
   for (const TomlValue& entry : root.items) {
-    blame(file.place(entry.line), [&] {
+    with_context(file.place(entry.line), [&] {
       const std::size_t index = find_name(excerpt(entry.key), names, "key");
       if (!seen.insert(index).second) fail("{} is given twice; keep one", entry.key);
       machine_keys[index].set(machine, entry);

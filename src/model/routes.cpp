@@ -52,7 +52,7 @@ class TrunkTable {
       const auto weight = static_cast<float>(share / cable.rate);
       trunk.uses.push_back({link, weight});
       trunk.latency += share * cable.latency.count();
-      signatures_[link] += scramble(trunks.size() << 32 | std::bit_cast<std::uint32_t>(weight));
+      signatures_[link] += mix64(trunks.size() << 32 | std::bit_cast<std::uint32_t>(weight));
     }
     return static_cast<int>(trunks.size()) - 1;
   }

@@ -50,7 +50,7 @@ Request Scenario::request(Collective collective) const {
   return {collective, groups_for(nodes, options.plan, hints), 0, options.plan.servers, hints.grid};
 }
 
-Forecast Scenario::forecast(std::vector<Party> instances) const {
+ScheduleSimulator Scenario::simulator(std::vector<CollectiveInstance> instances) const {
   return {std::move(instances), endpoints, fabric, options.routing, options.effort};
 }
 
@@ -81,12 +81,13 @@ double Scenario::lower_bound(const Problem& problem, double bytes, const Costs& 
                   hops * nearest->latency.count() + costs.message);
 }
 
-Party make_instance(std::vector<int> ranks, const std::function<Schedule(int)>& schedule_of) {
-  Party instance{std::move(ranks)};
+CollectiveInstance make_instance(std::vector<int> ranks,
+                                 const std::function<Schedule(int)>& schedule_of) {
+  CollectiveInstance instance{std::move(ranks)};
   std::size_t stored = 0;
   for (int rank = 0; rank < std::ssize(instance.ranks); ++rank) {
     for (const Lane& lane : instance.schedules.emplace_back(schedule_of(rank)).lanes) {
-      for (const Step& step : lane.steps) stored += step.transfers.size();
+      for (const Round& round : lane.rounds) stored += round.transfers.size();
     }
     if (stored > max_stored_transfers)
       fail<Unsupported>("its schedules are past the limit of {} transfers",
@@ -95,7 +96,7 @@ Party make_instance(std::vector<int> ranks, const std::function<Schedule(int)>& 
   return instance;
 }
 
-Party make_instance(const Algorithm& algorithm, const Problem& problem) {
+CollectiveInstance make_instance(const Algorithm& algorithm, const Problem& problem) {
   std::vector<int> everyone(problem.ranks());
   std::iota(everyone.begin(), everyone.end(), 0);
   return make_instance(std::move(everyone),
@@ -108,15 +109,15 @@ double port_rate(const Fabric& fabric, int endpoint) {
   return rate;
 }
 
-Party one_message(int from, int to) {
-  Party instance{{from, to}, std::vector<Schedule>(2)};
-  instance.schedules[0].lane().step({send(1, {0, 1})});
-  instance.schedules[1].lane().step({receive(0, {0, 1})});
+CollectiveInstance one_message(int from, int to) {
+  CollectiveInstance instance{{from, to}, std::vector<Schedule>(2)};
+  instance.schedules[0].lane().add_round({send(1, {0, 1})});
+  instance.schedules[1].lane().add_round({receive(0, {0, 1})});
   return instance;
 }
 
-std::vector<Party> single_instance(Party instance) {
-  std::vector<Party> instances;
+std::vector<CollectiveInstance> single_instance(CollectiveInstance instance) {
+  std::vector<CollectiveInstance> instances;
   instances.push_back(std::move(instance));
   return instances;
 }

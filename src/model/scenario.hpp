@@ -9,7 +9,7 @@
 #include "collectives/catalogue.hpp"
 #include "collectives/planner.hpp"
 #include "fabric/mapping.hpp"
-#include "model/forecast.hpp"
+#include "model/schedule_simulator.hpp"
 
 namespace gradex {
 
@@ -34,7 +34,7 @@ struct Scenario {
                       int root = 0) const;
   /// The request for a collective of all ranks.
   Request request(Collective collective) const;
-  Forecast forecast(std::vector<Party> instances) const;
+  ScheduleSimulator simulator(std::vector<CollectiveInstance> instances) const;
   /// A lower bound in seconds for any algorithm, from injection bandwidth and hop latency.
   double lower_bound(const Problem& problem, double bytes, const Costs& costs) const;
 
@@ -46,10 +46,11 @@ struct Scenario {
 };
 
 /// Throws Unsupported where the schedules would not fit in memory.
-Party make_instance(std::vector<int> ranks, const std::function<Schedule(int)>& schedule_of);
-Party make_instance(const Algorithm& algorithm, const Problem& problem);
-Party one_message(int from, int to);
-std::vector<Party> single_instance(Party instance);
+CollectiveInstance make_instance(std::vector<int> ranks,
+                                 const std::function<Schedule(int)>& schedule_of);
+CollectiveInstance make_instance(const Algorithm& algorithm, const Problem& problem);
+CollectiveInstance one_message(int from, int to);
+std::vector<CollectiveInstance> single_instance(CollectiveInstance instance);
 
 /// An endpoint's injection bandwidth: bytes per second over all its working ports.
 double port_rate(const Fabric& fabric, int endpoint);

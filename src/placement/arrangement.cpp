@@ -48,7 +48,7 @@ void map_real_hosts(Arrangement& result, const Fabric& fabric, std::span<const i
     for (const int process : on_endpoint[endpoint]) {
       result.process.push_back(process);
       result.endpoint.push_back(endpoint);
-      result.party.push_back(endpoint);
+      result.cpu_group.push_back(endpoint);
     }
   }
 }
@@ -66,7 +66,7 @@ void map_stand_in_hosts(Arrangement& result, const Fabric& fabric, const Tiling&
   for (int rank = 0; rank < ranks; ++rank) {
     result.process.push_back(rank);
     result.endpoint.push_back(order[rank]);
-    result.party.push_back(tiling.unit_of_endpoint[tiling.order[rank]]);
+    result.cpu_group.push_back(tiling.unit_of_endpoint[tiling.order[rank]]);
   }
 }
 

@@ -24,7 +24,7 @@ struct Arrangement {
   std::vector<int> process;
   std::vector<int> endpoint;
   std::vector<int> unit;
-  std::vector<int> party;  ///< The labels for assign_cpus(), which no mapping changes.
+  std::vector<int> cpu_group;  ///< The labels for assign_cpus(), which no mapping changes.
 
   TopologyHints hints;
 };

@@ -19,10 +19,10 @@ void require_plain_host_name(const std::string& host) {
 std::string rankfile(const PlacementPlan& plan) {
   std::string text;
   for (std::size_t rank = 0; rank < plan.ranks.size(); ++rank) {
-    const Site& site = plan.ranks[rank].site;
-    require_plain_host_name(site.host);
-    text += fmt::format("rank {}={} slot={}\n", rank, site.host,
-                        site.domain[static_cast<std::size_t>(Level::core)]);
+    const RankLocation& location = plan.ranks[rank].location;
+    require_plain_host_name(location.host);
+    text += fmt::format("rank {}={} slot={}\n", rank, location.host,
+                        location.domain[static_cast<std::size_t>(Level::core)]);
   }
   return text;
 }
@@ -30,8 +30,8 @@ std::string rankfile(const PlacementPlan& plan) {
 std::string slurm_hostfile(const PlacementPlan& plan) {
   std::string text;
   for (const PlannedRank& rank : plan.ranks) {
-    require_plain_host_name(rank.site.host);
-    text += rank.site.host + '\n';
+    require_plain_host_name(rank.location.host);
+    text += rank.location.host + '\n';
   }
   return text;
 }

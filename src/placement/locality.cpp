@@ -8,46 +8,47 @@
 namespace gradex {
 namespace {
 
-std::optional<std::string> domain_name(const Site& site, Level level) {
-  if (level == Level::host) return site.host;
+std::optional<std::string> domain_name(const RankLocation& location, Level level) {
+  if (level == Level::host) return location.host;
   if (level == Level::leaf_switch) {
-    return site.leaf_switch.empty() ? std::nullopt : std::optional{site.leaf_switch};
+    return location.leaf_switch.empty() ? std::nullopt : std::optional{location.leaf_switch};
   }
-  const int domain = site.domain[static_cast<std::size_t>(level)];
+  const int domain = location.domain[static_cast<std::size_t>(level)];
   if (domain < 0) return std::nullopt;
-  return fmt::format("{} {}", site.host, domain);
+  return fmt::format("{} {}", location.host, domain);
 }
 
 }  // namespace
 
-Site Site::of(const Topology& topology, std::string host, const CpuList& cpus) {
-  Site site{std::move(host)};
+RankLocation RankLocation::of(const Topology& topology, std::string host, const CpuList& cpus) {
+  RankLocation location{std::move(host)};
   for (const Level level : levels_in_host) {
-    site.domain[static_cast<std::size_t>(level)] = topology.domain_of(level, cpus).value_or(-1);
+    location.domain[static_cast<std::size_t>(level)] = topology.domain_of(level, cpus).value_or(-1);
   }
-  return site;
+  return location;
 }
 
-std::string Site::encode() const {
+std::string RankLocation::encode() const {
   return fmt::format("{}\n{}\n{}", host, leaf_switch, fmt::join(domain, "\n"));
 }
 
-Site Site::decode(const std::string& text) {
+RankLocation RankLocation::decode(const std::string& text) {
   const std::vector<std::string> fields = split(text, '\n');
-  Site site{fields.at(0), fields.at(1)};
-  for (std::size_t i = 0; i < site.domain.size(); ++i) site.domain[i] = std::stoi(fields.at(2 + i));
-  return site;
+  RankLocation location{fields.at(0), fields.at(1)};
+  for (std::size_t i = 0; i < location.domain.size(); ++i)
+    location.domain[i] = std::stoi(fields.at(2 + i));
+  return location;
 }
 
-Locality locality_of(std::span<const Site> sites) {
+Locality locality_of(std::span<const RankLocation> locations) {
   Locality locality;
   for (std::size_t index = 0; index < level_names.names.size(); ++index) {
     const auto level = static_cast<Level>(index);
     std::vector<std::string> names;
-    for (const Site& site : sites) {
-      if (const auto name = domain_name(site, level)) names.push_back(*name);
+    for (const RankLocation& location : locations) {
+      if (const auto name = domain_name(location, level)) names.push_back(*name);
     }
-    if (names.size() == sites.size()) locality.emplace(level, Groups::by_name(names));
+    if (names.size() == locations.size()) locality.emplace(level, Groups::by_name(names));
   }
   return locality;
 }

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/ranges.hpp"
-#include "machine/seating.hpp"
+#include "machine/cpu_assignment.hpp"
 
 namespace gradex {
 namespace {
@@ -38,19 +38,19 @@ std::vector<int> domain_sizes(const Cluster& cluster, int ranks) {
 PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fabric,
                              MappingChoice choice) {
   PlacementPlan plan;
-  std::vector<int> party(ranks);
-  std::iota(party.begin(), party.end(), 0);
-  std::vector<std::string> host_of = assign_hosts(cluster, Groups{party});
+  std::vector<int> cpu_group(ranks);
+  std::iota(cpu_group.begin(), cpu_group.end(), 0);
+  std::vector<std::string> host_of = assign_hosts(cluster, Groups{cpu_group});
   if (fabric) {
     const Arrangement& arrangement =
         plan.arrangement.emplace(arrange(*fabric, choice, host_of, domain_sizes(cluster, ranks)));
-    party = arrangement.party;
+    cpu_group = arrangement.cpu_group;
     if (arrangement.on_real_endpoints) {
       const std::vector<std::string> of_process = host_of;
       for (int rank = 0; rank < ranks; ++rank)
         host_of[rank] = of_process[arrangement.process[rank]];
     } else {
-      host_of = assign_hosts(cluster, Groups{party});
+      host_of = assign_hosts(cluster, Groups{cpu_group});
     }
   }
 
@@ -59,16 +59,17 @@ PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fa
   int fullest = 0;
   while (std::ssize(hosts.members(fullest)) < hosts.largest()) ++fullest;
   std::vector<int> labels;
-  for (const int rank : hosts.members(fullest)) labels.push_back(party[rank]);
-  plan.cpu_map = seat(cluster.topology, cluster.allowed, labels);
+  for (const int rank : hosts.members(fullest)) labels.push_back(cpu_group[rank]);
+  plan.cpu_map = assign_cpus(cluster.topology, cluster.allowed, labels);
   plan.oversubscribed = plan.cpu_map.size() > cluster.allowed.size();
 
-  std::map<int, Site> site_of_cpu;
+  std::map<int, RankLocation> site_of_cpu;
   for (int rank = 0; rank < ranks; ++rank) {
     const int cpu = plan.cpu_map[hosts.position_of(rank)];
-    if (!site_of_cpu.contains(cpu)) site_of_cpu[cpu] = Site::of(cluster.topology, "", {cpu});
+    if (!site_of_cpu.contains(cpu))
+      site_of_cpu[cpu] = RankLocation::of(cluster.topology, "", {cpu});
     plan.ranks.push_back({site_of_cpu[cpu], cpu});
-    plan.ranks.back().site.host = host_of[rank];
+    plan.ranks.back().location.host = host_of[rank];
   }
   return plan;
 }

@@ -18,7 +18,7 @@ struct Cluster {
 };
 
 struct PlannedRank {
-  Site site;
+  RankLocation location;
   int cpu;
 };
 

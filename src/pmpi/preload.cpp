@@ -177,7 +177,7 @@ bool Preload::sum(const AllreduceCall& call) {
   if (!state.decided) {
     // The world lasts, and any other communicator may be freed after a single sum.
     state.decided = eager_ || communicator == MPI_COMM_WORLD || state.work >= work_of_a_takeover;
-    state.work += work_of_a_sum(bytes);
+    state.work += allreduce_cost(bytes);
     if (state.decided) take_over(communicator, state);
   }
   return state.sums &&

@@ -1,4 +1,4 @@
-gradex_module(referee COLD SOURCES brief.cpp PUBLIC gradex_model)
+gradex_module(referee COLD SOURCES simgrid_input.cpp PUBLIC gradex_model)
 
 # SimGrid exports MPI's names, so it needs a program of its own.
 find_library(SIMGRID_LIBRARY simgrid)

@@ -9,7 +9,7 @@
 
 #include "core/errors.hpp"
 #include "fabric/routing.hpp"
-#include "referee/brief.hpp"
+#include "referee/simgrid_input.hpp"
 
 namespace gradex {
 namespace {
@@ -19,17 +19,17 @@ namespace s4u = simgrid::s4u;
 std::set<std::pair<int, int>> communicating_pairs(const SimGridInput& input) {
   std::set<std::pair<int, int>> pairs;
   const auto ranks = static_cast<int>(input.schedules.size());
-  const auto add = [&](int rank, const Step& step) {
-    for (const Transfer& transfer : step.transfers) {
-      for (int turn = 0;
-           transfer.action == Action::send && turn < (transfer.peer_stride != 0 ? step.repeat : 1);
-           ++turn)
-        pairs.emplace(rank, step.on_turn(transfer, turn, ranks).peer);
+  const auto add = [&](int rank, const Round& round) {
+    for (const Transfer& transfer : round.transfers) {
+      for (int repetition = 0; transfer.action == Action::send &&
+                               repetition < (transfer.peer_stride != 0 ? round.repeat : 1);
+           ++repetition)
+        pairs.emplace(rank, round.at_repetition(transfer, repetition, ranks).peer);
     }
   };
   for (int rank = 0; rank < ranks; ++rank) {
     for (const Lane& lane : input.schedules[rank].lanes) {
-      for (const Step& step : lane.steps) add(rank, step);
+      for (const Round& round : lane.rounds) add(rank, round);
     }
   }
   return pairs;
@@ -82,19 +82,20 @@ struct LaneActor {
     for (int segment = slot; segment < input->segments; segment += input->in_flight) {
       for (Cursor cursor; !cursor.at_end(own); cursor.advance(own)) {
         if (segment > 0) previous_done->acquire();
-        run_round(own.steps[cursor.step], cursor.turn);
+        run_round(own.rounds[cursor.round], cursor.repetition);
         own_done->release();
       }
     }
   }
 
-  void run_round(const Step& step, int turn) const {
+  void run_round(const Round& round, int repetition) const {
     static int payload = 0;
     int* arrived = nullptr;
     std::vector<s4u::CommPtr> messages;
-    for (const Transfer& stored : step.transfers) {
+    for (const Transfer& stored : round.transfers) {
       if (!stored.is_message()) continue;
-      const int peer = step.on_turn(stored, turn, static_cast<int>(input->schedules.size())).peer;
+      const int peer =
+          round.at_repetition(stored, repetition, static_cast<int>(input->schedules.size())).peer;
       const bool sends = stored.action == Action::send;
       s4u::Mailbox* const box = s4u::Mailbox::by_name(
           fmt::format("{} {} {} {}", sends ? rank : peer, sends ? peer : rank, lane, slot));

@@ -55,7 +55,7 @@ const Json& Record::json() const {
 
 void Record::read(const std::function<void(Keys&)>& visit) const {
   Keys keys{json()};
-  place_.empty() ? visit(keys) : blame(place_, [&] { visit(keys); });
+  place_.empty() ? visit(keys) : with_context(place_, [&] { visit(keys); });
 }
 
 Record Record::with_only(std::span<const std::string> keys) const {

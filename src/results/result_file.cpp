@@ -61,13 +61,13 @@ ResultFile::ResultFile(const TextFile& file) : name{file.name()} {
   });
   for (const TextLine& line : lines) {
     const std::string place = file.place(line.number);
-    Json json = blame(place, [&] { return parse_line(line.text); });
+    Json json = with_context(place, [&] { return parse_line(line.text); });
     if (json.is_discarded() && &line == &lines.back()) break;
     if (json.is_discarded()) {
       fail("{}: '{}' is not a complete JSON record; {}", place, excerpt(line.text),
            line.text == "{" ? "put each on one line, as 'jq -c' does" : "fix or delete the line");
     }
-    blame(place, [&] { require_readable(json, runs.empty()); });
+    with_context(place, [&] { require_readable(json, runs.empty()); });
     Record record{std::move(json), place};
     if (record.is<RunRecord>()) runs.push_back({name, record.as<RunRecord>()});
     runs.back().records.push_back(std::move(record));

@@ -38,7 +38,7 @@ struct RecordedRun {
     for (const Record& record : records) {
       if (!record.is<T>()) continue;
       const T typed = record.as<T>();
-      blame(record.place(), [&] { visit(typed); });
+      with_context(record.place(), [&] { visit(typed); });
     }
   }
 

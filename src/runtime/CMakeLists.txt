@@ -1,8 +1,8 @@
 gradex_module(runtime
-  SOURCES binding.cpp capacity.cpp courier.cpp executors.cpp forced_algorithm.cpp
+  SOURCES binding.cpp capacity.cpp point_to_point.cpp executors.cpp forced_algorithm.cpp
           any_allreduce.cpp library_exchange.cpp message_exchange.cpp
-          planner.cpp private_memory.cpp
-          roll_call.cpp session.cpp shared_region.cpp switchboard.cpp waiter.cpp world.cpp
+          plan_exchange.cpp private_memory.cpp
+          unresponsive_ranks.cpp session.cpp shared_region.cpp request_pool.cpp waiter.cpp world.cpp
           node/direct.cpp node/relay.cpp node/small.cpp node/staged.cpp node/task.cpp
   PUBLIC gradex_collectives gradex_machine gradex_reduce
   PRIVATE MPI::MPI_CXX)

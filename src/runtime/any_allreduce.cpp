@@ -101,7 +101,7 @@ Exchange* AnyAllreduce::plan_for(DataType type, std::size_t count) {
 bool AnyAllreduce::worth_planning(DataType type, std::size_t count) {
   if (unplanned_work_.size() == max_tracked_sizes) unplanned_work_.clear();
   std::size_t& work = unplanned_work_[{type, count}];
-  return std::exchange(work, work + work_of_a_sum(count * size_of(type))) >= work_of_a_plan ||
+  return std::exchange(work, work + allreduce_cost(count * size_of(type))) >= work_of_a_plan ||
          eager_;
 }
 

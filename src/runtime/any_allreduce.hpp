@@ -6,13 +6,13 @@
 
 #include "reduce/data_type.hpp"
 #include "runtime/node/task.hpp"
-#include "runtime/planner.hpp"
+#include "runtime/plan_exchange.hpp"
 #include "runtime/world.hpp"
 
 namespace gradex {
 
 /// The cost of an allreduce in bytes, with its latency counted as 8 KiB.
-constexpr std::size_t work_of_a_sum(std::size_t bytes) { return bytes + 8 * KiB; }
+constexpr std::size_t allreduce_cost(std::size_t bytes) { return bytes + 8 * KiB; }
 
 /// Runs allreduces of sizes that are not known in advance, from a bounded cache of plans. Every
 /// decision depends only on the earlier calls, so all ranks decide alike.

@@ -24,11 +24,11 @@ std::size_t total_in_group(const World& world, const Groups& groups, std::size_t
 
 void require_memory(const World& world, std::size_t bytes, std::string_view what) {
   const std::size_t total = total_in_group(world, world.machines(), bytes);
-  world.together([&] {
+  world.collective_try([&] {
     // Small requests are not checked, to avoid reading /proc for every plan.
     if (total < 16 * MiB) return;
     if (const std::size_t room = available_memory(); total > room) {
-      const auto ranks = std::ssize(world.machines().fellows(world.rank()));
+      const auto ranks = std::ssize(world.machines().own_group(world.rank()));
       fail<Unsupported>("{} need {} of memory for the {} on {}, which has {} available", what,
                         format_size(total), counted(ranks, "rank"), host_name(), format_size(room));
     }
@@ -41,9 +41,9 @@ void require_memory(const World& world, std::size_t bytes, std::string_view what
 
 void require_shared_memory(const World& world, std::size_t bytes, std::string_view what) {
   const std::size_t total = total_in_group(world, world.nodes(), bytes);
-  world.together([&] {
+  world.collective_try([&] {
     const std::size_t reserve =
-        library_reserve_per_rank * world.nodes().fellows(world.rank()).size();
+        library_reserve_per_rank * world.nodes().own_group(world.rank()).size();
     const std::size_t room = available_shared_memory();
     if (total + reserve <= room) return;
     fail<Unsupported>("{} need {} of /dev/shm on {}, which has {} free, {} of it kept for MPI",

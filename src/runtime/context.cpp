@@ -125,7 +125,7 @@ PlanState::PlanState(std::shared_ptr<Context> context, CollectiveArgs args)
     planned_ = plan_exchange(world, args_);
     by_library_ = planned_.algorithm->is_library();
     if (by_library_ && world.copies_messages()) {
-      world.together([this] {
+      world.collective_try([this] {
         planned_.exchange = std::make_unique<CopyingExchange>(
             std::move(planned_.exchange), args_.count * size_of(args_.type),
             args_.collective == Collective::alltoall);

@@ -18,7 +18,7 @@
 #include <vector>
 
 #include "core/ranges.hpp"
-#include "runtime/planner.hpp"
+#include "runtime/plan_exchange.hpp"
 
 namespace gradex::detail {
 

@@ -24,7 +24,7 @@ template <class ShareOf>
 NodeTask node_task(const World& world, const CollectiveArgs& args, const Groups& groups,
                    const ShareOf& share_of) {
   NodeTask task{groups, world.rank(), args.type, args.count};
-  for (const int rank : groups.fellows(world.rank())) task.shares.push_back(share_of(rank));
+  for (const int rank : groups.own_group(world.rank())) task.shares.push_back(share_of(rank));
   for (int rank = 0; rank < world.size(); ++rank)
     task.longest_share = std::max(task.longest_share, share_of(rank).count);
   return task;

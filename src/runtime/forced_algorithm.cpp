@@ -68,7 +68,7 @@ std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std
   std::optional<ControlVariable> algorithm;
   std::optional<ControlVariable> segment;
   std::array<int, 2> before{};
-  world.together([&] {
+  world.collective_try([&] {
     if (!ControlVariable{"coll_tuned_use_dynamic_rules"}.is_set())
       fail<Unsupported>("coll_tuned_use_dynamic_rules is off");
     if (ControlVariable{"coll_tuned_dynamic_rules_filename"}.is_set())

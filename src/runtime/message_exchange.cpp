@@ -34,10 +34,10 @@ struct Runner {
 
 class MessageExchange final : public Exchange {
  public:
-  MessageExchange(MessageTask task, const Binding& binding, std::vector<LaneLayout> layouts,
+  MessageExchange(MessageTask task, const BlockMap& block_map, std::vector<LaneLayout> layouts,
                   std::size_t in_flight, Channel channel, int ranks)
       : task_{std::move(task)},
-        binding_{binding},
+        block_map_{block_map},
         layouts_{std::move(layouts)},
         in_flight_{in_flight},
         channel_{std::move(channel)},
@@ -48,7 +48,7 @@ class MessageExchange final : public Exchange {
     scratch_ = allocate_private(scratch_bytes_);
     std::byte* scratch = scratch_.get();
     for (std::size_t lane = 0; lane < layouts_.size(); ++lane) {
-      if (task_.schedule.lanes[lane].steps.empty()) continue;
+      if (task_.schedule.lanes[lane].rounds.empty()) continue;
       const std::size_t first = runners_.size();
       for (std::size_t i = 0; i < in_flight_; ++i, scratch += layouts_[lane].scratch_bytes) {
         runners_.push_back(
@@ -116,21 +116,21 @@ class MessageExchange final : public Exchange {
   }
 
   bool advance(Runner& runner) {
-    if (runner.pending > 0 || runner.segment >= binding_.segments) return false;
+    if (runner.pending > 0 || runner.segment >= block_map_.segments) return false;
     const Lane& lane = task_.schedule.lanes[runner.lane];
     if (!runner.posted) {
       if (!may_start_round(runner)) return false;
-      post(runner, lane.steps[runner.cursor.step]);
+      post(runner, lane.rounds[runner.cursor.round]);
       runner.posted = true;
       return true;
     }
-    apply(runner, lane.steps[runner.cursor.step]);
+    apply(runner, lane.rounds[runner.cursor.round]);
     runner.posted = false;
     runner.cursor.advance(lane);
     if (runner.cursor.at_end(lane)) {
       runner.cursor = {};
       runner.segment += in_flight_;
-      if (runner.segment >= binding_.segments) --unfinished_;
+      if (runner.segment >= block_map_.segments) --unfinished_;
     }
     return true;
   }
@@ -147,20 +147,20 @@ class MessageExchange final : public Exchange {
   template <class Visit>
   void for_each_run(const Runner& runner, BlockRange blocks, Visit&& visit) const {
     std::size_t staged = 0;
-    binding_.for_each_run(blocks, runner.segment, [&](ElementRange run) {
+    block_map_.for_each_run(blocks, runner.segment, [&](ElementRange run) {
       visit(run.first * element_bytes_, run.count * element_bytes_, staged);
       staged += run.count * element_bytes_;
     });
   }
 
-  void post(Runner& runner, const Step& step) {
-    const auto& landing = layouts_[runner.lane].landing[runner.cursor.step];
+  void post(Runner& runner, const Round& round) {
+    const auto& landing = layouts_[runner.lane].landing[runner.cursor.round];
     // Receives go first, so that fewer messages arrive unexpected.
     for (const bool sends : {false, true}) {
-      for (std::size_t i = 0; i < step.transfers.size(); ++i) {
-        const Transfer& stored = step.transfers[i];
+      for (std::size_t i = 0; i < round.transfers.size(); ++i) {
+        const Transfer& stored = round.transfers[i];
         if (!stored.is_message() || (stored.action == Action::send) != sends) continue;
-        const Transfer transfer = step.on_turn(stored, runner.cursor.turn, ranks_);
+        const Transfer transfer = round.at_repetition(stored, runner.cursor.repetition, ranks_);
         for_each_run(runner, transfer.blocks,
                      [&](std::size_t offset, std::size_t bytes, std::size_t staged) {
                        std::byte* target = landing[i] == LaneLayout::in_place
@@ -179,8 +179,8 @@ class MessageExchange final : public Exchange {
   /// Sends from `source` if there is one, and otherwise receives into `target`.
   void post_run(Runner& runner, int peer, const std::byte* source, std::byte* target,
                 std::size_t bytes) {
-    const auto tag = static_cast<int>(channel_.first_tag + runner.lane * most_segments_in_flight +
-                                      runner.segment % most_segments_in_flight);
+    const auto tag = static_cast<int>(channel_.first_tag + runner.lane * max_segments_in_flight +
+                                      runner.segment % max_segments_in_flight);
     for (std::size_t done = 0; done < bytes; done += task_.send_bytes) {
       const std::size_t length = std::min(task_.send_bytes, bytes - done);
       const std::size_t slot = runner.first_request + runner.pending++;
@@ -191,11 +191,11 @@ class MessageExchange final : public Exchange {
     if (source) sent_to_[peer] += bytes;
   }
 
-  void apply(const Runner& runner, const Step& step) {
-    const std::span<const std::size_t> landing = layouts_[runner.lane].landing[runner.cursor.step];
-    const std::span<const Transfer> transfers = step.transfers;
+  void apply(const Runner& runner, const Round& round) {
+    const std::span<const std::size_t> landing = layouts_[runner.lane].landing[runner.cursor.round];
+    const std::span<const Transfer> transfers = round.transfers;
     const auto blocks_of = [&](std::size_t i) {
-      return step.on_turn(transfers[i], runner.cursor.turn, ranks_).blocks;
+      return round.at_repetition(transfers[i], runner.cursor.repetition, ranks_).blocks;
     };
     for (std::size_t i = 0; i < transfers.size(); ++i) {
       const bool copies = transfers[i].action == Action::copy;
@@ -229,7 +229,7 @@ class MessageExchange final : public Exchange {
   }
 
   MessageTask task_;
-  Binding binding_;
+  BlockMap block_map_;
   std::vector<LaneLayout> layouts_;
   std::size_t in_flight_;
   Channel channel_;
@@ -259,13 +259,14 @@ MessagePlan plan_messages(World& world, MessageTask task) {
                                          [&](double own) { return world.max_over_ranks(own); });
   std::vector<LaneLayout> layouts;
   layouts.reserve(task.schedule.lanes.size());
-  for (const Lane& lane : task.schedule.lanes) layouts.push_back(lay_out(lane, cut.binding, task));
+  for (const Lane& lane : task.schedule.lanes)
+    layouts.push_back(lay_out(lane, cut.block_map, task));
   require_memory(world, cut.in_flight * cut.scratch_bytes, "scratch buffers");
-  const Channel channel = world.open_channel(narrow<int>(layouts.size() * most_segments_in_flight));
-  MessagePlan plan{nullptr, cut.binding.segments};
-  world.together([&] {
+  const Channel channel = world.open_channel(narrow<int>(layouts.size() * max_segments_in_flight));
+  MessagePlan plan{nullptr, cut.block_map.segments};
+  world.collective_try([&] {
     plan.exchange = std::make_unique<MessageExchange>(
-        std::move(task), cut.binding, std::move(layouts), cut.in_flight, channel, world.size());
+        std::move(task), cut.block_map, std::move(layouts), cut.in_flight, channel, world.size());
   });
   return plan;
 }

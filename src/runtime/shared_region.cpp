@@ -67,14 +67,14 @@ SharedRegion::SharedRegion(const World& world, const Groups& groups, std::size_t
   require_shared_memory(world, stride_, what);
 
   SharedFile file{unique_name(world, groups.group_of(world.rank()))};
-  world.together([&] { file.open(); });
+  world.collective_try([&] { file.open(); });
   // From here on, nothing is left in /dev/shm however the job ends.
   file.remove_name();
 
   // Each rank reserves its own part, which puts it on its own NUMA node and rules out SIGBUS.
   const int position = groups.position_of(world.rank());
-  const std::size_t total = stride_ * groups.fellows(world.rank()).size();
-  world.together([&] {
+  const std::size_t total = stride_ * groups.own_group(world.rank()).size();
+  world.collective_try([&] {
     int error = EINTR;
     while (error == EINTR) {
       error = posix_fallocate(file.descriptor(), narrow<off_t>(position * stride_),
@@ -87,7 +87,7 @@ SharedRegion::SharedRegion(const World& world, const Groups& groups, std::size_t
     std::memset(part(position), 0, stride_);
   });
   // A node whose ranks see different /dev/shm mounts would wait for ever on separate files.
-  world.together([&] {
+  world.collective_try([&] {
     if (lseek(file.descriptor(), 0, SEEK_END) != narrow<off_t>(total)) refuse("share", EXDEV);
   });
 }

@@ -83,8 +83,8 @@ World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& optio
       next_channel_{handle_, first_plan_tag} {
   const std::vector<CpuList> everyone = gather_cpus();
   std::vector<CpuList> here;
-  for (const int rank : machines_.fellows(rank_)) here.push_back(everyone[rank]);
-  const bool crowded = must_take_turns(here);
+  for (const int rank : machines_.own_group(rank_)) here.push_back(everyone[rank]);
+  const bool crowded = is_oversubscribed(here);
   oversubscribed_ = max_over_ranks(crowded ? 1 : 0) > 0;
   const Waiting fitting = crowded ? Waiting::yield : Waiting::spin;
   waiter_.set_mode(options.waiting == Waiting::automatic ? fitting : options.waiting);
@@ -200,7 +200,7 @@ void World::broadcast_bytes(std::span<std::byte> bytes, int root) const {
   });
 }
 
-std::string World::first_message(std::string mine) const {
+std::string World::first_nonempty(std::string mine) const {
   const int source = size_ - static_cast<int>(max_over_ranks(mine.empty() ? 0 : size_ - rank_));
   if (source == size_) return {};
   std::size_t length = mine.size();
@@ -210,7 +210,7 @@ std::string World::first_message(std::string mine) const {
   return mine;
 }
 
-void World::together(const std::function<void()>& action) const {
+void World::collective_try(const std::function<void()>& action) const {
   // The first letter carries the exception's type.
   std::string failure;
   try {
@@ -222,15 +222,15 @@ void World::together(const std::function<void()>& action) const {
   } catch (const std::exception& error) {
     failure = std::string{"E"} + error.what();
   }
-  failure = first_message(failure);
+  failure = first_nonempty(failure);
   if (failure.starts_with('U')) throw Unsupported{failure.substr(1)};
   if (failure.starts_with('I')) throw InputError{failure.substr(1)};
   if (!failure.empty()) throw AgreedError{failure.substr(1)};
 }
 
 void World::require_same(const std::string& text, std::string_view what) const {
-  const std::string first = first_message(" " + text).substr(1);
-  together([&] {
+  const std::string first = first_nonempty(" " + text).substr(1);
+  collective_try([&] {
     if (text == first) return;
     fail("ranks must be given the same {}, but rank 0 has '{}' and rank {} has '{}'", what, first,
          rank_, text);
@@ -239,13 +239,13 @@ void World::require_same(const std::string& text, std::string_view what) const {
 
 void World::load_tuning(std::string path) {
   if (path.empty()) path = environment("GRADEX_TUNING").value_or("");
-  path = first_message(rank_ == 0 ? path : "");
+  path = first_nonempty(rank_ == 0 ? path : "");
   if (path.empty()) return;
   std::string text;
-  together([&] {
-    if (rank_ == 0) text = TextFile::read(path, SelectionTable::most_file_bytes).text();
+  collective_try([&] {
+    if (rank_ == 0) text = TextFile::read(path, SelectionTable::max_file_bytes).text();
   });
-  tuning_ = std::make_shared<SelectionTable>(TextFile{path, first_message(text)});
+  tuning_ = std::make_shared<SelectionTable>(TextFile{path, first_nonempty(text)});
 }
 
 Channel World::open_channel(int tags) {

@@ -76,10 +76,10 @@ class World {
   }
 
   /// Returns, on every rank, the text of the lowest rank whose text is not empty.
-  std::string first_message(std::string mine) const;
+  std::string first_nonempty(std::string mine) const;
 
   /// Runs `action`. If it throws on any rank, all ranks throw the error of the lowest such rank.
-  void together(const std::function<void()>& action) const;
+  void collective_try(const std::function<void()>& action) const;
 
   /// Throws InputError on every rank unless all give the same text.
   void require_same(const std::string& text, std::string_view what) const;

@@ -1,3 +1,3 @@
 gradex_module(schedule
-  SOURCES binding.cpp dump.cpp schedule.cpp
+  SOURCES block_map.cpp dump.cpp schedule.cpp
   PUBLIC gradex_core)

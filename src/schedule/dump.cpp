@@ -41,16 +41,17 @@ std::string describe(const Transfer& transfer) {
 std::vector<std::string> describe(const Lane& lane) {
   std::vector<std::string> lines;
   int done = 0;
-  for (const Step& step : lane.steps) {
+  for (const Round& round : lane.rounds) {
     std::vector<std::string> parts;
-    parts.reserve(step.transfers.size());
-    for (const Transfer& transfer : step.transfers) parts.push_back(describe(transfer));
+    parts.reserve(round.transfers.size());
+    for (const Transfer& transfer : round.transfers) parts.push_back(describe(transfer));
     const std::string label =
-        step.repeat == 1 ? fmt::format("round {}", done + 1)
-                         : fmt::format("rounds {}..{}, for i = 0..{}, wrapping in {}", done + 1,
-                                       done + step.repeat, step.repeat - 1, describe(step.window));
+        round.repeat == 1
+            ? fmt::format("round {}", done + 1)
+            : fmt::format("rounds {}..{}, for i = 0..{}, wrapping in {}", done + 1,
+                          done + round.repeat, round.repeat - 1, describe(round.window));
     lines.push_back(fmt::format("{}: {}", label, fmt::join(parts, "; ")));
-    done += step.repeat;
+    done += round.repeat;
   }
   return lines;
 }

@@ -16,14 +16,14 @@ void Lane::repeat(int times, BlockRange window, std::vector<Transfer> transfers)
   const bool idle = std::all_of(transfers.begin(), transfers.end(), [](const Transfer& transfer) {
     return transfer.action == Action::add_own;
   });
-  if (times > 0 && !idle) steps.push_back({std::move(transfers), times, window});
+  if (times > 0 && !idle) rounds.push_back({std::move(transfers), times, window});
 }
 
 int Schedule::widest_transfer() const {
   int widest = 0;
   for (const Lane& each : lanes) {
-    for (const Step& step : each.steps) {
-      for (const Transfer& transfer : step.transfers) {
+    for (const Round& round : each.rounds) {
+      for (const Transfer& transfer : round.transfers) {
         widest = std::max(widest, transfer.blocks.count);
       }
     }

@@ -35,21 +35,21 @@ inline Transfer add_own(BlockRange blocks) { return {Action::add_own, -1, blocks
 inline Transfer copy(BlockRange blocks) { return {Action::copy, -1, blocks}; }
 
 /// Transfers that run at the same time. The round is executed `repeat` times in a row.
-struct Step {
+struct Round {
   std::vector<Transfer> transfers;
   int repeat = 1;
   BlockRange window;
 
   /// Returns `transfer` with its strides applied for a repetition, which is counted from 0.
-  Transfer on_turn(Transfer transfer, int turn, int ranks) const {
-    if (turn == 0) return transfer;
-    const long long turns = turn;
+  Transfer at_repetition(Transfer transfer, int repetition, int ranks) const {
+    if (repetition == 0) return transfer;
+    const long long times = repetition;
     if (transfer.block_stride != 0) {
-      const auto offset = transfer.blocks.first - window.first + turns * transfer.block_stride;
+      const auto offset = transfer.blocks.first - window.first + times * transfer.block_stride;
       transfer.blocks.first = window.first + wrap(offset, window.count);
     }
     if (transfer.peer_stride != 0) {
-      transfer.peer = wrap(transfer.peer + turns * transfer.peer_stride, ranks);
+      transfer.peer = wrap(transfer.peer + times * transfer.peer_stride, ranks);
     }
     return transfer;
   }
@@ -61,20 +61,20 @@ std::size_t sum_length(std::span<const Transfer> transfers);
 
 /// A sequence of rounds, on blocks that no other lane of the rank uses.
 struct Lane {
-  std::vector<Step> steps;
+  std::vector<Round> rounds;
 
   /// These append a round. Empty transfers are dropped, and so is a round with nothing left to do.
-  void step(std::vector<Transfer> transfers) { repeat(1, {}, std::move(transfers)); }
+  void add_round(std::vector<Transfer> transfers) { repeat(1, {}, std::move(transfers)); }
   void repeat(int times, BlockRange window, std::vector<Transfer> transfers);
 };
 
 struct Cursor {
-  int step = 0;
-  int turn = 0;
+  int round = 0;
+  int repetition = 0;
 
-  bool at_end(const Lane& lane) const { return step == static_cast<int>(lane.steps.size()); }
+  bool at_end(const Lane& lane) const { return round == static_cast<int>(lane.rounds.size()); }
   void advance(const Lane& lane) {
-    if (++turn == lane.steps[step].repeat) *this = {step + 1, 0};
+    if (++repetition == lane.rounds[round].repeat) *this = {round + 1, 0};
   }
   friend bool operator==(Cursor, Cursor) = default;
 };

@@ -1,6 +1,6 @@
 gradex_module(storage
-  SOURCES buffer.cpp checkpoint.cpp crew.cpp data_set.cpp feed.cpp folder.cpp folder_pages.cpp
-          key_ranges.cpp listing.cpp requests.cpp store.cpp temporaries.cpp throttle.cpp
+  SOURCES buffer.cpp checkpoint.cpp thread_pool.cpp data_set.cpp data_loader.cpp folder.cpp folder_pages.cpp
+          key_ranges.cpp listing.cpp request_groups.cpp store.cpp temporaries.cpp throttle.cpp
   PUBLIC gradex_machine Threads::Threads
   PRIVATE PkgConfig::xxhash)
 

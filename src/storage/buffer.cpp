@@ -30,12 +30,12 @@ std::span<std::byte> IoBuffer::reserve(std::size_t bytes) {
 std::uint64_t checksum_of(Bytes bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 void fill_seeded(std::span<std::byte> bytes, std::uint64_t seed) {
-  std::uint64_t counter = scramble(seed);
+  std::uint64_t counter = mix64(seed);
   for (; bytes.size() >= sizeof counter; bytes = bytes.subspan(sizeof counter)) {
-    const std::uint64_t word = scramble(counter++);
+    const std::uint64_t word = mix64(counter++);
     std::memcpy(bytes.data(), &word, sizeof word);
   }
-  for (std::byte& last : bytes) last = static_cast<std::byte>(scramble(counter++));
+  for (std::byte& last : bytes) last = static_cast<std::byte>(mix64(counter++));
 }
 
 }  // namespace gradex

@@ -40,14 +40,14 @@ Object Checkpoint::part(std::size_t index) const {
           ElementRange{0, bytes_per_rank}.piece(own, part_bytes).count};
 }
 
-Chores Checkpoint::saving(int rank, Bytes state, std::vector<std::uint64_t>& sums,
-                          Temporaries& written) const {
+Tasks Checkpoint::save_tasks(int rank, Bytes state, std::vector<std::uint64_t>& sums,
+                             Temporaries& written) const {
   sums.resize(parts_per_rank());
   return {sums.size(), [this, rank, state, &sums, &written](std::size_t own, IoBuffer& /*unused*/) {
             const Object object = part(rank * parts_per_rank() + own);
             const Bytes bytes = state.subspan(own * part_bytes, object.bytes);
             sums[own] = checksum_of(bytes);
-            written.store().write(written.add(object.key), bytes, Durability::at_once);
+            written.store().write(written.add(object.key), bytes, Durability::immediate);
           }};
 }
 
@@ -56,11 +56,11 @@ void Checkpoint::commit(Store& store) const {
       encode_checksums(std::array<std::uint64_t, header_words>{generation, ranks, bytes_per_rank}) +
       encode_checksums(checksums);
   text += encode_checksums(std::array{checksum_of(as_bytes(text))});
-  store.write(manifest_key(), as_bytes(text), Durability::at_once);
+  store.write(manifest_key(), as_bytes(text), Durability::immediate);
 }
 
-Chores Checkpoint::loading(const Store& store, ElementRange parts,
-                           std::span<std::byte> state) const {
+Tasks Checkpoint::load_tasks(const Store& store, ElementRange parts,
+                             std::span<std::byte> state) const {
   return {parts.count, [this, &store, parts, state](std::size_t i, IoBuffer& buffer) {
             const Object object = part(parts.first + i);
             const Bytes bytes = store.read(object, buffer);

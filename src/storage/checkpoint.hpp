@@ -21,12 +21,12 @@ struct Checkpoint {
   Object part(std::size_t index) const;
 
   /// Returns tasks that write a rank's state durably, and put its parts' checksums in `sums`.
-  Chores saving(int rank, Bytes state, std::vector<std::uint64_t>& sums,
-                Temporaries& written) const;
+  Tasks save_tasks(int rank, Bytes state, std::vector<std::uint64_t>& sums,
+                   Temporaries& written) const;
   /// Writes the manifest. Call it once every rank has saved and `checksums` is complete.
   void commit(Store& store) const;
   /// Returns tasks that read and verify the parts, and copy them to `state` unless it is empty.
-  Chores loading(const Store& store, ElementRange parts, std::span<std::byte> state) const;
+  Tasks load_tasks(const Store& store, ElementRange parts, std::span<std::byte> state) const;
 };
 
 }  // namespace gradex

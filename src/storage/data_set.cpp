@@ -28,38 +28,41 @@ std::uint64_t Shard::check(std::size_t sample, Bytes bytes,
   return found;
 }
 
-Chores Shard::indexing(const Store& store) {
+Tasks Shard::checksum_tasks(const Store& store) {
   checksums.resize(size());
   return {size(), [this, &store](std::size_t sample, IoBuffer& buffer) {
             checksums[sample] = checksum_of(store.read(objects[sample], buffer));
           }};
 }
 
-std::string SeededSet::common_prefix() { return fmt::format("{}data-", own_prefix); }
+std::string SyntheticDataSet::common_prefix() { return fmt::format("{}data-", own_prefix); }
 
-std::string SeededSet::folder() const {
+std::string SyntheticDataSet::folder() const {
   return fmt::format("{}{}x{}-seed{}/", common_prefix(), samples, sample_bytes, seed);
 }
 
-Object SeededSet::sample(std::size_t index) const {
+Object SyntheticDataSet::sample(std::size_t index) const {
   return {fmt::format("{}{:04}/{:04}", samples_prefix(), index / samples_per_folder,
                       index % samples_per_folder),
           sample_bytes};
 }
 
-Object SeededSet::checksums() const { return {folder() + "checksums", samples * checksum_bytes}; }
+Object SyntheticDataSet::checksums() const {
+  return {folder() + "checksums", samples * checksum_bytes};
+}
 
-Shard SeededSet::shard(ElementRange range) const {
+Shard SyntheticDataSet::shard(ElementRange range) const {
   Shard shard;
   for (std::size_t i = range.first; i < range.end(); ++i) shard.objects.push_back(sample(i));
   return shard;
 }
 
-Chores SeededSet::generation(ElementRange range, Shard& shard, Temporaries& written) const {
+Tasks SyntheticDataSet::generate_tasks(ElementRange range, Shard& shard,
+                                       Temporaries& written) const {
   shard.checksums.resize(range.count);
   return {range.count, [*this, range, &shard, &written](std::size_t i, IoBuffer& buffer) {
             const auto bytes = buffer.reserve(sample_bytes).first(sample_bytes);
-            fill_seeded(bytes, scramble(seed) + range.first + i);
+            fill_seeded(bytes, mix64(seed) + range.first + i);
             shard.checksums[i] = checksum_of(bytes);
             written.store().write(written.add(shard.objects[i].key), bytes);
           }};

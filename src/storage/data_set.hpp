@@ -37,11 +37,11 @@ struct Shard {
                       const std::function<std::string()>& source) const;
 
   /// Returns tasks that read each sample and record its checksum.
-  Chores indexing(const Store& store);
+  Tasks checksum_tasks(const Store& store);
 };
 
 /// A generated data set, which is fully determined by these three numbers and has its own folder.
-struct SeededSet {
+struct SyntheticDataSet {
   std::size_t samples;
   std::size_t sample_bytes;
   std::uint64_t seed;
@@ -56,7 +56,7 @@ struct SeededSet {
   /// Returns the samples in `range`, without their checksums.
   Shard shard(ElementRange range) const;
   /// Returns tasks that write the shard's samples and fill in its checksums.
-  Chores generation(ElementRange range, Shard& shard, Temporaries& written) const;
+  Tasks generate_tasks(ElementRange range, Shard& shard, Temporaries& written) const;
 };
 
 /// Each checksum is stored as 8 little-endian bytes.

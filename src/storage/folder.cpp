@@ -74,7 +74,7 @@ class Folder final : public Store {
     return status.f_bavail * status.f_bsize;
   }
 
-  void settle() override {
+  void flush() override {
     const OpenFile folder{root_, O_RDONLY | O_DIRECTORY};
     if (folder.is_open() && syncfs(folder.get()) != 0) refuse("write", "", errno);
   }
@@ -125,7 +125,7 @@ class Folder final : public Store {
   }
 
   void put(const std::string& key, Bytes bytes, Durability durability) override {
-    const bool durable = durability == Durability::at_once;
+    const bool durable = durability == Durability::immediate;
     const fs::path path = root_ + key;
     const fs::path draft = root_ + key + (durable ? ".draft" : "");
     int error = write_file(draft, bytes, durable);

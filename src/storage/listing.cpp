@@ -7,7 +7,7 @@
 
 namespace gradex {
 
-Chores Listing::chores() {
+Tasks Listing::tasks() {
   return {workers_, [this](std::size_t /*worker*/, IoBuffer& /*unused*/) { work(); }};
 }
 
@@ -24,7 +24,7 @@ std::vector<Object> Listing::take_objects() {
 
 void Listing::work() {
   std::unique_lock lock{mutex_};
-  while (changed_.wait(lock, crew_stop_token(), [&] {
+  while (changed_.wait(lock, pool_stop_token(), [&] {
     return !unclaimed_.empty() || open_ranges_ == 0;
   }) && open_ranges_ > 0) {
     KeyRange range = std::move(unclaimed_.front());
@@ -64,9 +64,9 @@ bool Listing::record_page(KeyRange& range, Page page) {
     }
   }
   std::erase_if(objects, [&](const Object& each) { return asked.last && each.key > *asked.last; });
-  if ((found_ += objects.size()) > most_objects)
+  if ((found_ += objects.size()) > max_objects)
     fail("{} is past the limit of {} objects; give a subfolder or a longer prefix", name_,
-         with_thousands(most_objects));
+         with_thousands(max_objects));
   pages_[asked.after] = std::move(objects);
   return more;
 }

@@ -3,12 +3,12 @@
 #include <deque>
 #include <map>
 
-#include "storage/crew.hpp"
 #include "storage/key_ranges.hpp"
+#include "storage/thread_pool.hpp"
 
 namespace gradex {
 
-inline constexpr std::size_t most_objects = 20'000'000;
+inline constexpr std::size_t max_objects = 20'000'000;
 
 /// Lists a store in parallel. After each full page, a worker splits its remaining key range and
 /// gives the upper parts to idle workers. That needs a store that lists keys in byte order; a
@@ -22,7 +22,7 @@ class Listing {
         cutter_{prefix.size()} {}
 
   /// Returns one task per worker, for a pool of `workers` threads.
-  Chores chores();
+  Tasks tasks();
   /// Returns the objects sorted by key. Call it after the tasks have finished.
   std::vector<Object> take_objects();
 

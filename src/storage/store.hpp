@@ -40,7 +40,7 @@ struct Page {
 /// Fetches the pages of one listing. It is thread-safe.
 using Pager = std::function<Page(const KeyRange&)>;
 
-enum class Durability { eventual, at_once };
+enum class Durability { eventual, immediate };
 
 /// The objects in a folder or a bucket. All methods are thread-safe. A failure throws an Error that
 /// names the object.
@@ -67,7 +67,7 @@ class Store {
   /// With Durability::immediate, the object is replaced atomically and is on stable storage.
   void write(const std::string& key, Bytes bytes, Durability durability = Durability::eventual);
   /// Makes all earlier writes durable.
-  virtual void settle() {}
+  virtual void flush() {}
   /// It is not an error if the object is missing.
   void remove(const std::string& key);
 

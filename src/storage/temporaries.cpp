@@ -19,7 +19,7 @@ void Temporaries::keep_all() {
   keys_.clear();
 }
 
-Chores Temporaries::removal() {
+Tasks Temporaries::remove_tasks() {
   const std::scoped_lock lock{mutex_};
   return {keys_.size(), [this, keys = std::vector(keys_.begin(), keys_.end())](
                             std::size_t index, IoBuffer& /*unused*/) { remove(keys[index]); }};

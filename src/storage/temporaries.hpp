@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "storage/crew.hpp"
 #include "storage/store.hpp"
+#include "storage/thread_pool.hpp"
 
 namespace gradex {
 
@@ -21,7 +21,7 @@ class Temporaries {
   /// Stops tracking the objects, which makes them permanent.
   void keep_all();
 
-  Chores removal();
+  Tasks remove_tasks();
   /// Returns the folder of the first remaining object, or "" if none remains.
   std::string folder() const;
 

@@ -1,6 +1,6 @@
 #include "storage/throttle.hpp"
 
-#include "storage/crew.hpp"
+#include "storage/thread_pool.hpp"
 
 namespace gradex {
 

@@ -8,7 +8,7 @@
 
 namespace gradex {
 
-struct Slowness {
+struct ThrottleSettings {
   Seconds first_byte{};        ///< This latency is added to every request.
   std::optional<double> rate;  ///< Bytes per second, shared by all requests of the process.
 };
@@ -27,7 +27,7 @@ struct StoreTraffic {
 class Throttle {
  public:
   /// Call this only while no request is in flight.
-  void set(Slowness settings) { settings_ = settings; }
+  void set(ThrottleSettings settings) { settings_ = settings; }
 
   /// Waits for the added latency, and returns the time of the first byte.
   Clock::time_point begin() const;
@@ -38,7 +38,7 @@ class Throttle {
   StoreTraffic traffic() const { return {requests_, bytes_, retries_}; }
 
  private:
-  Slowness settings_;
+  ThrottleSettings settings_;
   std::mutex mutex_;
   Clock::time_point link_free_;
   std::atomic<std::size_t> requests_ = 0;

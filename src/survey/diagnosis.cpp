@@ -35,12 +35,13 @@ using FlowList = std::vector<int>;
 
 class FaultSearch {
  public:
-  FaultSearch(const Terrain& terrain, std::span<const FlowTime> times, double least_slowdown)
-      : terrain_{terrain},
-        fabric_{terrain.fabric()},
+  FaultSearch(const ProbeTopology& topology, std::span<const FlowTime> times, double least_slowdown)
+      : topology_{topology},
+        fabric_{topology.fabric()},
         times_{times},
-        slowdown_{slowdowns(terrain, times, least_slowdown)} {
-    for (int end = 0; fabric_ && end < terrain.ends(); ++end) end_at_[terrain.endpoint(end)] = end;
+        slowdown_{slowdowns(topology, times, least_slowdown)} {
+    for (int end = 0; fabric_ && end < topology.ends(); ++end)
+      end_at_[topology.endpoint(end)] = end;
     for (int i = 0; i < std::ssize(times); ++i) {
       if (slowdown_[i] > 0) unexplained_.insert(i);
     }
@@ -52,7 +53,7 @@ class FaultSearch {
     std::erase_if(suspects, [&](const auto& part) { return !is_mostly_slow(part.second); });
     while (report_best_suspect(suspects)) {
     }
-    if (terrain_.is_of_ranks()) return findings_;
+    if (topology_.is_of_ranks()) return findings_;
     while (report_one_uplink()) {
     }
     while (!unexplained_.empty()) report_path(times_[*unexplained_.begin()].flow);
@@ -69,11 +70,11 @@ class FaultSearch {
     const Flow flow = times_[i].flow;
     add_flow(PartKind::end, FlowDirection::out, flow.from, i);
     add_flow(PartKind::end, FlowDirection::in, flow.to, i);
-    if (terrain_.crosses_leaves(flow)) {
-      add_flow(PartKind::uplinks, FlowDirection::out, terrain_.leaves()->group_of(flow.from), i);
-      add_flow(PartKind::uplinks, FlowDirection::in, terrain_.leaves()->group_of(flow.to), i);
+    if (topology_.crosses_leaves(flow)) {
+      add_flow(PartKind::uplinks, FlowDirection::out, topology_.leaves()->group_of(flow.from), i);
+      add_flow(PartKind::uplinks, FlowDirection::in, topology_.leaves()->group_of(flow.to), i);
     }
-    for (const int link : terrain_.unavoidable_links(flow)) {
+    for (const int link : topology_.unavoidable_links(flow)) {
       const auto reached = end_at_.find(fabric_->to(link));
       if (reached != end_at_.end() && reached->second != flow.to)
         add_flow(PartKind::end, FlowDirection::both, reached->second, i);
@@ -124,7 +125,7 @@ class FaultSearch {
       std::set<int> outside;
       for (const int i : open) {
         for (const int end : {times_[i].flow.from, times_[i].flow.to})
-          (terrain_.leaves()->group_of(end) == suspect.index ? inside : outside).insert(end);
+          (topology_.leaves()->group_of(end) == suspect.index ? inside : outside).insert(end);
       }
       if (open.size() <= most.size() || inside.size() < 2 || outside.size() < 2) continue;
       most = std::move(open);
@@ -133,7 +134,7 @@ class FaultSearch {
     if (leaf < 0) return false;
     Finding finding = describe({PartKind::uplinks, FlowDirection::both, leaf});
     finding.part = "one of " + finding.part;
-    if (terrain_.leaves()->count() == 2)
+    if (topology_.leaves()->count() == 2)
       finding.alternatives = {"one of " +
                               describe({PartKind::uplinks, FlowDirection::both, 1 - leaf}).part};
     add_finding(std::move(finding), most);
@@ -145,9 +146,9 @@ class FaultSearch {
     std::erase_if(flows, [&](int i) {
       return std::minmax(times_[i].flow.from, times_[i].flow.to) != std::minmax(flow.from, flow.to);
     });
-    const std::string& from = terrain_.name(flow.from);
+    const std::string& from = topology_.name(flow.from);
     add_finding({"link",
-                 fmt::format("the path between {} and {}", from, terrain_.name(flow.to)),
+                 fmt::format("the path between {} and {}", from, topology_.name(flow.to)),
                  flows.size() == 1 ? "from " + from : "",
                  {flow.from, flow.to}},
                 flows);
@@ -159,15 +160,15 @@ class FaultSearch {
       return suspect.direction == FlowDirection::out ? out : in;
     };
     if (suspect.kind == PartKind::end) {
-      return {terrain_.is_of_ranks() ? "rank" : "host",
-              terrain_.name(suspect.index),
+      return {topology_.is_of_ranks() ? "rank" : "host",
+              topology_.name(suspect.index),
               by_direction("sending", "receiving"),
               {suspect.index}};
     }
     if (suspect.kind == PartKind::uplinks) {
-      const auto hosts = terrain_.leaves()->members(suspect.index);
+      const auto hosts = topology_.leaves()->members(suspect.index);
       return {"link",
-              "the uplinks of " + terrain_.leaf_name(suspect.index),
+              "the uplinks of " + topology_.leaf_name(suspect.index),
               by_direction("upwards", "downwards"),
               {hosts.begin(), hosts.end()}};
     }
@@ -203,7 +204,7 @@ class FaultSearch {
     findings_.push_back(std::move(finding));
   }
 
-  const Terrain& terrain_;
+  const ProbeTopology& topology_;
   const Fabric* fabric_;
   std::span<const FlowTime> times_;
   std::vector<double> slowdown_;
@@ -215,11 +216,11 @@ class FaultSearch {
 
 }  // namespace
 
-std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> times,
+std::vector<double> slowdowns(const ProbeTopology& topology, std::span<const FlowTime> times,
                               double least_slowdown) {
   // Ranks are compared at equal distance, as shared caches are faster. Hosts are all compared.
   const auto class_of = [&](Flow flow) {
-    return terrain.is_of_ranks() ? terrain.distance(flow) : 0;
+    return topology.is_of_ranks() ? topology.distance(flow) : 0;
   };
   std::map<int, std::vector<double>> medians;
   for (const FlowTime& time : times) medians[class_of(time.flow)].push_back(time.median);
@@ -233,9 +234,9 @@ std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> 
   return factors;
 }
 
-std::vector<Finding> diagnose(const Terrain& terrain, std::span<const FlowTime> times,
+std::vector<Finding> diagnose(const ProbeTopology& topology, std::span<const FlowTime> times,
                               double least_slowdown) {
-  return FaultSearch{terrain, times, least_slowdown}.findings();
+  return FaultSearch{topology, times, least_slowdown}.findings();
 }
 
 }  // namespace gradex

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "survey/terrain.hpp"
+#include "survey/probe_topology.hpp"
 
 namespace gradex {
 
@@ -27,11 +27,11 @@ struct Finding {
 
 /// Returns each flow's time divided by the healthy time, the 10th percentile of comparable flows.
 /// The result is 0 unless the flow's whole interval is at least `least_slowdown` times slower.
-std::vector<double> slowdowns(const Terrain& terrain, std::span<const FlowTime> times,
+std::vector<double> slowdowns(const ProbeTopology& topology, std::span<const FlowTime> times,
                               double least_slowdown);
 
 /// Returns the parts that explain the slow flows, starting with the one that explains the most.
-std::vector<Finding> diagnose(const Terrain& terrain, std::span<const FlowTime> times,
+std::vector<Finding> diagnose(const ProbeTopology& topology, std::span<const FlowTime> times,
                               double least_slowdown);
 
 }  // namespace gradex

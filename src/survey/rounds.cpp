@@ -42,16 +42,16 @@ std::vector<Flow> choose_pairs(int ends, int all_up_to, std::uint64_t seed) {
   return pairs;
 }
 
-std::vector<std::vector<Flow>> conflict_free_rounds(const Terrain& terrain,
+std::vector<std::vector<Flow>> conflict_free_rounds(const ProbeTopology& topology,
                                                     std::span<const Flow> pairs) {
   std::vector<std::vector<Flow>> rounds;
   std::vector<std::vector<bool>> taken;  // Indexed by end or resource, and then by round.
   for (const Flow pair : pairs) {
     std::vector<int> needs{pair.from, pair.to};
-    for (const int resource : terrain.resources(pair))
-      needs.push_back(terrain.ends() + 2 * resource);
-    for (const int resource : terrain.resources(pair.reversed()))
-      needs.push_back(terrain.ends() + 2 * resource + 1);
+    for (const int resource : topology.resources(pair))
+      needs.push_back(topology.ends() + 2 * resource);
+    for (const int resource : topology.resources(pair.reversed()))
+      needs.push_back(topology.ends() + 2 * resource + 1);
     taken.resize(
         std::max<std::size_t>(taken.size(), *std::max_element(needs.begin(), needs.end()) + 1));
     std::size_t round = 0;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "survey/terrain.hpp"
+#include "survey/probe_topology.hpp"
 
 namespace gradex {
 
@@ -13,7 +13,7 @@ namespace gradex {
 std::vector<Flow> choose_pairs(int ends, int all_up_to, std::uint64_t seed);
 
 /// Packs pairs, first fit, into rounds that share no end or resource, forwards or all reversed.
-std::vector<std::vector<Flow>> conflict_free_rounds(const Terrain& terrain,
+std::vector<std::vector<Flow>> conflict_free_rounds(const ProbeTopology& topology,
                                                     std::span<const Flow> pairs);
 
 /// Returns each end's partner in a seeded random pairing, or -1 for an end that is left over.

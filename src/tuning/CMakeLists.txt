@@ -1,3 +1,3 @@
 gradex_module(tuning COLD
-  SOURCES choice.cpp evidence.cpp open_mpi_rules.cpp
+  SOURCES choice.cpp tuning_data.cpp open_mpi_rules.cpp
   PUBLIC gradex_collectives gradex_results)

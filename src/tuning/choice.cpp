@@ -81,9 +81,9 @@ void add_ranges(std::vector<Choice>& choices, const JobShape& shape, std::span<c
 
 }  // namespace
 
-std::vector<Choice> choose(const Evidence& evidence, TuningTarget target) {
+std::vector<Choice> choose(const TuningData& data, TuningTarget target) {
   std::vector<Choice> choices;
-  for (const auto& [shape, timings_by_size] : evidence.by_shape) {
+  for (const auto& [shape, timings_by_size] : data.by_shape) {
     std::vector<Pick> picks;
     for (const auto& entry : timings_by_size) {
       if (const auto pick =

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "tuning/evidence.hpp"
+#include "tuning/tuning_data.hpp"
 
 namespace gradex {
 
@@ -17,6 +17,6 @@ struct Choice {
 
 /// Picks the fastest algorithm at each size. Ties go to the algorithm currently in use, and then to
 /// the pick for the previous size. The rules extend a factor of 2 beyond the measured sizes.
-std::vector<Choice> choose(const Evidence& evidence, TuningTarget target);
+std::vector<Choice> choose(const TuningData& data, TuningTarget target);
 
 }  // namespace gradex

@@ -1,3 +1,3 @@
 gradex_module(verify
-  SOURCES checker.cpp form.cpp outcome.cpp simulation.cpp terms.cpp
+  SOURCES checker.cpp well_formed.cpp postcondition.cpp symbolic_execution.cpp terms.cpp
   PUBLIC gradex_schedule)

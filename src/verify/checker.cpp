@@ -5,10 +5,10 @@
 // compares the final terms with the collective's postcondition.
 #include "verify/checker.hpp"
 
-#include "verify/flaw.hpp"
-#include "verify/form.hpp"
-#include "verify/outcome.hpp"
-#include "verify/simulation.hpp"
+#include "verify/postcondition.hpp"
+#include "verify/schedule_error.hpp"
+#include "verify/symbolic_execution.hpp"
+#include "verify/well_formed.hpp"
 
 namespace gradex {
 namespace {
@@ -21,7 +21,7 @@ std::vector<Schedule> all_schedules(int ranks, const std::function<Schedule(int)
   for (int rank = 0; rank < ranks; ++rank) {
     schedules.push_back(schedule_of(rank));
     for (const Lane& lane : schedules.back().lanes) {
-      for (const Step& step : lane.steps) transfers += step.transfers.size();
+      for (const Round& round : lane.rounds) transfers += round.transfers.size();
     }
     if (transfers > max_transfers) {
       fail<Unsupported>("its schedules exceed the checker's limit of {} transfers", max_transfers);
@@ -32,14 +32,14 @@ std::vector<Schedule> all_schedules(int ranks, const std::function<Schedule(int)
 
 }  // namespace
 
-Verdict check(const Problem& problem, const std::function<Schedule(int)>& schedule_of) {
+CheckResult check(const Problem& problem, const std::function<Schedule(int)>& schedule_of) {
   const std::vector<Schedule> schedules = all_schedules(problem.ranks(), schedule_of);
   try {
     check_well_formed(problem, schedules);
     const FinalState state = execute_symbolically(problem, schedules);
     check_postcondition(problem, state);
-    return {.steps = state.longest_chain,
-            .most_sent = static_cast<double>(state.max_blocks_sent) / state.blocks,
+    return {.rounds = state.longest_chain,
+            .buffers_sent = static_cast<double>(state.max_blocks_sent) / state.blocks,
             .blocks = state.blocks,
             .blocks_checked = static_cast<int>(state.tracked.size())};
   } catch (const ScheduleError& flaw) {

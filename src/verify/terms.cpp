@@ -7,7 +7,7 @@
 namespace gradex {
 
 std::size_t Terms::Hash::operator()(const Sum& sum) const {
-  return scramble(scramble(sum.left) + sum.right);
+  return mix64(mix64(sum.left) + sum.right);
 }
 
 Term Terms::add(Term a, Term b, bool rounded) {

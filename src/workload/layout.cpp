@@ -46,7 +46,8 @@ LayoutForm read_layout(std::string_view text) {
       fail("the {} axis is given twice; keep one", axis_names[axis]);
     }
     if (parts.size() == 2) {
-      form.layout[axis] = blame(parts[0], [&] { return parse_int(parts[1], 1, max_layout_ranks); });
+      form.layout[axis] =
+          with_context(parts[0], [&] { return parse_int(parts[1], 1, max_layout_ranks); });
       form.product *= form.layout[axis];
     } else if (std::exchange(form.rest, axis)) {
       fail("only one axis can take the ranks that are left; write the others like {}=2", parts[0]);

@@ -24,7 +24,7 @@ double centred(Random& random) { return (2 * random.fraction() - 1) * std::sqrt(
 }  // namespace
 
 LogisticRegression::LogisticRegression(std::size_t features, int batch, std::uint64_t seed)
-    : batch_{batch}, seed_{scramble(seed)}, truth_(features) {
+    : batch_{batch}, seed_{mix64(seed)}, truth_(features) {
   Random random{seed_};
   const double size = true_logit_spread / std::sqrt(static_cast<double>(features));
   for (float& weight : truth_) weight = static_cast<float>(size * centred(random));
@@ -39,7 +39,7 @@ bool LogisticRegression::draw(Random& random, std::span<float> features) const {
 
 void LogisticRegression::differentiate(std::span<const float> at, int worker, std::uint64_t step,
                                        std::span<float> gradient) const {
-  Random random{scramble(seed_ + 2 + worker) + step};
+  Random random{mix64(seed_ + 2 + worker) + step};
   std::vector<float> features(parameters());
   std::fill(gradient.begin(), gradient.end(), 0.0F);
   for (int sample = 0; sample < batch_; ++sample) {

@@ -29,7 +29,7 @@ Pace::Pace(const Stragglers& stragglers, int worker, int workers)
 
 double Pace::in_step(std::uint64_t step) const {
   if (!straggles_) return 1;
-  Random random{scramble(scramble(stragglers_.seed) + worker_) + step};
+  Random random{mix64(mix64(stragglers_.seed) + worker_) + step};
   return random.fraction() < stragglers_.chance ? stragglers_.slowdown : 1;
 }
 

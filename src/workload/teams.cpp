@@ -105,7 +105,7 @@ LayoutTeam LayoutTeams::team(int rank, Stream stream) const {
     std::sort(team.members.begin(), team.members.end());
     return {std::move(team.members), hints_};
   }
-  if (hints_.groups) team.hints.groups = hints_.groups->among(team.members);
+  if (hints_.groups) team.hints.groups = hints_.groups->restricted_to(team.members);
   if (hints_.grid) team.hints.grid = map_.team_grid(team.members);
   return team;
 }

@@ -12,7 +12,7 @@
 namespace gradex::test {
 namespace {
 
-Verdict verdict_of(const Algorithm& algorithm, const Request& request) {
+CheckResult verdict_of(const Algorithm& algorithm, const Request& request) {
   const Problem problem = make_problem(algorithm, request);
   return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
 }
@@ -67,7 +67,7 @@ INSTANTIATE_TEST_SUITE_P(Catalogue, EveryAlgorithm, testing::ValuesIn(scheduled_
 TEST(Catalogue, StepsAndBytesMatchTheFormulas) {
   struct Row {
     const char* name;
-    int steps;
+    int rounds;
     double buffers_sent;
   };
   constexpr double optimal = 2.0 * 31 / 32;
@@ -82,9 +82,9 @@ TEST(Catalogue, StepsAndBytesMatchTheFormulas) {
                          {"torus", 2 * (7 + 3), optimal},
                          {"hamiltonian", 62, optimal},
                          {"swing", 10, optimal}}) {
-    const Verdict verdict = verdict_of(find_algorithm(row.name), allreduce(32, 8));
-    EXPECT_EQ(verdict.steps, row.steps) << row.name;
-    EXPECT_DOUBLE_EQ(verdict.most_sent, row.buffers_sent) << row.name;
+    const CheckResult verdict = verdict_of(find_algorithm(row.name), allreduce(32, 8));
+    EXPECT_EQ(verdict.rounds, row.rounds) << row.name;
+    EXPECT_DOUBLE_EQ(verdict.buffers_sent, row.buffers_sent) << row.name;
   }
 }
 
@@ -92,7 +92,7 @@ TEST(Catalogue, GridKernelsAreRightOnAnyGridInAnyRankOrder) {
   check_property([] {
     const Algorithm& algorithm =
         find_algorithm(*rc::gen::element<std::string>("torus", "hamiltonian", "swing"));
-    Extents sides(draw(1, std::min(3, algorithm.most_dimensions)));
+    Extents sides(draw(1, std::min(3, algorithm.max_grid_dimensions)));
     for (int& side : sides) side = draw(1, sides.size() == 3 ? 3 : 5);
     std::vector<int> ranks(cells_in(sides));
     std::iota(ranks.begin(), ranks.end(), 0);
@@ -117,7 +117,8 @@ TEST(Catalogue, HamiltonianCyclesUseEveryLinkOnce) {
     std::set<std::pair<int, int>> links;
     for (int cell = 0; cell < grid.ranks(); ++cell) {
       for (const int d : {0, 1}) {
-        const int next = grid.moved(cell, d, (grid.coordinate(cell, d) + 1) % grid.extent(d));
+        const int next =
+            grid.with_coordinate(cell, d, (grid.coordinate(cell, d) + 1) % grid.extent(d));
         links.insert(std::minmax(cell, next));
       }
     }
@@ -133,7 +134,7 @@ TEST(Catalogue, HamiltonianCyclesUseEveryLinkOnce) {
 
 TEST(Catalogue, ARingIsTwoStoredStepsAtAnySize) {
   const Algorithm& ring = find_algorithm("ring");
-  EXPECT_EQ(ring.schedule(make_problem(ring, allreduce(16384, 1)), 77).lane().steps.size(), 2U);
+  EXPECT_EQ(ring.schedule(make_problem(ring, allreduce(16384, 1)), 77).lane().rounds.size(), 2U);
 }
 
 TEST(Catalogue, ServersSitWhereTheirNameSays) {

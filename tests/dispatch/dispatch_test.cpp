@@ -90,17 +90,17 @@ TEST(Scheduler, HandsOutEveryNodeOnceInputsFirstWhateverFinishesWhen) {
     const Graph graph = graph_from(random_graph(draw(0, 1 << 30), ranks), ranks);
     const bool one_by_one = draw(0, 1) == 1;
     Scheduler scheduler{graph, {{1e-5, 1e-9}, one_by_one ? 1 : draw(1, 8), one_by_one}};
-    std::vector<int> stage(graph.nodes);
-    std::vector<GraphNode> running;
-    for (double now = 0; scheduler.has_nodes_left(); now += 1e-6 * draw(0, 300)) {
+    std::vector<int> stage(graph.invocations);
+    std::vector<GraphInvocation> running;
+    for (double now = 0; scheduler.has_work_left(); now += 1e-6 * draw(0, 300)) {
       while (const auto next = scheduler.next(now)) {
-        RC_ASSERT(stage[graph.id_of(next->node)]++ == 0);
-        for (const int input : graph.vertices[next->node.vertex].inputs)
-          RC_ASSERT(stage[graph.id_of({input, next->node.run})] >= (one_by_one ? 2 : 1));
-        RC_ASSERT(
-            graph.island_of(next->first_rank) ==
-            graph.island_of(next->first_rank + graph.component_of(next->node.vertex).shards - 1));
-        running.push_back(next->node);
+        RC_ASSERT(stage[graph.id_of(next->invocation)]++ == 0);
+        for (const int input : graph.vertices[next->invocation.vertex].inputs)
+          RC_ASSERT(stage[graph.id_of({input, next->invocation.run})] >= (one_by_one ? 2 : 1));
+        RC_ASSERT(graph.island_of(next->first_rank) ==
+                  graph.island_of(next->first_rank +
+                                  graph.component_of(next->invocation.vertex).shards - 1));
+        running.push_back(next->invocation);
       }
       RC_ASSERT(!running.empty());
       const auto done = running.begin() + draw<long>(0, std::ssize(running) - 1);
@@ -128,12 +128,12 @@ TEST(Scheduler, FreeSlicesFillWhatFixedOnesLeaveIdle) {
 TEST(Scheduler, ServesTasksByTheirShares) {
   const Graph graph = example_on(GraphExample::shares, 4);
   const std::vector<Assignment> order = schedule_ahead(graph, {}).order;
-  std::array<int, 3> nodes{};
+  std::array<int, 3> invocations{};
   for (const Assignment& each : std::span{order}.first(140))
-    ++nodes.at(graph.vertices[each.node.vertex].task);
-  EXPECT_NEAR(nodes[0], 20, 2);
-  EXPECT_NEAR(nodes[1], 40, 2);
-  EXPECT_NEAR(nodes[2], 80, 2);
+    ++invocations.at(graph.vertices[each.invocation.vertex].task);
+  EXPECT_NEAR(invocations[0], 20, 2);
+  EXPECT_NEAR(invocations[1], 40, 2);
+  EXPECT_NEAR(invocations[2], 80, 2);
 }
 
 TEST(FixedAssignment, CountsTheTimeOfCollectives) {

@@ -167,8 +167,9 @@ TEST(Slurm, HostsOnTwoSwitchesDoNotForward) {
   const Fabric fabric = fabric_in(
       "SwitchName=a Nodes=x,both\nSwitchName=b Nodes=y,both\nSwitchName=top Switches=a,b");
   Router router{fabric};
-  EXPECT_EQ(router.route(fabric.find_node("x"), fabric.find_node("y"), Routing::spread).size(), 4U);
-  EXPECT_EQ(router.hops(fabric.find_node("both"), fabric.find_node("y")), 2);
+  EXPECT_EQ(router.route(fabric.find_vertex("x"), fabric.find_vertex("y"), Routing::spread).size(),
+            4U);
+  EXPECT_EQ(router.hops(fabric.find_vertex("both"), fabric.find_vertex("y")), 2);
 }
 
 TEST(Slurm, NeighbourListsAreNoCycle) {
@@ -274,7 +275,7 @@ TEST(Readers, AcceptOrRefuseEveryMutation) {
           parse_prices({"quote", text});
         } else {
           const Fabric fabric = original == spec ? load_fabric(text) : fabric_in(text);
-          EXPECT_LT(diameter_of(fabric).links, fabric.nodes()) << text;
+          EXPECT_LT(diameter_of(fabric).links, fabric.vertices()) << text;
         }
       } catch (const InputError&) {
         ++refused;

@@ -62,14 +62,14 @@ TEST(Routing, EverySingleStepLeadsCloserOverAWorkingCable) {
     for (int trial = 0; trial < 4; ++trial) {
       const int destination = draw_endpoint(fabric);
       const auto distances = distances_from(fabric, destination);
-      for (int node = 0; node < fabric.nodes(); ++node) {
-        const auto link = router.next_link(node, destination);
+      for (int vertex = 0; vertex < fabric.vertices(); ++vertex) {
+        const auto link = router.next_link(vertex, destination);
         RC_ASSERT(link.has_value() ==
-                  (node != destination && distances[node] != Distances::unreachable));
+                  (vertex != destination && distances[vertex] != Distances::unreachable));
         if (!link) continue;
         const int next = fabric.to(*link);
-        RC_ASSERT(fabric.from(*link) == node && !fabric.cable_of(*link).failed);
-        RC_ASSERT(distances[next] == distances[node] - 1);
+        RC_ASSERT(fabric.from(*link) == vertex && !fabric.cable_of(*link).failed);
+        RC_ASSERT(distances[next] == distances[vertex] - 1);
         RC_ASSERT(next == destination || fabric.forwards(next));
       }
     }
@@ -83,7 +83,7 @@ TEST(Routing, RoutesConserveFlowAndAreShortest) {
     for (int trial = 0; trial < 12; ++trial) {
       const int source = draw_endpoint(fabric);
       const int destination = draw_endpoint(fabric);
-      std::vector<double> balance(fabric.nodes());
+      std::vector<double> balance(fabric.vertices());
       balance[source] += 1;
       balance[destination] -= 1;
       double length = 0;

@@ -58,7 +58,7 @@ TEST(SlurmConf, AssumesATopSwitchOverUnjoinedParts) {
   const Fabric islands = site_text(
       "SwitchName=a Nodes=x\nSwitchName=b Nodes=y\nSwitchName=assumed_top Switches=a,b\n"
       "SwitchName=c Nodes=z");
-  EXPECT_EQ(islands.ports(islands.find_node("assumed_top_")).size(), 2U);
+  EXPECT_EQ(islands.ports(islands.find_vertex("assumed_top_")).size(), 2U);
   EXPECT_EQ(diameter_of(islands).links, 5);
 }
 

@@ -48,8 +48,8 @@ TEST(Kinds, NoSwitchHasMorePortsThanItsRadix) {
        {"fattree:endpoints=100,radix=8", "fattree:endpoints=300,radix=8,taper=3",
         "fattree:leaves=5,hosts=3,uplinks=5,radix=8", "hxmesh:board=1x2,grid=20x7,radix=8"}) {
     const Fabric fabric = load_fabric(spec);
-    for (int node = 0; node < fabric.nodes(); ++node)
-      EXPECT_LE(fabric.ports(node).size(), 8U) << spec;
+    for (int vertex = 0; vertex < fabric.vertices(); ++vertex)
+      EXPECT_LE(fabric.ports(vertex).size(), 8U) << spec;
   }
 }
 
@@ -57,8 +57,8 @@ TEST(Kinds, DragonflyJoinsEveryPairOfGroupsEqually) {
   const Fabric fabric = load_fabric("dragonfly:groups=8,routers=16,hosts=8,global=8");
   EXPECT_EQ(parts_of(fabric)[FabricPart::optical], 28 * (16 * 8 / 7));
   EXPECT_EQ(parts_of(fabric)[FabricPart::copper], 1024 + 8 * 120);
-  for (int node = 0; node < fabric.nodes(); ++node)
-    EXPECT_LE(fabric.ports(node).size(), 8U + 15 + 8);
+  for (int vertex = 0; vertex < fabric.vertices(); ++vertex)
+    EXPECT_LE(fabric.ports(vertex).size(), 8U + 15 + 8);
 }
 
 TEST(Kinds, GiveGridsAndUnitsForPlacement) {

@@ -11,10 +11,10 @@ namespace {
 
 TEST(Affinity, TellsWhenRanksMustTakeTurns) {
   using Sets = std::vector<CpuList>;
-  EXPECT_FALSE(must_take_turns(Sets{{0, 1}, {0, 1}}));
-  EXPECT_FALSE(must_take_turns(Sets{{0, 1}, {0}}));
-  EXPECT_TRUE(must_take_turns(Sets{{0, 1}, {0, 1}, {0, 1}}));
-  EXPECT_TRUE(must_take_turns(Sets{{0}, {0}, {1, 2, 3}}));
+  EXPECT_FALSE(is_oversubscribed(Sets{{0, 1}, {0, 1}}));
+  EXPECT_FALSE(is_oversubscribed(Sets{{0, 1}, {0}}));
+  EXPECT_TRUE(is_oversubscribed(Sets{{0, 1}, {0, 1}, {0, 1}}));
+  EXPECT_TRUE(is_oversubscribed(Sets{{0}, {0}, {1, 2, 3}}));
 }
 
 TEST(Memory, HonoursAnEnclosingCgroup) {

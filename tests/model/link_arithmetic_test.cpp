@@ -14,9 +14,9 @@ double in_buffers(const std::string& spec, const char* name) {
       make_problem(algorithm, {Collective::allreduce, Groups::consecutive(16, 4)});
   std::vector<Schedule> schedules(16);
   for (int rank = 0; rank < 16; ++rank) schedules[rank] = algorithm.schedule(problem, rank);
-  const Binding gigabyte{1'000'000'000, static_cast<std::size_t>(schedules[0].blocks)};
+  const BlockMap gigabyte{1'000'000'000, static_cast<std::size_t>(schedules[0].blocks)};
   const auto time =
-      stepwise_time(fabric, Routing::single, fabric.usable_endpoints(), schedules, gigabyte);
+      link_load_time(fabric, Routing::single, fabric.usable_endpoints(), schedules, gigabyte);
   return time ? std::round(time->count() * 1e6) / 1e6 : -1;
 }
 

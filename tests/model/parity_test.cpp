@@ -1,5 +1,5 @@
 // A prediction must use the plan that a measured run would use.
-#include "model/collective_forecast.hpp"
+#include "model/collective_simulator.hpp"
 #include "placement/arrangement.hpp"
 #include "support/checks.hpp"
 
@@ -35,11 +35,11 @@ std::string text_of(const PlanChoice& choice) {
   return text;
 }
 
-void expect_same_plans(CollectiveForecast forecast, CollectiveArgs args, const Groups& nodes) {
+void expect_same_plans(CollectiveSimulator simulator, CollectiveArgs args, const Groups& nodes) {
   for (const std::size_t bytes : {384UL, 96 * KiB, 3 * MiB, 192 * MiB}) {
     args.count = bytes / sizeof(float);
-    forecast.plan(bytes);
-    EXPECT_EQ(text_of(forecast.choice()), text_of(choose_plan(args, nodes, nullptr))) << bytes;
+    simulator.plan(bytes);
+    EXPECT_EQ(text_of(simulator.choice()), text_of(choose_plan(args, nodes, nullptr))) << bytes;
   }
 }
 
@@ -97,10 +97,10 @@ std::string predicted_plan(const std::string& spec, const std::string& algorithm
                            const ScenarioOptions& options = {}) {
   const Fabric fabric = load_fabric(spec);
   const Scenario scenario{fabric, options};
-  CollectiveForecast forecast{
+  CollectiveSimulator simulator{
       scenario, scenario.args(Collective::allreduce, DataType::f32, algorithm), {}};
-  forecast.plan(bytes);
-  return fmt::format("{} {}", forecast.choice().algorithm->name, forecast.pipelining().segments);
+  simulator.plan(bytes);
+  return fmt::format("{} {}", simulator.choice().algorithm->name, simulator.pipelining().segments);
 }
 
 TEST(Parity, PredictionsFollowTheRulesOfMeasuredRuns) {
@@ -129,13 +129,13 @@ TEST(Parity, PredictionsFollowATuningTable) {
 TEST(Parity, SharedMemoryPhasesDoNotOverlapMessages) {
   const Fabric fabric = load_fabric("fattree:leaves=1,hosts=2,bw=1GB/s,latency=0");
   const Scenario scenario{fabric, {.ranks_per_node = 2}};
-  CollectiveForecast forecast{scenario,
-                              scenario.args(Collective::allreduce, DataType::f32, "hierarchical"),
-                              {.copy_per_byte = 1e-9}};
-  forecast.plan(16 * MiB);
-  EXPECT_EQ(forecast.pipelining().segments, 8U);
+  CollectiveSimulator simulator{scenario,
+                                scenario.args(Collective::allreduce, DataType::f32, "hierarchical"),
+                                {.copy_per_byte = 1e-9}};
+  simulator.plan(16 * MiB);
+  EXPECT_EQ(simulator.pipelining().segments, 8U);
   // Each rank copies half the buffer twice, and each link carries one buffer.
-  EXPECT_NEAR(forecast.time().seconds, 2e-9 * 16 * MiB, 1e-6);
+  EXPECT_NEAR(simulator.time().seconds, 2e-9 * 16 * MiB, 1e-6);
 }
 
 TEST(Parity, AStepRefusesAGridOfAnotherSize) {

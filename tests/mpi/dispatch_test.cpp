@@ -1,5 +1,5 @@
 #include "dispatch/graph_file.hpp"
-#include "harness/dispatch/passes.hpp"
+#include "harness/dispatch/graph_runner.hpp"
 #include "runtime/session.hpp"
 #include "support/checks.hpp"
 #include "support/random_graph.hpp"
@@ -17,7 +17,7 @@ TEST(Dispatch, RandomGraphsEndWithTheOutputsOfOneProcessUnderEveryPolicy) {
     graph.lay_out(everyone.size());
     const DispatchOptions options{.ahead = 1 + static_cast<int>(seed % 4),
                                   .plan = {.send_bytes = seed % 2 == 0 ? GiB : 4 * KiB}};
-    Passes passes{everyone, graph, options, device, {}, false};
+    GraphRunner passes{everyone, graph, options, device, {}, false};
     for (const Component& component : graph.components)
       EXPECT_EQ(component.collective_time.count() > 0, component.collective.has_value());
     for (const Policy policy : {Policy::fixed, Policy::sequential, Policy::pathways}) {

@@ -15,7 +15,7 @@ TEST(Executor, ASendCarriesTheValueFromWhenItsStepBegan) {
   const int next = wrap(world->rank() + 1, world->size());
   const int previous = wrap(world->rank() - 1, world->size());
   Schedule rotation;
-  rotation.lane().step({send(next, rotation.all()), receive(previous, rotation.all())});
+  rotation.lane().add_round({send(next, rotation.all()), receive(previous, rotation.all())});
   const MessagePlan plan = plan_messages(
       *world,
       {{.type = DataType::f32, .count = count, .segment_bytes = 150'000, .send_bytes = 1 << 30},

@@ -1,6 +1,6 @@
 #include "collectives/catalogue.hpp"
-#include "harness/train/ledger.hpp"
-#include "harness/train/regime.hpp"
+#include "harness/train/gradient_audit.hpp"
+#include "harness/train/training_config.hpp"
 #include "mpi/ranks.hpp"
 #include "runtime/session.hpp"
 #include "workload/logistic.hpp"
@@ -48,11 +48,11 @@ class PushCounter final : public Learner {
 
 TEST_F(Training, EveryKernelAndServerMatchesOneProcess) {
   const LogisticRegression learner{37, 4, 1};
-  const Regime regime{.learner = learner, .steps = 6, .rate = 0.25, .snapshots = 1};
+  const TrainingConfig config{.learner = learner, .steps = 6, .rate = 0.25, .snapshots = 1};
   const auto expect_match = [&](const TrainingRun& run, std::string_view name) {
     EXPECT_EQ(run.wrong, "") << name;
     EXPECT_THAT(run.snapshots.at(0).parameters,
-                testing::Pointwise(testing::DoubleNear(1e-6), train_alone(regime, run.workers)))
+                testing::Pointwise(testing::DoubleNear(1e-6), train_alone(config, run.workers)))
         << name;
   };
   for (const Algorithm& algorithm : catalogue()) {
@@ -60,13 +60,13 @@ TEST_F(Training, EveryKernelAndServerMatchesOneProcess) {
                          (algorithm.name != "shared" || on_one_node()) &&
                          (algorithm.name != "ps-central" || world->size() > 1);
     if (!applies) continue;
-    const CollectiveArgs order{
+    const CollectiveArgs args{
         Collective::allreduce, DataType::f32, 37, 0, {.algorithm = std::string{algorithm.name}}};
-    expect_match(train_by_allreduce(*world, regime, device, plan_exchange(*world, order)),
+    expect_match(train_by_allreduce(*world, config, device, plan_exchange(*world, args)),
                  algorithm.name);
   }
   for (const auto& servers : server_choices())
-    expect_match(train_on_servers(*world, regime, device, servers), "servers");
+    expect_match(train_on_servers(*world, config, device, servers), "servers");
 }
 
 TEST_F(Training, EveryPushIsAppliedOnceWithinTheBound) {
@@ -77,16 +77,16 @@ TEST_F(Training, EveryPushIsAppliedOnceWithinTheBound) {
                                       {TrainingMode::async, 1000}}) {
       const int workers = world->size() - static_cast<int>(servers.size());
       const PushCounter counter{workers};
-      const Regime regime{counter,
-                          mode,
-                          bound,
-                          6,
-                          static_cast<double>(workers),
-                          DataType::bf16,
-                          Seconds{1e-4},
-                          {.count = 1, .slowdown = 30},
-                          64};
-      const TrainingRun run = train_on_servers(*world, regime, device, servers);
+      const TrainingConfig config{counter,
+                                  mode,
+                                  bound,
+                                  6,
+                                  static_cast<double>(workers),
+                                  DataType::bf16,
+                                  Seconds{1e-4},
+                                  {.count = 1, .slowdown = 30},
+                                  64};
+      const TrainingRun run = train_on_servers(*world, config, device, servers);
       EXPECT_EQ(run.wrong, "");
       EXPECT_EQ(counter.miscounts, 0);
       // What workers saw, which the servers' own account must cover.
@@ -98,14 +98,14 @@ TEST_F(Training, EveryPushIsAppliedOnceWithinTheBound) {
   }
 }
 
-TEST_F(Training, TheLedgerFindsALostOrDoubledPush) {
+TEST_F(Training, TheAuditFindsALostOrDoubledPush) {
   const float gradient = 0.5F;
   for (const int extra : {-1, 0, 1}) {
-    Ledger ledger{1, -1};
-    ledger.note_gradient(DataType::f32, reinterpret_cast<const std::byte*>(&gradient));
+    GradientAudit audit{1, -1};
+    audit.note_gradient(DataType::f32, reinterpret_cast<const std::byte*>(&gradient));
     const float parameter = -gradient * static_cast<float>(world->size() + extra);
-    if (world->rank() == 0) ledger.note_parameters({0, 1}, {&parameter, 1});
-    EXPECT_EQ(ledger.audit(*world, 0).empty(), extra == 0);
+    if (world->rank() == 0) audit.note_parameters({0, 1}, {&parameter, 1});
+    EXPECT_EQ(audit.check(*world, 0).empty(), extra == 0);
   }
 }
 

@@ -39,9 +39,10 @@ TEST_F(RealServer, PagesAndOddNamesAreListedAndReadAsOwnData) {
     keys.insert("gradex-io/" + odd);
   for (int i = 0; i < 2100; ++i) keys.insert(fmt::format("gradex-io/n/{}", i));
   const std::vector listed(keys.begin(), keys.end());
-  Crew{4,
-       {keys.size(),
-        [&](std::size_t i, IoBuffer& /*unused*/) { store->write(listed[i], as_bytes(listed[i])); }}}
+  ThreadPool{
+      4,
+      {keys.size(),
+       [&](std::size_t i, IoBuffer& /*unused*/) { store->write(listed[i], as_bytes(listed[i])); }}}
       .finish();
   for (const int workers : {1, 8}) EXPECT_EQ(keys_listed(*store, workers), listed);
   const Outcome outcome = shell(

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/random.hpp"
-#include "machine/seating.hpp"
+#include "machine/cpu_assignment.hpp"
 #include "placement/launcher_files.hpp"
 #include "support/checks.hpp"
 #include "support/property.hpp"
@@ -13,7 +13,7 @@ namespace gradex::test {
 namespace {
 
 Cluster cluster_of(const std::string& machine, std::vector<std::string> hosts = {"a"}) {
-  const Topology topology = Topology::described_by(machine);
+  const Topology topology = Topology::from_description(machine);
   return {topology, topology.cpus(), std::move(hosts)};
 }
 
@@ -24,9 +24,9 @@ PlacementPlan plan_for(const std::string& spec, const Cluster& cluster, MappingC
 }
 
 std::string fit_of(const PlacementPlan& plan) {
-  std::vector<Site> sites;
-  for (const PlannedRank& rank : plan.ranks) sites.push_back(rank.site);
-  return describe_fit(locality_of(sites), Groups{plan.arrangement->unit},
+  std::vector<RankLocation> locations;
+  for (const PlannedRank& rank : plan.ranks) locations.push_back(rank.location);
+  return describe_fit(locality_of(locations), Groups{plan.arrangement->unit},
                       plan.arrangement->unit_noun);
 }
 
@@ -34,15 +34,15 @@ constexpr const char* hx2mesh = "hxmesh:board=2x2,grid=2x2";
 
 TEST(Seating, TakesCoresBeforeThreads) {
   const Cluster machine = cluster_of("package:2 core:2 pu:2");
-  const auto seats = [&](int ranks, const CpuList& allowed) {
+  const auto assigned = [&](int ranks, const CpuList& allowed) {
     std::vector<int> labels(ranks);
     std::iota(labels.begin(), labels.end(), 0);
-    return seat(machine.topology, allowed, labels);
+    return assign_cpus(machine.topology, allowed, labels);
   };
-  EXPECT_THAT(seats(2, machine.allowed), ElementsAre(0, 4));
-  EXPECT_THAT(seats(4, machine.allowed), ElementsAre(0, 2, 4, 6));
-  EXPECT_THAT(seats(5, machine.allowed), ElementsAre(0, 1, 2, 4, 6));
-  EXPECT_THAT(seats(4, {3, 6}), ElementsAre(3, 3, 6, 6));
+  EXPECT_THAT(assigned(2, machine.allowed), ElementsAre(0, 4));
+  EXPECT_THAT(assigned(4, machine.allowed), ElementsAre(0, 2, 4, 6));
+  EXPECT_THAT(assigned(5, machine.allowed), ElementsAre(0, 1, 2, 4, 6));
+  EXPECT_THAT(assigned(4, {3, 6}), ElementsAre(3, 3, 6, 6));
 }
 
 TEST(Seating, StaysInsideTheAllowedCpusAndSharesThemLast) {
@@ -53,11 +53,11 @@ TEST(Seating, StaysInsideTheAllowedCpusAndSharesThemLast) {
       if (draw(0, 3) > 0) allowed.push_back(cpu);
     }
     std::vector<int> labels(draw(1, 80));
-    const int party = draw(1, 6);
-    for (int i = 0; i < std::ssize(labels); ++i) labels[i] = i / party;
-    const std::vector<int> seats = seat(machine.topology, allowed, labels);
-    const std::set<int> used{seats.begin(), seats.end()};
-    RC_ASSERT(seats.size() == labels.size());
+    const int cpu_group = draw(1, 6);
+    for (int i = 0; i < std::ssize(labels); ++i) labels[i] = i / cpu_group;
+    const std::vector<int> assigned = assign_cpus(machine.topology, allowed, labels);
+    const std::set<int> used{assigned.begin(), assigned.end()};
+    RC_ASSERT(assigned.size() == labels.size());
     RC_ASSERT(std::includes(allowed.begin(), allowed.end(), used.begin(), used.end()));
     RC_ASSERT(labels.size() > allowed.size() || used.size() == labels.size());
   });
@@ -141,12 +141,12 @@ TEST(HwlocXml, VersionThreeLoadsAndNeverFallsBackOnThisMachine) {
   const ScratchDir folder;
   for (const std::string& text :
        {xml_of_version("2.0"), "\xef\xbb\xbf$ lstopo -.xml\r\n" + xml_of_version("3.0")}) {
-    const Topology topology = Topology::described_by(folder.write("far.xml", text));
+    const Topology topology = Topology::from_description(folder.write("far.xml", text));
     EXPECT_THAT(topology.cpus(), ElementsAre(5, 7));
     EXPECT_EQ(topology.recorded_host_name(), "far");
   }
   const auto refusal = [&](const std::string& text) {
-    return error_of([&] { Topology::described_by(folder.write("bad.xml", text)); });
+    return error_of([&] { Topology::from_description(folder.write("bad.xml", text)); });
   };
   EXPECT_THAT(refusal(xml_of_version("4.0")), HasSubstr("versions 1 to 3"));
   EXPECT_THAT(refusal(xml_of_version("2.0").substr(0, 300)), HasSubstr("cut off"));
@@ -188,7 +188,7 @@ TEST(HwlocXml, RealMachinesLoad) {
     const Cluster machine = cluster_of(folder + name);
     EXPECT_EQ(machine.topology.domains(Level::core, machine.allowed).size(), count) << name;
   }
-  EXPECT_EQ(Topology::described_by(folder + cores[0].first).withheld_cpus(), 23);
+  EXPECT_EQ(Topology::from_description(folder + cores[0].first).unavailable_cpus(), 23);
   EXPECT_EQ(fit_of(plan_for(hx2mesh, cluster_of(folder + cores[3].first))),
             "Each board lies within one L3 cache.");
 }

@@ -1,9 +1,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "storage/bound.hpp"
+#include "storage/bottleneck.hpp"
 #include "storage/checkpoint.hpp"
-#include "storage/feed.hpp"
+#include "storage/data_loader.hpp"
 #include "support/checks.hpp"
 #include "support/listed_keys.hpp"
 #include "support/property.hpp"
@@ -59,24 +59,24 @@ TEST(Listing, ALongSharedBeginningIsCutBelowItself) {
 
 class Storage : public testing::Test {
  protected:
-  static void run(Chores chores) { Crew{3, std::move(chores)}.finish(); }
+  static void run(Tasks tasks) { ThreadPool{3, std::move(tasks)}.finish(); }
 
   Shard generated(std::size_t samples, std::size_t bytes) {
-    const SeededSet set{samples, bytes, 1};
+    const SyntheticDataSet set{samples, bytes, 1};
     Shard shard = set.shard({0, samples});
-    run(set.generation({0, samples}, shard, written));
+    run(set.generate_tasks({0, samples}, shard, written));
     written.keep_all();
     return shard;
   }
 
   void save(Checkpoint& checkpoint, const std::string& state) {
-    run(checkpoint.saving(0, as_bytes(state), checkpoint.checksums, written));
+    run(checkpoint.save_tasks(0, as_bytes(state), checkpoint.checksums, written));
   }
   std::string loaded() const {
     const Checkpoint found = Checkpoint::find(*store).value();
     std::string state(found.bytes_per_rank, ' ');
-    run(found.loading(*store, {0, found.checksums.size()},
-                      std::as_writable_bytes(std::span{state})));
+    run(found.load_tasks(*store, {0, found.checksums.size()},
+                         std::as_writable_bytes(std::span{state})));
     return state;
   }
 
@@ -115,27 +115,27 @@ TEST_F(Storage, EachEpochHasEverySampleOnceWhateverFetchesAndCaches) {
   std::uint64_t fingerprint = 0;
   for (const std::uint64_t checksum : shard.checksums) fingerprint += fingerprint_of(checksum);
   for (const auto& [fetching, requests_an_epoch] :
-       {std::pair{Fetching::single, 35U}, {Fetching::packed, 2U}}) {
-    const Requests requests{*store, shard, fetching, &written, "gradex-io/tmp/"};
-    run(requests.packing());
+       {std::pair{FetchMethod::single, 35U}, {FetchMethod::packed, 2U}}) {
+    const RequestGroups requests{*store, shard, fetching, &written, "gradex-io/tmp/"};
+    run(requests.pack_tasks());
     SampleCache half{requests, std::size_t{35} * 4096};
-    run(half.filling());
-    Feed feed{requests, half, 3, 7};
+    run(half.fill_tasks());
+    DataLoader loader{requests, half, 3, 7};
     const StoreTraffic before = throttle.traffic();
-    run(feed.chores());
+    run(loader.tasks());
     EXPECT_EQ((throttle.traffic() - before).requests, 3 * requests_an_epoch);
-    for (const Feed::Tally& epoch : feed.epochs()) {
+    for (const DataLoader::EpochTotals& epoch : loader.epochs()) {
       EXPECT_EQ(epoch.samples, 70U);
       EXPECT_EQ(epoch.fingerprints, fingerprint);
     }
   }
-  run(written.removal());
+  run(written.remove_tasks());
   EXPECT_EQ(keys_listed(*store, 1).size(), 70U);
 }
 
 TEST_F(Storage, ADamagedSampleIsNamed) {
   const Shard shard = generated(4, 100);
-  const Requests requests{*store, shard, Fetching::single, nullptr, ""};
+  const RequestGroups requests{*store, shard, FetchMethod::single, nullptr, ""};
   const auto complaint = [&](std::size_t sample) {
     IoBuffer buffer;
     return error_of<Error>([&] { requests.check(sample, requests.fetch(sample, buffer)); });
@@ -152,15 +152,15 @@ TEST_F(Storage, ADamagedSampleIsNamed) {
 
 TEST_F(Storage, ACapAndAFirstByteAreFloorsUnderTheTime) {
   const Shard shard = generated(10, 10'000);
-  const Requests requests{*store, shard, Fetching::single, nullptr, ""};
+  const RequestGroups requests{*store, shard, FetchMethod::single, nullptr, ""};
   const SampleCache none{requests, 0};
   for (const auto& [slowness, least] :
-       {std::pair{Slowness{{}, 1e6}, 0.1}, {Slowness{Seconds{0.02}}, 0.1}}) {
+       {std::pair{ThrottleSettings{{}, 1e6}, 0.1}, {ThrottleSettings{Seconds{0.02}}, 0.1}}) {
     throttle.set(slowness);
-    Feed feed{requests, none, 1, 1};
-    Crew crew{2, feed.chores()};
-    crew.finish();
-    EXPECT_GE(crew.elapsed().count(), 0.999 * least);
+    DataLoader loader{requests, none, 1, 1};
+    ThreadPool pool{2, loader.tasks()};
+    pool.finish();
+    EXPECT_GE(pool.elapsed().count(), 0.999 * least);
   }
 }
 
@@ -175,28 +175,28 @@ TEST_F(Storage, ASaveThatIsNeverCommittedLeavesTheLastCheckpoint) {
     Checkpoint interrupted{generation + 1, 1, bytes};
     save(interrupted, std::string(bytes, 'x'));
     EXPECT_TRUE(loaded() == state);
-    run(written.removal());
+    run(written.remove_tasks());
     EXPECT_TRUE(loaded() == state);
   }
   std::fstream{folder.path("gradex-io/checkpoint/slot-1/rank-0-part-1")} << '!';
   EXPECT_THAT(error_of<Error>([&] { loaded(); }), HasSubstr("rank-0-part-1 is corrupt"));
 }
 
-TEST(Crew, BeginsNoMoreThanItIsAllowed) {
-  Crew crew{4, {10, [](std::size_t /*task*/, IoBuffer& /*buffer*/) {}}, 3};
-  EXPECT_TRUE(crew.wait_for(3, Seconds{60}));
-  EXPECT_FALSE(crew.wait_for(4, Seconds{0.02}));
-  crew.allow(10);
-  crew.finish();
-  EXPECT_EQ(crew.done(), 10U);
+TEST(ThreadPool, BeginsNoMoreThanItIsAllowed) {
+  ThreadPool pool{4, {10, [](std::size_t /*task*/, IoBuffer& /*buffer*/) {}}, 3};
+  EXPECT_TRUE(pool.wait_for(3, Seconds{60}));
+  EXPECT_FALSE(pool.wait_for(4, Seconds{0.02}));
+  pool.allow(10);
+  pool.finish();
+  EXPECT_EQ(pool.done(), 10U);
 }
 
 TEST(Bound, IsStorageAtItsLimitEvenBehindAnExchange) {
-  EXPECT_EQ(bound_of(0.03, 0, 0.98, true), "storage");
-  EXPECT_EQ(bound_of(0.03, 0, 0.7, true), "exchange");
-  EXPECT_EQ(bound_of(0.95, 0, 0.93, true), "compute");
-  EXPECT_EQ(bound_of(0.5, 0.4, 1, false), "storage");
-  EXPECT_EQ(bound_of(0.5, 0.4, 0, false), "memory");
+  EXPECT_EQ(step_bottleneck(0.03, 0, 0.98, true), "storage");
+  EXPECT_EQ(step_bottleneck(0.03, 0, 0.7, true), "exchange");
+  EXPECT_EQ(step_bottleneck(0.95, 0, 0.93, true), "compute");
+  EXPECT_EQ(step_bottleneck(0.5, 0.4, 1, false), "storage");
+  EXPECT_EQ(step_bottleneck(0.5, 0.4, 0, false), "memory");
 }
 
 TEST(Places, LieWithinEachOtherHoweverTheyAreSpelled) {

@@ -44,7 +44,7 @@ class ListedKeys final : public Store {
 inline std::vector<std::string> keys_listed(const Store& store, int workers,
                                             const std::string& prefix = "") {
   Listing listing{store, prefix, workers};
-  Crew{workers, listing.chores()}.finish();
+  ThreadPool{workers, listing.tasks()}.finish();
   std::vector<std::string> keys;
   for (Object& object : listing.take_objects()) keys.push_back(std::move(object.key));
   return keys;

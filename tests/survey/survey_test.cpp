@@ -15,14 +15,15 @@ class Surveyed {
   explicit Surveyed(const std::string& spec, bool exact_routes = true) : fabric{load_fabric(spec)} {
     std::vector<std::string> names;
     for (const int endpoint : fabric.usable_endpoints()) names.push_back(fabric.name(endpoint));
-    terrain.emplace(Terrain::on_fabric(names, fabric, fabric.usable_endpoints(), exact_routes));
+    topology.emplace(
+        ProbeTopology::on_fabric(names, fabric, fabric.usable_endpoints(), exact_routes));
   }
 
   std::vector<Finding> findings(const std::set<int>& slow_links, int all_up_to = 64) const {
     Router router{fabric};
     Random random{slow_links.size()};
     std::vector<FlowTime> times;
-    for (const Flow pair : choose_pairs(terrain->ends(), all_up_to, 1)) {
+    for (const Flow pair : choose_pairs(topology->ends(), all_up_to, 1)) {
       for (const Flow flow : {pair, pair.reversed()}) {
         double time = 1;
         for (const LinkShare& used : router.route(flow.from, flow.to, Routing::single))
@@ -31,7 +32,7 @@ class Surveyed {
         times.push_back({flow, time, time});
       }
     }
-    return diagnose(*terrain, times, 1.3);
+    return diagnose(*topology, times, 1.3);
   }
 
   std::set<int> links_at(int endpoint) const {
@@ -45,7 +46,7 @@ class Surveyed {
   }
 
   Fabric fabric;
-  std::optional<Terrain> terrain;
+  std::optional<ProbeTopology> topology;
 };
 
 constexpr std::array surveyed_specs{"torus:4x4", "hxmesh:board=2x2,grid=2x2",
@@ -58,7 +59,7 @@ TEST(Rounds, HoldEveryPairOnceInTheFewestRounds) {
     for (const Flow pair : pairs) distinct.insert(std::minmax(pair.from, pair.to));
     EXPECT_EQ(std::ssize(pairs), ends * (ends - 1) / 2);
     EXPECT_EQ(distinct.size(), pairs.size());
-    EXPECT_EQ(std::ssize(conflict_free_rounds(Terrain::of_ranks(ends, {}), pairs)),
+    EXPECT_EQ(std::ssize(conflict_free_rounds(ProbeTopology::of_ranks(ends, {}), pairs)),
               ends - 1 + ends % 2);
   }
 }
@@ -67,7 +68,7 @@ TEST(Rounds, ShareNoHostAndNoLink) {
   for (const char* spec : surveyed_specs) {
     const Surveyed surveyed{spec};
     Router router{surveyed.fabric};
-    for (const auto& round : conflict_free_rounds(*surveyed.terrain, choose_pairs(16, 64, 1))) {
+    for (const auto& round : conflict_free_rounds(*surveyed.topology, choose_pairs(16, 64, 1))) {
       std::set<std::pair<char, int>> used;
       for (const Flow pair : round) {
         EXPECT_TRUE(used.emplace('h', pair.from).second && used.emplace('h', pair.to).second);
@@ -163,7 +164,7 @@ TEST(Diagnosis, RanksThatShareNoCacheAreNotSlowForThat) {
       const double time = apart * (pair.from == slow_rank || pair.to == slow_rank ? 2 : 1);
       times.insert(times.end(), {{pair, time, time}, {pair.reversed(), time, time}});
     }
-    return diagnose(Terrain::of_ranks(8, {caches}), times, 1.3);
+    return diagnose(ProbeTopology::of_ranks(8, {caches}), times, 1.3);
   };
   EXPECT_TRUE(findings_with(-1).empty());
   EXPECT_EQ(findings_with(6).at(0).part, "rank 6");

@@ -6,7 +6,7 @@ namespace gradex::test {
 namespace {
 
 std::vector<Choice> choices_from(const std::vector<Record>& rows, TuningTarget target) {
-  return choose(Evidence{std::vector{ResultFile{TextFile{"f", made_run(rows)}}}}, target);
+  return choose(TuningData{std::vector{ResultFile{TextFile{"f", made_run(rows)}}}}, target);
 }
 
 std::string selection_from(const std::vector<Record>& rows,

@@ -23,7 +23,7 @@ std::string flaw_in(int ranks, const Write& write, std::vector<int> servers = {}
 }
 
 void swap_and_add(Lane& lane, int partner) {
-  lane.step({send(partner, whole), reduce(partner, whole)});
+  lane.add_round({send(partner, whole), reduce(partner, whole)});
 }
 
 TEST(Checker, RejectsAMissingStep) {
@@ -41,8 +41,8 @@ TEST(Checker, RejectsARepeatedStep) {
 
 TEST(Checker, RejectsSendsThatRelyOnBuffering) {
   const auto send_first = [](Lane& lane, int rank) {
-    lane.step({send(rank ^ 1, whole)});
-    lane.step({reduce(rank ^ 1, whole)});
+    lane.add_round({send(rank ^ 1, whole)});
+    lane.add_round({reduce(rank ^ 1, whole)});
   };
   EXPECT_EQ(flaw_in(2, send_first),
             "deadlock: in round 1, rank 0 waits forever to send block 0 to rank 1");
@@ -57,7 +57,7 @@ TEST(Checker, RejectsRadixFourWithOwnValueFirst) {
         if (peer != rank) transfers.push_back(reduce(peer, whole));
         if (peer == rank && in_rank_order) transfers.push_back(add_own(whole));
       }
-      lane.step(transfers);
+      lane.add_round(transfers);
     };
   };
   EXPECT_THAT(flaw_in(4, radix_four(false)), HasSubstr("in different orders"));
@@ -76,7 +76,7 @@ TEST(Checker, RejectsMalformedTransfers) {
               HasSubstr("itself"));
   EXPECT_THAT(flaw_in(2,
                       [](Lane& lane, int rank) {
-                        lane.step({send(rank ^ 1, {0, 2})});
+                        lane.add_round({send(rank ^ 1, {0, 2})});
                       }),
               HasSubstr("no such blocks"));
 }
@@ -91,16 +91,16 @@ TEST(Checker, RejectsLanesThatShareABlock) {
   EXPECT_EQ(check(problem, schedule_of).flaw, "two lanes of rank 0 use block 0");
 }
 
-void damage(Step& step, int ranks) {
+void damage(Round& round, int ranks) {
   std::vector<Transfer*> messages;
-  for (Transfer& each : step.transfers) {
+  for (Transfer& each : round.transfers) {
     if (each.is_message()) messages.push_back(&each);
   }
   RC_PRE(!messages.empty());
   Transfer& transfer = *messages[draw<std::size_t>(0, messages.size() - 1)];
   switch (draw(0, 3)) {
     case 0:
-      step.transfers.erase(step.transfers.begin() + (&transfer - step.transfers.data()));
+      round.transfers.erase(round.transfers.begin() + (&transfer - round.transfers.data()));
       break;
     case 1:
       transfer.peer = wrap(transfer.peer + draw(1, ranks - 1), ranks);
@@ -122,8 +122,8 @@ TEST(Checker, RejectsAnyDamagedTransferOfAnyAlgorithm) {
         algorithm, {*rc::gen::elementOf(algorithm.collectives), Groups::consecutive(ranks, 3)});
     const int victim = draw(0, ranks - 1);
     Schedule damaged = algorithm.schedule(problem, victim);
-    auto& steps = damaged.lane().steps;
-    damage(steps[draw<std::size_t>(0, steps.size() - 1)], ranks);
+    auto& rounds = damaged.lane().rounds;
+    damage(rounds[draw<std::size_t>(0, rounds.size() - 1)], ranks);
     const auto schedule_of = [&](int rank) {
       return rank == victim ? damaged : algorithm.schedule(problem, rank);
     };
@@ -135,7 +135,7 @@ TEST(Checker, SamplesBlocksOnManyRanks) {
   const Algorithm& algorithm = find_algorithm("halving-doubling");
   const Problem problem =
       make_problem(algorithm, {Collective::allreduce, Groups::consecutive(2048, 1)});
-  const Verdict verdict =
+  const CheckResult verdict =
       check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
   EXPECT_EQ(verdict.flaw, std::nullopt);
   EXPECT_EQ(verdict.blocks, 2048);

@@ -52,7 +52,7 @@ std::string parse_guid(std::string_view text) {
 }
 
 int parse_port(std::string_view text) {
-  return blame("port", [&] { return parse_int(excerpt(text), 0, 255); });
+  return with_context("port", [&] { return parse_int(excerpt(text), 0, 255); });
 }
 
 }  // namespace gradex

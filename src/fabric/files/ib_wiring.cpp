@@ -185,7 +185,7 @@ Wiring wire_ib_links(const TextFile& file, std::vector<IbLink> links,
         file.name());
   }
   name_devices(adapters, switches);
-  blame(file.name(), [&] {
+  with_context(file.name(), [&] {
     add_devices(wiring, cables, adapters, switches);
     for (const auto& cable : cables) {
       const auto [a, b] = std::minmax(device_at(cable.near).vertex, device_at(cable.far).vertex);

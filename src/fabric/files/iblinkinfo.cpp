@@ -71,7 +71,7 @@ int parse_address(std::string_view text, IbPort& port) {
   const std::string_view number = take_word(text);
   if (number.empty() || !trim(text).empty()) refuse_incomplete();
   port.number = parse_port(number);
-  return blame("LID", [&] { return parse_int(excerpt(lid), 0, 0xffff); });
+  return with_context("LID", [&] { return parse_int(excerpt(lid), 0, 0xffff); });
 }
 
 /// "Switch: 0x0002c90200400000 NAME:" or "CA: NAME:". Old versions have no colon after Switch.
@@ -227,7 +227,7 @@ Wiring read_iblinkinfo(const TextFile& file) {
   std::vector<PortLine> ports;
   std::optional<IbPort> device;
   for (const TextLine& line : file.lines()) {
-    blame(file.place(line.number), [&] {
+    with_context(file.place(line.number), [&] {
       if (is_port_line(line.text)) {
         ports.push_back(parse_link_info(line, device));
       } else if (auto heading = parse_heading(line.text)) {

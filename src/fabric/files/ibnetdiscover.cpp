@@ -100,7 +100,7 @@ Wiring read_ibnetdiscover(const TextFile& file) {
   for (const auto& line : file.lines()) {
     const LineKind kind = kind_of(line.text);
     if (kind == LineKind::other) continue;
-    blame(file.place(line.number), [&] {
+    with_context(file.place(line.number), [&] {
       if (line.text.size() > KiB) fail("the line is past the limit of 1 KiB; save the dump again");
       std::string_view text = line.text;
       if (kind == LineKind::node) {

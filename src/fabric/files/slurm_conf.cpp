@@ -132,7 +132,7 @@ class ConfReader {
       const std::string place = file.place(lines[next].number);
       const std::string text = take_statement(file, lines, next);
       if (text.empty()) continue;
-      blame(place, [&] {
+      with_context(place, [&] {
         if (first_keyword(text) == "include") {
           include(unquoted(trim(std::string_view{text}.substr(std::size("include") - 1))));
         } else {

@@ -25,7 +25,7 @@ void SlurmEntries::add(SlurmEntry entry) {
 std::vector<int> parse_block_sizes(std::string_view list) {
   std::vector<int> sizes;
   for (const auto& field : split(list, ',')) {
-    const int size = blame("BlockSizes", [&] { return parse_int(field, 1, max_endpoints); });
+    const int size = with_context("BlockSizes", [&] { return parse_int(field, 1, max_endpoints); });
     if (!sizes.empty() && (size <= sizes.back() || size % sizes.back() != 0 ||
                            !std::has_single_bit(static_cast<unsigned>(size / sizes.back())))) {
       fail("BlockSizes: {} cannot follow {}; make each 2, 4, 8, ... times the one before", size,

@@ -146,7 +146,7 @@ std::vector<std::set<int>> add_nodes(Wiring& wiring, const TextFile& file,
   std::vector<std::set<int>> members;
   for (const auto& entry : parsed.entries) {
     auto& endpoints = members.emplace_back();
-    blame(entry.place, [&] {
+    with_context(entry.place, [&] {
       for (const auto& node : entry.nodes) {
         const auto [known, is_new] = endpoint_of.emplace(node, wiring.endpoints);
         if (is_new) wiring.add_endpoint(node);
@@ -202,7 +202,7 @@ Wiring wire_slurm_topology(const TextFile& file, SlurmEntries parsed, int uplink
   const std::set<int> roots = hierarchy.unjoined_roots();
   if (!parsed.are_blocks) warn_of_empty_switches(wiring, parsed.entries);
 
-  blame(file.name(), [&] {
+  with_context(file.name(), [&] {
     const int first = wiring.endpoints;
     for (const auto& entry : parsed.entries) {
       const int vertex = wiring.add_switch(entry.name);

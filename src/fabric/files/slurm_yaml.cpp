@@ -68,7 +68,7 @@ YAML::Node load_yaml(const TextFile& file) {
   try {
     const YAML::Node root = YAML::Load(yaml_text(file));
     std::size_t bytes = 0;
-    blame(file.name(), [&] { check_expansion(root, 0, bytes); });
+    with_context(file.name(), [&] { check_expansion(root, 0, bytes); });
     return root;
   } catch (const YAML::Exception& error) {
     // This is yaml-cpp's message when its own limit on nesting is reached.
@@ -89,7 +89,7 @@ class YamlFields {
       fail("{}: a mapping with the key '{}' is expected here; check the indentation", place_,
            keys.front());
     for (const auto& item : node) {
-      blame(file.place(item.first.Mark().line + 1), [&] {
+      with_context(file.place(item.first.Mark().line + 1), [&] {
         const std::string& key = keys[find_name(excerpt(item.first.Scalar()), keys, "key")];
         if (!values_.emplace(key, item.second).second)
           fail("'{}' is given twice; start each item of a list with '- '", key);
@@ -183,12 +183,12 @@ SlurmEntries tree_or_blocks(const TextFile& file, const YamlTopology& topology) 
   const YamlFields body = topology.fields.inside(topology.type, keys);
   SlurmEntries parsed{.are_blocks = blocks};
   if (const std::string sizes = body.text("block_sizes"); !sizes.empty()) {
-    parsed.block_sizes = blame(body.place(), [&] { return parse_block_sizes(sizes); });
+    parsed.block_sizes = with_context(body.place(), [&] { return parse_block_sizes(sizes); });
   }
   for (const auto& node : body.list(keys.front())) {
     const YamlFields item{file, node, item_keys};
     const std::array texts{item.text(item_keys.front()), item.text("nodes"), item.text("children")};
-    blame(item.place(), [&] {
+    with_context(item.place(), [&] {
       parsed.add({item.place(), texts[0], expand_hostlist(texts[1]), expand_hostlist(texts[2])});
     });
   }
@@ -205,7 +205,7 @@ SlurmEntries flat_topology(const TextFile& file, const YamlTopology& flat,
     for (SlurmEntry& entry : tree_or_blocks(file, topology).entries) {
       single.nodes.insert(single.nodes.end(), entry.nodes.begin(), entry.nodes.end());
       // This applies the size limits to all the topologies together.
-      blame(file.name(), [&] { all.add(std::move(entry)); });
+      with_context(file.name(), [&] { all.add(std::move(entry)); });
     }
   }
   if (single.nodes.empty()) {

@@ -54,7 +54,7 @@ void draw_legend(Canvas& canvas, const Fabric& fabric, Point at) {
     label(text);
   };
   box(endpoint_colour, 12, "endpoint");
-  if (fabric.nodes() > fabric.endpoints()) box(switch_colour, 12, "switch");
+  if (fabric.vertices() > fabric.endpoints()) box(switch_colour, 12, "switch");
   if (canvas.shows_loads()) {
     box(load_colour(0), 3, "idle");
     box(load_colour(0.5), 3, "half");

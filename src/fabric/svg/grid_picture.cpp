@@ -62,7 +62,7 @@ class GridPicture {
   }
 
  private:
-  bool has_switches() const { return fabric_.nodes() > fabric_.endpoints(); }
+  bool has_switches() const { return fabric_.vertices() > fabric_.endpoints(); }
 
   /// A long ring is wrapped over several rows.
   Point position(int endpoint) const {

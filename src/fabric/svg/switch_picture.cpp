@@ -27,7 +27,7 @@ using Levels = std::vector<std::vector<int>>;
 
 Levels levels_of(const Fabric& fabric) {
   Levels levels(2);
-  for (int vertex = 0; vertex < fabric.nodes(); ++vertex) {
+  for (int vertex = 0; vertex < fabric.vertices(); ++vertex) {
     const std::size_t level = fabric.is_endpoint(vertex) ? 0 : std::max(1, fabric.level(vertex));
     if (level >= levels.size()) levels.resize(level + 1);
     levels[level].push_back(vertex);
@@ -43,7 +43,7 @@ std::vector<Spot> in_rows(const Fabric& fabric, const Levels& levels) {
   for (const auto& level : levels)
     width = std::max(width, 16.0 * static_cast<double>(level.size()));
   width = std::min(width, 1600.0);
-  std::vector<Spot> spots(fabric.nodes());
+  std::vector<Spot> spots(fabric.vertices());
   double y = 0;
   for (const auto& level : levels) {
     double x = 0;
@@ -67,7 +67,7 @@ std::vector<Spot> in_rows(const Fabric& fabric, const Levels& levels) {
 
 std::vector<Spot> in_circles(const Fabric& fabric, const Levels& levels) {
   const double inner = std::clamp(8.0 * static_cast<double>(levels[1].size()), 160.0, 440.0);
-  std::vector<Spot> spots(fabric.nodes());
+  std::vector<Spot> spots(fabric.vertices());
   for (int level = 0; level < 2; ++level) {
     const double radius = level == 0 ? inner + 80 : inner;
     const double step =
@@ -105,7 +105,7 @@ void draw_cables(Canvas& canvas, const Fabric& fabric, const std::vector<Spot>& 
   const double width = std::clamp(300 / (drawn + 1), 0.2, 1.2);
   for (std::size_t i = 0; i < bundles.size(); ++i) {
     const Cable& cable = *bundles[i];
-    if (!cable.failed && scramble(i) % every != 0) continue;
+    if (!cable.failed && mix64(i) % every != 0) continue;
     canvas.line(spots[cable.a].at, spots[cable.b].at, canvas.colour_of(fabric, cable),
                 cable.failed ? 1.5 : width);
   }
@@ -118,7 +118,7 @@ void draw_switches(Canvas& canvas, const Fabric& fabric) {
   const bool flat = levels.size() == 2 && levels[1].size() > 1;
   const auto spots = flat ? in_circles(fabric, levels) : in_rows(fabric, levels);
   draw_cables(canvas, fabric, spots);
-  for (int vertex = 0; vertex < fabric.nodes(); ++vertex) {
+  for (int vertex = 0; vertex < fabric.vertices(); ++vertex) {
     const Spot& spot = spots[vertex];
     if (spot.pitch == 0) continue;
     const auto colour = fabric.is_endpoint(vertex) ? endpoint_colour : switch_colour;

@@ -12,7 +12,7 @@ inline constexpr int controller_rank = 0;
 /// data passes through it.
 class Controller {
  public:
-  Controller(const Graph& graph, SchedulingRules rules, Switchboard& requests);
+  Controller(const Graph& graph, SchedulingRules rules, RequestPool& requests);
 
   /// Does nothing unless an invocation has finished since the scheduler last had nothing to assign.
   Poll poll();
@@ -24,7 +24,7 @@ class Controller {
 
   const Graph& graph_;
   Scheduler scheduler_;
-  Switchboard& requests_;
+  RequestPool& requests_;
   Clock::time_point began_ = Clock::now();
   std::array<int, 2> report_{};
   std::vector<int> shards_done_;  ///< Indexed by invocation.
@@ -36,17 +36,17 @@ class Controller {
 class ControllerClient {
  public:
   /// Passes each command on to `runner`, until the controller has no more.
-  ControllerClient(const Graph& graph, Switchboard& requests, ShardRunner& runner);
+  ControllerClient(const Graph& graph, RequestPool& requests, ShardRunner& runner);
 
-  void report(GraphNode finished);
+  void report(GraphInvocation finished);
 
  private:
   void listen();
 
   const Graph& graph_;
-  Switchboard& requests_;
+  RequestPool& requests_;
   ShardRunner& runner_;
-  std::array<int, 3 + Graph::most_inputs> command_{};
+  std::array<int, 3 + Graph::max_inputs> command_{};
 };
 
 }  // namespace gradex

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "harness/dispatch/accounts.hpp"
-#include "harness/dispatch/hiding.hpp"
-#include "harness/setting.hpp"
+#include "harness/dispatch/overhead_search.hpp"
+#include "harness/dispatch/time_breakdown.hpp"
+#include "harness/run_header.hpp"
 #include "harness/tracing.hpp"
 #include "results/dispatch_text.hpp"
 #include "results/table.hpp"
@@ -15,11 +15,11 @@ namespace {
 
 Graph graph_on(const World& world, const DispatchOptions& options) {
   Graph graph;
-  world.together([&] {
+  world.collective_try([&] {
     graph = options.graph_for(world.size());
     graph.lay_out(world.size());
   });
-  world.require_same(fmt::format("{} nodes and {} edges with {} s of work", graph.nodes,
+  world.require_same(fmt::format("{} invocations and {} edges with {} s of work", graph.invocations,
                                  graph.edges, graph.work().count()),
                      "graph");
   return graph;
@@ -42,15 +42,15 @@ std::string unused_text(const Graph& graph) {
 
 class DispatchRun {
  public:
-  DispatchRun(Job& job, const DispatchOptions& options, const Placing& placing)
+  DispatchRun(Job& job, const DispatchOptions& options, const JobPlacement& placement)
       : job_{job},
         world_{job.world()},
         options_{options},
-        placing_{placing},
+        placement_{placement},
         graph_{graph_on(world_, options)},
         device_{options.compute_kind, world_.waiter().mode()},
         crossing_{measure_crossing(world_, graph_, options.plan.send_bytes)},
-        runner_{world_, graph_, options, device_, crossing_, placing.hints.slow_links} {}
+        runner_{world_, graph_, options, device_, crossing_, placement.hints.slow_links} {}
 
   void run() {
     const auto unit_of = [](const Record& row) {
@@ -80,7 +80,7 @@ class DispatchRun {
             .compute_kind = std::string{compute_kind_names[options_.compute_kind]},
             .runs = runs,
             .ahead = options_.ahead,
-            .graph_nodes = static_cast<std::size_t>(graph_.nodes),
+            .graph_nodes = static_cast<std::size_t>(graph_.invocations),
             .work_us = 1e6 * graph_.work().count() / graph_.ranks};
   }
 
@@ -96,11 +96,11 @@ class DispatchRun {
         "median "
         "pass, +- its 95% interval. Every output is checked.",
         graph_.name, counted(std::ssize(graph_.components), "component"),
-        counted(std::ssize(graph_.tasks), "task"), with_thousands(graph_.nodes),
+        counted(std::ssize(graph_.tasks), "task"), with_thousands(graph_.invocations),
         list_of(islands, "and"),
         options_.compute_kind == ComputeKind::cpu ? "CPU work" : "a wait, as for an accelerator",
         kind_names[job_.kind()]);
-    publish_setting(job_, placing_, method, wrap_text(text + unused_text(graph_), page_width));
+    write_run_header(job_, placement_, method, wrap_text(text + unused_text(graph_), page_width));
   }
 
   StaticPlan static_plan() {
@@ -117,7 +117,7 @@ class DispatchRun {
     auto row = job_.new_row<DispatchResult>();
     row.algorithm = policy_names[policy];
     row.graph = labels();
-    row.placement = placing_.labels();
+    row.placement = placement_.labels();
     row.oversubscribed = world_.oversubscribed();
     if (!trial.wrong.empty()) {
       row.mark_wrong(trial.wrong);
@@ -156,14 +156,14 @@ class DispatchRun {
     rows.reserve(trials.size());
     for (const Policy policy : options_.policies)
       rows.push_back(row_of(policy, trials[rows.size()], breakdowns[policy]));
-    if (options_.finds_hiding && std::all_of(rows.begin(), rows.end(), std::mem_fn(&Row::ok)))
+    if (options_.searches_overhead && std::all_of(rows.begin(), rows.end(), std::mem_fn(&Row::ok)))
       add_overhead_search(rows);
     rank_rows(rows, policy_names[Policy::fixed]);
     return rows;
   }
 
   void add_overhead_search(std::vector<DispatchResult>& rows) {
-    OverheadSearch search{job_, graph_, options_, device_, placing_.hints.slow_links};
+    OverheadSearch search{job_, graph_, options_, device_, placement_.hints.slow_links};
     for (DispatchResult& row : rows) {
       const Policy policy = policy_names(row.policy());
       if (policy == Policy::fixed) continue;
@@ -176,18 +176,18 @@ class DispatchRun {
   Job& job_;
   World& world_;
   const DispatchOptions& options_;
-  const Placing& placing_;
+  const JobPlacement& placement_;
   Graph graph_;
   Device device_;
-  Crossing crossing_;
-  Passes runner_;
+  CrossingCost crossing_;
+  GraphRunner runner_;
 };
 
 }  // namespace
 
 void run_dispatch(Job& job, const DispatchOptions& options) {
-  const Placing placing = place_ranks(job, options.fabric);
-  DispatchRun{job, options, placing}.run();
+  const JobPlacement placement = place_ranks(job, options.fabric);
+  DispatchRun{job, options, placement}.run();
 }
 
 }  // namespace gradex

@@ -4,7 +4,7 @@
 
 #include "dispatch/graph.hpp"
 #include "harness/device.hpp"
-#include "harness/placing.hpp"
+#include "harness/job_placement.hpp"
 
 namespace gradex {
 
@@ -16,7 +16,7 @@ struct DispatchOptions {
   std::function<Graph(int ranks)> graph_for;
   std::set<Policy> policies;
   int ahead = 1;  ///< The `pathways` policy's limit of unfinished invocations per rank.
-  bool finds_hiding = true;
+  bool searches_overhead = true;
   ComputeKind compute_kind = ComputeKind::accelerator;
   PlanOptions plan;
   std::optional<FabricOptions> fabric;

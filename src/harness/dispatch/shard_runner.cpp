@@ -5,14 +5,15 @@
 namespace gradex {
 
 void ShardRunner::accept(const Assignment& assignment) {
-  const GraphNode node = assignment.node;
-  const Component& component = graph_.component_of(node.vertex);
-  const std::vector<int>& inputs = graph_.vertices[node.vertex].inputs;
+  const GraphInvocation invocation = assignment.invocation;
+  const Component& component = graph_.component_of(invocation.vertex);
+  const std::vector<int>& inputs = graph_.vertices[invocation.vertex].inputs;
   const auto now = Clock::now();
-  Shard shard{.times = {node, now}, .index = resources_.rank - assignment.first_rank, .ready = now};
+  Shard shard{
+      .times = {invocation, now}, .index = resources_.rank - assignment.first_rank, .ready = now};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const int producer = graph_.id_of({inputs[i], node.run});
-    const int tag = first_edge_tag + graph_.edge_of(node, i);
+    const int producer = graph_.id_of({inputs[i], invocation.run});
+    const int tag = first_edge_tag + graph_.edge_of(invocation, i);
     for (const InputPiece& piece : pieces_between(graph_.component_of(inputs[i]), component)) {
       const int from = assignment.input_ranks[i] + piece.from_shard;
       const int to = assignment.first_rank + piece.to_shard;
@@ -44,7 +45,7 @@ void ShardRunner::receive(Shard& shard, std::size_t input) {
   ++shard.missing;
   requests_.receive(delivery.peer, delivery.tag, room, [this, &shard, input, buffer, room] {
     shard.ready = Clock::now();
-    const std::optional<NodeValue> value = resources_.payloads.value_in(room);
+    const std::optional<OutputValue> value = resources_.payloads.value_in(room);
     if (!value)
       note_wrong(shard, fmt::format("the input from rank {} is damaged", shard.inputs[input].peer));
     shard.values[input] = value.value_or(0);
@@ -57,33 +58,34 @@ void ShardRunner::receive(Shard& shard, std::size_t input) {
 void ShardRunner::begin(Shard& shard, const SliceCollective* inner) {
   // An accelerator starts queued work as soon as its inputs are ready, however late the host polls.
   resources_.device.not_before(shard.ready);
-  shard.times.began = resources_.device.begin(graph_.component_of(shard.times.node.vertex).compute);
+  shard.times.began =
+      resources_.device.begin(graph_.component_of(shard.times.invocation.vertex).compute);
   if (inner)
     inner->values.fill((inner->input ? inner->input : inner->data).get(), inner->count,
-                       graph_.id_of(shard.times.node));
+                       graph_.id_of(shard.times.invocation));
 }
 
 void ShardRunner::end(Shard& shard, const SliceCollective* inner) {
-  const int node = graph_.id_of(shard.times.node);
+  const int invocation = graph_.id_of(shard.times.invocation);
   shard.times.ended = inner ? Clock::now() : shard.times.computed;
   resources_.device.not_before(shard.times.ended);
   for (std::size_t i = 0; i < shard.inputs.size(); ++i) {
     if (shard.inputs[i].peer == resources_.rank)
       shard.values[i] = outputs_.at(shard.inputs[i].producer);
   }
-  digest_ +=
-      digest_term(node, shard.index, outputs_[node] = value_of(node, shard.index, shard.values));
-  if (const auto deferred = deferred_.extract(node)) {
+  digest_ += digest_term(invocation, shard.index,
+                         outputs_[invocation] = value_of(invocation, shard.index, shard.values));
+  if (const auto deferred = deferred_.extract(invocation)) {
     for (const Delivery& delivery : deferred.mapped()) send(delivery);
   }
   log_.push_back(shard.times);
   if (!inner) return;
-  if (const auto mismatch = inner->values.mismatch(inner->data.get(), inner->count, node,
+  if (const auto mismatch = inner->values.mismatch(inner->data.get(), inner->count, invocation,
                                                    inner->planned.result_at_front))
     note_wrong(shard, "in its collective, " + *mismatch);
 }
 
-Poll ShardRunner::poll(const std::function<void(GraphNode)>& finished) {
+Poll ShardRunner::poll(const std::function<void(GraphInvocation)>& finished) {
   for (; listening_ < std::min<std::size_t>(queue_.size(), resources_.ahead); ++listening_) {
     Shard& shard = queue_[listening_];
     for (std::size_t input = 0; input < shard.inputs.size(); ++input) {
@@ -93,7 +95,7 @@ Poll ShardRunner::poll(const std::function<void(GraphNode)>& finished) {
   if (queue_.empty()) return Poll::done;
   Shard& shard = queue_.front();
   const SliceCollective* inner =
-      resources_.collectives.of(graph_.component_of(shard.times.node.vertex));
+      resources_.collectives.of(graph_.component_of(shard.times.invocation.vertex));
   if (stage_ == Stage::waiting) {
     if (shard.missing > 0) return Poll::idle;
     begin(shard, inner);
@@ -108,7 +110,7 @@ Poll ShardRunner::poll(const std::function<void(GraphNode)>& finished) {
   if (const Poll found = inner ? inner->planned.exchange->poll() : Poll::done; found != Poll::done)
     return found;
   end(shard, inner);
-  finished(shard.times.node);
+  finished(shard.times.invocation);
   queue_.pop_front();
   --listening_;
   stage_ = Stage::waiting;
@@ -122,14 +124,14 @@ int ShardRunner::awaited_rank() const {
     if (!input.arrived) return input.peer;
   }
   const SliceCollective* inner =
-      resources_.collectives.of(graph_.component_of(shard.times.node.vertex));
+      resources_.collectives.of(graph_.component_of(shard.times.invocation.vertex));
   const int member =
       inner && stage_ == Stage::exchanging ? inner->planned.exchange->awaited_rank() : -1;
   return member < 0 ? -1 : resources_.rank - shard.index + member;
 }
 
 void ShardRunner::note_wrong(const Shard& shard, const std::string& what) {
-  const auto [vertex, run] = shard.times.node;
+  const auto [vertex, run] = shard.times.invocation;
   if (!wrong_) {
     wrong_ =
         fmt::format("{} in run {} of {}, on rank {}: {}", graph_.component_of(vertex).name, run,

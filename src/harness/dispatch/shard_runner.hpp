@@ -4,8 +4,8 @@
 
 #include "dispatch/values.hpp"
 #include "harness/device.hpp"
-#include "harness/dispatch/gangs.hpp"
-#include "runtime/switchboard.hpp"
+#include "harness/dispatch/slice_collectives.hpp"
+#include "runtime/request_pool.hpp"
 
 namespace gradex {
 
@@ -14,7 +14,7 @@ enum DispatchTag { command_tag, report_tag, first_edge_tag };
 
 /// The times of one invocation on one rank, by that rank's clock.
 struct NodeTimes {
-  GraphNode node;
+  GraphInvocation invocation;
   Clock::time_point queued;
   Clock::time_point began;
   Clock::time_point computed;
@@ -34,13 +34,13 @@ class ShardRunner {
     int ahead;  ///< The number of queued invocations that may have receives posted.
   };
 
-  ShardRunner(const Resources& resources, Switchboard& requests)
+  ShardRunner(const Resources& resources, RequestPool& requests)
       : resources_{resources}, graph_{resources.graph}, requests_{requests} {}
 
   /// Takes any assignment, whether this rank runs a shard, holds an input, both or neither.
   void accept(const Assignment& assignment);
   /// Calls `finished` for each invocation that ends. Returns done while the queue is empty.
-  Poll poll(const std::function<void(GraphNode)>& finished);
+  Poll poll(const std::function<void(GraphInvocation)>& finished);
   int awaited_rank() const;
 
   const std::vector<NodeTimes>& log() const { return log_; }
@@ -61,7 +61,7 @@ class ShardRunner {
     NodeTimes times;
     int index;
     std::vector<Delivery> inputs;
-    std::vector<NodeValue> values;
+    std::vector<OutputValue> values;
     Clock::time_point ready;
     int missing = 0;
   };
@@ -74,11 +74,11 @@ class ShardRunner {
 
   Resources resources_;
   const Graph& graph_;
-  Switchboard& requests_;
+  RequestPool& requests_;
   std::deque<Shard> queue_;
   std::size_t listening_ = 0;  ///< The number of queued shards whose receives are posted.
   Stage stage_ = Stage::waiting;
-  std::map<int, NodeValue> outputs_;               ///< Indexed by invocation.
+  std::map<int, OutputValue> outputs_;             ///< Indexed by invocation.
   std::map<int, std::vector<Delivery>> deferred_;  ///< Sends that await their invocation.
   std::vector<std::shared_ptr<std::vector<std::byte>>> spare_buffers_;
   std::vector<NodeTimes> log_;

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "storage/checkpoint.hpp"
 #include "storage/listing.hpp"
-#include "storage/requests.hpp"
+#include "storage/request_groups.hpp"
 
 namespace gradex {
 namespace {
@@ -32,17 +32,17 @@ bool holds_other_samples(const Store& store) {
 
 }  // namespace
 
-Listed list_objects(StorageSite& site, const std::string& prefix, int workers) {
-  Listing listing{site.data(), prefix, workers};
-  const Seconds time =
-      site.run(site.job().world().rank() == 0 ? listing.chores() : Chores{}, "listing", workers);
+Listed list_objects(StorageContext& context, const std::string& prefix, int workers) {
+  Listing listing{context.data(), prefix, workers};
+  const Seconds time = context.run(context.job().world().rank() == 0 ? listing.tasks() : Tasks{},
+                                   "listing", workers);
   return {listing.take_objects(), time};
 }
 
 void require_room(const World& world, const Store& store, std::size_t bytes, std::string_view what,
                   std::string_view remedy) {
   const auto total = static_cast<std::size_t>(total_over_ranks(world, bytes));
-  world.together([&] {
+  world.collective_try([&] {
     if (const auto room = store.free_bytes(); room && total > *room) {
       fail<Error>("the disk is too full for {}: that takes {}, and {} has {} free; {}", what,
                   format_size(total), store.name(), format_size(*room), remedy);
@@ -50,8 +50,8 @@ void require_room(const World& world, const Store& store, std::size_t bytes, std
   });
 }
 
-InputData::InputData(StorageSite& site) : site_{site}, world_{site.job().world()} {
-  const IoOptions& options = site.options();
+InputData::InputData(StorageContext& context) : context_{context}, world_{context.job().world()} {
+  const IoOptions& options = context.options();
   if (find_origin() == DataOrigin::own) {
     choose_own_samples();
   } else {
@@ -60,8 +60,8 @@ InputData::InputData(StorageSite& site) : site_{site}, world_{site.job().world()
                options.seed};
     mine_ = ElementRange{0, samples_}.part(world_.rank(), world_.size());
     shard_ = seeded_->shard(mine_);
-    site.run_on_first_rank(
-        [&] { exists_ = find_object(site.data(), seeded_->checksums().key).has_value(); },
+    context.run_on_first_rank(
+        [&] { exists_ = find_object(context.data(), seeded_->checksums().key).has_value(); },
         "looking for the data");
     world_.broadcast(std::span{&exists_, 1});
   }
@@ -70,19 +70,19 @@ InputData::InputData(StorageSite& site) : site_{site}, world_{site.job().world()
          counted(samples_, "sample"), counted(world_.size(), "rank"));
   bytes_ = static_cast<std::size_t>(total_over_ranks(world_, shard_.bytes({0, shard_.size()})));
   if (!exists_ && options.touches_samples())
-    require_room(world_, site.data(), shard_.bytes({0, shard_.size()}), "the data set",
+    require_room(world_, context.data(), shard_.bytes({0, shard_.size()}), "the data set",
                  "lower --samples or --sample-size");
 }
 
 DataOrigin InputData::find_origin() {
-  DataOrigin origin = site_.options().origin;
+  DataOrigin origin = context_.options().origin;
   if (origin != DataOrigin::automatic) return origin;
-  site_.run_on_first_rank(
+  context_.run_on_first_rank(
       [&] {
-        const Store& store = site_.data();
+        const Store& store = context_.data();
         if (!holds_other_samples(store)) {
           origin = DataOrigin::generated;
-        } else if (store.pager(SeededSet::common_prefix())({}).objects.empty()) {
+        } else if (store.pager(SyntheticDataSet::common_prefix())({}).objects.empty()) {
           origin = DataOrigin::own;
         }
       },
@@ -92,22 +92,22 @@ DataOrigin InputData::find_origin() {
     fail(
         "{} holds both seeded data and other files; say which to read with --data own or --data "
         "generated",
-        site_.data().name());
+        context_.data().name());
   return origin;
 }
 
 void InputData::choose_own_samples() {
-  const IoOptions& options = site_.options();
-  const std::string place = site_.data().name();
+  const IoOptions& options = context_.options();
+  const std::string place = context_.data().name();
   constexpr std::string_view to_generate =
       "to generate data, name an empty folder or add --data generated";
   if (options.sample_bytes)
     fail("{} has files of its own, to which --sample-size does not apply; {}", place, to_generate);
   std::vector<Object> objects;
   try {
-    objects = list_objects(site_, "", options.list_workers).objects;
+    objects = list_objects(context_, "", options.list_workers).objects;
   } catch (const Unsupported&) {
-    objects = list_objects(site_, "", 1).objects;
+    objects = list_objects(context_, "", 1).objects;
   }
   std::erase_if(objects, [](const Object& object) { return !is_sample(object); });
   samples_ = static_cast<std::size_t>(total_over_ranks(world_, objects.size()));
@@ -122,7 +122,7 @@ void InputData::choose_own_samples() {
     list += fmt::format("{} {}", objects[i].bytes, objects[i].key) + '\0';
 
   mine_ = ElementRange{0, samples_}.part(world_.rank(), world_.size());
-  std::istringstream entries{world_.first_message(std::move(list))};
+  std::istringstream entries{world_.first_nonempty(std::move(list))};
   Object object;
   for (std::size_t i = 0; i < mine_.end(); ++i) {
     std::getline((entries >> object.bytes).ignore(), object.key, '\0');
@@ -131,24 +131,24 @@ void InputData::choose_own_samples() {
 }
 
 void InputData::generate() {
-  Temporaries& written = site_.beside_data();
-  site_.run(seeded_->generation(mine_, shard_, written), "generating the data");
-  site_.run_on_each_rank([&] { written.store().settle(); }, "flushing the data");
+  Temporaries& written = context_.beside_data();
+  context_.run(seeded_->generate_tasks(mine_, shard_, written), "generating the data");
+  context_.run_on_each_rank([&] { written.store().flush(); }, "flushing the data");
   std::string checksums;
   for (const std::string& part : world_.gather(encode_checksums(shard_.checksums)))
     checksums += part;
   written.keep_all();
-  site_.run_on_first_rank(
+  context_.run_on_first_rank(
       [&] {
-        written.store().write(seeded_->checksums().key, as_bytes(checksums), Durability::at_once);
+        written.store().write(seeded_->checksums().key, as_bytes(checksums), Durability::immediate);
       },
       "flushing the data");
 }
 
 void InputData::load_checksums() {
-  site_.run_on_each_rank(
+  context_.run_on_each_rank(
       [&] {
-        const Store& store = site_.data();
+        const Store& store = context_.data();
         if (!find_object(store, seeded_->checksums().key)) {
           fail<Error>("rank {} does not see {}; all ranks must share the folder", world_.rank(),
                       store.name(seeded_->folder()));
@@ -163,13 +163,13 @@ void InputData::load_checksums() {
 
 std::optional<DatasetRecord> InputData::prepare() {
   if (std::exchange(prepared_, true)) return std::nullopt;
-  site_.full_speed();
+  context_.full_speed();
   const auto began = Clock::now();
   if (!exists_) generate();
   if (seeded_) {
     load_checksums();
   } else {
-    site_.run(shard_.indexing(site_.data()), "computing checksums");
+    context_.run(shard_.checksum_tasks(context_.data()), "computing checksums");
   }
   std::uint64_t own = 0;
   for (const std::uint64_t checksum : shard_.checksums) own += fingerprint_of(checksum);
@@ -179,21 +179,21 @@ std::optional<DatasetRecord> InputData::prepare() {
 }
 
 DataLabels InputData::labels() const {
-  return {seeded_ ? "generated" : "own", std::string{site_.data().kind()}, samples_,
-          bytes_ / samples_, 1e6 * site_.options().first_byte.count()};
+  return {seeded_ ? "generated" : "own", std::string{context_.data().kind()}, samples_,
+          bytes_ / samples_, 1e6 * context_.options().first_byte.count()};
 }
 
 std::string InputData::text() const {
   const std::string amount =
       fmt::format("{} samples, {} in all", with_thousands(samples_), format_size(bytes_));
   if (!seeded_)
-    return fmt::format("Your own data in {} is only read: {}.", site_.data().name(), amount);
-  if (!site_.options().touches_samples())
+    return fmt::format("Your own data in {} is only read: {}.", context_.data().name(), amount);
+  if (!context_.options().touches_samples())
     return fmt::format("Checkpoints are written to, and stay in, {}.",
-                       site_.scratch().store().name(Checkpoint::folder()));
+                       context_.scratch().store().name(Checkpoint::folder()));
   return fmt::format("Seeded data {} {}: {}.",
                      exists_ ? "is reused from" : "is written to, and stays in,",
-                     site_.data().name(seeded_->folder()), amount);
+                     context_.data().name(seeded_->folder()), amount);
 }
 
 }  // namespace gradex

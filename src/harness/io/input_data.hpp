@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/io/storage_site.hpp"
+#include "harness/io/storage_context.hpp"
 #include "results/io_result.hpp"
 
 namespace gradex {
@@ -9,13 +9,13 @@ namespace gradex {
 class InputData {
  public:
   /// Inspects the store, and writes nothing.
-  explicit InputData(StorageSite& site);
+  explicit InputData(StorageContext& context);
 
   /// Generates the data or computes its checksums. Only the first call returns a record.
   std::optional<DatasetRecord> prepare();
 
   /// Returns null for the user's own data.
-  const SeededSet* seeded() const { return seeded_ ? &*seeded_ : nullptr; }
+  const SyntheticDataSet* seeded() const { return seeded_ ? &*seeded_ : nullptr; }
   std::size_t samples() const { return samples_; }
   std::size_t bytes() const { return bytes_; }
   const Shard& shard() const { return shard_; }
@@ -31,9 +31,9 @@ class InputData {
   void generate();
   void load_checksums();
 
-  StorageSite& site_;
+  StorageContext& context_;
   World& world_;
-  std::optional<SeededSet> seeded_;
+  std::optional<SyntheticDataSet> seeded_;
   bool exists_ = true;
   bool prepared_ = false;
   std::size_t samples_ = 0;
@@ -49,7 +49,7 @@ struct Listed {
 };
 
 /// Collective. The first rank lists the data's store.
-Listed list_objects(StorageSite& site, const std::string& prefix, int workers);
+Listed list_objects(StorageContext& context, const std::string& prefix, int workers);
 
 /// Collective. Fails unless the store has space for `bytes` from every rank.
 void require_room(const World& world, const Store& store, std::size_t bytes, std::string_view what,

@@ -2,9 +2,9 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "harness/io/reading.hpp"
+#include "harness/io/read_bench.hpp"
 #include "harness/io/upkeep.hpp"
-#include "harness/setting.hpp"
+#include "harness/run_header.hpp"
 #include "results/io_text.hpp"
 #include "results/table.hpp"
 #include "runtime/capacity.hpp"
@@ -36,12 +36,16 @@ std::vector<Record> skipped(StorageRow row, std::string_view reason) {
 
 class IoRun {
  public:
-  IoRun(StorageSite& site, const Placing& placing)
-      : site_{site}, job_{site.job()}, options_{site.options()}, placing_{placing}, data_{site} {}
+  IoRun(StorageContext& context, const JobPlacement& placement)
+      : context_{context},
+        job_{context.job()},
+        options_{context.options()},
+        placement_{placement},
+        data_{context} {}
 
   void run() {
     validate();
-    if (reads()) trainer_.emplace(job_, options_.training, placing_);
+    if (reads()) trainer_.emplace(job_, options_.training, placement_);
     job_.open_output(columns_of(*options_.strategies.begin()), {unit_of_row});
     write_method();
     for (const IoStrategy strategy : options_.strategies) {
@@ -56,11 +60,11 @@ class IoRun {
       } else {
         for (const auto& bandwidth : options_.bandwidths) measure_at(strategy, bandwidth);
       }
-      reading_.reset();
-      if (const std::string left = site_.remove_temporaries(); !left.empty())
+      read_bench_.reset();
+      if (const std::string left = context_.remove_temporaries(); !left.empty())
         throw AgreedError{left};
     }
-    job_.publish([&](Output& output) {
+    job_.with_output([&](Output& output) {
       for (const std::string& paragraph : io_verdict(records_as<IoResult>(rows_)))
         output.text("\n" + wrap_text(paragraph, page_width));
     });
@@ -82,13 +86,13 @@ class IoRun {
       if (writes_beside_own_data(strategy) && !options_.skip_unsupported)
         fail("{} cannot run: {}", io_strategy_names[strategy], no_scratch);
     }
-    world.together([&] {
+    world.collective_try([&] {
       for (const auto& written : {options_.scratch, job_.options().output.path}) {
         if (!data_.seeded() && written && lies_within(*written, options_.place))
           fail("{} lies within your own data, which is only read; name another place", *written);
       }
     });
-    std::size_t largest = most_group_bytes;
+    std::size_t largest = max_group_bytes;
     for (const Object& sample : data_.shard().objects) largest = std::max(largest, sample.bytes);
     std::size_t held =
         options_.strategies.contains(IoStrategy::checkpoint) ? options_.checkpoint_bytes : 0;
@@ -111,7 +115,7 @@ class IoRun {
   }
 
   void write_method() {
-    RunMethod method{.place = site_.data().name(),
+    RunMethod method{.place = context_.data().name(),
                      .data_bytes = data_.bytes(),
                      .seed = options_.seed,
                      .data = data_.labels()};
@@ -134,12 +138,12 @@ class IoRun {
           counted(options_.batches.front(), "sample"), options_.compute_basis, trainer_->text(),
           kind_names[job_.kind()]);
     }
-    publish_setting(job_, placing_, method, wrap_text(text, page_width));
+    write_run_header(job_, placement_, method, wrap_text(text, page_width));
   }
 
   void prepare_data() {
     const std::optional<DatasetRecord> prepared = data_.prepare();
-    if (prepared) job_.publish([&](Output& output) { output.record(*prepared); });
+    if (prepared) job_.with_output([&](Output& output) { output.record(*prepared); });
   }
 
   StorageRow row_for(IoStrategy strategy) const {
@@ -159,7 +163,7 @@ class IoRun {
   std::vector<Record> listing_rows(const StorageRow& common) {
     if (data_.seeded()) prepare_data();
     try {
-      return measure_listing(site_, data_, common);
+      return measure_listing(context_, data_, common);
     } catch (const Unsupported& reason) {
       if (!options_.skip_unsupported) throw;
       return skipped<ListingResult>(common, reason.what());
@@ -171,7 +175,7 @@ class IoRun {
     row.readers = options_.readers;
     if (bandwidth) row.bandwidth_cap_gbs = *bandwidth / 1e9;
     if (strategy == IoStrategy::checkpoint)
-      return measure_row(row, [&] { return measure_checkpoint(site_, bandwidth, row); });
+      return measure_row(row, [&] { return measure_checkpoint(context_, bandwidth, row); });
     trainer_->describe(row);
     row.workload = options_.workload.name;
     row.passing_utilization = options_.workload.passing_utilization;
@@ -184,21 +188,21 @@ class IoRun {
         row.training.work_us = 1e6 * options_.compute_per_sample.count() * batch;
         measure_row(row, [&] {
           prepare_data();
-          if (!reading_) reading_.emplace(site_, data_, *trainer_, strategy);
-          reading_->measure({cache, bandwidth, batch}, row);
+          if (!read_bench_) read_bench_.emplace(context_, data_, *trainer_, strategy);
+          read_bench_->measure({cache, bandwidth, batch}, row);
           return std::vector<Record>{row};
         });
       }
     }
   }
 
-  StorageSite& site_;
+  StorageContext& context_;
   Job& job_;
   const IoOptions& options_;
-  const Placing& placing_;
+  const JobPlacement& placement_;
   InputData data_;
   std::optional<Trainer> trainer_;
-  std::optional<Reading> reading_;
+  std::optional<ReadBench> read_bench_;
   IoTable table_;
   std::vector<Record> rows_;
 };
@@ -206,16 +210,16 @@ class IoRun {
 }  // namespace
 
 void run_io(Job& job, const IoOptions& options) {
-  const Placing placing = place_ranks(job, options.training.fabric);
-  StorageSite site{job, options};
+  const JobPlacement placement = place_ranks(job, options.training.fabric);
+  StorageContext context{job, options};
   try {
-    IoRun{site, placing}.run();
+    IoRun{context, placement}.run();
   } catch (const AgreedError& error) {
-    const std::string left = site.remove_temporaries();
+    const std::string left = context.remove_temporaries();
     if (left.empty() || left == error.what()) throw;
     fail<AgreedError>("{}; {}", error.what(), left);
   } catch (const InputError&) {
-    site.remove_temporaries();
+    context.remove_temporaries();
     throw;
   }
 }

@@ -7,32 +7,32 @@ namespace gradex {
 namespace {
 
 /// The workload computes for one second, so that a step's pace equals its compute time.
-Workload unit_workload(const World& world, TrainingSetup setup, const Placing& placing) {
+Workload unit_workload(const World& world, TrainingSetup setup, const JobPlacement& placement) {
   setup.workload.compute = Seconds{1};
   setup.workload.layout = "data";
-  return scaled_workload(world, setup, placing, world.size());
+  return scaled_workload(world, setup, placement, world.size());
 }
 
 }  // namespace
 
-Trainer::Exchanging::Exchanging(World& world, const TrainingSetup& setup, const Placing& placing,
-                                Device& device)
-    : workload{unit_workload(world, setup, placing)},
-      teams{world, workload.layout, placing.hints, setup.plan.grid},
+Trainer::Exchanging::Exchanging(World& world, const TrainingSetup& setup,
+                                const JobPlacement& placement, Device& device)
+    : workload{unit_workload(world, setup, placement)},
+      teams{world, workload.layout, placement.hints, setup.plan.grid},
       program{step_program(workload, 0, workload.bucket_bytes())},
       buffers{teams, program, workload.type, BufferKind::private_memory, std::nullopt},
       plan{teams, program, buffers, workload.type, setup.plan},
       runner{teams, program, buffers, device} {}
 
-Trainer::Trainer(Job& job, const TrainingSetup& setup, const Placing& placing)
+Trainer::Trainer(Job& job, const TrainingSetup& setup, const JobPlacement& placement)
     : world_{job.world()}, setup_{setup}, device_{setup.compute_kind, world_.waiter().mode()} {
   if (setup.workload.model.empty()) return;
-  exchanging_.emplace(world_, setup, placing, device_);
+  exchanging_.emplace(world_, setup, placement, device_);
   if (!exchanging_->plan.info().servers.empty())
     fail("every rank reads and computes here, so choose an --algo without dedicated servers");
   std::optional<std::string> wrong;
   exchanging_->runner.run(exchanging_->plan, {.pace = 0, .checks_each = true}, true, wrong);
-  if (const std::string first = world_.first_message(wrong.value_or("")); !first.empty())
+  if (const std::string first = world_.first_nonempty(wrong.value_or("")); !first.empty())
     fail<AgreedError>("wrong result from {}: {}", setup.plan.algorithm, first);
 }
 

@@ -11,7 +11,7 @@ namespace gradex {
 class Trainer {
  public:
   /// Plans the exchange, and checks it in a first step.
-  Trainer(Job& job, const TrainingSetup& setup, const Placing& placing);
+  Trainer(Job& job, const TrainingSetup& setup, const JobPlacement& placement);
 
   void step(Seconds compute);
 
@@ -21,7 +21,8 @@ class Trainer {
 
  private:
   struct Exchanging {
-    Exchanging(World& world, const TrainingSetup& setup, const Placing& placing, Device& device);
+    Exchanging(World& world, const TrainingSetup& setup, const JobPlacement& placement,
+               Device& device);
 
     Workload workload;
     StepTeams teams;

@@ -10,7 +10,7 @@
 namespace gradex {
 namespace {
 
-constexpr std::size_t most_listings = 5;
+constexpr std::size_t max_listings = 5;
 
 void require_same_keys(const std::vector<Object>& found, const std::vector<Object>& wanted,
                        const Store& store, int workers) {
@@ -22,38 +22,38 @@ void require_same_keys(const std::vector<Object>& found, const std::vector<Objec
               is_lost ? "missing" : "unexpected, or of another size,", counted(workers, "worker"));
 }
 
-std::optional<Checkpoint> latest_checkpoint(StorageSite& site) {
+std::optional<Checkpoint> latest_checkpoint(StorageContext& context) {
   std::optional<Checkpoint> latest;
-  site.run_on_each_rank([&] { latest = Checkpoint::find(site.scratch().store()); },
-                        "looking for a checkpoint");
-  site.job().world().require_same(
+  context.run_on_each_rank([&] { latest = Checkpoint::find(context.scratch().store()); },
+                           "looking for a checkpoint");
+  context.job().world().require_same(
       latest ? fmt::format("checkpoint {}", latest->generation) : "none", "folder, shared by all");
   return latest;
 }
 
 }  // namespace
 
-std::vector<Record> measure_listing(StorageSite& site, const InputData& data,
+std::vector<Record> measure_listing(StorageContext& context, const InputData& data,
                                     const StorageRow& common) {
-  const World& world = site.job().world();
-  const SeededSet* seeded = data.seeded();
+  const World& world = context.job().world();
+  const SyntheticDataSet* seeded = data.seeded();
   std::optional<std::vector<Object>> wanted;
   if (seeded) wanted = seeded->shard({0, world.rank() == 0 ? seeded->samples : 0}).objects;
 
-  site.slow_down(std::nullopt);
-  const std::array workers{1, site.options().list_workers};
+  context.slow_down(std::nullopt);
+  const std::array workers{1, context.options().list_workers};
   std::array<std::vector<double>, 2> times_us;
   std::array<std::size_t, 2> pages{};
   for (Seconds spent{}; times_us[0].empty() ||
-                        (spent < site.options().budget && times_us[0].size() < most_listings);) {
+                        (spent < context.options().budget && times_us[0].size() < max_listings);) {
     for (const int way : {0, 1}) {
-      const StoreTraffic before = site.traffic();
+      const StoreTraffic before = context.traffic();
       const Listed listed =
-          list_objects(site, seeded ? seeded->samples_prefix() : "", workers[way]);
-      pages[way] = (site.traffic() - before).requests;
+          list_objects(context, seeded ? seeded->samples_prefix() : "", workers[way]);
+      pages[way] = (context.traffic() - before).requests;
       if (!wanted) wanted = listed.objects;
-      world.together(
-          [&] { require_same_keys(listed.objects, *wanted, site.data(), workers[way]); });
+      world.collective_try(
+          [&] { require_same_keys(listed.objects, *wanted, context.data(), workers[way]); });
       times_us[way].push_back(1e6 * listed.time.count());
       spent += listed.time;
     }
@@ -73,46 +73,47 @@ std::vector<Record> measure_listing(StorageSite& site, const InputData& data,
   return rows;
 }
 
-std::vector<Record> measure_checkpoint(StorageSite& site, std::optional<double> bandwidth,
+std::vector<Record> measure_checkpoint(StorageContext& context, std::optional<double> bandwidth,
                                        const StorageRow& common) {
-  const World& world = site.job().world();
-  Temporaries& written = site.scratch();
+  const World& world = context.job().world();
+  Temporaries& written = context.scratch();
   Store& store = written.store();
-  site.full_speed();
-  const std::optional<Checkpoint> earlier = latest_checkpoint(site);
+  context.full_speed();
+  const std::optional<Checkpoint> earlier = latest_checkpoint(context);
   if (earlier) {
     const ElementRange parts =
         ElementRange{0, earlier->checksums.size()}.part(world.rank(), world.size());
-    site.run(earlier->loading(store, parts, {}), "checking the earlier checkpoint");
+    context.run(earlier->load_tasks(store, parts, {}), "checking the earlier checkpoint");
   }
 
   Checkpoint next{earlier ? earlier->generation + 1 : 1, static_cast<std::size_t>(world.size()),
-                  site.options().checkpoint_bytes};
+                  context.options().checkpoint_bytes};
   const std::shared_ptr<std::byte> memory =
-      allocate_buffer(site.job().world(), BufferKind::private_memory, next.bytes_per_rank);
+      allocate_buffer(context.job().world(), BufferKind::private_memory, next.bytes_per_rank);
   const std::span state{memory.get(), next.bytes_per_rank};
-  fill_seeded(state, scramble(scramble(site.options().seed) + next.generation) + world.rank());
+  fill_seeded(state, mix64(mix64(context.options().seed) + next.generation) + world.rank());
   const std::uint64_t saved = checksum_of(state);
 
-  site.slow_down(bandwidth);
+  context.slow_down(bandwidth);
   std::vector<std::uint64_t> sums;
-  Seconds saving = site.run(next.saving(world.rank(), state, sums, written), "saving a checkpoint");
+  Seconds saving =
+      context.run(next.save_tasks(world.rank(), state, sums, written), "saving a checkpoint");
   for (const std::string& of_rank : world.gather(encode_checksums(sums))) {
     for (const std::uint64_t sum : decode_checksums(of_rank)) next.checksums.push_back(sum);
   }
   // A commit that seems to fail may have happened, so its parts must stay from here on.
   written.keep_all();
-  saving += site.run_on_first_rank([&] { next.commit(store); }, "committing the checkpoint");
+  saving += context.run_on_first_rank([&] { next.commit(store); }, "committing the checkpoint");
 
   std::fill(state.begin(), state.end(), std::byte{});
-  const std::optional<Checkpoint> found = latest_checkpoint(site);
+  const std::optional<Checkpoint> found = latest_checkpoint(context);
   if (!found || found->checksums != next.checksums)
     fail<AgreedError>("{} is not the checkpoint just saved; is another run using it?",
                       store.name(Checkpoint::folder()));
   const Seconds loading =
-      site.run(found->loading(store, {world.rank() * sums.size(), sums.size()}, state),
-               "loading the checkpoint");
-  world.together([&] {
+      context.run(found->load_tasks(store, {world.rank() * sums.size(), sums.size()}, state),
+                  "loading the checkpoint");
+  world.collective_try([&] {
     if (checksum_of(state) != saved)
       fail<Error>("rank {} loaded another state than it saved", world.rank());
   });

@@ -5,7 +5,7 @@
 #include "core/random.hpp"
 #include "harness/exchange_choice.hpp"
 #include "harness/exchange_trial.hpp"
-#include "harness/probe/site.hpp"
+#include "harness/probe/probe_context.hpp"
 #include "runtime/capacity.hpp"
 
 namespace gradex {
@@ -33,7 +33,7 @@ class Aggressors {
 
   /// Rank 0 of the team must have a receive posted on `stop`. Returns the bytes that this rank
   /// sent.
-  double run_until(Background background, Courier& stop) {
+  double run_until(Background background, PointToPoint& stop) {
     double sent = 0;
     do {
       sent += burst(background);
@@ -53,7 +53,7 @@ class Aggressors {
     const auto piece_of = [&](int rank) {
       return std::span{buffer_}.subspan(rank * piece_, piece_);
     };
-    std::vector<Courier> pending;
+    std::vector<PointToPoint> pending;
     double sent = 0;
     for (int shift = 1; shift < team_.size(); ++shift) {
       const int peer = (me + shift) % team_.size();
@@ -63,7 +63,7 @@ class Aggressors {
       pending.emplace_back(channel_, 0, send_bytes_).send(peer, piece_of(me));
       sent += static_cast<double>(piece_);
     }
-    for (Courier& p2p : pending) p2p.finish(team_.waiter());
+    for (PointToPoint& p2p : pending) p2p.finish(team_.waiter());
     return sent;
   }
 
@@ -84,14 +84,14 @@ std::vector<int> victim_ends(int ends, std::uint64_t seed) {
 
 class Interference {
  public:
-  explicit Interference(ProbeSite& site)
-      : site_{site},
-        options_{site.options},
-        world_{site.world},
-        is_victim_{victim_ends(site.ends.count(), options_.seed)},
-        team_{world_.split(is_victim_[site.own_end()], world_.rank())},
+  explicit Interference(ProbeContext& context)
+      : context_{context},
+        options_{context.options},
+        world_{context.world},
+        is_victim_{victim_ends(context.ends.count(), options_.seed)},
+        team_{world_.split(is_victim_[context.own_end()], world_.rank())},
         stop_{world_.open_channel(1), 0, 1} {
-    world_.together([&] {
+    world_.collective_try([&] {
       if (is_victim()) return plan_collective();
       aggressors_.emplace(*team_, options_);
     });
@@ -99,9 +99,9 @@ class Interference {
 
   std::vector<Record> run() {
     const int samples = options_.iterations.value_or(
-        site_.placing.emulation ? emulated_interference_samples : interference_samples);
+        context_.placement.emulation ? emulated_interference_samples : interference_samples);
     for (int round = 0; round < background_rounds; ++round) {
-      site_.show_progress("interference, round", round, background_rounds);
+      context_.show_progress("interference, round", round, background_rounds);
       const int count = Range<int>{0, samples}.part(round, background_rounds).count;
       for (std::size_t i = 0; count > 0 && i < measured_.size(); ++i)
         measure_round(static_cast<Background>(i), count);
@@ -112,7 +112,7 @@ class Interference {
     for (const BackgroundSamples& measured : measured_) {
       const Summary time = summarize(measured.times_us);
       const auto background = static_cast<Background>(records.size());
-      ProbeResult row = site_.row(ProbeTest::interference, options_.collective_bytes, time);
+      ProbeResult row = context_.row(ProbeTest::interference, options_.collective_bytes, time);
       row.algorithm = options_.algorithm;
       row.background = background_names[background];
       row.workers = static_cast<int>(workers);
@@ -131,11 +131,11 @@ class Interference {
     double seconds = 0;
   };
 
-  bool is_victim() const { return is_victim_[site_.own_end()] != 0; }
+  bool is_victim() const { return is_victim_[context_.own_end()] != 0; }
 
   int leader_of(int victims) const {
     const auto end = std::find(is_victim_.begin(), is_victim_.end(), victims) - is_victim_.begin();
-    return site_.ends.members(static_cast<int>(end)).front();
+    return context_.ends.members(static_cast<int>(end)).front();
   }
 
   void plan_collective() {
@@ -144,14 +144,14 @@ class Interference {
         .type = DataType::f32,
         .count = options_.collective_bytes / sizeof(float),
         .options = {.algorithm = options_.algorithm, .send_bytes = options_.send_bytes},
-        .hints = {.slow_links = site_.placing.emulation.has_value()},
+        .hints = {.slow_links = context_.placement.emulation.has_value()},
         .only_blocking = true};
     require_memory(*team_, options_.collective_bytes, "the collective's buffers");
     planned_ = plan_exchange(*team_, args);
     values_.emplace(*planned_.problem, team_->rank(), args.type);
     buffer_ = allocate_buffer(*team_, BufferKind::private_memory, options_.collective_bytes);
     workspace_ = {buffer_.get(), nullptr, args.count};
-    trial_ = exchange_trial(site_.job, *team_, planned_, *values_, workspace_, true);
+    trial_ = exchange_trial(context_.job, *team_, planned_, *values_, workspace_, true);
   }
 
   void measure_round(Background background, int count) {
@@ -172,7 +172,7 @@ class Interference {
     if (world_.rank() == leader_of(0)) load[1] = Seconds{Clock::now() - start}.count();
     world_.max_over_ranks(times);
     world_.sum_over_ranks(load);
-    if (const std::string first = world_.first_message(wrong.value_or("")); !first.empty())
+    if (const std::string first = world_.first_nonempty(wrong.value_or("")); !first.empty())
       fail<AgreedError>("wrong result from {} among half of the ranks: {}", options_.algorithm,
                         first);
     BackgroundSamples& measured = measured_[static_cast<std::size_t>(background)];
@@ -181,12 +181,12 @@ class Interference {
     measured.seconds += load[1];
   }
 
-  ProbeSite& site_;
+  ProbeContext& context_;
   const ProbeOptions& options_;
   World& world_;
   std::vector<int> is_victim_;  ///< Indexed by end.
   std::unique_ptr<World> team_;
-  Courier stop_;
+  PointToPoint stop_;
   std::optional<Aggressors> aggressors_;
   PlannedExchange planned_;
   std::optional<CheckValues> values_;
@@ -198,14 +198,14 @@ class Interference {
 
 }  // namespace
 
-std::vector<Record> probe_interference(ProbeSite& site) {
+std::vector<Record> probe_interference(ProbeContext& context) {
   try {
-    if (site.ends.count() < 4)
+    if (context.ends.count() < 4)
       fail<Unsupported>("it needs 4 {} or more, since half of them generate the traffic",
-                        site.terrain.is_of_ranks() ? "ranks" : "hosts");
-    return Interference{site}.run();
+                        context.topology.is_of_ranks() ? "ranks" : "hosts");
+    return Interference{context}.run();
   } catch (const Unsupported& reason) {
-    ProbeResult row{site.job.new_row<Row>(), ProbeTest::interference};
+    ProbeResult row{context.job.new_row<Row>(), ProbeTest::interference};
     row.skip(reason.what());
     return {row};
   }

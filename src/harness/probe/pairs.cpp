@@ -1,7 +1,7 @@
 #include <map>
 #include <set>
 
-#include "harness/probe/site.hpp"
+#include "harness/probe/probe_context.hpp"
 #include "survey/diagnosis.hpp"
 #include "survey/rounds.hpp"
 
@@ -14,30 +14,31 @@ constexpr int emulated_pair_samples = 2;
 
 class PairSurvey {
  public:
-  explicit PairSurvey(ProbeSite& site)
-      : site_{site},
-        options_{site.options},
+  explicit PairSurvey(ProbeContext& context)
+      : context_{context},
+        options_{context.options},
         samples_{static_cast<std::size_t>(options_.iterations.value_or(
-            site.placing.emulation ? emulated_pair_samples : pair_samples))} {}
+            context.placement.emulation ? emulated_pair_samples : pair_samples))} {}
 
   std::vector<Record> run() {
-    const int ends = site_.terrain.ends();
+    const int ends = context_.topology.ends();
     const std::vector<Flow> pairs = choose_pairs(ends, options_.all_pairs_up_to, options_.seed);
-    const auto rounds = conflict_free_rounds(site_.terrain, pairs);
+    const auto rounds = conflict_free_rounds(context_.topology, pairs);
     time_rounds(rounds, "pairs, round");
     const std::string skip_reason = reason_to_skip_diagnosis();
     if (skip_reason.empty()) time_suspects_again();
-    if (!site_.job.writes_output()) return {};
+    if (!context_.job.writes_output()) return {};
 
     const std::vector<FlowTime> times = flow_times();
-    std::vector<Record> records =
-        pair_records(skip_reason.empty() ? slowdowns(site_.terrain, times, options_.least_slowdown)
-                                         : std::vector<double>(times.size()));
-    auto search = site_.job.new_row<DiagnosisRecord>();
+    std::vector<Record> records = pair_records(
+        skip_reason.empty() ? slowdowns(context_.topology, times, options_.least_slowdown)
+                            : std::vector<double>(times.size()));
+    auto search = context_.job.new_row<DiagnosisRecord>();
     search.rounds = rounds.size();
     search.sampled = 2 * pairs.size() < static_cast<std::size_t>(ends) * (ends - 1);
     if (skip_reason.empty()) {
-      const std::vector<Finding> findings = diagnose(site_.terrain, times, options_.least_slowdown);
+      const std::vector<Finding> findings =
+          diagnose(context_.topology, times, options_.least_slowdown);
       for (const Finding& finding : findings) records.emplace_back(finding_record(finding));
       search.least_slowdown = options_.least_slowdown;
       search.findings = findings.size();
@@ -50,18 +51,19 @@ class PairSurvey {
 
  private:
   std::string reason_to_skip_diagnosis() const {
-    if (site_.terrain.ends() < 3) return "there is only one pair, so nothing to compare it with";
-    const auto& emulation = site_.placing.emulation;
+    if (context_.topology.ends() < 3)
+      return "there is only one pair, so nothing to compare it with";
+    const auto& emulation = context_.placement.emulation;
     if (emulation)
-      return emulation->carried_in_full() ? "" : "this machine cannot carry the links' rate";
-    return site_.world.oversubscribed()
+      return emulation->sustains_rate() ? "" : "this machine cannot carry the links' rate";
+    return context_.world.oversubscribed()
                ? "ranks share CPU cores, which would look like a slow network"
                : "";
   }
 
   void time_rounds(const std::vector<std::vector<Flow>>& rounds, std::string_view what) {
     for (std::size_t i = 0; i < rounds.size(); ++i) {
-      site_.show_progress(what, i, rounds.size());
+      context_.show_progress(what, i, rounds.size());
       std::vector<Flow> flows = rounds[i];
       time_concurrently(flows);
       for (Flow& flow : flows) flow = flow.reversed();
@@ -72,18 +74,18 @@ class PairSurvey {
   /// The faster of two timings of a flow is kept, since a fault slows both and noise only one.
   void time_concurrently(std::span<const Flow> flows) {
     std::vector<double> times(flows.size() * samples_);
-    site_.wire.clear_received();
+    context_.timer.clear_received();
     for (std::size_t i = 0; i < flows.size(); ++i) {
-      const int to = site_.peer_at(flows[i].from == site_.own_end() ? flows[i].to : -1);
-      const int from = site_.peer_at(flows[i].to == site_.own_end() ? flows[i].from : -1);
+      const int to = context_.peer_at(flows[i].from == context_.own_end() ? flows[i].to : -1);
+      const int from = context_.peer_at(flows[i].to == context_.own_end() ? flows[i].from : -1);
       if (to < 0 && from < 0) continue;
-      site_.wire.stream(to, from, options_.flow_bytes);
+      context_.timer.stream(to, from, options_.flow_bytes);
       for (std::size_t sample = 0; sample < samples_; ++sample)
         times[i * samples_ + sample] =
-            1e6 * site_.wire.stream(to, from, options_.flow_bytes).count();
+            1e6 * context_.timer.stream(to, from, options_.flow_bytes).count();
     }
-    site_.world.max_over_ranks(times);
-    site_.wire.require_intact();
+    context_.world.max_over_ranks(times);
+    context_.timer.require_intact();
     for (std::size_t i = 0; i < flows.size(); ++i) {
       const auto own = std::span{times}.subspan(i * samples_, samples_);
       const Summary time = summarize({own.begin(), own.end()});
@@ -95,7 +97,8 @@ class PairSurvey {
   /// Flows of a round may share a link on a real network, so each suspect is then timed alone.
   void time_suspects_again() {
     const std::vector<FlowTime> times = flow_times();
-    const std::vector<double> factors = slowdowns(site_.terrain, times, options_.least_slowdown);
+    const std::vector<double> factors =
+        slowdowns(context_.topology, times, options_.least_slowdown);
     std::set<std::pair<int, int>> seen;
     std::vector<Flow> suspects;
     for (std::size_t i = 0; i < times.size(); ++i) {
@@ -103,8 +106,8 @@ class PairSurvey {
         suspects.push_back(times[i].flow);
     }
     std::vector<std::vector<Flow>> rounds;
-    if (site_.placing.emulation) {
-      rounds = conflict_free_rounds(site_.terrain, suspects);
+    if (context_.placement.emulation) {
+      rounds = conflict_free_rounds(context_.topology, suspects);
     } else {
       for (const Flow pair : suspects) rounds.push_back({pair});
     }
@@ -123,8 +126,9 @@ class PairSurvey {
     std::vector<Record> records;
     for (const auto& [ends, time] : times_) {
       const double factor = factors[records.size()];
-      ProbeResult row = site_.row(ProbeTest::pair, options_.flow_bytes, time, site_.flow_bytes());
-      row.ends = {site_.terrain.name(ends.first), site_.terrain.name(ends.second)};
+      ProbeResult row =
+          context_.row(ProbeTest::pair, options_.flow_bytes, time, context_.flow_bytes());
+      row.ends = {context_.topology.name(ends.first), context_.topology.name(ends.second)};
       if (factor > 0) row.slowdown = factor;
       records.emplace_back(row);
     }
@@ -136,9 +140,9 @@ class PairSurvey {
         {"host", "Check its adapter, PCIe slot, own cable and load, or leave it out."},
         {"link", "Check the negotiated speed and the error counters of the ports."},
         {"rank", "Check its core's clock and what else runs there."}};
-    FindingRecord record{.kind = site_.job.kind(),
-                         .ranks = site_.world.size(),
-                         .nodes = site_.world.nodes().count(),
+    FindingRecord record{.kind = context_.job.kind(),
+                         .ranks = context_.world.size(),
+                         .nodes = context_.world.nodes().count(),
                          .subject = finding.subject,
                          .part = finding.part,
                          .direction = finding.direction.empty() ? "both" : finding.direction,
@@ -147,12 +151,12 @@ class PairSurvey {
                          .flows = finding.flows,
                          .alternatives = finding.alternatives};
     for (const int end : finding.ends)
-      record.hosts.push_back(site_.hosts[site_.ends.members(end).front()]);
-    if (site_.terrain.is_of_ranks()) record.rank = finding.ends.front();
+      record.hosts.push_back(context_.hosts[context_.ends.members(end).front()]);
+    if (context_.topology.is_of_ranks()) record.rank = finding.ends.front();
     return record;
   }
 
-  ProbeSite& site_;
+  ProbeContext& context_;
   const ProbeOptions& options_;
   std::size_t samples_;
   std::map<std::pair<int, int>, Summary> times_;  ///< Keyed by sender and receiver.
@@ -160,6 +164,6 @@ class PairSurvey {
 
 }  // namespace
 
-std::vector<Record> probe_pairs(ProbeSite& site) { return PairSurvey{site}.run(); }
+std::vector<Record> probe_pairs(ProbeContext& context) { return PairSurvey{context}.run(); }
 
 }  // namespace gradex

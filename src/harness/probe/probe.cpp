@@ -2,8 +2,8 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "harness/probe/site.hpp"
-#include "harness/setting.hpp"
+#include "harness/probe/probe_context.hpp"
+#include "harness/run_header.hpp"
 #include "results/table.hpp"
 
 namespace gradex {
@@ -22,24 +22,24 @@ std::string probe_part_of(const Record& record) {
 void run_probe(Job& job, const ProbeOptions& options) {
   if (job.world().size() < 2)
     fail("a probe needs at least 2 ranks; start it as in 'mpirun -n 4 gradex probe'");
-  const Placing placing = place_ranks(job, options.fabric);
-  if (placing.fabric && !placing.arrangement->on_real_endpoints) {
+  const JobPlacement placement = place_ranks(job, options.fabric);
+  if (placement.fabric && !placement.arrangement->on_real_endpoints) {
     fail("the hosts are not endpoints of {}; give this cluster's own file, or leave --fabric out",
-         placing.fabric->spec());
+         placement.fabric->spec());
   }
-  ProbeSite site{job, options, placing};
+  ProbeContext context{job, options, placement};
   job.open_output(csv_layout<ProbeResult>(), {probe_part_of});
   const std::string between =
-      site.terrain.is_of_ranks()
+      context.topology.is_of_ranks()
           ? "the ranks of one host"
-          : fmt::format("{}, with {} of each", counted(site.ends.count(), "host"),
-                        counted(site.lanes, "rank"));
-  publish_setting(
-      job, placing,
+          : fmt::format("{}, with {} of each", counted(context.ends.count(), "host"),
+                        counted(context.lanes, "rank"));
+  write_run_header(
+      job, placement,
       {.buffer_policy = "one buffer each way, not rewritten",
-       .between = site.terrain.is_of_ranks() ? "ranks" : "hosts",
+       .between = context.topology.is_of_ranks() ? "ranks" : "hosts",
        .seed = options.seed,
-       .lanes = site.lanes},
+       .lanes = context.lanes},
       wrap_text(
           fmt::format(
               "Times are {} between {}: medians, +- the 95% interval. Received bytes are checked.",
@@ -49,9 +49,9 @@ void run_probe(Job& job, const ProbeOptions& options) {
   for (const ProbePart part : options.parts) {
     job.measure_unit(
         std::string{probe_part_names[part]},
-        [&] { return measurers[static_cast<std::size_t>(part)](site); },
+        [&] { return measurers[static_cast<std::size_t>(part)](context); },
         [&](std::span<const Record> rows) {
-          return probe_text(part, rows, placing.emulation.has_value());
+          return probe_text(part, rows, placement.emulation.has_value());
         });
   }
 }

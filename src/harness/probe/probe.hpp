@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "harness/job.hpp"
-#include "harness/placing.hpp"
+#include "harness/job_placement.hpp"
 #include "harness/timing.hpp"
 #include "results/probe_table.hpp"
 
 namespace gradex {
 
 /// The maximum number of messages in flight in the bandwidth test.
-inline constexpr std::size_t longest_window = 64;
+inline constexpr std::size_t max_window = 64;
 
 struct ProbeOptions {
   std::vector<ProbePart> parts;

@@ -91,7 +91,7 @@ StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataTyp
     const std::size_t unit = teams.of(Stream::experts).members.size();
     const std::size_t room =
         std::max(*pool_bytes_ / size_of(type) / buffers / unit, piece_alignment) * unit;
-    world.together([&] {
+    world.collective_try([&] {
       for (OfStream& stream : streams_) {
         if (stream.count > room) fit_into_pool(stream, room);
       }
@@ -99,7 +99,7 @@ StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataTyp
   }
   with_remedy("lower --pool", [&] { require_room(world, kind, total(bytes_in)); });
 
-  world.together([&] {
+  world.collective_try([&] {
     for (std::size_t i = 0; i < stream_count; ++i) {
       const auto stream = static_cast<Stream>(i);
       const std::size_t bytes = bytes_in(streams_[i]);

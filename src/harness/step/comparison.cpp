@@ -13,7 +13,7 @@ namespace {
 
 Program program_for(const StepContext& context, std::size_t bucket_bytes) {
   Program program;
-  context.teams.everyone().together(
+  context.teams.everyone().collective_try(
       [&] { program = step_program(context.workload, context.teams.stage(), bucket_bytes); });
   return program;
 }
@@ -101,14 +101,14 @@ std::vector<StepResult> StepComparison::measure(std::string_view label) {
 
 StepResult StepComparison::result_of(const TimedAlgorithm& timed) {
   const Workload& workload = context_.workload;
-  const Placing& placing = context_.placing;
+  const JobPlacement& placement = context_.placement;
   auto result = context_.job.new_row<StepResult>();
   result.algorithm = timed.algorithm;
   result.dtype = data_type_names[workload.type];
   result.bucket_cap_bytes = bucket_bytes_;
   result.workload =
       with_compute_labels(workload_labels(workload), context_.device, context_.options.stragglers);
-  result.placement = placing.labels();
+  result.placement = placement.labels();
   if (!timed.plan) {
     result.skip(timed.reason);
   } else {
@@ -126,17 +126,17 @@ StepResult StepComparison::result_of(const TimedAlgorithm& timed) {
   std::vector<double> sent(world_.size());
   const bool traffic_unknown = world_.max_over_ranks(timed.plan->count_traffic(sent) ? 0 : 1) > 0;
   result.note = info.note;
-  if (placing.fabric && !traffic_unknown) {
-    add_busiest_link(result.link, world_, placing, sent);
+  if (placement.fabric && !traffic_unknown) {
+    add_busiest_link(result.link, world_, placement, sent);
 
-    if (placing.emulation)
+    if (placement.emulation)
       judge_emulation(result, result.exchange_us, trials_[timed.exchange].ticks);
   }
 
   result.time_us = summarize(trials_[timed.step].slowest);
   result.skew_us = summarize(trials_[timed.step].skew).median;
   result.compute_us = summarize(trials_[timed.compute].slowest).median;
-  if (workload.scale == 1 || placing.emulation)
+  if (workload.scale == 1 || placement.emulation)
     result.samples_per_s =
         1e6 * samples_in_step(workload, result.dedicated_servers) / result.time_us.mean;
   result.wire_error = timed.plan->wire_error();

@@ -13,7 +13,7 @@ namespace gradex {
 struct StepContext {
   Job& job;
   const StepOptions& options;
-  const Placing& placing;
+  const JobPlacement& placement;
   const Workload& workload;
   const StepTeams& teams;
   Device& device;

@@ -13,7 +13,7 @@ constexpr Seconds emulated_sending_time{0.1};
 /// Returns a scale of 1, 2 or 5 times a power of ten.
 double scale_for_links(const World& world, const Workload& workload, const Emulation& emulation) {
   double elements = 0;
-  world.together([&] {
+  world.collective_try([&] {
     for (const StepMessage& message : step_program(workload, 0, workload.bucket_bytes()).messages) {
       elements += static_cast<double>(message.count);
     }
@@ -30,16 +30,16 @@ double scale_for_links(const World& world, const Workload& workload, const Emula
 
 }  // namespace
 
-Workload scaled_workload(const World& world, const TrainingSetup& setup, const Placing& placing,
-                         int ranks) {
+Workload scaled_workload(const World& world, const TrainingSetup& setup,
+                         const JobPlacement& placement, int ranks) {
   Workload workload;
-  world.together([&] { workload = make_workload(setup.workload, ranks); });
+  world.collective_try([&] { workload = make_workload(setup.workload, ranks); });
   world.require_same(fmt::format("{} parameters in {} tensors", workload.model.parameters(),
                                  workload.model.tensors()),
                      "model");
-  if (placing.emulation) {
+  if (placement.emulation) {
     workload.scale =
-        setup.scale ? *setup.scale : scale_for_links(world, workload, *placing.emulation);
+        setup.scale ? *setup.scale : scale_for_links(world, workload, *placement.emulation);
   } else if (setup.scale) {
     workload.scale = *setup.scale;
     if (!setup.workload.compute) workload.compute *= workload.scale;
@@ -48,7 +48,7 @@ Workload scaled_workload(const World& world, const TrainingSetup& setup, const P
   return workload;
 }
 
-std::string workload_text(const Workload& workload, const Placing& placing) {
+std::string workload_text(const Workload& workload, const JobPlacement& placement) {
   const Model& model = workload.model;
   std::string text = fmt::format("{}: {} parameters, {} on the wire; {}; ", model.name,
                                  with_thousands(model.parameters()), data_type_names[workload.type],
@@ -58,9 +58,9 @@ std::string workload_text(const Workload& workload, const Placing& placing) {
   if (model.sequence > 0) text += fmt::format(" of {} tokens", model.sequence);
   text += " a replica. ";
   if (workload.scale != 1) text += fmt::format("Messages are {:g} of their size", workload.scale);
-  if (workload.scale != 1 && placing.emulation) {
+  if (workload.scale != 1 && placement.emulation) {
     text += fmt::format(", which is equivalent to links of {}",
-                        format_rate(placing.emulation->link_rate / workload.scale));
+                        format_rate(placement.emulation->link_rate / workload.scale));
   }
   if (workload.scale != 1) text += ". ";
   for (const std::string& note : model.notes) text += note + " ";

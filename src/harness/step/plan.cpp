@@ -4,7 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/random.hpp"
-#include "runtime/courier.hpp"
+#include "runtime/point_to_point.hpp"
 
 namespace gradex {
 namespace {
@@ -33,14 +33,14 @@ class Handoff final : public Exchange {
   std::size_t scratch_bytes() const override { return 0; }
 
  private:
-  Courier p2p_;
+  PointToPoint p2p_;
   int peer_;
   bool sends_;
   std::size_t bytes_;
 };
 
 std::vector<float> bell_shaped_gradient(int rank) {
-  Random random{scramble(rank)};
+  Random random{mix64(rank)};
   std::vector<float> values(error_sample_count);
   for (float& value : values) {
     const double centred = random.fraction() + random.fraction() + random.fraction() - 1.5;
@@ -58,7 +58,7 @@ StepPlan::StepPlan(const StepTeams& teams, const Program& program, const StepBuf
       options_{std::move(options)},
       info_{options_.algorithm, "messages"} {
   options_.grid.clear();  // Each team has its own.
-  teams.everyone().together([&] {
+  teams.everyone().collective_try([&] {
     for (std::size_t i = 0; i < stream_count; ++i) {
       const auto stream = static_cast<Stream>(i);
       const StepBuffers::OfStream& memory = buffers.of(stream);
@@ -138,7 +138,7 @@ bool StepPlan::count_traffic(std::span<double> bytes_to_rank) const {
 
 std::optional<double> StepPlan::wire_error() const {
   std::array<double, 2> squares{};  // The squared norms of the error and of the exact sum.
-  teams_.everyone().together([&] {
+  teams_.everyone().collective_try([&] {
     if (largest_sum_.count == 0) return;
     World& world = *teams_.of(largest_sum_.stream).world;
     CollectiveArgs args =

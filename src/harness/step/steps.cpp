@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"
-#include "harness/setting.hpp"
+#include "harness/run_header.hpp"
 #include "harness/step/comparison.hpp"
 #include "harness/step/description.hpp"
 #include "results/cells.hpp"
@@ -30,7 +30,7 @@ std::string pool_text(const StepBuffers& buffers) {
 
 void write_method(const StepContext& context, const StepBuffers& buffers,
                   const std::string& heading) {
-  const auto& [job, options, placing, workload, teams, device] = context;
+  const auto& [job, options, placement, workload, teams, device] = context;
   const RunMethod method{
       .dtype = std::string{data_type_names[workload.type]},
       .accumulation = accumulation_of(workload.type),
@@ -42,10 +42,10 @@ void write_method(const StepContext& context, const StepBuffers& buffers,
       .workload = with_compute_labels(workload_labels(workload), device, options.stragglers)};
   const std::string text = fmt::format(
       "{}{}{}{}{} Times are {}: medians of the slowest rank, +- the 95% interval. {}",
-      workload_text(workload, placing), device.text(), straggler_text(options.stragglers),
+      workload_text(workload, placement), device.text(), straggler_text(options.stragglers),
       axes_text(teams.axis_dimensions()), pool_text(buffers), kind_names[job.kind()],
       options.timing.check ? "Results are checked." : "Results are NOT checked.");
-  publish_setting(job, placing, method, wrap_text(text, page_width) + "\n" + heading);
+  write_run_header(job, placement, method, wrap_text(text, page_width) + "\n" + heading);
 }
 
 void open_output(Job& job, const StepOptions& options) {
@@ -58,13 +58,13 @@ void open_output(Job& job, const StepOptions& options) {
 }  // namespace
 
 void run_steps(Job& job, const StepOptions& options) {
-  const Placing placing = place_ranks(job, options.fabric);
+  const JobPlacement placement = place_ranks(job, options.fabric);
   World& world = job.world();
-  const Workload workload = scaled_workload(world, options, placing, world.size());
+  const Workload workload = scaled_workload(world, options, placement, world.size());
   options.stragglers.among(world.size());
-  const StepTeams teams{world, workload.layout, placing.hints, options.plan.grid};
+  const StepTeams teams{world, workload.layout, placement.hints, options.plan.grid};
   Device device{options.compute_kind, world.waiter().mode()};
-  const StepContext context{job, options, placing, workload, teams, device};
+  const StepContext context{job, options, placement, workload, teams, device};
 
   std::vector<std::size_t> sizes = options.bucket_sizes;
   if (sizes.empty()) sizes.push_back(workload.bucket_bytes());
@@ -84,7 +84,7 @@ void run_steps(Job& job, const StepOptions& options) {
       comparison.trace(*tracing, sizes.size() > 1 ? ", " + bucket_text(size) : "");
     }
   }
-  job.publish([&](Output& output) {
+  job.with_output([&](Output& output) {
     for (const BestBucket& best : table.best_buckets()) output.record(best);
     output.text(table.summary());
   });

@@ -2,7 +2,7 @@
 
 #include "harness/device.hpp"
 #include "harness/exchange_choice.hpp"
-#include "harness/placing.hpp"
+#include "harness/job_placement.hpp"
 #include "workload/stragglers.hpp"
 #include "workload/workload.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/placing.hpp"
+#include "harness/job_placement.hpp"
 #include "workload/program.hpp"
 #include "workload/teams.hpp"
 

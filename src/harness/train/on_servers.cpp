@@ -6,8 +6,9 @@
 namespace gradex {
 namespace {
 
-ServerSetup server_setup(World& world, const Regime& regime, const std::vector<int>& dedicated) {
-  ServerSetup setup{regime, world.open_channel(server_tags)};
+ServerSetup server_setup(World& world, const TrainingConfig& config,
+                         const std::vector<int>& dedicated) {
+  ServerSetup setup{config, world.open_channel(server_tags)};
   for (int rank = 0; rank < world.size(); ++rank) {
     if (!std::binary_search(dedicated.begin(), dedicated.end(), rank))
       setup.workers.push_back(rank);
@@ -25,9 +26,9 @@ Histogram over_all_ranks(const World& world, Histogram histogram) {
 /// Merges the shards' snapshots. The time of each is that of its slowest shard.
 std::vector<Snapshot> whole_snapshots(const World& world, const ServerSetup& setup,
                                       std::vector<Snapshot> own) {
-  const Regime& regime = setup.regime;
-  own.resize(std::min(regime.snapshots, regime.steps),
-             {0, 0, std::vector<double>(regime.snapshots > 0 ? regime.learner.parameters() : 0)});
+  const TrainingConfig& config = setup.config;
+  own.resize(std::min(config.snapshots, config.steps),
+             {0, 0, std::vector<double>(config.snapshots > 0 ? config.learner.parameters() : 0)});
   for (Snapshot& snapshot : own) {
     snapshot.updates = std::llround(world.max_over_ranks(static_cast<double>(snapshot.updates)));
     snapshot.seconds = world.max_over_ranks(snapshot.seconds);
@@ -36,29 +37,29 @@ std::vector<Snapshot> whole_snapshots(const World& world, const ServerSetup& set
   return own;
 }
 
-std::string staleness_violation(const Regime& regime, const Histogram& staleness) {
-  const int bound = regime.mode == TrainingMode::sync ? 0 : regime.staleness_bound;
-  if (regime.mode == TrainingMode::async || staleness.largest <= bound) return "";
+std::string staleness_violation(const TrainingConfig& config, const Histogram& staleness) {
+  const int bound = config.mode == TrainingMode::sync ? 0 : config.staleness_bound;
+  if (config.mode == TrainingMode::async || staleness.largest <= bound) return "";
   return fmt::format("a worker got {} steps ahead, past the bound of {}", staleness.largest, bound);
 }
 
 }  // namespace
 
-TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
+TrainingRun train_on_servers(World& world, const TrainingConfig& config, Device& device,
                              const std::vector<int>& dedicated) {
-  const ServerSetup setup = server_setup(world, regime, dedicated);
+  const ServerSetup setup = server_setup(world, config, dedicated);
   const auto place_in = [&](const std::vector<int>& ranks) {
     return static_cast<std::size_t>(std::find(ranks.begin(), ranks.end(), world.rank()) -
                                     ranks.begin());
   };
-  Ledger ledger{regime.learner.parameters(), setup.factor()};
+  GradientAudit audit{config.learner.parameters(), setup.factor()};
   std::optional<ParameterServer> server;
   std::optional<ParameterWorker> worker;
-  world.together([&] {
+  world.collective_try([&] {
     if (place_in(setup.servers) < setup.servers.size())
       server.emplace(setup, place_in(setup.servers));
     if (place_in(setup.workers) < setup.workers.size()) {
-      worker.emplace(setup, static_cast<int>(place_in(setup.workers)), device, ledger);
+      worker.emplace(setup, static_cast<int>(place_in(setup.workers)), device, audit);
     }
   });
 
@@ -75,16 +76,16 @@ TrainingRun train_on_servers(World& world, const Regime& regime, Device& device,
       },
       [&] { return server ? server->awaited_rank() : worker->awaited_rank(); });
 
-  if (server) ledger.note_parameters(setup.shard(place_in(setup.servers)), server->parameters());
+  if (server) audit.note_parameters(setup.shard(place_in(setup.servers)), server->parameters());
   TrainingRun run{
       static_cast<int>(setup.workers.size()),
       Seconds{world.max_over_ranks(server ? server->time().count() : 0)},
       over_all_ranks(world, worker ? worker->staleness() : Histogram{}),
       over_all_ranks(world, worker ? worker->missed() : Histogram{}),
       whole_snapshots(world, setup, server ? server->snapshots() : std::vector<Snapshot>{}),
-      world.first_message(server ? server->wrong() : "")};
-  if (run.wrong.empty()) run.wrong = ledger.audit(world, 0);
-  if (run.wrong.empty()) run.wrong = staleness_violation(regime, run.staleness);
+      world.first_nonempty(server ? server->wrong() : "")};
+  if (run.wrong.empty()) run.wrong = audit.check(world, 0);
+  if (run.wrong.empty()) run.wrong = staleness_violation(config, run.staleness);
   return run;
 }
 

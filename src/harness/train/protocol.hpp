@@ -1,8 +1,8 @@
 #pragma once
 
-#include "harness/train/ledger.hpp"
-#include "harness/train/regime.hpp"
-#include "runtime/courier.hpp"
+#include "harness/train/gradient_audit.hpp"
+#include "harness/train/training_config.hpp"
+#include "runtime/point_to_point.hpp"
 
 namespace gradex {
 
@@ -25,20 +25,20 @@ enum ServerTag { push_header_tag, push_tag, reply_header_tag, reply_tag, server_
 
 /// The settings and roles that workers and servers share.
 struct ServerSetup {
-  const Regime& regime;
+  const TrainingConfig& config;
   Channel channel;
   std::vector<int> workers;
   std::vector<int> servers;
 
   ElementRange shard(std::size_t server) const {
-    return ElementRange{0, regime.learner.parameters()}.part(server, servers.size());
+    return ElementRange{0, config.learner.parameters()}.part(server, servers.size());
   }
   float factor() const {
-    return static_cast<float>(-regime.rate / static_cast<double>(workers.size()));
+    return static_cast<float>(-config.rate / static_cast<double>(workers.size()));
   }
-  Courier p2p(ServerTag tag) const {
+  PointToPoint p2p(ServerTag tag) const {
     const bool whole = tag == push_header_tag || tag == reply_header_tag;
-    return {channel, tag, whole ? GiB : regime.send_bytes};
+    return {channel, tag, whole ? GiB : config.send_bytes};
   }
 };
 

@@ -13,7 +13,7 @@ ParameterServer::ParameterServer(const ServerSetup& setup, std::size_t shard)
       std::min(std::max<std::size_t>(setup.servers.size(), 2), setup.workers.size());
   for (std::size_t i = 0; i < lanes; ++i) {
     receive_slots_.push_back(
-        {setup.p2p(push_tag), std::vector<std::byte>(shard_.count * size_of(setup.regime.wire))});
+        {setup.p2p(push_tag), std::vector<std::byte>(shard_.count * size_of(setup.config.wire))});
     reply_slots_.push_back({setup.p2p(reply_header_tag), setup.p2p(reply_tag), parameters_});
   }
 }
@@ -65,7 +65,7 @@ Poll ParameterServer::poll_push(ReceiveSlot& slot) {
     return Poll::moved;
   }
   // In sync mode, all workers must get the same parameters before the next push changes them.
-  const bool must_answer_first = setup_.regime.mode == TrainingMode::sync && !released_.empty();
+  const bool must_answer_first = setup_.config.mode == TrainingMode::sync && !released_.empty();
   if (announced_.empty() || must_answer_first) return Poll::idle;
   slot.worker = announced_.front();
   announced_.pop_front();
@@ -74,9 +74,9 @@ Poll ParameterServer::poll_push(ReceiveSlot& slot) {
 }
 
 void ParameterServer::apply(int worker, const std::byte* gradient) {
-  const Regime& regime = setup_.regime;
+  const TrainingConfig& config = setup_.config;
   Client& client = clients_[worker];
-  apply_update(parameters_, regime.wire, gradient, setup_.factor());
+  apply_update(parameters_, config.wire, gradient, setup_.factor());
   client.missed = version_++ - client.header.version_pulled;
   ++client.step;
   listen(worker);
@@ -84,13 +84,13 @@ void ParameterServer::apply(int worker, const std::byte* gradient) {
   release();
 
   const auto step = static_cast<long long>(version_ / clients_.size());
-  if (version_ % clients_.size() != 0 || step > regime.steps) return;
+  if (version_ % clients_.size() != 0 || step > config.steps) return;
   time_ = Clock::now() - began_;
-  stop_ = stop_ || step == regime.steps;
-  if (!regime.snapshot_after(step)) return;
+  stop_ = stop_ || step == config.steps;
+  if (!config.snapshot_after(step)) return;
   Snapshot& snapshot =
       snapshots_.emplace_back(Snapshot{static_cast<long long>(version_), time_.count(),
-                                       std::vector<double>(regime.learner.parameters())});
+                                       std::vector<double>(config.learner.parameters())});
   std::copy(parameters_.begin(), parameters_.end(), snapshot.parameters.begin() + shard_.first);
 }
 
@@ -99,11 +99,11 @@ void ParameterServer::release() {
   for (const Client& client : clients_) {
     if (!client.left) slowest_step_ = std::min(slowest_step_, client.step);
   }
-  const Regime& regime = setup_.regime;
-  const std::uint64_t bound = regime.mode == TrainingMode::sync ? 0 : regime.staleness_bound;
+  const TrainingConfig& config = setup_.config;
+  const std::uint64_t bound = config.mode == TrainingMode::sync ? 0 : config.staleness_bound;
   std::erase_if(held_, [&](int worker) {
     const bool may_go =
-        regime.mode == TrainingMode::async || clients_[worker].step - slowest_step_ <= bound;
+        config.mode == TrainingMode::async || clients_[worker].step - slowest_step_ <= bound;
     if (may_go) released_.push_back(worker);
     return may_go;
   });
@@ -111,7 +111,7 @@ void ParameterServer::release() {
 
 Poll ParameterServer::poll_reply(ReplySlot& reply_slot) {
   Poll found = Poll::idle;
-  for (Courier* p2p : {&reply_slot.header_p2p, &reply_slot.p2p}) {
+  for (PointToPoint* p2p : {&reply_slot.header_p2p, &reply_slot.p2p}) {
     if (p2p->busy()) found = either(found, p2p->poll());
   }
   if (found != Poll::idle || released_.empty()) return found;

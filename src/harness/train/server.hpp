@@ -27,20 +27,20 @@ class ParameterServer {
 
  private:
   struct Client {
-    Courier p2p;
+    PointToPoint p2p;
     PushHeader header{};
     std::uint64_t step = 0;
     std::uint64_t missed = 0;
     bool left = false;
   };
   struct ReceiveSlot {
-    Courier p2p;
+    PointToPoint p2p;
     std::vector<std::byte> gradient;
     int worker = -1;
   };
   struct ReplySlot {
-    Courier header_p2p;
-    Courier p2p;
+    PointToPoint header_p2p;
+    PointToPoint p2p;
     std::vector<float> copy;
     ReplyHeader header{};
   };

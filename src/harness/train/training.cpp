@@ -6,9 +6,9 @@
 #include "collectives/catalogue.hpp"
 #include "core/errors.hpp"
 #include "core/text.hpp"
-#include "harness/setting.hpp"
+#include "harness/run_header.hpp"
 #include "harness/step/description.hpp"
-#include "harness/train/regime.hpp"
+#include "harness/train/training_config.hpp"
 #include "results/table.hpp"
 #include "results/training_table.hpp"
 #include "runtime/capacity.hpp"
@@ -62,11 +62,11 @@ std::string training_unit(const Record& row) {
 
 class Training {
  public:
-  Training(Job& job, const TrainingOptions& options, const Placing& placing)
+  Training(Job& job, const TrainingOptions& options, const JobPlacement& placement)
       : job_{job},
         world_{job.world()},
         options_{options},
-        placing_{placing},
+        placement_{placement},
         device_{options.compute_kind, world_.waiter().mode()} {
     options.workload.model.empty() ? use_logistic_regression() : use_synthetic_learner();
     labels_ = with_compute_labels(labels_, device_, options.stragglers);
@@ -82,8 +82,8 @@ class Training {
         fmt::format("{}{}{} Each run makes {} for each worker, is {} once, and is checked.", text_,
                     device_.text(), straggler_text(options_.stragglers), counted(steps_, "update"),
                     kind_names[job_.kind()]);
-    publish_setting(job_, placing_, method,
-                    wrap_text(text, page_width) + "\n" + training_heading());
+    write_run_header(job_, placement_, method,
+                     wrap_text(text, page_width) + "\n" + training_heading());
     for (TrainingResult& result : results) {
       const auto measure = [&] {
         if (result.status == Status::ok) train(result);
@@ -96,7 +96,7 @@ class Training {
         return training_row(result);
       });
     }
-    job_.publish([&](Output& output) { output.text(training_summary(results)); });
+    job_.with_output([&](Output& output) { output.text(training_summary(results)); });
   }
 
  private:
@@ -118,26 +118,26 @@ class Training {
   }
 
   void use_synthetic_learner() {
-    const Workload workload = scaled_workload(world_, options_, placing_, world_.size());
+    const Workload workload = scaled_workload(world_, options_, placement_, world_.size());
     if (!workload.layout.is_plain())
       fail("{} is not a data-parallel model; time it with 'gradex step'", workload.model.name);
     learner_ = std::make_unique<SyntheticLearner>(workload.scaled(workload.model.parameters()));
     compute_ = workload.compute;
     steps_ = options_.steps.value_or(synthetic_steps);
     labels_ = workload_labels(workload);
-    text_ = workload_text(workload, placing_);
+    text_ = workload_text(workload, placement_);
   }
 
   bool learns() const { return options_.workload.model.empty(); }
 
   Request request() const {
-    return {Collective::allreduce, groups_for(world_.nodes(), options_.plan, placing_.hints), 0,
+    return {Collective::allreduce, groups_for(world_.nodes(), options_.plan, placement_.hints), 0,
             options_.plan.servers};
   }
 
   PlannedExchange plan(const std::string& algorithm) const {
     CollectiveArgs args{Collective::allreduce, options_.workload.type, learner_->parameters(), 0,
-                        options_.plan,         placing_.hints};
+                        options_.plan,         placement_.hints};
     args.options.algorithm = algorithm;
     const Watchdog::Guard guard{job_.watchdog()};
     return plan_exchange(world_, args);
@@ -158,7 +158,7 @@ class Training {
       result.algorithm = name;
       result.dtype = data_type_names[options_.workload.type];
       result.workload = labels_;
-      result.placement = placing_.labels();
+      result.placement = placement_.labels();
       result.oversubscribed = world_.oversubscribed();
       result.staleness_bound = options_.staleness_bound;
       try {
@@ -182,17 +182,17 @@ class Training {
   void train(TrainingResult& result) {
     job_.progress().show(
         fmt::format("training: {}, {}", result.algorithm, training_mode_names[result.mode]));
-    const Regime regime{*learner_,
-                        result.mode,
-                        options_.staleness_bound,
-                        steps_,
-                        options_.rate,
-                        options_.workload.type,
-                        compute_,
-                        options_.stragglers,
-                        options_.plan.send_bytes,
-                        learns() ? curve_points : 0};
-    const TrainingRun run = train_with(result, regime);
+    const TrainingConfig config{*learner_,
+                                result.mode,
+                                options_.staleness_bound,
+                                steps_,
+                                options_.rate,
+                                options_.workload.type,
+                                compute_,
+                                options_.stragglers,
+                                options_.plan.send_bytes,
+                                learns() ? curve_points : 0};
+    const TrainingRun run = train_with(result, config);
     job_.stop_if_signalled();
     result.dedicated_servers = world_.size() - run.workers;
     result.updates = static_cast<long long>(steps_) * run.workers;
@@ -205,24 +205,24 @@ class Training {
     result.verified = true;
     if (learns()) add_loss_curve(result, run);
     if (learns() && result.mode == TrainingMode::sync && run.wrong.empty())
-      compare_with_one_process(result, regime, run);
+      compare_with_one_process(result, config, run);
     if (!result.reason.empty()) result.mark_wrong(result.reason);
     if (sync_rates_.contains(result.algorithm)) {
       result.speedup_over_sync = result.updates_per_s() / sync_rates_[result.algorithm];
     }
   }
 
-  TrainingRun train_with(TrainingResult& result, const Regime& regime) {
+  TrainingRun train_with(TrainingResult& result, const TrainingConfig& config) {
     const Algorithm& algorithm = find_algorithm(result.algorithm);
     if (algorithm.pick_servers) {
       const std::vector<int> dedicated = make_problem(algorithm, request()).servers;
       result.servers = dedicated.empty() ? world_.size() : static_cast<int>(dedicated.size());
-      return train_on_servers(world_, regime, device_, dedicated);
+      return train_on_servers(world_, config, device_, dedicated);
     }
     const PlannedExchange planned = plan(result.algorithm);
     result.servers = 0;
     if (planned.info.algorithm != result.algorithm) result.chosen = planned.info.algorithm;
-    return train_by_allreduce(world_, regime, device_, planned);
+    return train_by_allreduce(world_, config, device_, planned);
   }
 
   /// The ranks divide the loss evaluations among them.
@@ -239,11 +239,11 @@ class Training {
     }
   }
 
-  void compare_with_one_process(TrainingResult& result, const Regime& regime,
+  void compare_with_one_process(TrainingResult& result, const TrainingConfig& config,
                                 const TrainingRun& run) {
     const auto alone = [&](double nudge) {
       std::vector<double> parameters(learner_->parameters());
-      if (world_.rank() == 0) parameters = train_alone(regime, run.workers, nudge);
+      if (world_.rank() == 0) parameters = train_alone(config, run.workers, nudge);
       world_.broadcast(std::span{parameters});
       return parameters;
     };
@@ -254,9 +254,9 @@ class Training {
     // Rounding errors add up as a random walk over updates, and over the terms of each sum.
     const double rounding =
         4 * (std::sqrt(static_cast<double>(result.updates)) * unit_roundoff(DataType::f32) +
-             std::sqrt(run.workers) * unit_roundoff(regime.wire));
+             std::sqrt(run.workers) * unit_roundoff(config.wire));
     if (error <= rounding) return;
-    if (distance_from(wanted, alone(unit_roundoff(regime.wire))) > rounding / 4) {
+    if (distance_from(wanted, alone(unit_roundoff(config.wire))) > rounding / 4) {
       result.verified = false;
       result.note =
           "this --rate magnifies rounding, so the result cannot be checked against one process";
@@ -271,7 +271,7 @@ class Training {
   Job& job_;
   World& world_;
   const TrainingOptions& options_;
-  const Placing& placing_;
+  const JobPlacement& placement_;
   Device device_;
   std::unique_ptr<Learner> learner_;
   Seconds compute_{};
@@ -285,8 +285,8 @@ class Training {
 }  // namespace
 
 void run_training(Job& job, const TrainingOptions& options) {
-  const Placing placing = place_ranks(job, options.fabric);
-  Training{job, options, placing}.run();
+  const JobPlacement placement = place_ranks(job, options.fabric);
+  Training{job, options, placement}.run();
 }
 
 }  // namespace gradex

@@ -3,16 +3,16 @@
 namespace gradex {
 
 ParameterWorker::ParameterWorker(const ServerSetup& setup, int worker, Device& device,
-                                 Ledger& ledger)
+                                 GradientAudit& audit)
     : setup_{setup},
       worker_{worker},
       device_{device},
-      ledger_{ledger},
-      pace_{setup.regime.stragglers, worker, static_cast<int>(setup.workers.size())},
-      parameters_(setup.regime.learner.parameters()),
+      audit_{audit},
+      pace_{setup.config.stragglers, worker, static_cast<int>(setup.workers.size())},
+      parameters_(setup.config.learner.parameters()),
       gradient_(parameters_.size()),
       converted_(
-          setup.regime.wire == DataType::f32 ? 0 : parameters_.size() * size_of(setup.regime.wire)),
+          setup.config.wire == DataType::f32 ? 0 : parameters_.size() * size_of(setup.config.wire)),
       links_(setup.servers.size()) {
   for (Link& link : links_) {
     for (int tag = 0; tag < server_tags; ++tag)
@@ -21,20 +21,20 @@ ParameterWorker::ParameterWorker(const ServerSetup& setup, int worker, Device& d
 }
 
 void ParameterWorker::compute() {
-  const Regime& regime = setup_.regime;
+  const TrainingConfig& config = setup_.config;
   stage_ = Stage::computing;
   device_.not_before(Clock::now());
-  device_.begin(regime.compute * pace_.in_step(step_));
-  regime.learner.differentiate(parameters_, worker_, step_, gradient_);
-  if (!converted_.empty()) store_floats(regime.wire, gradient_, converted_.data());
+  device_.begin(config.compute * pace_.in_step(step_));
+  config.learner.differentiate(parameters_, worker_, step_, gradient_);
+  if (!converted_.empty()) store_floats(config.wire, gradient_, converted_.data());
 }
 
 void ParameterWorker::push() {
   stage_ = Stage::pushing;
-  const DataType wire = setup_.regime.wire;
+  const DataType wire = setup_.config.wire;
   const auto gradient = converted_.empty() ? std::as_bytes(std::span{gradient_})
                                            : std::as_bytes(std::span{converted_});
-  ledger_.note_gradient(wire, gradient.data());
+  audit_.note_gradient(wire, gradient.data());
   std::uint64_t staleness = 0;
   for (std::size_t offset = 0; offset < links_.size(); ++offset) {
     const std::size_t index = (worker_ + offset) % links_.size();
@@ -62,7 +62,7 @@ void ParameterWorker::take_replies() {
     missed = std::max(missed, link.reply.missed);
   }
   // In sync mode, all updates of a step count as one, so none is missed.
-  missed_.add(setup_.regime.mode == TrainingMode::sync ? 0 : missed);
+  missed_.add(setup_.config.mode == TrainingMode::sync ? 0 : missed);
   if (!stop) return compute();
   stage_ = Stage::leaving;
   for (std::size_t index = 0; index < links_.size(); ++index) {
@@ -80,7 +80,7 @@ Poll ParameterWorker::poll() {
   }
   Poll found = Poll::idle;
   for (Link& link : links_) {
-    for (Courier& p2p : link.p2p_by_tag) {
+    for (PointToPoint& p2p : link.p2p_by_tag) {
       if (p2p.busy()) found = either(found, p2p.poll());
     }
   }
@@ -92,7 +92,7 @@ Poll ParameterWorker::poll() {
 
 int ParameterWorker::awaited_rank() const {
   for (const Link& link : links_) {
-    for (const Courier& p2p : link.p2p_by_tag) {
+    for (const PointToPoint& p2p : link.p2p_by_tag) {
       if (p2p.busy()) return p2p.peer();
     }
   }

@@ -8,7 +8,7 @@ namespace gradex {
 /// repeats this until a server or a signal stops it.
 class ParameterWorker {
  public:
-  ParameterWorker(const ServerSetup& setup, int worker, Device& device, Ledger& ledger);
+  ParameterWorker(const ServerSetup& setup, int worker, Device& device, GradientAudit& audit);
 
   void start() { compute(); }
   Poll poll();
@@ -21,7 +21,7 @@ class ParameterWorker {
  private:
   enum class Stage { computing, pushing, leaving };
   struct Link {
-    std::vector<Courier> p2p_by_tag;  ///< Indexed by tag.
+    std::vector<PointToPoint> p2p_by_tag;  ///< Indexed by tag.
     PushHeader push{};
     ReplyHeader reply{};
   };
@@ -33,7 +33,7 @@ class ParameterWorker {
   const ServerSetup& setup_;
   int worker_;
   Device& device_;
-  Ledger& ledger_;
+  GradientAudit& audit_;
   Pace pace_;
   std::vector<float> parameters_;
   std::vector<float> gradient_;

@@ -23,7 +23,7 @@ struct NodeTask {
 
   int size() const { return static_cast<int>(shares.size()); }
   int me() const { return groups.position_of(rank); }
-  int rank_at(int position) const { return groups.fellows(rank)[position]; }
+  int rank_at(int position) const { return groups.own_group(rank)[position]; }
 
   /// Sets the shares for an allreduce of this vector, so that no cache line has two writers.
   void cut_for_allreduce(DataType new_type, std::size_t new_count);

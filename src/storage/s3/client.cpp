@@ -11,7 +11,7 @@
 #include "core/errors.hpp"
 #include "core/random.hpp"
 #include "machine/host.hpp"
-#include "storage/crew.hpp"
+#include "storage/thread_pool.hpp"
 
 namespace gradex {
 namespace {

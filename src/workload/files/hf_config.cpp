@@ -159,7 +159,7 @@ Model configured_model(const std::string& name, const Config& config, const Mode
 }  // namespace
 
 Model parse_hf_config(const TextFile& file, const ModelOptions& options) {
-  return blame(file.name(), [&] {
+  return with_context(file.name(), [&] {
     const Json object = parse_config(file);
     if (!object.is_object()) fail("a config is one JSON object, with a key 'model_type'");
     std::set<std::string> defaulted;

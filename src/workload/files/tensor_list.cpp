@@ -129,7 +129,7 @@ Model parse_tensor_list(const TextFile& file) {
   model.bucket_per_tensor = columns.calls;
   TensorListReader reader{columns, table.delimiter};
   for (; row != table.rows.end(); ++row) {
-    if (!as_heading(*row)) blame(file.place(row->line), [&] { reader.read(*row, model); });
+    if (!as_heading(*row)) with_context(file.place(row->line), [&] { reader.read(*row, model); });
   }
   if (model.parameters() == 0) {
     fail("{}: it lists no parameters; write rows like 'conv1.weight,9408'", file.name());
