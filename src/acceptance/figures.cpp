@@ -9,7 +9,6 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "results/cells.hpp"
-#include "results/io_text.hpp"
 #include "results/probe_result.hpp"
 
 namespace gradex {

@@ -1,8 +1,8 @@
 #include "cli/commands.hpp"
 #include "cli/criteria_flags.hpp"
+#include "cli/import_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
-#include "cli/prediction_flags.hpp"
 
 namespace gradex {
 namespace {

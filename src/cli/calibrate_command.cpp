@@ -3,9 +3,9 @@
 #include "cli/commands.hpp"
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
+#include "cli/import_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
-#include "cli/prediction_flags.hpp"
 #include "decision/calibrate.hpp"
 
 namespace gradex {

@@ -4,6 +4,7 @@
 #include "cli/criteria_flags.hpp"
 #include "cli/exchange_flags.hpp"
 #include "cli/fabric_flags.hpp"
+#include "cli/import_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
 #include "cli/prediction_flags.hpp"

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
+#include "cli/import_flags.hpp"
 #include "cli/log.hpp"
 #include "cli/output_flags.hpp"
-#include "cli/prediction_flags.hpp"
 
 namespace gradex {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
+#include "cli/import_flags.hpp"
 #include "cli/output_flags.hpp"
-#include "cli/prediction_flags.hpp"
 #include "report/page.hpp"
 #include "results/analysis_records.hpp"
 

@@ -139,4 +139,25 @@ std::string format_rate(double bytes_per_second) {
   return format_three_digits(bytes_per_second * 8, 1000, units);
 }
 
+std::string format_figure(double value) {
+  int decimals = 3;
+  for (double limit = 1; decimals > 0 && value >= limit; limit *= 10) --decimals;
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
+std::string format_ratio(double value) {
+  return fmt::format("{:.{}f}x", value, value < 99.5 ? 2 : 0);
+}
+
+std::string format_percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+std::string format_byte_rate(double bytes_per_second) {
+  for (const auto& [unit, name] :
+       {std::pair{1e12, "TB/s"}, {1e9, "GB/s"}, {1e6, "MB/s"}, {1e3, "kB/s"}}) {
+    if (bytes_per_second >= 0.9995 * unit)
+      return fmt::format("{:.3g} {}", bytes_per_second / unit, name);
+  }
+  return fmt::format("{:.3g} B/s", bytes_per_second);
+}
+
 }  // namespace gradex

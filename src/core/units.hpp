@@ -35,4 +35,11 @@ std::string format_time(Seconds time);
 std::string format_microseconds(double microseconds);
 std::string format_rate(double bytes_per_second);
 
+/// At least three significant digits, down to thousandths.
+std::string format_figure(double value);
+std::string format_ratio(double value);
+std::string format_percent(double share);
+/// Formats a rate in decimal bytes, like "500 MB/s".
+std::string format_byte_rate(double bytes_per_second);
+
 }  // namespace gradex

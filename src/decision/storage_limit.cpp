@@ -8,7 +8,6 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "results/cells.hpp"
-#include "results/io_text.hpp"
 #include "results/result.hpp"
 #include "results/step_result.hpp"
 

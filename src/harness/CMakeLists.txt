@@ -7,7 +7,7 @@ gradex_module(harness COLD
           train/training.cpp train/worker.cpp
           probe/bisection.cpp probe/curves.cpp probe/interference.cpp probe/pairs.cpp
           probe/probe.cpp probe/probe_context.cpp probe/message_timer.cpp
-          io/input_data.cpp io/io.cpp io/read_bench.cpp io/storage_context.cpp io/trainer.cpp io/upkeep.cpp
+          io/input_data.cpp io/io.cpp io/read_bench.cpp io/storage_context.cpp io/trainer.cpp io/listing_bench.cpp io/checkpoint_bench.cpp
           dispatch/time_breakdown.cpp dispatch/controller.cpp dispatch/dispatch.cpp dispatch/slice_collectives.cpp
           dispatch/overhead_search.cpp dispatch/graph_runner.cpp dispatch/shard_runner.cpp tracing.cpp
   PUBLIC gradex_acceptance gradex_decision gradex_emulate gradex_model gradex_placement gradex_results gradex_runtime

@@ -8,16 +8,6 @@
 
 namespace gradex {
 
-std::string format_figure(double value) {
-  int decimals = 3;
-  for (double limit = 1; decimals > 0 && value >= limit; limit *= 10) --decimals;
-  return fmt::format("{:.{}f}", value, decimals);
-}
-
-std::string format_ratio(double value) {
-  return fmt::format("{:.{}f}x", value, value < 99.5 ? 2 : 0);
-}
-
 std::string format_margin(const Summary& time) {
   if (!time.is_confident() || time.median <= 0) return "?";
   const double wider = std::max(time.ci_high - time.median, time.median - time.ci_low);
@@ -30,24 +20,23 @@ std::string row_label(const AlgorithmRow& result) {
   return fmt::format("{} ({}+{})", result.algorithm, result.workers(), result.dedicated_servers);
 }
 
-std::string format_percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
-
 std::string standing_mark(Standing standing) {
   const bool leads = standing == Standing::winner || standing == Standing::tie;
   return std::string{leads ? standing_names[standing] : ""};
 }
 
-std::string format_byte_rate(double bytes_per_second) {
-  for (const auto& [unit, name] :
-       {std::pair{1e12, "TB/s"}, {1e9, "GB/s"}, {1e6, "MB/s"}, {1e3, "kB/s"}}) {
-    if (bytes_per_second >= 0.9995 * unit)
-      return fmt::format("{:.3g} {}", bytes_per_second / unit, name);
-  }
-  return fmt::format("{:.3g} B/s", bytes_per_second);
-}
-
 std::string bucket_text(std::size_t cap_bytes) {
   return cap_bytes == 0 ? "a tensor" : format_exact_size(cap_bytes);
+}
+
+std::string io_case_text(const StorageRow& row) {
+  std::string text = row.strategy;
+  if (!row.mode.empty()) text += " " + row.mode;
+  if (!row.cache.empty()) text += ", cache " + row.cache;
+  if (row.bandwidth_cap_gbs)
+    text += ", capped at " + format_byte_rate(1e9 * *row.bandwidth_cap_gbs);
+  if (row.training.batch) text += fmt::format(", batch {}", *row.training.batch);
+  return text;
 }
 
 }  // namespace gradex

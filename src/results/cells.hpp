@@ -1,16 +1,10 @@
 #pragma once
 
-#include "results/row.hpp"
+#include "core/units.hpp"
+#include "results/io_result.hpp"
 
 namespace gradex {
 
-/// At least three significant digits, down to thousandths.
-std::string format_figure(double value);
-std::string format_ratio(double value);
-std::string format_percent(double share);
-
-/// Formats a rate in decimal bytes, like "500 MB/s".
-std::string format_byte_rate(double bytes_per_second);
 /// "25 MiB", or "a tensor" for no cap.
 std::string bucket_text(std::size_t cap_bytes);
 /// The larger half-width of the median's confidence interval, or "?" if there is no interval.
@@ -21,6 +15,9 @@ std::string row_label(const AlgorithmRow& result);
 
 /// "winner", "tie" or nothing.
 std::string standing_mark(Standing standing);
+
+/// "composed, cache half, capped at 500 MB/s, batch 400".
+std::string io_case_text(const StorageRow& row);
 
 inline constexpr std::string_view too_few_samples_note =
     "\nIntervals, winners and ties need -n 6 or more.\n";

@@ -142,15 +142,6 @@ std::vector<std::string> io_cells(const Record& row) {
                                  : cells_of(row.as<CheckpointResult>());
 }
 
-std::string io_case_text(const StorageRow& row) {
-  std::string text = row.strategy;
-  if (!row.mode.empty()) text += " " + row.mode;
-  if (!row.cache.empty()) text += ", cache " + row.cache;
-  if (row.bandwidth_cap_gbs) text += ", capped at " + rate_cell(row.bandwidth_cap_gbs);
-  if (row.training.batch) text += fmt::format(", batch {}", *row.training.batch);
-  return text;
-}
-
 std::vector<std::string> io_verdict(std::span<const IoResult> rows) {
   using Setting = std::tuple<std::string, std::optional<double>, std::optional<int>>;
   std::map<Setting, const IoResult*> best_strategy;

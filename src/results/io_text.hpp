@@ -12,9 +12,6 @@ namespace gradex {
 std::vector<std::string> io_heading(const Record& row);
 std::vector<std::string> io_cells(const Record& row);
 
-/// "composed, cache half, capped at 500 MB/s, batch 400".
-std::string io_case_text(const StorageRow& row);
-
 /// Paragraphs that name the bottlenecks, followed by caveats.
 std::vector<std::string> io_verdict(std::span<const IoResult> rows);
 

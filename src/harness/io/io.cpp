@@ -2,8 +2,9 @@
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "harness/io/checkpoint_bench.hpp"
+#include "harness/io/listing_bench.hpp"
 #include "harness/io/read_bench.hpp"
-#include "harness/io/upkeep.hpp"
 #include "harness/run_header.hpp"
 #include "results/io_text.hpp"
 #include "results/table.hpp"
