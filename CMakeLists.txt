@@ -18,31 +18,18 @@ include(scripts/cmake/Dependencies.cmake)
 include(scripts/cmake/Module.cmake)
 
 # A module uses only those above it.
-add_subdirectory(src/core)
-add_subdirectory(src/schedule)
-add_subdirectory(collectives)
-add_subdirectory(src/verify)
-add_subdirectory(src/reduce)
-add_subdirectory(src/fabric)
-add_subdirectory(src/workload)
-add_subdirectory(src/machine)
-add_subdirectory(src/placement)
-add_subdirectory(src/model)
-add_subdirectory(src/referee)
-add_subdirectory(src/runtime)
-add_subdirectory(src/pmpi)
-add_subdirectory(src/results)
-add_subdirectory(src/acceptance)
-add_subdirectory(src/tuning)
-add_subdirectory(src/survey)
-add_subdirectory(src/imports)
-add_subdirectory(src/decision)
-add_subdirectory(src/report)
-add_subdirectory(src/emulate)
-add_subdirectory(src/storage)
-add_subdirectory(src/dispatch)
-add_subdirectory(src/harness)
-add_subdirectory(src/cli)
+foreach(module
+    src/core
+    src/topology/fabric src/topology/host src/topology/placement
+    src/comm/schedule src/comm/verify src/comm/reduce collectives src/comm/runtime
+    src/workload src/comm/pmpi src/records
+    src/analyze/import src/analyze/accept src/analyze/tune
+    src/predict/simulator src/predict/simgrid src/predict/prediction src/predict/calibrate src/predict/compare
+    src/measure/emulate src/measure/harness src/measure/sweep src/measure/step src/measure/train
+    src/measure/probe src/measure/io src/measure/dispatch
+    src/analyze/report src/cli)
+  add_subdirectory(${module})
+endforeach()
 
 include(scripts/cmake/Install.cmake)
 

@@ -1,9 +1,9 @@
 // Measures the executor's overhead: its butterfly against the same one written directly in MPI.
 #include <bit>
 
+#include "comm/reduce/kernels.hpp"
 #include "core/errors.hpp"
 #include "planned.hpp"
-#include "reduce/kernels.hpp"
 
 namespace gradex::bench {
 namespace {

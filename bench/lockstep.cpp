@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <iostream>
 
+#include "comm/runtime/binding.hpp"
+#include "comm/runtime/session.hpp"
 #include "core/errors.hpp"
 #include "core/units.hpp"
-#include "runtime/binding.hpp"
-#include "runtime/session.hpp"
 
 namespace gradex::bench {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/world.hpp"
+#include "comm/runtime/world.hpp"
 
 namespace gradex::bench {
 

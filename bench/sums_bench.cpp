@@ -5,11 +5,11 @@
 #include <array>
 #include <cstring>
 
+#include "comm/reduce/data_type.hpp"
+#include "comm/reduce/kernels.hpp"
+#include "comm/runtime/private_memory.hpp"
+#include "comm/runtime/session.hpp"
 #include "core/units.hpp"
-#include "reduce/data_type.hpp"
-#include "reduce/kernels.hpp"
-#include "runtime/private_memory.hpp"
-#include "runtime/session.hpp"
 
 namespace gradex::bench {
 namespace {

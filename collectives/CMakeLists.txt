@@ -1,2 +1,1 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp phases/*.cpp)
-gradex_module(collectives SOURCES ${sources} PUBLIC gradex_reduce gradex_schedule)
+gradex_module(PUBLIC gradex_reduce gradex_schedule)

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "schedule/problem.hpp"
-#include "schedule/schedule.hpp"
+#include "comm/schedule/problem.hpp"
+#include "comm/schedule/schedule.hpp"
 
 namespace gradex {
 

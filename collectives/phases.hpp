@@ -3,7 +3,7 @@
 #pragma once
 
 #include "collectives/team.hpp"
-#include "schedule/schedule.hpp"
+#include "comm/schedule/schedule.hpp"
 
 namespace gradex {
 

@@ -1,9 +1,9 @@
 #include "collectives/planner.hpp"
 
 #include "collectives/catalogue.hpp"
+#include "comm/reduce/data_type.hpp"
 #include "core/errors.hpp"
 #include "core/units.hpp"
-#include "reduce/data_type.hpp"
 
 namespace gradex {
 namespace {

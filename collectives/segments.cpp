@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "comm/reduce/data_type.hpp"
 #include "core/units.hpp"
-#include "reduce/data_type.hpp"
 
 namespace gradex {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "comm/schedule/block_map.hpp"
 #include "gradex/element.hpp"
-#include "schedule/block_map.hpp"
 
 namespace gradex {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "schedule/problem.hpp"
-#include "schedule/schedule.hpp"
+#include "comm/schedule/problem.hpp"
+#include "comm/schedule/schedule.hpp"
 
 namespace gradex {
 

@@ -1,8 +1,6 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX /main.cpp$)
-gradex_module(cli COLD
-  SOURCES ${sources}
-  PUBLIC gradex_imports gradex_referee gradex_report gradex_fabric gradex_harness gradex_results gradex_tuning gradex_verify
+gradex_module(COLD EXCEPT ^main.cpp
+  PUBLIC gradex_calibrate gradex_compare gradex_dispatch gradex_io gradex_prediction gradex_probe gradex_report
+         gradex_sweep gradex_train gradex_tune gradex_verify
   PRIVATE CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(gradex_cli PRIVATE GRADEX_VERSION="${PROJECT_VERSION}")
 

@@ -1,8 +1,8 @@
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/log.hpp"
 #include "cli/parallel.hpp"
 #include "cli/parser.hpp"
-#include "results/output_file.hpp"
+#include "records/output_file.hpp"
 
 namespace gradex {
 namespace {

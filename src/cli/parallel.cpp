@@ -2,14 +2,14 @@
 
 #include <thread>
 
-#include "cli/criteria_flags.hpp"
-#include "cli/exchange_flags.hpp"
+#include "cli/flags/criteria_flags.hpp"
+#include "cli/flags/exchange_flags.hpp"
+#include "cli/flags/output_flags.hpp"
 #include "cli/log.hpp"
-#include "cli/output_flags.hpp"
+#include "comm/runtime/session.hpp"
 #include "core/text.hpp"
-#include "harness/run_header.hpp"
-#include "machine/launcher.hpp"
-#include "runtime/session.hpp"
+#include "measure/harness/run_header.hpp"
+#include "topology/host/launcher.hpp"
 
 namespace gradex {
 namespace {

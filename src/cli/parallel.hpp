@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "cli/command.hpp"
-#include "harness/job.hpp"
+#include "measure/harness/job.hpp"
 
 namespace gradex {
 

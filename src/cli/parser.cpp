@@ -9,7 +9,7 @@
 
 #include "core/names.hpp"
 #include "core/text.hpp"
-#include "results/table.hpp"
+#include "core/text_table.hpp"
 
 namespace gradex {
 namespace {

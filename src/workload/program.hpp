@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "schedule/problem.hpp"
+#include "comm/schedule/problem.hpp"
 #include "workload/workload.hpp"
 
 namespace gradex {

@@ -1,7 +1,7 @@
 #include "workload/size_sweep.hpp"
 
+#include "comm/reduce/data_type.hpp"
 #include "core/errors.hpp"
-#include "reduce/data_type.hpp"
 
 namespace gradex {
 

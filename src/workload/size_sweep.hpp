@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "comm/schedule/problem.hpp"
 #include "gradex/element.hpp"
-#include "schedule/problem.hpp"
 
 namespace gradex {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "comm/reduce/data_type.hpp"
 #include "core/units.hpp"
-#include "reduce/data_type.hpp"
 #include "workload/layout.hpp"
 #include "workload/model.hpp"
 

@@ -7,7 +7,7 @@ namespace {
 class ImportedLogs : public testing::Test {
  protected:
   static std::string log(const std::string& name) {
-    return GRADEX_SOURCE_DIR "/tests/imports/logs/" + name;
+    return GRADEX_SOURCE_DIR "/tests/analyze/import/logs/" + name;
   }
 
   ScratchDir folder;

@@ -3,11 +3,11 @@
 #include <set>
 
 #include "collectives/phases/cycles.hpp"
+#include "comm/verify/checker.hpp"
 #include "core/random.hpp"
 #include "core/units.hpp"
 #include "support/checks.hpp"
 #include "support/property.hpp"
-#include "verify/checker.hpp"
 
 namespace gradex::test {
 namespace {

@@ -2,19 +2,19 @@
 #include <filesystem>
 #include <map>
 
-#include "results/analysis_records.hpp"
-#include "results/catalogue_records.hpp"
-#include "results/decision_records.hpp"
-#include "results/dispatch_result.hpp"
-#include "results/io_result.hpp"
-#include "results/probe_result.hpp"
-#include "results/result.hpp"
-#include "results/result_file.hpp"
-#include "results/step_result.hpp"
-#include "results/topology_records.hpp"
-#include "results/training_result.hpp"
+#include "records/analysis_records.hpp"
+#include "records/catalogue_records.hpp"
+#include "records/decision_records.hpp"
+#include "records/dispatch_result.hpp"
+#include "records/io_result.hpp"
+#include "records/probe_result.hpp"
+#include "records/result.hpp"
+#include "records/result_file.hpp"
+#include "records/step_result.hpp"
+#include "records/topology_records.hpp"
+#include "records/training_result.hpp"
 #include "support/checks.hpp"
-#include "support/program.hpp"
+#include "support/output.hpp"
 
 namespace gradex::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "storage/listing.hpp"
+#include "measure/io/storage/listing.hpp"
 
 namespace gradex::test {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "results/result.hpp"
-#include "results/run_record.hpp"
+#include "records/result.hpp"
+#include "records/run_record.hpp"
 
 namespace gradex::test {
 

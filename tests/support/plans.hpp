@@ -4,7 +4,7 @@
 #include <string>
 
 #include "support/checks.hpp"
-#include "support/program.hpp"
+#include "support/output.hpp"
 
 namespace gradex::test {
 

@@ -1,5 +1,5 @@
 #include "support/checks.hpp"
-#include "support/program.hpp"
+#include "support/output.hpp"
 #include "workload/files/readers.hpp"
 
 namespace gradex::test {

@@ -1,0 +1,98 @@
+#include "analyze/accept/criteria.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "core/text_table.hpp"
+#include "core/units.hpp"
+
+namespace gradex {
+
+Criteria::Criteria(CriteriaFiles files) : files_{std::move(files)} {
+  if (files_.thresholds) thresholds_ = parse_thresholds(TextFile::read(*files_.thresholds, MiB));
+  for (const std::string& path : files_.baselines)
+    baseline_.add(read_log(path), files_.import_options);
+}
+
+void Criteria::require_for(const std::string& command) const {
+  const auto is_for_it = [&](const Threshold& threshold) { return threshold.command == command; };
+  if (files_.thresholds && std::none_of(thresholds_.begin(), thresholds_.end(), is_for_it)) {
+    fail("{} has no [[{}]] table; add one, or leave --thresholds out", *files_.thresholds, command);
+  }
+  if (!files_.baselines.empty() && !baseline_.covers(command)) {
+    fail("{} holds no times of 'gradex {}'; give a result file of that command",
+         list_of(files_.baselines, "and"), command);
+  }
+}
+
+Judgement Criteria::judge(std::span<const JudgedRow> rows, bool every_table) const {
+  Judgement verdict;
+  for (const Threshold& threshold : thresholds_) {
+    const auto concerned = [&](const JudgedRow& row) { return threshold.concerns(row); };
+    if (every_table || std::any_of(rows.begin(), rows.end(), concerned)) {
+      threshold.judge(rows, verdict);
+    } else {
+      ++verdict.summary.tables_for_other_runs;
+    }
+  }
+  if (files_.thresholds && verdict.summary.checks == 0) {
+    verdict.miss({*files_.thresholds,
+                  "no table is for this run's ranks, nodes, collective, dtype, model and scale"});
+  }
+  if (!files_.baselines.empty()) baseline_.judge(rows, files_.tolerance, verdict);
+  return verdict;
+}
+
+Judgement Criteria::judge_run(std::span<const Record> records) const {
+  return judge(judged_rows(records), false);
+}
+
+Judgement Criteria::judge_files(std::span<const ResultFile> files) const {
+  std::vector<JudgedRow> rows;
+  for (const ResultFile& file : files) {
+    for (const RecordedRun& run : file.runs) {
+      for (JudgedRow& row : judged_rows(run.records)) rows.push_back(std::move(row));
+    }
+  }
+  Judgement verdict = judge(rows, true);
+  for (const ResultFile& file : files) {
+    const bool complete =
+        std::all_of(file.runs.begin(), file.runs.end(), std::mem_fn(&RecordedRun::is_complete));
+    complete ? verdict.pass() : verdict.miss({file.name, "the run did not complete"});
+  }
+  // A wrong result is a miss whichever rows the criteria pick.
+  for (const JudgedRow& row : rows) {
+    if (row.status != Status::failed) continue;
+    verdict.miss({row.line ? fmt::format("{}:{}", row.source, *row.line) : row.record.place(),
+                  fmt::format("{} failed: {}", row_text(row), row.reason), identity_of(row)});
+  }
+  return verdict;
+}
+
+std::string report_verdict(const Judgement& verdict, Output& output) {
+  AcceptanceRecord summary = verdict.summary;
+  summary.misses = static_cast<int>(verdict.misses.size());
+  summary.accepted = verdict.misses.empty();
+  const std::string count =
+      fmt::format("{} of {} missed", summary.misses, counted(summary.checks, "check"));
+  std::string message = count + ":";
+  for (const MissRecord& miss : verdict.misses) {
+    output.record(miss);
+    message += fmt::format("\n  {} ({})", miss.reason, miss.source);
+  }
+  output.record(summary);
+  std::vector<std::string> unjudged;
+  const auto note = [&](int number, std::string_view noun, std::string_view why) {
+    if (number > 0) unjudged.push_back(fmt::format("{} {}", counted(number, noun), why));
+  };
+  note(summary.tables_for_other_runs, "table", "for other runs");
+  note(summary.rows_without_baseline, "row", "without a baseline");
+  note(summary.rows_only_in_baseline, "row", "only in the baseline");
+  output.text(fmt::format("\n{}: {}.\n", summary.accepted ? "Accepted" : "NOT accepted", count));
+  if (!unjudged.empty()) output.text(fmt::format("Not judged: {}.\n", list_of(unjudged, "and")));
+  for (const std::string& remark : summary.notes)
+    output.text(wrap_text(fmt::format("Note: {}.", remark), page_width, 2));
+  return summary.accepted ? "" : message;
+}
+
+}  // namespace gradex

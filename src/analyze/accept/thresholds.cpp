@@ -1,0 +1,200 @@
+#include "analyze/accept/thresholds.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "analyze/import/test_names.hpp"
+#include "collectives/catalogue.hpp"
+#include "comm/reduce/data_type.hpp"
+#include "core/errors.hpp"
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "core/toml_file.hpp"
+#include "core/units.hpp"
+#include "records/probe_result.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::string_view threshold_example =
+    "[[run]] and then lines like bytes = \"64M\" and min_busbw_gbs = 20";
+
+std::vector<std::string> keys_for(const std::string& command) {
+  std::vector<std::string> keys{"ranks", "nodes", "algorithm"};
+  if (command == "run") keys.insert(keys.end(), {"collective", "dtype", "operation"});
+  if (command == "probe") keys.insert(keys.end(), {"test", "path", "background"});
+  if (command == "run" || command == "probe") {
+    keys.insert(keys.end(), {"bytes", "min-bytes", "max-bytes"});
+  } else if (command == "io") {
+    keys.insert(keys.end(), {"strategy", "mode", "workload", "cache", "batch", "scale"});
+  } else if (command == "dispatch") {
+    keys.emplace_back("policy");
+  } else {
+    keys.insert(keys.end(),
+                {"model", "dtype", "scale", command == "step" ? "bucket-cap-bytes" : "mode"});
+  }
+  for (const std::string& figure : figure_keys(command)) {
+    for (const char* side : {"min-", "max-"}) keys.push_back(side + normalised(figure));
+  }
+  return keys;
+}
+
+double plain_number(const TomlValue& entry) {
+  if (!entry.number && !entry.text) fail("{} takes one number", entry.key);
+  const double number = entry.number ? *entry.number : parse_number(*entry.text);
+  if (!std::isfinite(number) || number < 0) fail("{} must be a number from 0 up", entry.key);
+  return number;
+}
+
+std::size_t whole_number(const TomlValue& entry) {
+  return parse_size(entry.text ? *entry.text : fmt::format("{}", plain_number(entry)));
+}
+
+/// Reads a limit, given as a number in the key's own unit or as text with a unit.
+double limit_in(const TomlValue& entry, std::string_view key) {
+  const bool has_unit = entry.text && entry.text->find_first_not_of("0123456789. ") != npos;
+  if (has_unit && key.ends_with("_us")) return 1e6 * parse_time(*entry.text).count();
+  if (has_unit && key.ends_with("_gbs")) return parse_rate(*entry.text) / 1e9;
+  return plain_number(entry);
+}
+
+/// Returns a name as records spell it. An unknown name would match no row, so it is refused.
+std::string as_recorded(const std::string& key, std::string_view name) {
+  if (key == "dtype") return std::string{data_type_names[parse_data_type(name)]};
+  if (key == "algorithm") {
+    const std::vector<std::string>& libraries = imported_library_names();
+    const bool is_library =
+        std::find(libraries.begin(), libraries.end(), normalised(name)) != libraries.end();
+    return std::string{is_library ? name : find_algorithm(name).name};
+  }
+  static const std::map<std::string, std::vector<std::string>> choices{
+      {"collective", imported_test_names()},
+      {"operation", {"sum", "prod", "max", "min", "avg", "mulsum"}},
+      {"mode", {"sync", "bounded", "async", "sequential", "parallel", "save", "load"}},
+      {"strategy", {"single", "composed", "listing", "checkpoint"}},
+      {"policy", {"static", "sequential", "pathways"}},
+      {"test", {"latency", "bandwidth", "pair", "bisection", "interference"}},
+      {"path", {"node", "node-far", "near", "far"}},
+      {"background", {"idle", "incast", "alltoall"}}};
+  return choices.contains(key) ? choices.at(key)[find_name(name, choices.at(key), key)]
+                               : std::string{name};
+}
+
+void set_key(Threshold& threshold, const std::string& key, const TomlValue& entry) {
+  if (key == "bytes" || key == "min_bytes" || key == "max_bytes") {
+    if (key != "max_bytes") threshold.min_bytes = whole_number(entry);
+    if (key != "min_bytes") threshold.max_bytes = whole_number(entry);
+  } else if (key.starts_with("min_") || key.starts_with("max_")) {
+    threshold.limits.push_back({key.substr(4), key.starts_with("min_"), limit_in(entry, key)});
+  } else if (key == "ranks" || key == "nodes" || key == "bucket_cap_bytes" || key == "batch") {
+    (key == "ranks" || key == "nodes" ? threshold.run_filter : threshold.row_filter)[key] =
+        std::to_string(whole_number(entry));
+  } else if (key == "scale") {
+    threshold.scale = plain_number(entry);
+  } else {
+    if (!entry.text) fail("{} takes one name in quotes; write a table for each", key);
+    if (key == "operation") {
+      threshold.operation = as_recorded(key, trim(*entry.text));
+      return;
+    }
+    const bool is_run_key =
+        key == "collective" || key == "dtype" || key == "model" || key == "workload";
+    (is_run_key ? threshold.run_filter : threshold.row_filter)[key] =
+        normalised(as_recorded(key, trim(*entry.text)));
+  }
+}
+
+Threshold read_threshold(const TextFile& file, const TomlValue& table) {
+  Threshold threshold{file.place(table.line)};
+  with_context(threshold.place, [&] {
+    if (!table.is_table)
+      fail("{} stands outside any table; write {}", excerpt(table.key), threshold_example);
+    const std::vector<std::string> commands{"run", "step", "train", "probe", "io", "dispatch"};
+    threshold.command = commands[find_name(excerpt(table.key), commands, "table")];
+  });
+  const std::vector<std::string> keys = keys_for(threshold.command);
+  std::set<std::string> seen;
+  for (const TomlValue& entry : table.items) {
+    with_context(file.place(entry.line), [&] {
+      std::string key = keys[find_name(excerpt(entry.key), keys, "key")];
+      std::replace(key.begin(), key.end(), '-', '_');
+      if (!seen.insert(key).second) fail("{} is given twice; keep one", key);
+      set_key(threshold, key, entry);
+    });
+  }
+  if (threshold.limits.empty()) {
+    fail("{}: the table sets no limit; add min_ or max_ of {}", threshold.place,
+         list_of(figure_keys(threshold.command), "or"));
+  }
+  return threshold;
+}
+
+bool has_all(const Record& record, const std::map<std::string, std::string>& wanted) {
+  return std::all_of(wanted.begin(), wanted.end(), [&](const auto& entry) {
+    const auto found = record.with_only({&entry.first, 1}).flattened();
+    return !found.empty() && normalised(found.front().second) == entry.second;
+  });
+}
+
+/// Returns false if the row has no such figure.
+bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std::string& place,
+                 Judgement& verdict) {
+  const auto figure = figure_of(row, limit.key);
+  if (!figure) return false;
+  if (limit.is_minimum ? figure->high >= limit.value : figure->low <= limit.value) {
+    verdict.pass();
+    return true;
+  }
+  verdict.miss(
+      {place,
+       fmt::format("{}: {} is {}, and must be at {} {}", row_text(row), limit.key,
+                   figure_text(limit.key, figure->value), limit.is_minimum ? "least" : "most",
+                   figure_text(limit.key, limit.value)),
+       identity_of(row), limit.key, figure->value, limit.value});
+  return true;
+}
+
+}  // namespace
+
+bool Threshold::concerns(const JudgedRow& row) const {
+  return row.command == command && row.scale == scale && row.operation == operation &&
+         has_all(row.record, run_filter);
+}
+
+void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const {
+  for (const Limit& limit : limits) {
+    bool judged = false;
+    std::string skipped;
+    for (const JudgedRow& row : rows) {
+      const auto bytes = row.bytes.value_or(0);
+      const bool is_diagnosis = row.record.is<DiagnosisRecord>();
+      if (!concerns(row) || is_diagnosis != (limit.key == "findings")) continue;
+      if (!is_diagnosis &&
+          (!has_all(row.record, row_filter) || bytes < min_bytes || bytes > max_bytes))
+        continue;
+      judged = judge_limit(row, limit, place, verdict) || judged;
+      if (!row.reason.empty()) skipped = row.reason;
+    }
+    if (judged) continue;
+    verdict.miss({place,
+                  fmt::format("nothing to judge: no result{} matches the table and has {}{}",
+                              command == "step" ? fmt::format(" at scale {:g}", scale) : "",
+                              limit.key, skipped.empty() ? "" : ": " + skipped),
+                  std::nullopt, limit.key});
+  }
+}
+
+std::vector<Threshold> parse_thresholds(const TextFile& file) {
+  std::vector<Threshold> thresholds;
+  const TomlValue root = parse_toml(file, fmt::format("write {}", threshold_example));
+  for (const TomlValue& entry : root.items) {
+    for (const TomlValue& table : entry.as_list())
+      thresholds.push_back(read_threshold(file, table));
+  }
+  if (thresholds.empty()) fail("{} sets no thresholds; write {}", file.name(), threshold_example);
+  return thresholds;
+}
+
+}  // namespace gradex

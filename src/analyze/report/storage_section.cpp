@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include "analyze/report/html.hpp"
+#include "analyze/report/plot.hpp"
+#include "analyze/report/sections.hpp"
+#include "core/text.hpp"
+#include "core/units.hpp"
+#include "measure/io/io_table.hpp"
+
+namespace gradex {
+
+Section storage_section(const RecordedRun& run) {
+  const std::vector<IoResult> steps = run.timed<IoResult>();
+  Section section{io_verdict(steps)};
+  for (const auto& [type, title] : {std::pair{IoResult::type, "Input pipeline"},
+                                    {ListingResult::type, "Listing"},
+                                    {CheckpointResult::type, "Checkpoint"}}) {
+    TextTable table;
+    StorageRow labels;
+    for (const Record& row : run.records) {
+      if (row.type() != type || !row.as<Row>().ok()) continue;
+      if (table.empty()) table.push_back(io_heading(row));
+      table.push_back(io_cells(row));
+      labels = row.as<StorageRow>();
+    }
+    if (table.empty()) continue;
+    const double first_byte = labels.data.first_byte_us;
+    section.figures += html_figure(
+        fmt::format("{} on {}", title, counted(labels.ranks, "rank")), labels.kind,
+        html_table(table, 1),
+        first_byte > 0 ? format_microseconds(first_byte) + " was added to each request." : "");
+  }
+  std::vector<Bar> bars;
+  bars.reserve(steps.size());
+  for (const IoResult& row : steps)
+    bars.push_back(
+        {io_case_text(row), {row.training.work_us.value_or(0), row.exposed_us, row.input_wait_us}});
+  if (!bars.empty()) {
+    section.figures +=
+        html_figure("Where a step's time goes", steps.front().kind,
+                    stacked_bars(bars, {"compute", "exposed communication", "waiting for input"}));
+  }
+  return section;
+}
+
+}  // namespace gradex

@@ -1,0 +1,49 @@
+#include "cli/commands/commands.hpp"
+#include "cli/flags/criteria_flags.hpp"
+#include "cli/flags/import_flags.hpp"
+#include "cli/flags/output_flags.hpp"
+#include "cli/log.hpp"
+
+namespace gradex {
+namespace {
+
+int accept_files(const Arguments& arguments) {
+  CriteriaFiles wanted = criteria_files(arguments);
+  wanted.import_options = import_options(arguments);
+  if (wanted.empty())
+    fail("give --thresholds FILE or --baseline FILE to check the results against");
+  const Criteria criteria{wanted};
+  if (arguments.given("--dry-run")) return exit_success;
+  Judgement verdict = criteria.judge_files(read_results_or_logs(arguments));
+  for (const std::string& part : arguments.all("--failed"))
+    verdict.miss({part, "this part failed to run"});
+  Output output{output_options(arguments), csv_layout<MissRecord>()};
+  output.begin(RunRecord::starting(arguments.command_line()));
+  const std::string misses = report_verdict(verdict, output);
+  output.end();
+  if (misses.empty()) return exit_success;
+  log_error(misses);
+  return exit_failure;
+}
+
+}  // namespace
+
+Command accept_command() {
+  return {
+      .name = "accept",
+      .summary = "Check results against thresholds or a baseline",
+      .flags = with_output_flags(joined_flags(
+          {{{"results", "FILE...", "Result files, or logs that 'gradex import' reads", "", true},
+            {"--dry-run", "", "Only check that the thresholds and baseline can be read"},
+            {"--failed", "NAME", "Report the named benchmark, which did not run, as a miss", "",
+             true}},
+           criteria_flags(),
+           {log_ranks_flag()},
+           import_flags()})),
+      .examples =
+          "  gradex accept delivered/*.jsonl --thresholds contract.toml\n"
+          "  gradex accept today.jsonl --baseline loan.jsonl --tolerance 5%\n",
+      .run = accept_files};
+}
+
+}  // namespace gradex

@@ -1,0 +1,69 @@
+
+
+#include "cli/commands/commands.hpp"
+#include "cli/flags/exchange_flags.hpp"
+#include "cli/flags/fabric_flags.hpp"
+#include "cli/flags/import_flags.hpp"
+#include "cli/flags/output_flags.hpp"
+#include "cli/log.hpp"
+#include "predict/calibrate/calibrate.hpp"
+
+namespace gradex {
+namespace {
+
+int run_calibrate(const Arguments& arguments) {
+  if (!arguments.given("--fabric"))
+    fail("name the fabric that was measured, as in --fabric torus:4x4x4");
+  const Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
+  CalibrateOptions options{
+      .rows = {.allow_oversubscribed = arguments.given("--allow-oversubscribed")},
+      .mapping = arguments.value("--mapping", mapping_names),
+      .routing = arguments.optional_value("--routing", routing_names),
+      .warn = log_warning};
+  if (arguments.given("--as"))
+    options.rows.library_schedule =
+        schedule_followed_by(arguments.value("--as", find_algorithm).name);
+  const std::vector<ResultFile> files = read_results_or_logs(arguments);
+  OutputOptions where = output_options(arguments);
+  const auto path = std::exchange(where.path, std::nullopt);
+  if (path) OutputFile::require_free(*path, where.overwrite);
+
+  const CalibrationReport report = calibrate_machine(files, fabric, options);
+  if (path) OutputFile{*path, where.overwrite}.write(report.calibration.machine);
+  Output output{where, csv_layout<FitPoint>()};
+  output.begin(RunRecord::starting(arguments.command_line()));
+  output.rows(to_records(report.points));
+  output.record(report.calibration);
+  output.text(report.text);
+  output.text(path ? fmt::format("\nWrote {}, for --machine.\n", *path)
+                   : "\nAdd --output FILE.toml to save this as a machine file for --machine.\n");
+  output.end();
+  return exit_success;
+}
+
+}  // namespace
+
+Command calibrate_command() {
+  std::vector<Flag> flags = with_output_flags(joined_flags(
+      {{{"results", "FILE...", "Result files, or logs that 'gradex import' reads", "", true},
+        fabric_flag("The fabric on which the results were measured"),
+        mapping_flag(),
+        Flag{"--routing", "NAME", "spread or single (default: the one that fits better)"}.among(
+            routing_names.list()),
+        Flag{"--as", "NAME",
+             "Assume that the library ran this algorithm; if unsure, try several and keep the fit "
+             "with the least error"}
+            .among(algorithm_names()),
+        {"--allow-oversubscribed", "", "Accept runs in which ranks shared CPU cores"},
+        log_ranks_flag()},
+       import_flags()}));
+  return {.name = "calibrate",
+          .summary = "Fit link and host costs to results, and write a machine file",
+          .flags = with_output_as({"TOML", ".toml"}, "The machine file to write, as TOML", flags),
+          .examples =
+              "  gradex calibrate probe.jsonl sweep.jsonl --fabric fattree:leaves=2,hosts=8 "
+              "--output loan.toml\n",
+          .run = run_calibrate};
+}
+
+}  // namespace gradex

@@ -1,0 +1,118 @@
+#include <map>
+
+#include "cli/commands/commands.hpp"
+#include "cli/flags/criteria_flags.hpp"
+#include "cli/flags/exchange_flags.hpp"
+#include "cli/flags/fabric_flags.hpp"
+#include "cli/flags/import_flags.hpp"
+#include "cli/flags/output_flags.hpp"
+#include "cli/flags/prediction_flags.hpp"
+#include "cli/flags/workload_flags.hpp"
+#include "cli/log.hpp"
+#include "core/text.hpp"
+#include "predict/compare/compare.hpp"
+#include "records/cells.hpp"
+
+namespace gradex {
+namespace {
+
+std::optional<StorageLimit> given_storage(const Arguments& arguments) {
+  if (arguments.given("--storage") != arguments.given("--sample-size"))
+    fail(
+        "--storage RATE and --sample-size SIZE go together; or list a result file of 'gradex io' "
+        "with the others");
+  if (!arguments.given("--storage")) return std::nullopt;
+  const double rate = arguments.value("--storage", [](std::string_view text) {
+    return with_context("a result file of 'gradex io' needs no flag",
+                        [&] { return parse_rate(text); });
+  });
+  const auto bytes = static_cast<double>(arguments.value("--sample-size", parse_size));
+  if (bytes == 0) fail("--sample-size must be above 0");
+  return StorageLimit{format_byte_rate(rate), rate / bytes, bytes};
+}
+
+SearchOptions search_options(const Arguments& arguments) {
+  SearchOptions options{.mappings = {Mapping::aware, Mapping::linear, Mapping::snake},
+                        .error = arguments.value("--error", parse_share),
+                        .failed_links = arguments.integer("--failed-links", 0, 1'000'000)};
+  if (arguments.given("--mapping"))
+    options.mappings = {arguments.value("--mapping", mapping_names)};
+  for (const std::string& name : arguments.items("--algo")) {
+    if (lower(name) != "all")
+      options.algorithms.emplace_back(
+          with_context("--algo", [&] { return find_algorithm(name).name; }));
+  }
+  return options;
+}
+
+int run_compare(const Arguments& arguments) {
+  CompareOptions options{
+      .fabrics = arguments.all("--fabric"),
+      .import = import_options(arguments),
+      .storage = given_storage(arguments),
+      .machine = machine_of(arguments),
+      .scenario_for = [&](const Machine& machine) { return scenario_options(arguments, machine); },
+      .search = search_options(arguments),
+      .workload = step_request(arguments),
+      .bucket_bytes = arguments.optional_value("--bucket", parse_bucket),
+      .warn = log_warning};
+  if (arguments.given("results")) options.files = result_paths(arguments);
+  if (arguments.given("--prices")) options.prices_file = arguments.text("--prices");
+  if (arguments.given("--accelerator-price"))
+    options.accelerator_price = arguments.number("--accelerator-price", 0, 1e12);
+  const OutputOptions where = output_options(arguments);
+  if (where.path) OutputFile::require_free(*where.path, where.overwrite);
+
+  const auto [decision, loads] = compare(options);
+  Output output{where, csv_layout<Candidate>()};
+  output.begin(RunRecord::starting(arguments.command_line()));
+  output.rows(to_records(decision.candidates));
+  output.record(decision.verdict);
+  output.rows(to_records(loads));
+  output.text(decision.page());
+  output.end();
+  return exit_success;
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {
+      .name = "compare",
+      .summary = "Rank fabrics, vendor quotes or measured machines by training throughput per cost",
+      .flags = with_output_flags(joined_flags(
+          {{{"results", "FILE...",
+             "A TOML file of quotes, or one result file per machine; add a result file of 'gradex "
+             "io' to check whether storage is the bottleneck",
+             "", true},
+            fabric_flag("A candidate fabric; repeat the flag for each candidate").repeatable(),
+            {"--prices", "FILE",
+             "A TOML file with the prices of switches and cables (default: example prices)"},
+            {"--accelerator-price", "NUMBER",
+             "Price of one rank's accelerator and host (default: from the quotes file, or an "
+             "example price of 25000)"},
+            {"--storage", "RATE",
+             "Storage bandwidth of the whole job, if 'gradex io' has not measured it"},
+            {"--sample-size", "SIZE", "Size of one sample, for --storage"},
+            Flag{"--algo", "A,B|all", "The algorithms to choose from", "all"}.among(
+                algorithm_names()),
+            Flag{"--mapping", "NAME",
+                 "How ranks are mapped to endpoints (default: the best of aware, linear and snake)"}
+                .among(mapping_names.list()),
+            {"--error", "SHARE",
+             "Assumed relative error of message times, if no machine file gives one", "10%"},
+            {"--failed-links", "N", "Number of random links to fail in the sensitivity check",
+             "3"}},
+           predicted_step_flags("A name from 'gradex model', a config.json, or a CSV of tensors",
+                                ""),
+           prediction_flags(),
+           import_flags()})),
+      .examples =
+          "  gradex compare --model llama3-8b --fabric hxmesh:board=2x2,grid=16x16 \\\n"
+          "    --fabric fattree:endpoints=1024,planes=4\n"
+          "  gradex compare quotes.toml --model gpt3 --machine loan.toml --output decision.jsonl\n"
+          "  gradex compare vendor-a/step.jsonl vendor-b/step.jsonl\n",
+      .run = run_compare};
+}
+
+}  // namespace gradex

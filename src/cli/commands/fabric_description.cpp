@@ -1,0 +1,160 @@
+#include "cli/commands/fabric_description.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "core/text_table.hpp"
+#include "topology/fabric/measures.hpp"
+
+namespace gradex {
+namespace {
+
+/// Formats an amount like "25,303,040", with cents only if they are not zero.
+std::string grouped(double amount) {
+  std::string text = fmt::format("{:.2f}", amount);
+  for (auto at = std::ssize(text) - 6; at > 0; at -= 3) text.insert(text.begin() + at, ',');
+  return text.ends_with(".00") ? text.substr(0, text.size() - 3) : text;
+}
+
+std::string grouped_count(long long count) { return grouped(static_cast<double>(count)); }
+
+struct Description {
+  PartCounts parts;
+  Prices prices;
+  double cost;
+  Diameter diameter;
+  Bisection bisection;
+  long long usable_endpoints;
+  long long failed_links;
+};
+
+Description describe(const Fabric& fabric, const Prices& prices) {
+  const PartCounts parts = parts_of(fabric);
+  const auto cables = fabric.cables();
+  return {parts,
+          prices,
+          cost_of(parts, prices),
+          diameter_of(fabric),
+          bisection_of(fabric),
+          std::ssize(fabric.usable_endpoints()),
+          std::count_if(cables.begin(), cables.end(), [](const Cable& c) { return c.failed; })};
+}
+
+FabricRecord fabric_record(const Fabric& fabric, const Description& about) {
+  const PartCounts& parts = about.parts;
+  return {.fabric = fabric.spec(),
+          .endpoints = fabric.endpoints(),
+          .usable_endpoints = about.usable_endpoints,
+          .planes = fabric.planes(),
+          .switches = parts[FabricPart::network_switch],
+          .cables = parts[FabricPart::copper] + parts[FabricPart::optical],
+          .copper_cables = parts[FabricPart::copper],
+          .optical_cables = parts[FabricPart::optical],
+          .traces = parts[FabricPart::trace],
+          .failed_links = about.failed_links,
+          .diameter = about.diameter.links,
+          .diameter_exact = about.diameter.exact,
+          .bisection_gbs = about.bisection.rate / 1e9,
+          .relative_bisection = about.bisection.relative,
+          .bisection_exact = about.bisection.exact,
+          .cost = about.cost,
+          .currency =
+              about.prices.currency.empty() ? std::nullopt : std::optional{about.prices.currency},
+          .prices = about.prices.source};
+}
+
+std::string endpoints_text(const Fabric& fabric) {
+  std::string text = grouped(fabric.endpoints());
+  if (fabric.grid().size() > 1) text += " on a grid of " + format_extents(fabric.grid());
+  const auto& units = fabric.units();
+  const int count = *std::max_element(units.of_endpoint.begin(), units.of_endpoint.end()) + 1;
+  if (units.noun == "endpoint") return text;
+  if (count > 1 && units.noun == "leaf") return fmt::format("{}, in {} leaves", text, count);
+  return fmt::format("{}, in {}", text, counted(count, units.noun));
+}
+
+std::string links_text(const Fabric& fabric) {
+  const auto cables = fabric.cables();
+  if (cables.empty()) return "none";
+  const auto [slowest, fastest] = std::minmax_element(
+      cables.begin(), cables.end(), [](const Cable& a, const Cable& b) { return a.rate < b.rate; });
+  std::string text = format_rate(slowest->rate / fabric.planes());
+  if (fastest->rate > slowest->rate) text += " to " + format_rate(fastest->rate / fabric.planes());
+  return fmt::format("{} each way, {} a hop, {}", text, format_time(slowest->latency),
+                     counted(fabric.planes(), "plane"));
+}
+
+std::string summary_table(const Fabric& fabric, const Description& about) {
+  const auto& parts = about.parts;
+  TextTable rows{
+      {"Fabric", fabric.spec()},
+      {"Endpoints", endpoints_text(fabric)},
+      {"Switches", grouped_count(parts[FabricPart::network_switch])},
+      {"Cables", grouped_count(parts[FabricPart::copper] + parts[FabricPart::optical])},
+      {"Links", links_text(fabric)},
+      {"Diameter", fmt::format("{}{}", about.diameter.exact ? "" : "at least ",
+                               counted(about.diameter.links, "link"))},
+      {"Bisection", fmt::format("{} each way, {:.3g}% of injection ({})",
+                                format_rate(about.bisection.rate), 100 * about.bisection.relative,
+                                about.bisection.exact ? "exact" : "upper bound")},
+      {"Cost", fmt::format("{} ({})", trim(grouped(about.cost) + " " + about.prices.currency),
+                           about.prices.source)}};
+  if (fabric.has_failures()) {
+    rows.push_back(
+        {"Failed", fmt::format("{} and {}", counted(about.failed_links, "link"),
+                               counted(fabric.endpoints() - about.usable_endpoints, "endpoint"))});
+  }
+  return format_table("<<", rows);
+}
+
+std::string parts_table(const Fabric& fabric, const Description& about) {
+  TextTable rows{{"Part", "Per plane", "In all", "Price", "Cost"}};
+  for (std::size_t i = 0; i < about.parts.values.size(); ++i) {
+    const long long count = about.parts.values[i];
+    const double price = about.prices.each.values[i].value_or(0);
+    if (count == 0) continue;
+    rows.push_back({std::string{fabric_part_names.names[i]}, grouped_count(count / fabric.planes()),
+                    grouped_count(count), grouped(price),
+                    grouped(price * static_cast<double>(count))});
+  }
+  return fmt::format("\n{}", format_table("<>>>>", rows));
+}
+
+}  // namespace
+
+FabricReport describe_fabric(const Fabric& fabric, const Prices& prices) {
+  const Description about = describe(fabric, prices);
+  return {{fabric_record(fabric, about)},
+          summary_table(fabric, about) + parts_table(fabric, about)};
+}
+
+void add_route(FabricReport& findings, const Fabric& fabric, std::string_view ends,
+               Routing routing) {
+  const auto names = split(ends, ',');
+  if (names.size() != 2) fail("'{}' is not two endpoints; write it like e0,e5", ends);
+  const auto endpoint = [&](const std::string& name) {
+    const int node = fabric.find_vertex(name);
+    if (!fabric.is_endpoint(node)) fail("{} is a switch; name an endpoint", name);
+    return node;
+  };
+  const int source = endpoint(names[0]);
+  const int destination = endpoint(names[1]);
+  Router router{fabric};
+  TextTable rows{{"From", "To", "Share"}};
+  std::vector<RouteLink> links;
+  for (const auto& [link, share] : router.route(source, destination, routing)) {
+    const auto& from = fabric.name(fabric.from(link));
+    const auto& to = fabric.name(fabric.to(link));
+    rows.push_back({from, to, fmt::format("{:.3g}%", 100 * share)});
+    links.push_back({from, to, share});
+  }
+  const int hops = router.hops(source, destination);
+  findings.records.emplace_back(RouteRecord{fabric.name(source), fabric.name(destination),
+                                            std::string{routing_names[routing]}, hops, links});
+  findings.text += fmt::format("\nRoute from {} to {} ({}): {}\n{}", fabric.name(source),
+                               fabric.name(destination), routing_names[routing],
+                               counted(hops, "hop"), format_table("<<>", rows));
+}
+
+}  // namespace gradex

@@ -1,0 +1,228 @@
+#include <cmath>
+
+#include "cli/commands/commands.hpp"
+#include "cli/flags/exchange_flags.hpp"
+#include "cli/flags/output_flags.hpp"
+#include "cli/flags/workload_flags.hpp"
+#include "core/text.hpp"
+#include "core/text_table.hpp"
+#include "records/catalogue_records.hpp"
+#include "workload/buckets.hpp"
+#include "workload/catalogue.hpp"
+#include "workload/footprint.hpp"
+#include "workload/stages.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int default_model_ranks = 8;
+constexpr std::size_t max_buckets_shown = 12;
+
+using Cells = TextTable;
+
+ModelRecord model_record(const Model& model, DataType type, std::size_t cap,
+                         const std::vector<Bucket>& buckets) {
+  std::vector<std::size_t> bytes;
+  bytes.reserve(buckets.size());
+  for (const Bucket& bucket : buckets) bytes.push_back(bucket.elements * size_of(type));
+  return {.name = model.name,
+          .parameters = model.parameters(),
+          .tensors = model.tensors(),
+          .dtype = std::string{data_type_names[type]},
+          .bytes = model.parameters() * size_of(type),
+          .bucket_cap_bytes = cap,
+          .buckets = bytes.size(),
+          .bucket_bytes = bytes,
+          .notes = model.notes};
+}
+
+std::size_t bucket_cap(const Arguments& arguments, const Workload& workload) {
+  return arguments.optional_value("--bucket", parse_bucket).value_or(workload.bucket_bytes());
+}
+
+void list_models(const Arguments& arguments, Output& output) {
+  const DataType type = workload_request(arguments, "").type;
+  Cells rows{{"model", "parameters", "tensors", "gradients", "buckets", ""}};
+  for (const std::string& name : model_names()) {
+    const Workload workload{load_model(name)};
+    const Model& model = workload.model;
+    const std::size_t cap = bucket_cap(arguments, workload);
+    const std::vector<Bucket> buckets = form_buckets(
+        model.layers, size_of(type), ddp_bucket_caps(cap, arguments.given("--bucket")));
+    output.record(model_record(model, type, cap, buckets));
+    const Proxy* proxy = find_proxy(name);
+    rows.push_back({name, with_thousands(model.parameters()), std::to_string(model.tensors()),
+                    format_size(model.parameters() * size_of(type)), std::to_string(buckets.size()),
+                    proxy ? "proxy: " + proxy->layout(proxy->full_ranks).text() : ""});
+  }
+  output.text(format_table("<>>>><", rows) +
+              "\nA Hugging Face config.json or a CSV of tensors can also be used as a model.\n");
+}
+
+/// In forward order, so that the CSV reads back as a model.
+std::string tensor_table(const std::vector<Bucket>& buckets, Output& output) {
+  Cells rows{{"bucket", "elements", "tensor"}};
+  for (std::size_t i = buckets.size(); i-- > 0;) {
+    for (auto tensor = buckets[i].tensors.rbegin(); tensor != buckets[i].tensors.rend(); ++tensor) {
+      const Tensor& each = **tensor;
+      output.record(TensorRecord{each.name, each.elements, i});
+      rows.push_back({std::to_string(i), with_thousands(each.elements), each.name});
+    }
+  }
+  return format_table(">><", rows);
+}
+
+std::string bucket_table(const std::vector<Bucket>& buckets, DataType type) {
+  Cells rows{{"bucket", "size", "tensors", "ready with"}};
+  for (std::size_t i = 0; i < buckets.size(); ++i) {
+    if (std::min(i, buckets.size() - 1 - i) < max_buckets_shown / 2) {
+      rows.push_back({std::to_string(i), format_size(buckets[i].elements * size_of(type)),
+                      std::to_string(buckets[i].tensors.size()), buckets[i].tensors.back()->name});
+    } else if (i == max_buckets_shown / 2) {
+      rows.push_back({"...", "", "", "(--tensors lists all)"});
+    }
+  }
+  return format_table(">>><", rows);
+}
+
+void show_buckets(const Workload& workload, std::size_t cap, bool each_tensor, Output& output) {
+  const Model& model = workload.model;
+  const DataType type = workload.type;
+  const std::vector<Bucket> buckets =
+      form_buckets(model.layers, size_of(type), ddp_bucket_caps(cap, workload.bucket_cap_given));
+  output.record(model_record(model, type, cap, buckets));
+  std::string text =
+      fmt::format("{}: {} parameters in {}; {} of {} gradients in {}.", model.name,
+                  with_thousands(model.parameters()), counted(model.tensors(), "tensor"),
+                  format_size(model.parameters() * size_of(type)), data_type_names[type],
+                  counted(std::ssize(buckets), "bucket"));
+  for (const std::string& note : model.notes) text += " " + note;
+  output.text(wrap_text(text, page_width) + "\n" +
+              (each_tensor ? tensor_table(buckets, output) : bucket_table(buckets, type)));
+}
+
+/// The layouts asked for; else the model's own, and each axis alone that the model can take.
+std::vector<Workload> workloads_to_show(const Arguments& arguments) {
+  WorkloadRequest request = workload_request(arguments, arguments.text("name"));
+  request.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
+  request.bucket_cap_given = arguments.given("--bucket");
+  const Proxy* proxy = find_proxy(request.model);
+  const std::optional<int> ranks = arguments.optional_integer("--ranks", 1, max_rank_count);
+  const int usual = proxy ? proxy->full_ranks : default_model_ranks;
+  std::vector<Workload> workloads;
+  for (const std::string& layout : arguments.all("--layout")) {
+    request.layout = layout;
+    workloads.push_back(make_workload(request, ranks.value_or(with_context("--layout", [&] {
+      return ranks_for(layout, usual);
+    }))));
+  }
+  if (!workloads.empty()) return workloads;
+  workloads.push_back(make_workload(request, ranks.value_or(usual)));
+  for (const char* axis : {"sharded", "pipeline", "operator", "expert"}) {
+    const Layout layout = parse_layout(axis, ranks.value_or(usual));
+    if (proxy != nullptr || layout.ranks() == 1 || !misfit(workloads.front().model, layout).empty())
+      continue;
+    workloads.push_back(laid_out(workloads.front().model, layout, request));
+  }
+  return workloads;
+}
+
+void show_memory(const std::vector<Workload>& workloads, const MemoryOptions& options,
+                 Output& output) {
+  Cells rows{
+      {"layout", "weights", "gradients", "optimizer", "activations", "total", "largest batch"}};
+  const auto size = [](double bytes) {
+    return format_size(static_cast<std::size_t>(std::min(bytes, 0x1p62)));
+  };
+  for (const Workload& workload : workloads) {
+    const Footprint bytes = footprint_of(workload, options);
+    output.record(MemoryRecord{
+        .layout = workload.layout.text(),
+        .ranks = workload.layout.ranks(),
+        .batch = workload.batch,
+        .microbatches = workload.microbatches,
+        .optimizer = std::string{optimizer_names[options.optimizer]},
+        .weight_bytes = bytes.weights,
+        .gradient_bytes = bytes.gradients,
+        .optimizer_bytes = bytes.optimizer,
+        .activation_bytes =
+            bytes.activations ? std::optional{std::round(*bytes.activations)} : std::nullopt,
+        .total_bytes = std::round(bytes.total()),
+        .accelerator_bytes = options.accelerator_bytes,
+        .largest_batch = bytes.largest_batch});
+    std::string batch = bytes.largest_batch ? std::to_string(*bytes.largest_batch) : "?";
+    if (bytes.largest_batch == 0) batch = "none fits";
+    rows.push_back({workload.layout.text(), size(bytes.weights), size(bytes.gradients),
+                    size(bytes.optimizer), bytes.activations ? size(*bytes.activations) : "?",
+                    size(bytes.total()), batch});
+  }
+  const Workload& first = workloads.front();
+  const std::string tokens =
+      first.model.sequence > 0 ? fmt::format(" of {} tokens", first.model.sequence) : "";
+  output.text(
+      "\n" +
+      wrap_text(
+          fmt::format("Peak memory per rank with {}, at {}{}{}, and the largest batch within {}. "
+                      "The figures are calculated, and exclude the framework's own workspace.",
+                      optimizer_names[options.optimizer], counted(first.batch, "sample"), tokens,
+                      options.recompute ? " with layers recomputed" : "",
+                      format_size(options.accelerator_bytes)),
+          page_width) +
+      "\n" + format_table("<>>>>>>", rows));
+}
+
+int describe_model(const Arguments& arguments) {
+  MemoryOptions memory{arguments.value("--optimizer", optimizer_names),
+                       arguments.given("--recompute"), bucket_cap(arguments, {}),
+                       arguments.value("--memory", parse_size)};
+  const auto workloads =
+      arguments.given("name") ? workloads_to_show(arguments) : std::vector<Workload>{};
+  const CsvLayout csv =
+      arguments.given("--tensors") ? csv_layout<TensorRecord>() : csv_layout<ModelRecord>();
+  if (arguments.given("--tensors") && workloads.empty()) fail("--tensors needs a model's name");
+  Output output{output_options(arguments), csv};
+  output.begin(RunRecord::starting(arguments.command_line()));
+  if (workloads.empty()) {
+    list_models(arguments, output);
+  } else {
+    const Workload& first = workloads.front();
+    memory.bucket_bytes = bucket_cap(arguments, first);
+    show_buckets(first, memory.bucket_bytes, arguments.given("--tensors"), output);
+    show_memory(workloads, memory, output);
+  }
+  output.end();
+  return exit_success;
+}
+
+}  // namespace
+
+Command model_command() {
+  return {
+      .name = "model",
+      .summary = "Show a model's tensors and buckets, and the memory that it needs in each layout",
+      .flags = with_output_flags(joined_flags(
+          {{Flag{"name", "NAME|FILE",
+                 "A built-in model, a Hugging Face config.json, or a CSV of tensors; without one, "
+                 "list "
+                 "the built-in ones"}
+                .among(model_names()),
+            {"--tensors", "", "List every tensor"},
+            {"--bucket", "SIZE|off",
+             "Size cap of a gradient bucket (default: 25M, and 1M for the first bucket)"},
+            {"--ranks", "N", "Number of ranks (default: 8, or as many as the layout needs)"},
+            layout_flag("Show this layout; may be repeated").repeatable(),
+            microbatches_flag(),
+            {"--memory", "SIZE", "Memory of one accelerator", "80G"},
+            Flag{"--optimizer", "NAME", "sgd, momentum or adam", "adam"}.among(
+                optimizer_names.list()),
+            {"--recompute", "", "Keep only each layer's output for the backward pass"}},
+           model_flags()})),
+      .examples =
+          "  gradex model resnet50\n"
+          "  gradex model llama3-8b -d bf16 --ranks 64 --memory 40G --layout sharded,operator=4\n"
+          "  gradex model config.json --tensors --format csv\n",
+      .run = describe_model,
+      .hints = {{"--model", "name the model without a flag, as in 'gradex model resnet50'"}}};
+}
+
+}  // namespace gradex

@@ -1,0 +1,101 @@
+#include <set>
+
+#include "cli/commands/commands.hpp"
+#include "cli/flags/fabric_flags.hpp"
+#include "cli/flags/output_flags.hpp"
+#include "cli/flags/prediction_flags.hpp"
+#include "cli/flags/sweep_flags.hpp"
+#include "cli/flags/workload_flags.hpp"
+#include "predict/prediction/prediction.hpp"
+
+namespace gradex {
+namespace {
+
+/// Includes the flags of `run`, so that the same command line works for both.
+std::vector<Flag> predict_flags() {
+  const std::set<std::string> timing_only{"--buffers", "--iters", "--warmup_iters",
+                                          "--budget",  "--check", "--send-size"};
+  std::vector<Flag> flags = sweep_flags();
+  for (Flag& flag : flags) {
+    if (timing_only.contains(flag.key()))
+      flag.help = "Ignored; accepted so that a 'gradex run' command line also works here";
+    if (flag.key() == "--datatype") flag.names = "-d,--wire,--datatype";
+  }
+  std::vector<Flag> of_steps =
+      predicted_step_flags("Predict this model's training step instead of a sweep of sizes", "");
+  std::erase_if(of_steps, [](const Flag& flag) { return flag.key() == "--datatype"; });
+  for (Flag& flag : of_steps) flag.repeats = flag.repeats || flag.key() == "--bucket";
+  return with_output_flags(joined_flags(
+      {{fabric_flag("The fabric to simulate"), mapping_flag(),
+        Flag{"--engine", "NAME",
+             "Simulator: flow, or simgrid as a cross-check with single-path routing", "flow"}
+            .among(engine_names.list())},
+       prediction_flags(),
+       flags,
+       of_steps}));
+}
+
+PredictOptions predict_options(const Arguments& arguments) {
+  const bool of_steps = arguments.given("--model");
+  for (const char* flag :
+       {"--compute", "--layout", "--microbatches", "--bucket", "--batch", "--sequence"}) {
+    if (!of_steps && arguments.given(flag)) fail("{} needs --model", flag);
+  }
+  for (const char* flag : {"--minbytes", "--maxbytes", "--collective"}) {
+    if (of_steps && arguments.given(flag)) fail("{} is for a sweep; leave it or --model out", flag);
+  }
+  const SweepOptions sweep = sweep_settings(arguments);
+  PredictOptions options{.machine = machine_of(arguments),
+                         .engine = arguments.value("--engine", engine_names),
+                         .algorithms = sweep.algorithms,
+                         .skip_unsupported = sweep.skip_unsupported,
+                         .sweep = static_cast<const SizeSweep&>(sweep),
+                         .bucket_sizes = bucket_sizes(arguments),
+                         .command_line = arguments.command_line()};
+  if (of_steps) options.step = step_request(arguments);
+  ScenarioOptions& scenario = options.scenario = scenario_options(arguments, options.machine);
+  if (options.engine == Engine::simgrid && !arguments.given("--routing"))
+    scenario.routing = Routing::single;
+  scenario.mapping = arguments.value("--mapping", mapping_names);
+  scenario.seed = sweep.timing.seed;
+  scenario.plan = sweep.plan;
+  return options;
+}
+
+int run_predict(const Arguments& arguments) {
+  if (!arguments.given("--fabric"))
+    fail("name the fabric, as in --fabric hxmesh:board=2x2,grid=16x16");
+  const PredictOptions options = predict_options(arguments);
+  const Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
+  const OutputOptions where = output_options(arguments);
+  if (where.path) OutputFile::require_free(*where.path, where.overwrite);
+
+  const Prediction prediction = predict(fabric, options);
+  CsvLayout csv = options.step ? csv_layout<StepResult>() : csv_layout<Result>();
+  csv.columns += fmt::format(" routing method bottleneck {}",
+                             options.step ? "schedule_bound_us" : "lower_bound_us");
+  Output output{where, csv};
+  output.begin(prediction.run);
+  output.rows(to_records(prediction.results));
+  output.rows(to_records(prediction.steps));
+  if (prediction.loads) output.record(*prediction.loads);
+  output.text(prediction.text);
+  output.end();
+  return exit_success;
+}
+
+}  // namespace
+
+Command predict_command() {
+  return {
+      .name = "predict",
+      .summary = "Predict the time of collectives or a training step on any fabric by simulation",
+      .flags = predict_flags(),
+      .examples =
+          "  gradex predict --fabric hxmesh:board=2x2,grid=16x16 -b 1M -e 1G -f 32\n"
+          "  gradex predict --fabric fattree:endpoints=1024,taper=2 --model llama3-8b -d bf16\n"
+          "  gradex predict --fabric torus:8x8 --algo ring -b 1G -e 1G --engine simgrid\n",
+      .run = run_predict};
+}
+
+}  // namespace gradex

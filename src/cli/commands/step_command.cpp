@@ -1,0 +1,67 @@
+#include "cli/commands/commands.hpp"
+#include "cli/flags/exchange_flags.hpp"
+#include "cli/flags/fabric_flags.hpp"
+#include "cli/flags/output_flags.hpp"
+#include "cli/flags/workload_flags.hpp"
+#include "cli/parallel.hpp"
+#include "core/text.hpp"
+#include "workload/catalogue.hpp"
+
+namespace gradex {
+namespace {
+
+StepOptions step_options(const Arguments& arguments) {
+  StepOptions options{training_setup(arguments), bucket_sizes(arguments),
+                      arguments.value("--buffers", buffer_names),
+                      arguments.optional_value("--pool", parse_size)};
+  options.timing = timing_options(arguments);
+  options.workload = step_request(arguments);
+  options.timeline_path = timeline_path(arguments);
+  if (options.pool_bytes && *options.pool_bytes < 64 * KiB) fail("--pool must be at least 64K");
+  arguments.value("--model", find_proxy);
+  return options;
+}
+
+}  // namespace
+
+Command step_command() {
+  const std::string for_train = "asynchronous parameter servers are timed by 'gradex train'";
+  return {
+      .name = "step",
+      .summary = "Time a model's training step, and how much of it is exposed communication",
+      .flags = with_job_flags(with_fabric_flags(joined_flags(
+          {training_flags(
+               "A name from 'gradex model', a Hugging Face config.json, or a CSV of tensors",
+               "resnet50"),
+           {layout_flag("How the model is divided among the ranks"),
+            microbatches_flag(),
+            {"--bucket", "SIZE,..|sweep|off",
+             "Size cap of a gradient bucket (default: 25M). Give several sizes, or sweep, to find "
+             "the best; off sends each tensor separately"},
+            {"--pool", "SIZE",
+             "Maximum buffer memory per rank (default: as much as needed, or 256M if that would "
+             "take half of the machine's memory)"},
+            buffers_flag(),
+            timeline_flag("a step of each algorithm")},
+           timing_flags("steps", "500ms"),
+           exchange_flags("all")}))),
+      .examples =
+          "  mpirun --oversubscribe -n 8 gradex step --model resnet50\n"
+          "  mpirun -n 2 gradex step --model gpt2 --compute 300ms --algo auto,mpi --bucket sweep "
+          "-d bf16\n"
+          "  mpirun --oversubscribe -n 8 gradex step --model gpt2 --layout pipeline=2,operator=2 "
+          "--scale 0.1\n"
+          "  gradex emulate --fabric torus:4x4 -- step --model gpt3 --algo ring\n",
+      .run =
+          [](const Arguments& arguments) {
+            const StepOptions options = step_options(arguments);
+            return run_parallel(arguments, [&](Job& job) { run_steps(job, options); });
+          },
+      .hints = {{"--mode", for_train},
+                {"--staleness", for_train},
+                {"--steps", "the number of timed steps is -n"},
+                {"--trace", "write a Perfetto trace with --timeline FILE"}},
+      .check_flags = [](const Arguments& arguments) { step_options(arguments); }};
+}
+
+}  // namespace gradex

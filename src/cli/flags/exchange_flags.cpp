@@ -1,0 +1,139 @@
+#include "cli/flags/exchange_flags.hpp"
+
+#include "cli/flags/fabric_flags.hpp"
+#include "collectives/catalogue.hpp"
+#include "core/text.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t min_send_size = 64;
+
+std::size_t parse_send_size(std::string_view text) {
+  const std::size_t bytes = parse_size(text);
+  if (bytes < min_send_size || bytes > GiB)
+    fail("'{}' is not from {} bytes to 1G", text, min_send_size);
+  return bytes;
+}
+
+std::optional<std::size_t> parse_segment(std::string_view text) {
+  if (lower(text) == "auto") return std::nullopt;
+  if (lower(text) == "off") return 0;
+  return with_context("it takes auto, off or a size", [&] { return parse_size(text); });
+}
+
+}  // namespace
+
+std::vector<Flag> exchange_flags(std::string algorithms) {
+  return {
+      Flag{"--algo", "A,B|all", "Algorithms to time; 'gradex algorithms' lists them",
+           std::move(algorithms)}
+          .among(algorithm_names()),
+      {"--group-size", "N",
+       "Ranks per group in the two-level algorithms (default: those of a node, or of the fabric's "
+       "board, tile or leaf)"},
+      {"--grid", "SIDES",
+       "Grid of ranks for torus, hamiltonian and swing, like 4x8 (default: the fabric's grid, or "
+       "the closest to a square)"},
+      {"--servers", "N",
+       "Dedicated parameter servers (default: one for ps-central; one on every worker for "
+       "ps-sharded)"},
+      {"--segment", "SIZE|auto|off", "Pipeline exchanges so that no message is longer than this",
+       "auto"},
+      {"--send-size", "SIZE", "Post longer messages as several sends of this size", "1G"},
+      {"--no-shared-memory", "", "Make auto and hierarchical use only point-to-point messages"},
+      {"--seed", "N", "Seed for the order of the algorithms and for all other random choices", "1"},
+  };
+}
+
+ExchangeChoice exchange_choice(const Arguments& arguments) {
+  ExchangeChoice choice{
+      .plan = {.group_size = arguments.optional_integer("--group-size", 1, max_rank_count),
+               .grid = arguments.optional_value("--grid", parse_grid).value_or(Extents{}),
+               .servers = arguments.optional_integer("--servers", 1, max_rank_count),
+               .segment_bytes = arguments.value("--segment", parse_segment),
+               .send_bytes = arguments.value("--send-size", parse_send_size),
+               .shared_memory = !arguments.given("--no-shared-memory")}};
+  if (Emulation::from_environment() && !arguments.given("--send-size"))
+    choice.plan.send_bytes = emulated_send_bytes;
+  const auto add = [&names = choice.algorithms](std::string_view name) {
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.emplace_back(name);
+  };
+  for (const std::string& name : arguments.items("--algo")) {
+    if (lower(name) != "all" && lower(name) != "mpi:all") {
+      add(with_context("--algo", [&] { return find_algorithm(name).name; }));
+      continue;
+    }
+    choice.skip_unsupported = true;
+    for (const Algorithm& algorithm : lower(name) == "all" ? catalogue() : library_algorithms())
+      add(algorithm.name);
+    add(baseline_algorithm().name);
+  }
+  return choice;
+}
+
+std::vector<Flag> single_exchange_flags(std::string purpose) {
+  std::vector<Flag> flags = exchange_flags("auto");
+  flags.front() = Flag{"--algo", "NAME", std::move(purpose), "auto"}.among(algorithm_names());
+  return flags;
+}
+
+ExchangeChoice single_exchange(const Arguments& arguments) {
+  ExchangeChoice choice = exchange_choice(arguments);
+  if (choice.algorithms.size() > 1)
+    fail("--algo takes one algorithm here; 'gradex step' compares them");
+  choice.plan.algorithm = choice.algorithms.front();
+  return choice;
+}
+
+std::vector<std::string> algorithm_names() {
+  std::vector<std::string> names;
+  for (const Algorithm& algorithm : catalogue()) names.emplace_back(algorithm.name);
+  return names;
+}
+
+std::uint64_t seed_of(const Arguments& arguments) {
+  return arguments.integer("--seed", 0, INT32_MAX);
+}
+
+Flag tuning_flag() {
+  return {
+      "--tuning", "FILE",
+      "Selection table from 'gradex tune', used by the algorithm auto (default: $GRADEX_TUNING)"};
+}
+
+Flag buffers_flag() {
+  return Flag{"--buffers", "KIND",
+              "Kind of buffer: private (ordinary memory) or shared (within a node)", "private"}
+      .among(buffer_names.list());
+}
+
+std::vector<Flag> repetition_flags(std::string_view what, std::string budget) {
+  return {
+      {"-n,--iters", "N",
+       fmt::format("Timed {} for each row (default: as many as fit in --budget, 7 to 1000)", what)},
+      {"-w,--warmup_iters", "N",
+       fmt::format("Untimed warm-up {}; at least one always runs (default: up to 21)", what)},
+      {"--budget", "TIME", "Time to spend on each row", std::move(budget)},
+  };
+}
+
+TimingOptions repetitions(const Arguments& arguments) {
+  return {.iterations = arguments.optional_integer("--iters", 1, max_iterations),
+          .warmups = arguments.optional_integer("--warmup_iters", 0, max_iterations),
+          .budget = arguments.value("--budget", parse_time),
+          .seed = seed_of(arguments)};
+}
+
+std::vector<Flag> timing_flags(std::string_view what, std::string budget) {
+  return joined_flags(
+      {repetition_flags(what, std::move(budget)), {{"-c,--check", "0|1", "Check results", "1"}}});
+}
+
+TimingOptions timing_options(const Arguments& arguments) {
+  TimingOptions options = repetitions(arguments);
+  options.check = arguments.integer("--check", 0, max_iterations) > 0;
+  return options;
+}
+
+}  // namespace gradex

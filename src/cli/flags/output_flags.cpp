@@ -1,0 +1,64 @@
+#include "cli/flags/output_flags.hpp"
+
+#include <filesystem>
+
+namespace gradex {
+
+std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
+  flags.push_back(
+      Flag{"--format", "FORMAT", "Format of standard output: table, csv or json", "table"}.among(
+          format_names.list()));
+  flags.push_back(
+      Flag{"--output", "FILE", "Also write JSON Lines, or CSV if FILE ends in .csv"}.writing(
+          {"JSON Lines or CSV", ".jsonl .csv .ndjson .json"}));
+  flags.push_back({"--force", "", "Replace output files that exist"});
+  return flags;
+}
+
+std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
+                                 std::vector<Flag> flags) {
+  for (Flag& flag : flags) {
+    if (flag.key() == "--output") flag = Flag{flag.names, flag.value, help}.writing(format);
+  }
+  return flags;
+}
+
+OutputOptions output_options(const Arguments& arguments) {
+  OutputOptions options{.format = arguments.value("--format", format_names),
+                        .overwrite = arguments.given("--force")};
+  if (arguments.given("--output")) options.path = arguments.text("--output");
+  return options;
+}
+
+Flag timeline_flag(std::string_view what) {
+  return Flag{"--timeline", "FILE", fmt::format("Write {} as JSON for ui.perfetto.dev", what)}
+      .writing({"JSON", ".json"});
+}
+
+std::optional<std::string> timeline_path(const Arguments& arguments) {
+  if (!arguments.given("--timeline")) return std::nullopt;
+  if (arguments.text("--timeline") == arguments.text("--output"))
+    fail("--timeline and --output need a file each");
+  return arguments.text("--timeline");
+}
+
+Flag results_flag() { return {"results", "FILE...", "Result files, as JSON Lines", "", true}; }
+
+const std::vector<std::string>& result_paths(const Arguments& arguments) {
+  const std::vector<std::string>& paths = arguments.all("results");
+  if (paths.empty()) fail("name a file to read; see 'gradex {} --help'", arguments.command_name());
+  for (const std::string& path : paths) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(path, arguments.text("--output"), missing))
+      fail("--output would replace the results in {}; choose another name", path);
+  }
+  return paths;
+}
+
+std::vector<ResultFile> read_results(const Arguments& arguments) {
+  std::vector<ResultFile> files;
+  for (const std::string& path : result_paths(arguments)) files.push_back(ResultFile::read(path));
+  return files;
+}
+
+}  // namespace gradex

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "records/output.hpp"
+
+namespace gradex {
+
+inline constexpr FileFormat plain_text_format{"plain text", ".txt"};
+
+/// `flags`, followed by the --format, --output and --force that every command takes.
+std::vector<Flag> with_output_flags(std::vector<Flag> flags);
+
+/// Redefines --output for a command that writes something other than a result file.
+std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
+                                 std::vector<Flag> flags);
+OutputOptions output_options(const Arguments& arguments);
+
+/// `what` names the contents of the trace, for the help text.
+Flag timeline_flag(std::string_view what);
+std::optional<std::string> timeline_path(const Arguments& arguments);
+
+/// The result files that a command works on.
+Flag results_flag();
+/// Fails if no file is named, or if --output would replace one of them.
+const std::vector<std::string>& result_paths(const Arguments& arguments);
+std::vector<ResultFile> read_results(const Arguments& arguments);
+
+}  // namespace gradex

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "predict/simulator/machine.hpp"
+#include "predict/simulator/scenario.hpp"
+
+namespace gradex {
+
+/// --machine, --routing, --ranks, --ranks-per-node and --tuning.
+std::vector<Flag> prediction_flags();
+Machine machine_of(const Arguments& arguments);
+/// The machine file supplies the defaults of --routing and --ranks-per-node.
+ScenarioOptions scenario_options(const Arguments& arguments, const Machine& machine);
+
+}  // namespace gradex

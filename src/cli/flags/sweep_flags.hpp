@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "measure/sweep/sweep.hpp"
+
+namespace gradex {
+
+/// From the values of -b, -e and -f.
+std::vector<std::size_t> sizes_between(std::size_t smallest, std::size_t largest, double factor);
+
+/// The flags that say what a size sweep exchanges and how often.
+std::vector<Flag> sweep_flags();
+/// Reads only the flags of sweep_flags().
+SweepOptions sweep_settings(const Arguments& arguments);
+/// Also reads the fabric flags.
+SweepOptions sweep_options(const Arguments& arguments);
+
+}  // namespace gradex

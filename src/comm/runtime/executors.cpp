@@ -1,0 +1,108 @@
+#include "comm/runtime/executors.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "collectives/catalogue.hpp"
+#include "comm/runtime/forced_algorithm.hpp"
+#include "comm/runtime/library_exchange.hpp"
+#include "comm/runtime/message_exchange.hpp"
+#include "comm/runtime/node/task.hpp"
+#include "comm/runtime/sequence_exchange.hpp"
+#include "core/errors.hpp"
+
+namespace gradex {
+namespace {
+
+PlannedExchange by_messages(World& world, const CollectiveArgs& /*args*/,
+                            const PlanChoice& choice) {
+  MessagePlan made = plan_messages(world, {choice.messages, choice.message_schedule(world.rank())});
+  return {std::move(made.exchange), {.segments = made.segments}};
+}
+
+template <class ShareOf>
+NodeTask node_task(const World& world, const CollectiveArgs& args, const Groups& groups,
+                   const ShareOf& share_of) {
+  NodeTask task{groups, world.rank(), args.type, args.count};
+  for (const int rank : groups.own_group(world.rank())) task.shares.push_back(share_of(rank));
+  for (int rank = 0; rank < world.size(); ++rank)
+    task.longest_share = std::max(task.longest_share, share_of(rank).count);
+  return task;
+}
+
+PlannedExchange by_shared_memory(World& world, const CollectiveArgs& args,
+                                 const PlanChoice& /*choice*/) {
+  NodeTask task = node_task(world, args, world.nodes(), [&](int rank) {
+    const ElementRange whole{0, args.count};
+    if (args.collective != Collective::broadcast) return whole.part(rank, world.size());
+    return rank == args.root ? whole : ElementRange{};
+  });
+  if (args.collective == Collective::allreduce) task.cut_for_allreduce(args.type, args.count);
+  task.gathers = args.collective != Collective::reduce_scatter;
+  task.sums = !task.gathers || args.collective == Collective::allreduce;
+  return {plan_node(world, task)};
+}
+
+PlannedExchange in_and_between_groups(World& world, const CollectiveArgs& args,
+                                      const PlanChoice& choice) {
+  const int blocks = choice.message_schedule(world.rank()).blocks;
+  NodeTask scatter = node_task(world, args, choice.problem.groups, [&](int rank) {
+    const BlockRange held = choice.algorithm->held_between(choice.problem, rank);
+    return ElementRange{0, args.count}.parts(held.first, held.end(), blocks);
+  });
+  NodeTask gather = scatter;
+  scatter.sums = true;
+  gather.gathers = true;
+
+  auto sequence = std::make_unique<SequenceExchange>();
+  sequence->append(plan_node(world, scatter));
+  PlannedExchange planned = by_messages(world, args, choice);
+  sequence->append(std::move(planned.exchange));
+  sequence->append(plan_node(world, gather));
+  planned.exchange = std::move(sequence);
+  return planned;
+}
+
+PlannedExchange by_mpi_library(World& world, const CollectiveArgs& args, const PlanChoice& choice) {
+  return {plan_library(world, choice.problem, args.type, args.count, choice.algorithm->open_mpi_id),
+          {},
+          args.collective == Collective::reduce_scatter};
+}
+
+PlannedExchange by_forced_open_mpi(World& world, const CollectiveArgs& args,
+                                   const PlanChoice& choice) {
+  if (!args.only_blocking) {
+    fail<Unsupported>(
+        "Open MPI's nonblocking allreduce has other algorithms; 'gradex run' times this one");
+  }
+  return by_mpi_library(world, args, choice);
+}
+
+constexpr std::array executors{
+    Executor{Backend::messages, "messages", by_messages},
+    Executor{Backend::shared_memory, "shared-memory", by_shared_memory},
+    Executor{Backend::shared_memory_and_messages, "shared-memory+messages", in_and_between_groups},
+    Executor{Backend::mpi_library, "library", by_mpi_library},
+    Executor{Backend::forced_open_mpi, "library", by_forced_open_mpi, allow_forced_algorithms},
+};
+
+}  // namespace
+
+const Executor& executor_for(Backend backend) {
+  for (const Executor& executor : executors) {
+    if (executor.backend == backend) return executor;
+  }
+  fail<Unsupported>("this build has no executor for it");
+}
+
+void prepare_executors(std::span<const std::string> algorithms) {
+  for (const Executor& executor : executors) {
+    const auto uses_it = [&](const std::string& name) {
+      return find_algorithm(name).backend == executor.backend;
+    };
+    if (executor.before_mpi_init && std::any_of(algorithms.begin(), algorithms.end(), uses_it))
+      executor.before_mpi_init();
+  }
+}
+
+}  // namespace gradex

@@ -1,0 +1,274 @@
+// The message executor runs any schedule with MPI_Isend and MPI_Irecv. The buffer is split into
+// segments, which are pipelined through the rounds of each lane; lanes run concurrently. For each
+// round, a segment posts its receives and then its sends, waits for all of them, and then does the
+// round's copies and sums. Data to be summed arrives in scratch space, which is allocated when the
+// plan is made. Every lane and segment in flight has its own tag.
+
+#include "comm/runtime/message_exchange.hpp"
+
+#include <cstring>
+
+#include "comm/reduce/data_type.hpp"
+#include "comm/reduce/kernels.hpp"
+#include "comm/runtime/capacity.hpp"
+#include "comm/runtime/mpi_handle.hpp"
+#include "comm/runtime/private_memory.hpp"
+#include "core/units.hpp"
+
+namespace gradex {
+namespace {
+
+/// Takes one segment through a lane's rounds, then the segment `in_flight` later, and so on.
+struct Runner {
+  std::size_t lane;
+  std::size_t ahead;  ///< The runner of the preceding segment.
+  std::size_t first_segment;
+  std::byte* scratch;
+  std::size_t first_request;
+
+  std::size_t segment = 0;
+  Cursor cursor;
+  bool posted = false;
+  std::size_t pending = 0;
+};
+
+class MessageExchange final : public Exchange {
+ public:
+  MessageExchange(MessageTask task, const BlockMap& block_map, std::vector<LaneLayout> layouts,
+                  std::size_t in_flight, Channel channel, int ranks)
+      : task_{std::move(task)},
+        block_map_{block_map},
+        layouts_{std::move(layouts)},
+        in_flight_{in_flight},
+        channel_{std::move(channel)},
+        ranks_{ranks},
+        element_bytes_{size_of(task_.type)},
+        sent_to_(ranks) {
+    for (const LaneLayout& layout : layouts_) scratch_bytes_ += in_flight_ * layout.scratch_bytes;
+    scratch_ = allocate_private(scratch_bytes_);
+    std::byte* scratch = scratch_.get();
+    for (std::size_t lane = 0; lane < layouts_.size(); ++lane) {
+      if (task_.schedule.lanes[lane].rounds.empty()) continue;
+      const std::size_t first = runners_.size();
+      for (std::size_t i = 0; i < in_flight_; ++i, scratch += layouts_[lane].scratch_bytes) {
+        runners_.push_back(
+            {lane, first + (i + in_flight_ - 1) % in_flight_, i, scratch, owners_.size()});
+        owners_.resize(owners_.size() + layouts_[lane].requests, first + i);
+      }
+      operands_.reserve(layouts_[lane].operands);
+    }
+    requests_.resize(owners_.size(), MPI_REQUEST_NULL);
+    peers_.resize(owners_.size());
+    completed_.resize(owners_.size());
+  }
+
+  ~MessageExchange() override {
+    // After a timeout MPI may still write to the scratch, so it must never be freed.
+    if (awaited_rank() >= 0) keep_until_exit(scratch_);
+  }
+
+  void start(Buffers buffers) override {
+    buffers_ = buffers;
+    ++runs_;
+    for (Runner& runner : runners_) {
+      runner.segment = runner.first_segment;
+      runner.cursor = {};
+    }
+    unfinished_ = runners_.size();
+    advance_all();
+  }
+
+  Poll poll() override {
+    if (unfinished_ == 0) return Poll::done;
+    int count = 0;
+    check_mpi(MPI_Testsome(static_cast<int>(requests_.size()), requests_.data(), &count,
+                           completed_.data(), MPI_STATUSES_IGNORE));
+    if (count <= 0) return Poll::idle_in_library;
+    for (int i = 0; i < count; ++i) --runners_[owners_[completed_[i]]].pending;
+    advance_all();
+    return unfinished_ == 0 ? Poll::done : Poll::moved;
+  }
+
+  int awaited_rank() const override {
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      if (requests_[i] != MPI_REQUEST_NULL) return peers_[i];
+    }
+    return -1;
+  }
+
+  bool count_traffic(std::span<double> bytes_to_rank) const override {
+    for (int rank = 0; rank < ranks_ && runs_ > 0; ++rank) {
+      bytes_to_rank[rank] += static_cast<double>(sent_to_[rank]) / static_cast<double>(runs_);
+    }
+    return true;
+  }
+
+  std::size_t scratch_bytes() const override { return scratch_bytes_; }
+
+ private:
+  void advance_all() {
+    for (bool moved = true; moved;) {
+      moved = false;
+      for (Runner& runner : runners_) {
+        while (advance(runner)) moved = true;
+      }
+    }
+  }
+
+  bool advance(Runner& runner) {
+    if (runner.pending > 0 || runner.segment >= block_map_.segments) return false;
+    const Lane& lane = task_.schedule.lanes[runner.lane];
+    if (!runner.posted) {
+      if (!may_start_round(runner)) return false;
+      post(runner, lane.rounds[runner.cursor.round]);
+      runner.posted = true;
+      return true;
+    }
+    apply(runner, lane.rounds[runner.cursor.round]);
+    runner.posted = false;
+    runner.cursor.advance(lane);
+    if (runner.cursor.at_end(lane)) {
+      runner.cursor = {};
+      runner.segment += in_flight_;
+      if (runner.segment >= block_map_.segments) --unfinished_;
+    }
+    return true;
+  }
+
+  /// A segment starts a round only after the preceding segment has finished that round.
+  bool may_start_round(const Runner& runner) const {
+    const Runner& ahead = runners_[runner.ahead];
+    if (runner.segment == 0 || ahead.segment >= runner.segment) return true;
+    return ahead.segment + 1 == runner.segment && ahead.cursor != runner.cursor;
+  }
+
+  /// Calls `visit(offset, bytes, staged)` for each contiguous run of a transfer. `offset` is its
+  /// position in the buffer, and `staged` its position in the transfer's scratch space.
+  template <class Visit>
+  void for_each_run(const Runner& runner, BlockRange blocks, Visit&& visit) const {
+    std::size_t staged = 0;
+    block_map_.for_each_run(blocks, runner.segment, [&](ElementRange run) {
+      visit(run.first * element_bytes_, run.count * element_bytes_, staged);
+      staged += run.count * element_bytes_;
+    });
+  }
+
+  void post(Runner& runner, const Round& round) {
+    const auto& landing = layouts_[runner.lane].landing[runner.cursor.round];
+    // Receives go first, so that fewer messages arrive unexpected.
+    for (const bool sends : {false, true}) {
+      for (std::size_t i = 0; i < round.transfers.size(); ++i) {
+        const Transfer& stored = round.transfers[i];
+        if (!stored.is_message() || (stored.action == Action::send) != sends) continue;
+        const Transfer transfer = round.at_repetition(stored, runner.cursor.repetition, ranks_);
+        for_each_run(runner, transfer.blocks,
+                     [&](std::size_t offset, std::size_t bytes, std::size_t staged) {
+                       std::byte* target = landing[i] == LaneLayout::in_place
+                                               ? buffers_.data + offset
+                                               : runner.scratch + landing[i] + staged;
+                       const std::byte* source =
+                           (buffers_.input ? buffers_.input : buffers_.data) + offset;
+                       if (sends && landing[i] != LaneLayout::in_place)
+                         source = static_cast<std::byte*>(std::memcpy(target, source, bytes));
+                       post_run(runner, transfer.peer, sends ? source : nullptr, target, bytes);
+                     });
+      }
+    }
+  }
+
+  /// Sends from `source` if there is one, and otherwise receives into `target`.
+  void post_run(Runner& runner, int peer, const std::byte* source, std::byte* target,
+                std::size_t bytes) {
+    const auto tag = static_cast<int>(channel_.first_tag + runner.lane * max_segments_in_flight +
+                                      runner.segment % max_segments_in_flight);
+    for (std::size_t done = 0; done < bytes; done += task_.send_bytes) {
+      const std::size_t length = std::min(task_.send_bytes, bytes - done);
+      const std::size_t slot = runner.first_request + runner.pending++;
+      peers_[slot] = peer;
+      source ? channel_.handle->send({source + done, length}, peer, tag, requests_[slot])
+             : channel_.handle->receive({target + done, length}, peer, tag, requests_[slot]);
+    }
+    if (source) sent_to_[peer] += bytes;
+  }
+
+  void apply(const Runner& runner, const Round& round) {
+    const std::span<const std::size_t> landing = layouts_[runner.lane].landing[runner.cursor.round];
+    const std::span<const Transfer> transfers = round.transfers;
+    const auto blocks_of = [&](std::size_t i) {
+      return round.at_repetition(transfers[i], runner.cursor.repetition, ranks_).blocks;
+    };
+    for (std::size_t i = 0; i < transfers.size(); ++i) {
+      const bool copies = transfers[i].action == Action::copy;
+      if (!copies && (transfers[i].action != Action::receive || landing[i] == LaneLayout::in_place))
+        continue;
+      for_each_run(
+          runner, blocks_of(i), [&](std::size_t offset, std::size_t bytes, std::size_t staged) {
+            std::memcpy(buffers_.data + offset,
+                        copies ? buffers_.input + offset : runner.scratch + landing[i] + staged,
+                        bytes);
+          });
+    }
+    for (std::size_t i = 0; i < transfers.size();) {
+      const std::size_t length = sum_length(transfers.subspan(i));
+      if (length > 0) add(runner, blocks_of(i), landing.subspan(i, length));
+      i += std::max<std::size_t>(length, 1);
+    }
+  }
+
+  void add(const Runner& runner, BlockRange blocks, std::span<const std::size_t> landing) {
+    const bool own_first =
+        std::find(landing.begin(), landing.end(), LaneLayout::in_place) == landing.end();
+    for_each_run(runner, blocks, [&](std::size_t offset, std::size_t bytes, std::size_t staged) {
+      std::byte* const own = buffers_.data + offset;
+      operands_.assign(own_first ? 1 : 0, own);
+      for (const std::size_t place : landing) {
+        operands_.push_back(place == LaneLayout::in_place ? own : runner.scratch + place + staged);
+      }
+      sum(task_.type, operands_, {&own, 1}, bytes / element_bytes_);
+    });
+  }
+
+  MessageTask task_;
+  BlockMap block_map_;
+  std::vector<LaneLayout> layouts_;
+  std::size_t in_flight_;
+  Channel channel_;
+  int ranks_;
+  std::size_t element_bytes_;
+  std::size_t scratch_bytes_ = 0;
+  std::shared_ptr<std::byte> scratch_;
+
+  std::vector<Runner> runners_;
+  std::vector<MPI_Request> requests_;
+  std::vector<std::size_t> owners_;  ///< The runner of each request.
+  std::vector<int> peers_;           ///< The peer of each request.
+  std::vector<int> completed_;
+  std::vector<const std::byte*> operands_;
+
+  Buffers buffers_;
+  std::size_t unfinished_ = 0;
+  std::vector<std::uint64_t> sent_to_;
+  std::uint64_t runs_ = 0;
+};
+
+}  // namespace
+
+MessagePlan plan_messages(World& world, MessageTask task) {
+  task.copies_messages = world.copies_messages();
+  const Segments cut = cut_into_segments({&task.schedule, 1}, task,
+                                         [&](double own) { return world.max_over_ranks(own); });
+  std::vector<LaneLayout> layouts;
+  layouts.reserve(task.schedule.lanes.size());
+  for (const Lane& lane : task.schedule.lanes)
+    layouts.push_back(lay_out(lane, cut.block_map, task));
+  require_memory(world, cut.in_flight * cut.scratch_bytes, "scratch buffers");
+  const Channel channel = world.open_channel(narrow<int>(layouts.size() * max_segments_in_flight));
+  MessagePlan plan{nullptr, cut.block_map.segments};
+  world.collective_try([&] {
+    plan.exchange = std::make_unique<MessageExchange>(
+        std::move(task), cut.block_map, std::move(layouts), cut.in_flight, channel, world.size());
+  });
+  return plan;
+}
+
+}  // namespace gradex

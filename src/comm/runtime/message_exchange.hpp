@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+
+#include "collectives/segments.hpp"
+#include "comm/runtime/exchange.hpp"
+#include "comm/runtime/world.hpp"
+
+namespace gradex {
+
+struct MessageTask : MessageOptions {
+  Schedule schedule;
+};
+
+struct MessagePlan {
+  std::unique_ptr<Exchange> exchange;
+  std::size_t segments;
+};
+
+/// Collective. Runs any schedule with nonblocking sends and receives.
+MessagePlan plan_messages(World& world, MessageTask task);
+
+}  // namespace gradex

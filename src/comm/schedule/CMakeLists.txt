@@ -1,0 +1,1 @@
+gradex_module(PUBLIC gradex_core)

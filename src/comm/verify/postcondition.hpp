@@ -1,0 +1,10 @@
+#pragma once
+
+#include "comm/verify/symbolic_execution.hpp"
+
+namespace gradex {
+
+/// Checks the final values against the definition of the collective. Throws ScheduleError.
+void check_postcondition(const Problem& problem, const FinalState& state);
+
+}  // namespace gradex

@@ -1,0 +1,54 @@
+#include "measure/emulate/emulation.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "topology/host/host.hpp"
+
+namespace gradex {
+
+bool Emulation::sustains_rate() const { return achieved >= 0.95; }
+
+Fabric Emulation::load() const {
+  Fabric result = load_fabric(fabric);
+  if (cable_rates.size() != result.cables().size())
+    fail("fabric {} changed while the emulation was starting; run it again", fabric);
+  for (int cable = 0; cable < std::ssize(cable_rates); ++cable)
+    result.set_rate(cable, cable_rates[cable]);
+  return result;
+}
+
+std::string Emulation::encode() const {
+  return json_text({command_line, fabric, link_rate, rate_chosen, cable_rates, slow_parts, achieved,
+                    on_terminal});
+}
+
+std::optional<Emulation> Emulation::from_environment() {
+  const auto text = environment(variable);
+  if (!text) return std::nullopt;
+  try {
+    const Json fields = Json::parse(*text);
+    return Emulation{fields.at(0), fields.at(1), fields.at(2), fields.at(3),
+                     fields.at(4), fields.at(5), fields.at(6), fields.at(7)};
+  } catch (const Json::exception&) {
+    fail("{} is invalid, and only 'gradex emulate' may set it; unset it", variable);
+  }
+}
+
+EmulatedLinks Emulation::record() const {
+  return {link_rate / 1e9, rate_chosen, payload_share, slow_parts, achieved, sustains_rate()};
+}
+
+std::string Emulation::text() const {
+  std::string text =
+      fmt::format("Links are limited to {}{}; latency is not emulated.", format_rate(link_rate),
+                  rate_chosen ? ", chosen for this machine" : "");
+  if (!slow_parts.empty()) text += fmt::format(" Slowed: {}.", list_of(slow_parts, "and"));
+  return text +
+         fmt::format(
+             " Under full load, the links reached {:.0f}% of their rate{}", 100 * achieved,
+             sustains_rate() ? "." : ". This machine CANNOT sustain it, so times are too long.");
+}
+
+}  // namespace gradex

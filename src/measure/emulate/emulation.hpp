@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "records/run_record.hpp"
+#include "topology/fabric/fabric.hpp"
+
+namespace gradex {
+
+/// The fraction of a full Ethernet frame that is TCP payload.
+inline constexpr double payload_share = 1448.0 / 1514.0;
+
+/// The settings that `emulate` passes to its ranks in an environment variable.
+struct Emulation {
+  static constexpr const char* variable = "GRADEX_EMULATION";
+
+  std::string command_line;
+  std::string fabric;
+  double link_rate = 0;  ///< Bytes per second on the fastest healthy cable, with frame headers.
+  bool rate_chosen = false;
+  std::vector<double> cable_rates;
+  std::vector<std::string> slow_parts;
+  double achieved = 0;  ///< The fraction of their rate that links reached in the trial.
+  bool on_terminal = false;
+
+  bool sustains_rate() const;
+
+  Fabric load() const;
+
+  std::string encode() const;
+  static std::optional<Emulation> from_environment();
+
+  /// These describe the emulation in the `run` record and in the heading of the output.
+  EmulatedLinks record() const;
+  std::string text() const;
+};
+
+}  // namespace gradex

@@ -1,0 +1,151 @@
+#include "measure/emulate/launch.hpp"
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "core/errors.hpp"
+#include "measure/emulate/capacity_trial.hpp"
+#include "measure/emulate/emulation.hpp"
+#include "measure/emulate/error_relay.hpp"
+#include "measure/emulate/network.hpp"
+#include "measure/emulate/sandbox.hpp"
+#include "topology/host/affinity.hpp"
+#include "topology/host/host.hpp"
+#include "topology/host/launcher.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr double megabit = 1e6 / 8;
+constexpr double min_link_rate = 0.1 * megabit;
+constexpr std::array candidate_rates{200 * megabit, 100 * megabit, 50 * megabit, 20 * megabit,
+                                     10 * megabit,  5 * megabit,   2 * megabit,  1 * megabit};
+
+/// The search for a rate starts from the traffic that one CPU can shape while it also runs ranks.
+constexpr double shaped_per_cpu = 800 * megabit;
+
+std::vector<double> rates_to_try(const Fabric& fabric) {
+  if (fabric.rate_given()) return {fabric.fastest_rate()};
+  const double guess = shaped_per_cpu * static_cast<double>(allowed_cpus().size()) / fabric.links();
+  const auto* first = std::find_if(candidate_rates.begin(), candidate_rates.end() - 1,
+                                   [&](double rate) { return rate <= guess; });
+  return {first, candidate_rates.end()};
+}
+
+/// Returns every cable's rate, scaled so that the fastest healthy cable runs at `link_rate`.
+std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
+                                std::span<const SlowPart> slow_parts) {
+  std::vector<double> rates;
+  const double scale = link_rate / fabric.fastest_rate();
+  for (const Cable& cable : fabric.cables()) rates.push_back(cable.rate * scale);
+  for (const SlowPart& part : slow_parts) {
+    for (const int cable : part.cables) {
+      const double healthy = fabric.cables()[cable].rate * scale;
+      if (part.rate > healthy) {
+        fail("{} is faster than the links' {}; give a lower rate, or a share like 50%", part.name,
+             format_rate(healthy));
+      }
+      rates[cable] = std::min(rates[cable], part.rate.value_or(healthy * part.share));
+    }
+  }
+  if (*std::min_element(rates.begin(), rates.end()) < min_link_rate) {
+    fail("a link would be slower than the minimum of {}; raise its rate",
+         format_rate(min_link_rate));
+  }
+  return rates;
+}
+
+std::string find_launcher() {
+  for (const std::string& name :
+       {environment("MPIEXEC").value_or(GRADEX_MPIEXEC), std::string{"mpirun"}}) {
+    if (std::string path = find_program(name); !path.empty()) return path;
+  }
+  fail<Error>("emulate needs Open MPI's mpirun; put it on PATH, or name it in MPIEXEC");
+}
+
+void set_up_open_mpi(const Network& network, const std::string& folder) {
+  // Hide any batch job from mpirun, or it would start the ranks through the batch system.
+  for (const char* prefix : {"SLURM_", "PBS_", "LSB_"}) {
+    for (const auto& [name, value] : environment_with(prefix)) unsetenv(name.c_str());
+  }
+  const std::string control{Network::control_subnet};
+  const std::vector<std::pair<const char*, std::string>> settings{
+      {"TMPDIR", folder},
+      // The user appears as root inside the sandbox's user namespace.
+      {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+      {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+      {"OMPI_MCA_pml", "ob1"},
+      {"OMPI_MCA_btl", "self,tcp"},
+      {"OMPI_MCA_osc", "^ucx"},
+      {"OMPI_MCA_btl_tcp_if_include", std::string{Network::fabric_device}},
+      {"OMPI_MCA_mpi_yield_when_idle", "1"},
+      // Open MPI 4.
+      {"OMPI_MCA_plm_rsh_agent", network.remote_shell()},
+      {"OMPI_MCA_plm_rsh_no_tree_spawn", "1"},
+      {"OMPI_MCA_oob_tcp_if_include", control},
+      {"OMPI_MCA_rtc", "^hwloc"},
+      // Open MPI 5.
+      {"PRTE_MCA_plm_ssh_agent", network.remote_shell()},
+      {"PRTE_MCA_plm_ssh_no_tree_spawn", "1"},
+      {"PRTE_MCA_oob_tcp_if_include", control},
+  };
+  for (const auto& [name, value] : settings) setenv(name, value.c_str(), 1);
+}
+
+}  // namespace
+
+int emulate(Fabric fabric, const EmulationRequest& request) {
+  Network::check_requirements(fabric);
+  const Fabric as_given = fabric;
+  const std::vector<double> candidates = rates_to_try(fabric);
+  cable_rates(as_given, candidates.front(), request.slow_parts);
+
+  std::vector<std::string> hosts;
+  for (const int endpoint : fabric.usable_endpoints())
+    hosts.push_back(Network::host_name(endpoint));
+  std::vector<std::string> argv{find_launcher(),
+                                "--host",
+                                fmt::format("{}", fmt::join(hosts, ",")),
+                                "-n",
+                                std::to_string(hosts.size()),
+                                "--bind-to",
+                                "none",
+                                std::filesystem::read_symlink("/proc/self/exe")};
+  argv.insert(argv.end(), request.command.begin(), request.command.end());
+
+  Emulation emulation{.command_line = request.command_line,
+                      .fabric = fabric.spec(),
+                      .rate_chosen = !fabric.rate_given(),
+                      .on_terminal = errors_reach_terminal()};
+  for (const SlowPart& part : request.slow_parts) emulation.slow_parts.push_back(part.name);
+
+  return run_sandboxed([&](const std::string& folder) {
+    const Network network{fabric, folder};
+    for (const double rate : candidates) {
+      emulation.link_rate = rate;
+      emulation.cable_rates = cable_rates(as_given, rate, request.slow_parts);
+      for (int cable = 0; cable < fabric.links() / 2; ++cable)
+        fabric.set_rate(cable, emulation.cable_rates[cable]);
+      network.shape();
+      emulation.achieved = measure_achieved_share(network, fabric);
+      if (emulation.sustains_rate()) break;
+    }
+    if (!emulation.sustains_rate()) {
+      request.warn(
+          fmt::format("this machine cannot carry {} on all links at once (only {:.0f}%). {}",
+                      format_rate(emulation.link_rate), 100 * emulation.achieved,
+                      emulation.rate_chosen ? "Stop other work, or use a smaller fabric"
+                                            : "Omit bw= to let gradex choose a rate"));
+    }
+    set_up_open_mpi(network, folder);
+    setenv(Emulation::variable, emulation.encode().c_str(), 1);
+    const ErrorRelay relay;
+    return supervise(spawn(argv, STDOUT_FILENO, relay.input()));
+  });
+}
+
+}  // namespace gradex

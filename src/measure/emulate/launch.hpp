@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "topology/fabric/fabric.hpp"
+
+namespace gradex {
+
+/// Cables to slow down, either to `rate` or to a fraction `share` of their healthy rate.
+struct SlowPart {
+  std::string name;
+  std::vector<int> cables;
+  std::optional<double> rate;
+  double share = 1;
+};
+
+struct EmulationRequest {
+  std::string command_line;
+  std::vector<SlowPart> slow_parts;
+  std::vector<std::string> command;  ///< The gradex arguments to run on every usable endpoint.
+  std::function<void(std::string_view)> warn;
+};
+
+/// Builds the emulated network, tests its link rate, runs the command on it, and returns the
+/// command's exit status. If the spec has no `bw=`, the rate is the highest of a fixed list that
+/// this machine sustains.
+int emulate(Fabric fabric, const EmulationRequest& request);
+
+}  // namespace gradex

@@ -1,0 +1,1 @@
+gradex_module(COLD PUBLIC gradex_accept gradex_emulate gradex_placement gradex_runtime PRIVATE gradex_simulator)

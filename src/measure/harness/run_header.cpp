@@ -1,0 +1,126 @@
+#include "measure/harness/run_header.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "comm/reduce/kernels.hpp"
+#include "comm/runtime/session.hpp"
+#include "core/text.hpp"
+#include "core/text_table.hpp"
+#include "topology/host/host.hpp"
+#include "topology/host/launcher.hpp"
+
+namespace gradex {
+namespace {
+
+/// The variables that select MPI algorithms and transports. Others may hold secrets.
+NamedValues<std::string> library_settings() {
+  NamedValues<std::string> settings;
+  for (const char* prefix :
+       {"OMPI_MCA_coll", "OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_mtl", "OMPI_MCA_mpi_yield",
+        "MPIR_CVAR_ALL", "UCX_TLS", "FI_PROVIDER", "LD_PRELOAD"}) {
+    for (const auto& [name, value] : environment_with(prefix)) settings.emplace_back(name, value);
+  }
+  return settings;
+}
+
+std::optional<SlurmJob> slurm_job() {
+  const auto job_id = environment("SLURM_JOB_ID");
+  if (!job_id) return std::nullopt;
+  const auto text = [](const char* variable) { return environment(variable).value_or(""); };
+  return SlurmJob{*job_id, text("SLURM_CLUSTER_NAME"), text("SLURM_JOB_PARTITION"),
+                  text("SLURM_JOB_NODELIST")};
+}
+
+RunRecord describe_run(Job& job, const Topology& topology) {
+  const World& world = job.world();
+  const std::vector<std::string> hosts = world.gather(host_name());
+  const std::vector<CpuList> cpus = world.gather_cpus();
+  const std::vector<std::string> switches = world.gather(slurm_leaf_switch());
+  const auto cpu_models = without_repeats(world.gather(topology.cpu_model()));
+  const auto instruction_sets = without_repeats(world.gather(instruction_set()));
+  if (!job.writes_output()) return {};
+
+  std::vector<RankBinding> bindings;
+  std::set<std::pair<int, int>> cpus_in_use;
+  for (int rank = 0; rank < world.size(); ++rank) {
+    bindings.push_back({rank, hosts[rank], cpus[rank], switches[rank]});
+    for (const int cpu : cpus[rank]) cpus_in_use.emplace(world.machines().group_of(rank), cpu);
+  }
+  const std::optional<Emulation>& emulation = job.options().emulation;
+  RunRecord run =
+      RunRecord::starting(emulation ? emulation->command_line : job.options().command_line);
+  run.ranks = world.size();
+  run.nodes = world.nodes().count();
+  run.oversubscribed = world.oversubscribed();
+  run.slurm = slurm_job();
+  if (emulation) run.emulation = emulation->record();
+  run.environment = {.mpi_library = Session::library(),
+                     .mpi_settings = library_settings(),
+                     .mpi_yields = library_yields(),
+                     .hosts = without_repeats(hosts),
+                     .cpu_models = cpu_models,
+                     .instruction_sets = instruction_sets,
+                     .cpus = cpus_in_use.size(),
+                     .cache_bytes = topology.largest_cache_bytes(),
+                     .bindings = bindings,
+                     .waiting = std::string{waiting_names[world.waiter().mode()]},
+                     .flags = job.options().flags};
+  if (!switches.front().empty()) run.environment->switches = without_repeats(switches);
+  if (const SelectionTable* table = world.tuning())
+    run.tuning = {table->name(), table->rules_for(world.size(), world.nodes().count())};
+  return run;
+}
+
+std::string run_header_text(const RunRecord& run) {
+  const RunEnvironment& on = *run.environment;
+  std::string text = wrap_text(fmt::format("{} on {}, using {} ({}, {}); {}.",
+                                           counted(*run.ranks, "rank"), counted(*run.nodes, "node"),
+                                           counted(on.cpus, "CPU"), list_of(on.cpu_models, "and"),
+                                           list_of(on.instruction_sets, "and"), on.mpi_library),
+                               page_width);
+  if (run.slurm) {
+    text += wrap_text(fmt::format("Slurm job {} on {}{}.", run.slurm->job_id, run.slurm->nodes,
+                                  on.switches ? ", under " + list_of(*on.switches, "and") : ""),
+                      page_width);
+  }
+  if (run.tuning) {
+    text += wrap_text(fmt::format("auto has {} for these ranks and nodes from {}.",
+                                  counted(std::ssize(run.tuning->rules), "rule"), run.tuning->file),
+                      page_width);
+  }
+  if (run.ranks == 1) {
+    text += "One rank exchanges nothing. Start several, as in 'mpirun -n 4 gradex ...'.\n";
+  }
+  if (run.shared_cpus()) {
+    text += "Oversubscribed: ranks share CPU cores, so times include waiting for a core.\n";
+    if (!on.mpi_yields) {
+      text += on.mpi_library.starts_with("Open MPI")
+                  ? "Open MPI busy-waits, which slows the 'mpi' rows: add --mca "
+                    "mpi_yield_when_idle 1.\n"
+                  : "The MPI library may busy-wait, which slows the 'mpi' rows.\n";
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+void write_run_header(Job& job, const JobPlacement& placement, const RunMethod& method,
+                      std::string_view method_text) {
+  RunRecord record = describe_run(job, placement.topology);
+  job.with_output([&](Output& output) {
+    // `emulate` has given these warnings before it started the ranks.
+    if (placement.fabric && !placement.emulation) {
+      for (const std::string& warning : placement.fabric->warnings())
+        job.options().log_warning(warning);
+    }
+    record.method = method;
+    placement.describe(record);
+    output.begin(record);
+    output.text(run_header_text(record) + placement.text() + std::string{method_text});
+  });
+}
+
+}  // namespace gradex

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "measure/harness/job.hpp"
+#include "measure/harness/job_placement.hpp"
+#include "topology/host/topology.hpp"
+
+namespace gradex {
+
+inline constexpr EnumNames<Waiting, 4> waiting_names{"way to wait",
+                                                     {"auto", "spin", "yield", "sleep"}};
+
+/// Collective. Writes the `run` record of a measuring command and the text above its table: the
+/// hardware and software, caveats about the figures, and the command's method.
+void write_run_header(Job& job, const JobPlacement& placement, const RunMethod& method,
+                      std::string_view method_text);
+
+}  // namespace gradex

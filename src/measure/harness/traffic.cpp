@@ -1,0 +1,110 @@
+#include "measure/harness/traffic.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "collectives/catalogue.hpp"
+#include "predict/simulator/link_arithmetic.hpp"
+
+namespace gradex {
+namespace {
+
+/// CPU utilization needs this many ticks, and above `saturated` the CPUs may limit the links.
+constexpr double min_ticks = 20;
+constexpr double saturated = 0.9;
+constexpr double tolerance = 0.1;
+/// An idle link allows a burst of a few milliseconds, which must be a small part of the time.
+constexpr double min_emulated_us = 40'000;
+
+/// For each of `groups`, the bytes that it sent to the others.
+std::vector<double> bytes_leaving(const World& world, const Groups& groups,
+                                  std::span<const double> sent) {
+  const int mine = groups.group_of(world.rank());
+  std::vector<double> leaving(groups.count());
+  if (groups.count() == 1) return leaving;
+  for (int rank = 0; rank < world.size(); ++rank) {
+    if (groups.group_of(rank) != mine) leaving[mine] += sent[rank];
+  }
+  world.sum_over_ranks(leaving);
+  return leaving;
+}
+
+double max_of(const std::vector<double>& values) {
+  return *std::max_element(values.begin(), values.end());
+}
+
+/// Adds the framing overhead of emulated links to a payload time.
+double microseconds(Seconds time) { return std::round(time.count() / payload_share * 1e6); }
+
+void add_arithmetic(Result& result, const JobPlacement& placement, const PlannedExchange& planned) {
+  if (planned.info.segments > 1) return;
+  const Algorithm& algorithm = find_algorithm(planned.info.algorithm);
+  std::vector<Schedule> schedules;
+  schedules.reserve(result.ranks);
+  for (int rank = 0; rank < result.ranks; ++rank)
+    schedules.push_back(algorithm.schedule(*planned.problem, rank));
+  const BlockMap whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
+  const auto time = link_load_time(*placement.fabric, placement.options->routing,
+                                   placement.arrangement->endpoint, schedules, whole);
+  if (time) result.link.arithmetic_us = microseconds(*time);
+}
+
+}  // namespace
+
+void add_busiest_link(LinkTraffic& link, const World& world, const JobPlacement& placement,
+                      std::span<const double> sent) {
+  const Fabric& fabric = *placement.fabric;
+  const std::vector<int>& endpoint = placement.arrangement->endpoint;
+  LinkLoads own{fabric, placement.options->routing};
+  for (int rank = 0; rank < world.size(); ++rank) {
+    if (sent[rank] > 0) own.add(endpoint[world.rank()], endpoint[rank], sent[rank]);
+  }
+  std::vector<double> loads{own.bytes().begin(), own.bytes().end()};
+  world.sum_over_ranks(loads);
+
+  const auto busiest = busiest_link(fabric, loads);
+  link.max_link_bytes = busiest ? std::llround(busiest->bytes) : 0;
+  if (!busiest) return;
+  link.busiest_link = fmt::format("{} to {}", fabric.name(fabric.from(busiest->link)),
+                                  fabric.name(fabric.to(busiest->link)));
+  if (placement.emulation) link.link_bound_us = microseconds(busiest->time);
+}
+
+void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks) {
+  const double bound = row.link.link_bound_us.value_or(0);
+  const double of_links = row.link.arithmetic_us.value_or(bound);
+  const double busy = ticks.total >= min_ticks ? ticks.busy / ticks.total : 0;
+  if (busy > 0) row.link.cpu_busy = std::round(100 * busy) / 100;
+  if (of_links < min_emulated_us || exchange_us < (1 - tolerance) * bound) {
+    row.note = "too short for the links' rate limit to set this time; use a larger size";
+  } else if (busy > saturated && exchange_us > (1 + tolerance) * of_links) {
+    row.note = fmt::format(
+        "the CPUs were {:.0f}% busy, so they and not the links may have set this time", 100 * busy);
+  }
+}
+
+void add_traffic(Result& result, const World& world, const JobPlacement& placement,
+                 const PlannedExchange& planned, CpuTicks ticks) {
+  std::vector<double> sent(world.size());
+  if (!planned.exchange->count_traffic(sent)) return;
+
+  result.group_bytes = std::llround(max_of(bytes_leaving(world, planned.problem->groups, sent)));
+  result.node_bytes = std::llround(max_of(bytes_leaving(world, world.nodes(), sent)));
+  result.level_bytes.emplace();
+  for (const auto& [level, domains] : placement.locality) {
+    // Emulated hosts all share the same cores.
+    if (placement.emulation && level != Level::host) continue;
+    const std::vector<double> leaving = bytes_leaving(world, domains, sent);
+    result.level_bytes->emplace_back(
+        level_names[level], std::llround(std::accumulate(leaving.begin(), leaving.end(), 0.0)));
+  }
+  if (placement.fabric) add_busiest_link(result.link, world, placement, sent);
+  if (!placement.emulation) return;
+  add_arithmetic(result, placement, planned);
+  judge_emulation(result, result.time_us.median, ticks);
+}
+
+}  // namespace gradex

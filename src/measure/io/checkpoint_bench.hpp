@@ -1,0 +1,12 @@
+#pragma once
+
+#include "measure/io/input_data.hpp"
+
+namespace gradex {
+
+/// Collective. Checks the checkpoint that is there, saves the next and loads it. Returns two
+/// `checkpoint` records that start from `common`.
+std::vector<Record> measure_checkpoint(StorageContext& context, std::optional<double> bandwidth,
+                                       const StorageRow& common);
+
+}  // namespace gradex

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "comm/runtime/point_to_point.hpp"
+#include "comm/runtime/world.hpp"
+#include "core/units.hpp"
+
+namespace gradex {
+
+/// Timed point-to-point messages from one fixed buffer into another.
+class MessageTimer {
+ public:
+  /// Collective.
+  MessageTimer(World& world, std::size_t bytes, std::size_t send_bytes);
+
+  /// Sends to one rank while receiving from another; either may be -1. The receiver requests the
+  /// data, so that its clock alone times the transfer. Returns that time, or zero if this rank
+  /// receives nothing. The data is split into messages of at most `message_bytes`.
+  Seconds stream(int to, int from, std::size_t bytes, std::size_t message_bytes = GiB);
+  /// Returns half the mean round-trip time on the rank that `leads`, and zero on the other.
+  Seconds ping_pong(int peer, bool leads, std::size_t bytes, int trips);
+
+  /// Call before timing, so that earlier data cannot pass the check.
+  void clear_received();
+  /// Collective. Throws AgreedError if the last message to any rank was corrupted.
+  void require_intact() const;
+
+ private:
+  std::optional<std::string> corruption() const;
+
+  World& world_;
+  Channel channel_;
+  std::size_t send_bytes_;
+  std::shared_ptr<std::byte> out_;
+  std::shared_ptr<std::byte> in_;
+  std::size_t arrived_bytes_ = 0;
+  int sender_ = -1;
+};
+
+}  // namespace gradex

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "records/probe_result.hpp"
+
+namespace gradex {
+
+/// The parts of a probe, each of which is measured, written and resumed as a whole.
+enum class ProbePart { curves, pairs, bisection, interference };
+inline constexpr EnumNames<ProbePart, 4> probe_part_names{
+    "test", {"curves", "pairs", "bisection", "interference"}};
+
+/// Formats the records of one part of a probe. With `slow_links`, bandwidths are in MB/s.
+std::string probe_text(ProbePart part, std::span<const Record> records, bool slow_links);
+
+}  // namespace gradex

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "measure/harness/check_values.hpp"
+#include "measure/step/buffers.hpp"
+
+namespace gradex {
+
+/// A piece of a message, with the exchange that carries it.
+struct PlannedPiece {
+  int message;
+  bool ends_message;
+  Exchange* exchange;
+  std::byte* data;
+  std::byte* input;
+  std::size_t count;
+  const CheckValues* values;
+  bool result_at_front;
+};
+
+/// A program's messages, planned for one algorithm. Messages of the same size share a plan.
+class StepPlan {
+ public:
+  /// Collective. Throws Unsupported on every rank if the algorithm does not support the layout.
+  StepPlan(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
+           DataType type, PlanOptions options);
+
+  std::span<const PlannedPiece> pieces(Stream stream) const {
+    return pieces_[static_cast<std::size_t>(stream)];
+  }
+
+  /// An empty message between pipeline stages, which keeps their order in compute-only runs.
+  Exchange& signal(Stream stream) const { return *handoffs_.at({stream, 0}); }
+
+  /// Describes the plan of this rank's largest reduction.
+  const PlanInfo& info() const { return info_; }
+
+  /// Adds the bytes that this rank sends to each peer in a step. Returns false if they are unknown.
+  bool count_traffic(std::span<double> bytes_to_rank) const;
+
+  /// Collective. Reduces seeded, roughly normal gradients as the step does, and returns the
+  /// relative error in the 2-norm. Returns nothing if the step has no reduction.
+  std::optional<double> wire_error() const;
+
+ private:
+  CollectiveArgs args_for(Stream stream, Collective collective, std::size_t count) const;
+  PlannedPiece collective_piece(const StepMessage& message, std::size_t count);
+  PlannedPiece pipeline_piece(Stream stream, std::size_t count);
+
+  const StepTeams& teams_;
+  DataType type_;
+  PlanOptions options_;
+  std::map<std::tuple<Stream, Collective, std::size_t>, PlannedExchange> plans_;
+  std::map<std::pair<Stream, std::size_t>, std::unique_ptr<Exchange>> handoffs_;
+  std::map<std::pair<Stream, Collective>, CheckValues> values_;
+  std::array<std::vector<PlannedPiece>, stream_count> pieces_;
+  PlanInfo info_;
+  StepMessage largest_sum_{};
+};
+
+}  // namespace gradex

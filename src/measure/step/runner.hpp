@@ -1,0 +1,71 @@
+#pragma once
+
+#include "measure/harness/device.hpp"
+#include "measure/step/plan.hpp"
+#include "records/timeline.hpp"
+
+namespace gradex {
+
+/// What is done in one run of a step.
+struct StepRun {
+  double pace = 1;  ///< Multiplies compute. At 0 the exchange runs alone.
+  bool exchanges = true;
+  /// Fills each buffer before its exchange and checks it afterwards. The time is then not valid.
+  bool checks_each = false;
+};
+
+/// Runs a rank's program, overlapping compute on the device with the messages of each stream.
+class StepRunner {
+ public:
+  StepRunner(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
+             Device& device);
+
+  /// Collective. Refills the buffers, runs a step, and returns this rank's time. `check_afterwards`
+  /// checks the buffers that the step did not reuse.
+  Seconds run(const StepPlan& plan, StepRun what, bool check_afterwards,
+              std::optional<std::string>& wrong);
+
+  /// Collective. Runs a step with no refill, barrier or check.
+  void run_unsynchronized(const StepPlan& plan, StepRun what);
+
+  /// This rank's intervals in the last run, relative to its start.
+  std::vector<Span> spans() const;
+
+ private:
+  struct Queue {
+    std::size_t piece = 0;
+    int started = 0;  ///< The number of messages that are started and unfinished.
+    Exchange* running = nullptr;
+  };
+  struct Interval {
+    Clock::time_point began;
+    Clock::time_point ended;
+  };
+
+  void reset(const StepPlan& plan, StepRun what);
+  void execute();
+  void rewrite_buffers() const;
+  void fill(Stream stream, std::size_t index) const;
+  void check(Stream stream, std::size_t index);
+  Poll poll();
+  bool advance_program();
+  bool is_skipped(int message) const;
+  Poll advance_queue(Stream stream);
+  int awaited_rank() const;
+
+  const StepTeams& teams_;
+  const Program& program_;
+  const StepBuffers& buffers_;
+  Device& device_;
+  const StepPlan* plan_ = nullptr;
+  StepRun what_;
+  std::uint64_t iteration_ = 0;
+  std::size_t next_ = 0;
+  std::array<Queue, stream_count> queues_;
+  Clock::time_point began_;
+  std::vector<Interval> message_times_;
+  std::vector<Interval> instruction_times_;
+  std::optional<std::string> wrong_;
+};
+
+}  // namespace gradex

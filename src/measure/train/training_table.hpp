@@ -1,0 +1,12 @@
+#pragma once
+
+#include "records/training_result.hpp"
+
+namespace gradex {
+
+/// These format a heading, a row as each run ends, and finally the histograms and losses.
+std::string training_heading();
+std::string training_row(const TrainingResult& result);
+std::string training_summary(std::span<const TrainingResult> results);
+
+}  // namespace gradex

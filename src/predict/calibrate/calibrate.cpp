@@ -1,0 +1,72 @@
+#include "predict/calibrate/calibrate.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "core/text_table.hpp"
+#include "records/cells.hpp"
+
+namespace gradex {
+namespace {
+
+std::string subject_of(const Observation& observation) {
+  if (!observation.algorithm)
+    return observation.ranks_per_node > 1 ? "one message in a node" : "one message";
+  return fmt::format("{} by {} on {}", collective_names[observation.collective],
+                     observation.algorithm->name, counted(observation.ranks, "rank"));
+}
+
+std::string error_table(const CalibrationReport& report) {
+  std::map<std::string, std::vector<double>> errors;
+  for (const FitPoint& point : report.points)
+    errors[point.subject].push_back(std::abs(point.error));
+  TextTable rows{{"cross-validation error", "points", "median", "worst"}};
+  for (const auto& [subject, own] : errors)
+    rows.push_back({subject, std::to_string(own.size()), format_percent(summarize(own).median),
+                    format_percent(*std::max_element(own.begin(), own.end()))});
+  rows.push_back(
+      {"all", std::to_string(report.points.size()), format_percent(report.calibration.error)});
+  return format_table("<>>>", rows);
+}
+
+}  // namespace
+
+CalibrationReport calibrate_machine(std::span<const ResultFile> files, const Fabric& fabric,
+                                    const CalibrateOptions& options) {
+  const Observations found = observations_in(files, options.rows);
+  std::vector<std::string> left_out;
+  left_out.reserve(found.left_out.size());
+  for (const auto& [why, count] : found.left_out)
+    left_out.push_back(fmt::format("{} {}", counted(count, "row"), why));
+  if (!left_out.empty()) options.warn(fmt::format("left out {}", fmt::join(left_out, "; ")));
+
+  Calibration fit = calibrate(found.usable, fabric, options.mapping, options.routing);
+  Machine& machine = fit.machine;
+  machine.oversubscribed = found.oversubscribed;
+  if (std::all_of(found.usable.begin(), found.usable.end(), [](const Observation& observation) {
+        return observation.ranks_per_node >= observation.ranks;
+      })) {
+    options.warn("every row is from a single node, so the fit says nothing about the links");
+    machine.routing = options.routing;
+  }
+  if (machine.host.sum_per_byte == 0)
+    options.warn(
+        "no row measures a reduction, so sum_rate is not fitted and the error covers only single "
+        "messages");
+
+  CalibrationReport report{{found.usable.size(), *machine.error, machine_text(machine)}};
+  for (std::size_t i = 0; i < found.usable.size(); ++i) {
+    const Observation& observation = found.usable[i];
+    report.points.push_back({subject_of(observation), observation.bytes, 1e6 * observation.seconds,
+                             1e6 * fit.left_out[i], fit.left_out[i] / observation.seconds - 1});
+  }
+  report.text = report.calibration.machine + "\n" + error_table(report);
+  for (const std::string& warning : machine.warnings())
+    report.text += "\n" + wrap_text(warning, page_width);
+  return report;
+}
+
+}  // namespace gradex

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+
+#include "predict/calibrate/calibration.hpp"
+#include "records/result_file.hpp"
+
+namespace gradex {
+
+struct ObservationOptions {
+  /// The schedule that a library is taken to follow, where its rows do not say.
+  const Algorithm* library_schedule = nullptr;
+  bool allow_oversubscribed = false;
+};
+
+/// The rows of some result files that the simulator can reproduce.
+struct Observations {
+  std::vector<Observation> usable;
+  std::map<std::string, int> left_out;  ///< Rows by reason, such as "through shared memory".
+  bool oversubscribed = false;
+};
+
+Observations observations_in(std::span<const ResultFile> files, const ObservationOptions& options);
+
+}  // namespace gradex

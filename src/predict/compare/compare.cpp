@@ -1,0 +1,179 @@
+#include "predict/compare/compare.hpp"
+
+#include <map>
+#include <set>
+
+#include "core/text.hpp"
+#include "predict/compare/from_results.hpp"
+#include "predict/compare/verdict.hpp"
+#include "topology/fabric/catalogue.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr double example_accelerator_price = 25'000;
+
+/// A quote with its files read.
+struct Offer : Quote {
+  std::optional<ResultFile> measured;
+  std::optional<Fabric> network;
+  Machine hosts;
+  int ranks = 0;
+};
+
+class Comparer {
+ public:
+  explicit Comparer(const CompareOptions& options) : options_{options} {
+    if (options.storage) terms_.storage.push_back(*options.storage);
+    for (const std::string& path : options.files) add_file(path);
+    for (const std::string& spec : options.fabrics)
+      offers_.push_back({{.place = "--fabric", .fabric = spec}});
+    if (offers_.size() < 2)
+      fail(
+          "a comparison needs two candidates; give --fabric twice, a file of quotes, or two result "
+          "files");
+    std::map<std::string, int> uses;
+    for (Offer& offer : offers_) {
+      if (offer.name.empty()) offer.name = offer.fabric + offer.results;
+      if (const int use = ++uses[offer.name]; use > 1) offer.name += fmt::format(" ({})", use);
+    }
+  }
+
+  Comparison run() {
+    // Reading comes first, so that a mistake in the last quote does not wait for any search.
+    for (Offer& offer : offers_) prepare(offer);
+    Comparison comparison;
+    std::vector<Assessment> assessments;
+    for (const Offer& offer : offers_) {
+      Assessment& best = assessments.emplace_back(
+          offer.measured ? from_file(offer)
+                         : with_context(offer.name, [&] { return on_fabric(offer); }));
+      best.name = offer.name;
+      best.cost = offer.network && !offer.price ? cost_of(parts_of(*offer.network), *offer.parts)
+                                                : offer.price;
+      best.power_w = offer.watts;
+      if (!best.loads) continue;
+      best.loads->title = fmt::format("{}, {}", offer.name, best.algorithm);
+      comparison.loads.push_back(*best.loads);
+    }
+    if (rates_at_one_price_.size() > 1)
+      assessments.front().cautions.emplace_back(
+          "Links of different rates have the same prices here, which favours the faster links; "
+          "give quotes.");
+    std::optional<double>& accelerator_price = terms_.economics.accelerator_price;
+    if (options_.accelerator_price) accelerator_price = options_.accelerator_price;
+    terms_.example_accelerator_price = !accelerator_price;
+    if (!accelerator_price) accelerator_price = example_accelerator_price;
+    terms_.failed_links = options_.search.failed_links;
+    comparison.decision = decide(std::move(assessments), terms_);
+    return comparison;
+  }
+
+ private:
+  void add_file(const std::string& path) {
+    const TextFile file = read_log(path);
+    if (lower(path).ends_with(".toml") ||
+        (!is_result_file(file) && lower(file.text()).find("[[quote") != npos)) {
+      if (std::exchange(has_quote_file_, true))
+        fail("{} is a second file of quotes; put all in one", path);
+      const Quotes read = parse_quotes(file);
+      terms_.economics = read.economics;
+      for (const Quote& quote : read.quotes) offers_.push_back({quote});
+    } else if (ResultFile results = read_results_or_log(file, options_.import, options_.warn);
+               has_only_storage_rows(results)) {
+      for (const StorageLimit& limit : storage_limits_in(results)) terms_.storage.push_back(limit);
+    } else {
+      offers_.push_back({{.place = path, .results = path}, std::move(results)});
+    }
+  }
+
+  void prepare(Offer& offer) {
+    if (offer.fabric.empty()) {
+      if (!offer.measured)
+        offer.measured =
+            read_results_or_log(read_log(offer.results), options_.import, options_.warn);
+      return;
+    }
+    const Fabric& fabric =
+        offer.network.emplace(with_context(offer.place, [&] { return load_fabric(offer.fabric); }));
+    for (const std::string& warning : fabric.warnings()) options_.warn(warning);
+    offer.hosts = offer.machine.empty() ? options_.machine : read_machine(offer.machine);
+    if (!offer.price) with_context(offer.place, [&] { price_parts(offer); });
+    offer.ranks = with_context(offer.name, [&] {
+      return Scenario{fabric, options_.scenario_for(offer.hosts)}.ranks();
+    });
+    if (first_on_fabric_ == nullptr) first_on_fabric_ = &offer;
+    if (offer.ranks != first_on_fabric_->ranks)
+      fail(
+          "{} and {} are not comparable: one has {} ranks and the other {}; use fabrics of one "
+          "size, or --ranks N for a part of each",
+          first_on_fabric_->name, offer.name, first_on_fabric_->ranks, offer.ranks);
+  }
+
+  void price_parts(Offer& offer) {
+    std::string& currency = terms_.economics.currency;
+    if (!offer.parts)
+      rates_at_one_price_.insert(offer.network->fastest_rate() / offer.network->planes());
+    if (!offer.parts && !options_.prices_file) {
+      if (!currency.empty() || offer.place != "--fabric")
+        fail("{} has no price; add price = NUMBER to its quote, or give --prices FILE", offer.name);
+      terms_.example_prices = true;
+      offer.parts = example_prices();
+      return;
+    }
+    const Prices& prices =
+        offer.parts ? *offer.parts : offer.parts.emplace(read_prices(*options_.prices_file));
+    if (currency.empty()) currency = prices.currency;
+    if (!prices.currency.empty() && lower(prices.currency) != lower(currency))
+      fail("{} is in {} and other prices in {}; convert all to one currency", prices.source,
+           prices.currency, currency);
+    // This refuses a list that lacks a part which the fabric needs.
+    cost_of(parts_of(*offer.network), prices);
+  }
+
+  Workload workload_on(int ranks) const {
+    if (options_.workload.model.empty()) fail("name the workload, as in --model llama3-8b");
+    return make_workload(options_.workload, ranks);
+  }
+
+  Assessment from_file(const Offer& offer) const {
+    Assessment best = best_in_results(
+        *offer.measured, options_.search.error, [&](int ranks) { return workload_on(ranks); },
+        options_.bucket_bytes);
+    const std::string& model = best.conditions.workload.model;
+    if (!options_.workload.model.empty() && model != workload_on(best.ranks).model.name)
+      fail("{} has steps of \"{}\"; leave --model out", offer.results, model);
+    return best;
+  }
+
+  Assessment on_fabric(const Offer& offer) {
+    if (!workload_) {
+      workload_ = workload_on(offer.ranks);
+      stages_ =
+          stage_programs(*workload_, options_.bucket_bytes.value_or(workload_->bucket_bytes()));
+    }
+    SearchOptions search = options_.search;
+    search.scenario = options_.scenario_for(offer.hosts);
+    Assessment best = best_on_fabric(*offer.network, offer.hosts, *workload_, stages_, search);
+    if (offer.hosts.host != first_on_fabric_->hosts.host)
+      best.cautions.emplace_back(
+          "The machine files give different costs for messages and sums, so hosts are compared "
+          "along with networks; to compare only the networks, use one machine file for all.");
+    return best;
+  }
+
+  const CompareOptions& options_;
+  std::vector<Offer> offers_;
+  PurchaseTerms terms_;
+  bool has_quote_file_ = false;
+  const Offer* first_on_fabric_ = nullptr;
+  std::set<double> rates_at_one_price_;
+  std::optional<Workload> workload_;
+  std::vector<Program> stages_;
+};
+
+}  // namespace
+
+Comparison compare(const CompareOptions& options) { return Comparer{options}.run(); }
+
+}  // namespace gradex

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/text_table.hpp"
+#include "records/decision_records.hpp"
+
+namespace gradex {
+
+/// A comparison's `candidate` records, best first, and its `verdict`.
+struct Decision {
+  std::vector<Candidate> candidates;
+  VerdictRecord verdict;
+
+  /// The recommendation, followed by its assumptions.
+  std::vector<std::string> paragraphs() const;
+  /// The first row is the heading, and the first two columns are text.
+  TextTable table() const;
+  /// Each candidate's step under the sensitivity checks; empty if none was made.
+  TextTable sensitivity_table() const;
+  /// The paragraphs and both tables, for a terminal. Long names are abbreviated, with a key below.
+  std::string page() const;
+};
+
+/// Formats an amount like "25.3M".
+std::string format_money(double amount);
+
+}  // namespace gradex

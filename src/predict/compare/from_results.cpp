@@ -1,0 +1,215 @@
+#include "predict/compare/from_results.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "core/text.hpp"
+#include "predict/simulator/step_simulator.hpp"
+#include "records/result.hpp"
+#include "records/step_result.hpp"
+#include "records/workload_labels.hpp"
+
+namespace gradex {
+namespace {
+
+Assessment assess_step(const StepResult& row) {
+  const Summary& time = row.time_us;
+  if (!(time.median > 0)) fail("the time is not above 0");
+  Assessment step{{.kind = row.kind,
+                   .algorithm = row.algorithm,
+                   .ranks = row.ranks,
+                   .nodes = row.nodes,
+                   .placement = {row.placement.fabric, row.placement.mapping},
+                   .bucket_cap_bytes = row.bucket_cap_bytes,
+                   .step_us = time.median,
+                   .compute_us = row.compute_us,
+                   .exchange_us = row.exchange_us,
+                   .step_low_us = time.ci_low,
+                   .step_high_us = time.ci_high},
+                  row.samples_per_s.value_or(0) * time.mean / 1e6,
+                  {.workload = row.workload,
+                   .dtype = row.dtype,
+                   .nodes = row.nodes,
+                   .oversubscribed = row.oversubscribed.value_or(false)}};
+  // Steps with equal compute times are comparable, however those times were obtained.
+  step.conditions.workload.compute_basis.clear();
+  return step;
+}
+
+/// One algorithm's time by size, as three curves: the interval's low end, the median, the high end.
+using Curves = std::array<std::map<double, double>, 3>;
+
+using RepeatsBySize = std::map<double, std::vector<Summary>>;
+
+/// Where a size was measured several times, this takes the middle median and the widest interval.
+Curves curves_from(const RepeatsBySize& sizes) {
+  Curves curves;
+  for (const auto& [bytes, repeats] : sizes) {
+    std::vector<double> medians;
+    double low = HUGE_VAL;
+    double high = 0;
+    for (const Summary& time : repeats) {
+      medians.push_back(time.median);
+      low = std::min(low, time.ci_low);
+      high = std::max(high, time.ci_high);
+    }
+    curves[0][bytes] = low / 1e6;
+    curves[1][bytes] = summarize(medians).median / 1e6;
+    curves[2][bytes] = high / 1e6;
+  }
+  return curves;
+}
+
+/// Tells apart imported rows, which may mix data types and buffer locations in one file.
+std::string variant_of(const Result& row) {
+  if (row.kind != Kind::imported) return "";
+  const std::string& location = row.imported.buffer_location;
+  return row.dtype + (location.empty() ? "" : " in " + location + " memory");
+}
+
+struct Sweeps {
+  void add(const Result& row) {
+    if (last.ranks != 0 && row.ranks != last.ranks)
+      fail("this is on {} ranks and earlier rows on {}; give a file with one rank count", row.ranks,
+           last.ranks);
+    last = row;
+    by_algorithm[row.algorithm][static_cast<double>(row.bytes)].push_back(row.time_us);
+  }
+
+  Row last;
+  std::map<std::string, RepeatsBySize> by_algorithm;
+};
+
+Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double error,
+                         std::optional<std::size_t> bucket_bytes) {
+  if (!workload.layout.is_plain())
+    fail(
+        "a sweep of allreduces can predict only the data layout; measure this layout with 'gradex "
+        "step'");
+  const std::vector<Program> stages =
+      stage_programs(workload, bucket_bytes.value_or(workload.bucket_bytes()));
+  const auto bytes_of = [&](const StepMessage& message) {
+    return static_cast<double>(message.count * size_of(workload.type));
+  };
+  std::optional<Assessment> best;
+  double longest = 0;
+  for (const StepMessage& message : stages.front().messages)
+    longest = std::max(longest, bytes_of(message));
+  for (const auto& [algorithm, sizes] : sweeps.by_algorithm) {
+    const Curves curves = curves_from(sizes);
+    const double largest = curves[1].rbegin()->first;
+    if (largest < MiB) continue;
+    // The assumed error gives the interval if the log has none, or ends below the bucket size.
+    const bool lacks_interval = largest < longest || !sizes.rbegin()->second.front().is_confident();
+    const auto step_us = [&](int which, double compute_factor) {
+      const double factor = std::max(1 + (lacks_interval ? error : 0) * (which - 1), 0.0);
+      return 1e6 * step_time(stages, compute_factor, [&](const StepMessage& message) {
+               return factor * interpolate(curves[which], bytes_of(message));
+             });
+    };
+    if (best && step_us(1, 1) >= best->step_us) continue;
+    const std::string basis = fmt::format("{} allreduces of up to {}", kind_names[sweeps.last.kind],
+                                          format_size(static_cast<std::size_t>(largest)));
+    best = {{.algorithm = algorithm,
+             .ranks = sweeps.last.ranks,
+             .step_us = step_us(1, 1),
+             .compute_us = 1e6 * workload.compute.count(),
+             .exchange_us = step_us(1, 0),
+             .step_low_us = step_us(0, 1),
+             .step_high_us = step_us(2, 1),
+             .prediction = {"interpolated", basis}},
+            samples_in_step(workload),
+            {workload_labels(workload), std::string{data_type_names[workload.type]},
+             "a sweep's times", sweeps.last.nodes, sweeps.last.kind == Kind::emulated,
+             sweeps.last.oversubscribed.value_or(false)}};
+    if (largest < longest) {
+      best->cautions = {
+          fmt::format("A sweep that ends at {} is extrapolated linearly to buckets of up to {}.",
+                      format_size(static_cast<std::size_t>(largest)),
+                      format_size(static_cast<std::size_t>(longest)))};
+    }
+  }
+  if (!best)
+    fail(
+        "it has no steps, and no allreduce of 1 MiB or more; measure with 'gradex step' or a "
+        "longer sweep");
+  return *best;
+}
+
+/// Uses one variant: that of the workload's data type, or else f32, or else the first by name.
+Assessment assess_allreduces(const std::string& file, const std::map<std::string, Sweeps>& variants,
+                             double error, const std::function<Workload(int ranks)>& workload_on,
+                             std::optional<std::size_t> bucket_bytes) {
+  if (variants.empty())
+    fail("it has no steps and no allreduces with correct results; measure with 'gradex step'");
+  auto chosen = variants.begin();
+  for (const std::string_view type :
+       {std::string_view{"f32"}, data_type_names[workload_on(chosen->second.last.ranks).type]}) {
+    const auto found = variants.lower_bound(std::string{type});
+    if (found != variants.end() && found->first.starts_with(type)) chosen = found;
+  }
+  Assessment best =
+      assess_sweeps(chosen->second, workload_on(chosen->second.last.ranks), error, bucket_bytes);
+  if (variants.size() > 1)
+    best.cautions.push_back(
+        fmt::format("Of the allreduces in {}, only those of {} are used.", file, chosen->first));
+  return best;
+}
+
+void require_right_results(const RecordedRun& run) {
+  for (const Record& record : run.records) {
+    if (!record.is<EndRecord>() &&
+        record.get<std::string>("status") == status_names[Status::failed] &&
+        record.get<Kind>("kind") != Kind::imported)
+      fail("{}: the run gave a wrong result, so its times cannot be used", record.place());
+  }
+}
+
+std::optional<Assessment> fastest_step_in(const ResultFile& file) {
+  std::optional<Assessment> best;
+  for (const RecordedRun& run : file.runs) {
+    require_right_results(run);
+    run.for_each<StepResult>([&](const StepResult& row) {
+      if (!row.ok() || row.dedicated_servers > 0) return;
+      const Assessment step = assess_step(row);
+      if (best && (step.conditions != best->conditions || step.ranks != best->ranks ||
+                   step.kind != best->kind))
+        fail("this step has another workload than earlier ones; give a file with one workload");
+      if (!best || step.step_us < best->step_us) best = step;
+    });
+  }
+  return best;
+}
+
+}  // namespace
+
+Assessment best_in_results(const ResultFile& file, double error,
+                           const std::function<Workload(int ranks)>& workload_on,
+                           std::optional<std::size_t> bucket_bytes) {
+  const std::optional<Assessment> step = fastest_step_in(file);
+  std::map<std::string, Sweeps> variants;
+  std::map<std::string, int> left_out;
+  for (const RecordedRun& run : file.runs) {
+    run.for_each<Result>([&](const Result& row) {
+      if (row.status == Status::failed) ++left_out["that failed the tool's validation"];
+      if (step || !row.ok() || row.collective != "allreduce" || row.dedicated_servers > 0) return;
+      if (row.is_sum()) return variants[variant_of(row)].add(row);
+      ++left_out["of reductions other than a sum"];
+    });
+  }
+  Assessment best = step ? *step : with_context(file.name, [&] {
+    return assess_allreduces(file.name, variants, error, workload_on, bucket_bytes);
+  });
+  if (std::any_of(file.runs.begin(), file.runs.end(),
+                  [](const RecordedRun& run) { return run.header.links_fell_short(); }))
+    best.cautions.push_back(
+        fmt::format("The times in {} are too long, since its machine could not carry the links' "
+                    "rate; emulate a lower bw=.",
+                    file.name));
+  for (const auto& [why, rows] : left_out)
+    best.cautions.push_back(fmt::format("{} has {} {}, which the comparison leaves out.", file.name,
+                                        counted(rows, "row"), why));
+  return best;
+}
+
+}  // namespace gradex

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "predict/compare/assessment.hpp"
+#include "records/result_file.hpp"
+#include "workload/workload.hpp"
+
+namespace gradex {
+
+/// The fastest step in the file. If it has only sweeps, the step of `workload_on(ranks)` is
+/// replayed with their times. `error` is the relative error of times that have no confidence
+/// interval.
+Assessment best_in_results(const ResultFile& file, double error,
+                           const std::function<Workload(int ranks)>& workload_on,
+                           std::optional<std::size_t> bucket_bytes = {});
+
+}  // namespace gradex

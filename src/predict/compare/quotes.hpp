@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/text_file.hpp"
+#include "topology/fabric/parts.hpp"
+
+namespace gradex {
+
+/// Something that could be bought: a fabric to predict, or a machine that was measured.
+struct Quote {
+  std::string place;  ///< The file and line, for messages.
+  std::string name;
+  std::string fabric;
+  std::string results;  ///< A path, as is `machine`.
+  std::string machine;
+  std::optional<double> price;  ///< The price of the whole network.
+  std::optional<Prices> parts;
+  std::optional<double> watts;
+};
+
+/// The costs that do not depend on which network is bought.
+struct Economics {
+  std::string currency;
+  std::optional<double> accelerator_price;  ///< For each rank, with its share of the host.
+  double accelerator_watts = 0;
+  double energy_price = 0;  ///< Per kWh.
+  double years = 0;
+};
+
+struct Quotes {
+  Economics economics;
+  std::vector<Quote> quotes;
+};
+
+/// Reads a TOML file of quotes. Its paths are relative to the file.
+Quotes parse_quotes(const TextFile& file);
+
+}  // namespace gradex

@@ -1,0 +1,193 @@
+#include "predict/prediction/prediction.hpp"
+
+#include <map>
+
+#include "core/text.hpp"
+#include "core/text_table.hpp"
+#include "predict/prediction/prediction_table.hpp"
+#include "predict/simgrid/simgrid_input.hpp"
+#include "predict/simulator/collective_simulator.hpp"
+#include "predict/simulator/prediction_records.hpp"
+#include "records/workload_labels.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr int max_simgrid_ranks = 4096;
+
+class Predictor {
+ public:
+  Predictor(const Fabric& fabric, const PredictOptions& options)
+      : options_{options},
+        scenario_{fabric, options.scenario},
+        costs_{options.machine.costs_on(fabric)} {}
+
+  Prediction run() {
+    Prediction prediction{.run = run_record(), .text = heading()};
+    options_.step ? add_steps(prediction) : add_sweep(prediction);
+    return prediction;
+  }
+
+ private:
+  RunRecord run_record() const {
+    RunRecord run = RunRecord::starting(options_.command_line);
+    run.ranks = scenario_.ranks();
+    run.nodes = scenario_.nodes.count();
+    run.placement = fabric_labels(scenario_);
+    if (!options_.machine.name.empty()) run.machine = machine_text(options_.machine);
+    if (const auto& table = options_.scenario.tuning)
+      run.tuning = {table->name(), table->rules_for(*run.ranks, *run.nodes)};
+    return run;
+  }
+
+  std::string heading() const {
+    const Machine& machine = options_.machine;
+    const FabricLabels on = fabric_labels(scenario_);
+    std::string text =
+        fmt::format("Times are predicted by {} for {} on {}, {} mapping, {} routing. ",
+                    options_.engine == Engine::simgrid ? "SimGrid" : "the flow engine",
+                    counted(scenario_.ranks(), "rank"), on.fabric, on.mapping, on.routing);
+    text += machine.name.empty() ? "Only links cost time; --machine adds the costs of hosts."
+                                 : fmt::format("Costs are from {}.", machine.name);
+    if (machine.error)
+      text +=
+          fmt::format(" Its median error in cross-validation was {:.0f}%.", 100 * *machine.error);
+    for (const std::string& caution : cautions_about(scenario_, machine)) text += " " + caution;
+    return wrap_text(text, page_width);
+  }
+
+  /// Labels the row and calls `fill_in`, which returns the load on each resource.
+  void predict_row(AlgorithmRow& row, const std::string& algorithm,
+                   const std::function<ResourceLoad()>& fill_in) {
+    static_cast<Row&>(row) = {Kind::predicted, scenario_.ranks(), scenario_.nodes.count()};
+    row.algorithm = algorithm;
+    row.placement = fabric_labels(scenario_);
+    try {
+      const ResourceLoad& load = last_loads_[algorithm] = fill_in();
+      row.prediction.bottleneck = bottleneck_of(load, scenario_.fabric);
+      row.link.max_link_bytes = busiest_link_bytes(load, scenario_.fabric, costs_);
+      if (row.chosen == algorithm) row.chosen.clear();
+    } catch (const Unsupported& reason) {
+      if (!options_.skip_unsupported) fail("{} cannot be predicted: {}", algorithm, reason.what());
+      row.skip(reason.what());
+    }
+  }
+
+  template <class T>
+  void add_ranked(std::vector<T>& rows, std::vector<T>& all, Prediction& prediction) {
+    rank_rows(rows);
+    all.insert(all.end(), rows.begin(), rows.end());
+    const std::string& fastest = rows.front().algorithm;
+    prediction.loads = loads_record(scenario_.fabric, last_loads_[fastest], fastest);
+  }
+
+  void add_sweep(Prediction& prediction) {
+    const SizeSweep& sweep = options_.sweep;
+    const std::vector<std::size_t> sizes = sweep.usable_sizes(scenario_.ranks());
+    std::vector<std::vector<Result>> by_size(sizes.size());
+    for (const std::string& algorithm : options_.algorithms) {
+      CollectiveSimulator simulator{
+          scenario_, scenario_.args(sweep.collective, sweep.type, algorithm, sweep.root), costs_};
+      for (std::size_t i = 0; i < sizes.size(); ++i) {
+        Result& row = by_size[i].emplace_back();
+        row.collective = collective_names[sweep.collective];
+        row.dtype = data_type_names[sweep.type];
+        row.bytes = sizes[i];
+        predict_row(row, algorithm, [&] { return time_collective(row, simulator); });
+      }
+    }
+    for (std::vector<Result>& rows : by_size) add_ranked(rows, prediction.results, prediction);
+    prediction.text += "\n" + predicted_sweep_table(prediction.results);
+  }
+
+  ResourceLoad time_collective(Result& row, CollectiveSimulator& simulator) const {
+    simulator.plan(row.bytes);
+    const PlanChoice& choice = simulator.choice();
+    const auto bytes = static_cast<double>(row.bytes);
+    const Estimate estimate =
+        options_.engine == Engine::simgrid ? time_by_simgrid(simulator, bytes) : simulator.time();
+    ResourceLoad load = simulator.unit_load().at_size(bytes);
+    row.time_us = Summary::single(1e6 * estimate.seconds);
+    row.lower_bound_us = 1e6 * scenario_.lower_bound(choice.problem, bytes, costs_);
+    row.prediction = {std::string{method_names[estimate.method]}, estimate.note, "",
+                      1e6 * load.busiest()};
+    row.dedicated_servers = static_cast<int>(choice.problem.servers.size());
+    row.groups = choice.problem.groups.count();
+    row.segments = simulator.pipelining().segments;
+    row.engine = engine_names[options_.engine];
+    row.chosen = choice.algorithm->name;
+    row.note = choice.note;
+    return load;
+  }
+
+  Estimate time_by_simgrid(const CollectiveSimulator& simulator, double bytes) const {
+    if (scenario_.ranks() > max_simgrid_ranks)
+      fail("SimGrid takes at most {} ranks here; use --engine flow", max_simgrid_ranks);
+    const Pipelining cut = simulator.pipelining();
+    return {simgrid_time({scenario_.fabric.spec(), costs_.link_slowness, bytes,
+                          narrow<int>(cut.segments), narrow<int>(cut.in_flight),
+                          scenario_.endpoints, simulator.schedules()})};
+  }
+
+  void add_steps(Prediction& prediction) {
+    const Workload workload = make_workload(*options_.step, scenario_.ranks());
+    std::vector<std::size_t> caps = options_.bucket_sizes;
+    if (caps.empty()) caps.push_back(workload.bucket_bytes());
+    for (const std::size_t cap : caps) {
+      const std::vector<Program> stages = stage_programs(workload, cap);
+      std::vector<StepResult> rows;
+      for (const std::string& algorithm : options_.algorithms) {
+        StepResult& row = rows.emplace_back();
+        row.workload = workload_labels(workload);
+        row.dtype = data_type_names[workload.type];
+        row.bucket_cap_bytes = cap;
+        predict_row(row, algorithm, [&] { return time_step(row, workload, stages); });
+      }
+      add_ranked(rows, prediction.steps, prediction);
+    }
+    prediction.text +=
+        wrap_text(fmt::format("{}: {} parameters, {} on the wire; {}. Compute is {} a step ({}).",
+                              workload.model.name, with_thousands(workload.model.parameters()),
+                              data_type_names[workload.type], workload.layout.text(),
+                              format_time(workload.compute), workload.compute_basis),
+                  page_width) +
+        "\n" + predicted_step_table(prediction.steps);
+  }
+
+  ResourceLoad time_step(StepResult& row, const Workload& workload,
+                         const std::vector<Program>& stages) const {
+    const StepSimulator step{scenario_, workload, stages, row.algorithm, costs_};
+    const double seconds = std::max(step.time(), 1e-12);
+    row.time_us = Summary::single(1e6 * seconds);
+    row.compute_us = 1e6 * step.time(1, 0);
+    row.exchange_us = 1e6 * step.time(0);
+    row.samples_per_s = samples_in_step(workload) / seconds;
+    row.prediction = {std::string{method_names[step.method]}, step.note, "",
+                      std::max(row.compute_us, 1e6 * step.load.busiest())};
+    row.chosen = step.chosen;
+    return step.load;
+  }
+
+  const PredictOptions& options_;
+  Scenario scenario_;
+  Costs costs_;
+  std::map<std::string, ResourceLoad> last_loads_;  ///< By algorithm.
+};
+
+}  // namespace
+
+Prediction predict(const Fabric& fabric, const PredictOptions& options) {
+  if (options.engine == Engine::simgrid) {
+    if (options.scenario.routing != Routing::single)
+      fail("SimGrid routes each message on one path; use --routing single");
+    if (options.machine.host.has_host_terms() || options.scenario.ranks_per_node > 1 ||
+        options.step)
+      fail(
+          "SimGrid simulates only collectives and only the links; leave out --model, host costs "
+          "and --ranks-per-node");
+    simgrid_program();
+  }
+  return Predictor{fabric, options}.run();
+}
+
+}  // namespace gradex

@@ -1,0 +1,59 @@
+#include "predict/simulator/prediction_records.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace gradex {
+
+FabricLabels fabric_labels(const Scenario& scenario) {
+  return {scenario.fabric.spec(), std::string{mapping_names[scenario.options.mapping]},
+          std::string{routing_names[scenario.options.routing]}};
+}
+
+std::size_t busiest_link_bytes(const ResourceLoad& load, const Fabric& fabric, const Costs& costs) {
+  double most = 0;
+  for (int link = 0; link < std::ssize(load.link_busy); ++link)
+    most = std::max(most, load.link_busy[link] * fabric.cable_of(link).rate / costs.link_slowness);
+  return std::llround(rounded(most));
+}
+
+std::vector<std::string> cautions_about(const Scenario& scenario, const Machine& machine) {
+  std::vector<std::string> cautions = machine.warnings();
+  const bool shared_nodes = scenario.options.ranks_per_node > 1;
+  if (shared_nodes && machine.host.copy_per_byte == 0)
+    cautions.emplace_back("Copies within a node are free, since no machine file gives their rate.");
+  if (!scenario.fabric.grid().empty() && !scenario.hints.grid) {
+    cautions.emplace_back(
+        "The algorithms that use all ports of a grid need the whole grid and one rank per node, so "
+        "this job puts a grid at a disadvantage; use every endpoint, with --ranks-per-node 1.");
+  }
+  if (machine.link_rate && machine.link_efficiency == 1 && scenario.fabric.rate_given()) {
+    cautions.push_back(
+        fmt::format("Links run at their full bw=, since {} has no link_efficiency; calibrate with "
+                    "the measured fabric's bw= to get one.",
+                    machine.name));
+  }
+  if (const auto& table = scenario.options.tuning) {
+    const auto rules = table->rules_for(scenario.ranks(), scenario.nodes.count());
+    cautions.push_back(fmt::format("auto has {} for these ranks and nodes from {}.",
+                                   counted(std::ssize(rules), "rule"), table->name()));
+  }
+  for (const std::string& warning : scenario.fabric.warnings()) cautions.push_back(warning + ".");
+  return cautions;
+}
+
+std::optional<LoadsRecord> loads_record(const Fabric& fabric, const ResourceLoad& load,
+                                        const std::string& title) {
+  constexpr int max_drawn_links = 16'384;
+  if (load.link_busy.empty() || fabric.links() > max_drawn_links) return std::nullopt;
+  const double most = *std::max_element(load.link_busy.begin(), load.link_busy.end());
+  std::vector<int> percent;
+  for (int link = 0; most > 0 && link < fabric.links(); link += 2)
+    percent.push_back(narrow<int>(
+        std::lround(100 * std::max(load.link_busy[link], load.link_busy[link + 1]) / most)));
+  return LoadsRecord{Kind::predicted, fabric.spec(), title, percent};
+}
+
+}  // namespace gradex

@@ -1,0 +1,131 @@
+#include "predict/simulator/routes.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+#include <unordered_map>
+
+#include "core/errors.hpp"
+#include "core/random.hpp"
+
+namespace gradex {
+namespace {
+
+constexpr std::size_t max_route_entries = 50'000'000;
+
+/// The part of a route that is the same for all endpoints on the same two switches.
+struct Trunk {
+  std::vector<Routes::Use> uses;
+  double latency = 0;
+};
+
+class TrunkTable {
+ public:
+  TrunkTable(const Fabric& fabric, Routing routing)
+      : fabric_{fabric}, routing_{routing}, router_{fabric}, signatures_(fabric.links()) {}
+
+  bool has_one_port(int endpoint) const {
+    return !fabric_.forwards(endpoint) && fabric_.ports(endpoint).size() == 1;
+  }
+  bool shares_trunk(int source, int destination) const {
+    return routing_ == Routing::spread && source != destination && has_one_port(source) &&
+           has_one_port(destination);
+  }
+
+  int add(int source, int destination) {
+    const bool shared = shares_trunk(source, destination);
+    if (shared) {
+      const auto ends =
+          Routes::key(fabric_.ports(source).front().peer, fabric_.ports(destination).front().peer);
+      const auto [known, is_new] = by_ends_.try_emplace(ends, static_cast<int>(trunks.size()));
+      if (!is_new) return known->second;
+    }
+    auto route = router_.route(source, destination, routing_);
+    if (shared) route = route.subspan(1, route.size() - 2);
+    entries_ += route.size();
+    if (entries_ > max_route_entries)
+      fail<Unsupported>("its routes are past the limit of {} links in all", max_route_entries);
+    Trunk& trunk = trunks.emplace_back();
+    trunk.uses.reserve(route.size());
+    for (const auto& [link, share] : route) {
+      const Cable& cable = fabric_.cable_of(link);
+      const auto weight = static_cast<float>(share / cable.rate);
+      trunk.uses.push_back({link, weight});
+      trunk.latency += share * cable.latency.count();
+      signatures_[link] += mix64(trunks.size() << 32 | std::bit_cast<std::uint32_t>(weight));
+    }
+    return static_cast<int>(trunks.size()) - 1;
+  }
+
+  /// Merges links that every trunk loads equally into one resource. Returns each link's resource.
+  std::vector<int> merge_links() {
+    std::vector<int> resource(signatures_.size());
+    std::unordered_map<std::uint64_t, int> first_with;
+    for (int link = 0; link < std::ssize(resource); ++link) {
+      const bool is_access =
+          has_one_port_at(fabric_.from(link)) || has_one_port_at(fabric_.to(link));
+      resource[link] = signatures_[link] == 0 || is_access
+                           ? link
+                           : first_with.try_emplace(signatures_[link], link).first->second;
+    }
+    for (Trunk& trunk : trunks) {
+      std::erase_if(trunk.uses,
+                    [&](const Routes::Use& use) { return resource[use.resource] != use.resource; });
+    }
+    return resource;
+  }
+
+  std::vector<Trunk> trunks;
+
+ private:
+  bool has_one_port_at(int vertex) const {
+    return fabric_.is_endpoint(vertex) && has_one_port(vertex);
+  }
+
+  const Fabric& fabric_;
+  Routing routing_;
+  Router router_;
+  std::vector<std::uint64_t> signatures_;
+  std::unordered_map<std::uint64_t, int> by_ends_;
+  std::size_t entries_ = 0;
+};
+
+int source_in(std::uint64_t pair) { return static_cast<int>(pair & UINT32_MAX); }
+int destination_in(std::uint64_t pair) { return static_cast<int>(pair >> 32); }
+
+}  // namespace
+
+Routes::Routes(const Fabric& fabric, Routing routing, std::vector<std::uint64_t> pairs)
+    : pairs_{std::move(pairs)} {
+  // Keys sort by destination, because the router caches distances for each destination.
+  std::sort(pairs_.begin(), pairs_.end());
+  pairs_.erase(std::unique(pairs_.begin(), pairs_.end()), pairs_.end());
+  TrunkTable table{fabric, routing};
+  std::vector<int> trunk_of_route;
+  trunk_of_route.reserve(pairs_.size());
+  for (const std::uint64_t pair : pairs_)
+    trunk_of_route.push_back(table.add(source_in(pair), destination_in(pair)));
+  resource_of_link_ = table.merge_links();
+  for (const std::uint64_t pair : pairs_) {
+    const Trunk& trunk = table.trunks[trunk_of_route[latency_.size()]];
+    uses_.insert(uses_.end(), trunk.uses.begin(), trunk.uses.end());
+    double& latency = latency_.emplace_back(trunk.latency);
+    if (table.shares_trunk(source_in(pair), destination_in(pair))) {
+      for (const int link : {fabric.ports(source_in(pair)).front().link,
+                             fabric.ports(destination_in(pair)).front().link ^ 1}) {
+        uses_.push_back({link, static_cast<float>(1 / fabric.cable_of(link).rate)});
+        latency += fabric.cable_of(link).latency.count();
+      }
+    }
+    if (uses_.size() > max_route_entries)
+      fail<Unsupported>("its routes are past the limit of {} links in all", max_route_entries);
+    first_.push_back(uses_.size());
+  }
+}
+
+int Routes::find(int source, int destination) const {
+  return static_cast<int>(std::lower_bound(pairs_.begin(), pairs_.end(), key(source, destination)) -
+                          pairs_.begin());
+}
+
+}  // namespace gradex

@@ -1,0 +1,140 @@
+// Predicts a training step in two stages. First, the step's messages are sorted into kinds: a kind
+// is one collective on one stream, such as the allreduce of the gradients. Each kind is timed on
+// the fabric at up to four sizes, with all of its teams running at once, and other sizes are
+// interpolated. Second, each pipeline stage's program is replayed with those times, which shows how
+// much communication is hidden behind compute (see step_timeline.cpp).
+//
+// Teams of one kind therefore contend for links, and teams of different kinds do not.
+#include "predict/simulator/step_simulator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "comm/reduce/data_type.hpp"
+#include "core/errors.hpp"
+#include "predict/simulator/collective_simulator.hpp"
+#include "workload/teams.hpp"
+
+namespace gradex {
+namespace {
+
+/// A kind of message is timed at no more than this many sizes, and the others are interpolated.
+constexpr int max_timed_sizes = 4;
+
+std::vector<double> sizes_to_time(const std::map<double, int>& counts) {
+  std::vector<double> sizes;
+  const double least = std::max(counts.begin()->first, 1.0);
+  const double ratio = std::max(counts.rbegin()->first, 1.0) / least;
+  if (counts.size() <= max_timed_sizes) {
+    for (const auto& entry : counts) sizes.push_back(entry.first);
+  } else {
+    for (int i = 0; i < max_timed_sizes; ++i)
+      sizes.push_back(std::round(least * std::pow(ratio, i / (max_timed_sizes - 1.0))));
+  }
+  return sizes;
+}
+
+/// All pipeline stages are taken to send at the same time.
+std::vector<CollectiveInstance> pipeline_transfers(const LayoutTeams& split, int ranks,
+                                                   Stream stream) {
+  std::vector<CollectiveInstance> instances;
+  for (int rank = 0; rank < ranks; ++rank) {
+    if (const int peer = split.pipeline_peer(rank, stream); peer != rank)
+      instances.push_back(one_message(rank, peer));
+  }
+  return instances;
+}
+
+}  // namespace
+
+double interpolate(const std::map<double, double>& seconds_by_bytes, double bytes) {
+  auto above = seconds_by_bytes.lower_bound(bytes);
+  if (above == seconds_by_bytes.begin()) return above->second;
+  const auto below = std::prev(above);
+  if (above == seconds_by_bytes.end()) return below->second * bytes / std::max(below->first, 1.0);
+  return std::lerp(below->second, above->second,
+                   (bytes - below->first) / (above->first - below->first));
+}
+
+std::vector<Program> stage_programs(const Workload& workload, std::size_t bucket_bytes) {
+  std::vector<Program> stages;
+  stages.reserve(workload.layout[Axis::pipeline]);
+  for (int stage = 0; stage < workload.layout[Axis::pipeline]; ++stage)
+    stages.push_back(step_program(workload, stage, bucket_bytes));
+  return stages;
+}
+
+StepSimulator::StepSimulator(const Scenario& scenario, const Workload& workload,
+                             const std::vector<Program>& stages, const std::string& algorithm,
+                             const Costs& costs)
+    : stages_{stages}, element_bytes_{static_cast<double>(size_of(workload.type))} {
+  const Request whole = scenario.request(workload.layout.sharded ? Collective::reduce_scatter
+                                                                 : Collective::allreduce);
+  const Algorithm& named = find_algorithm(algorithm);
+  if (named.is_library()) fail<Unsupported>("the MPI library's schedule is not known");
+  if (!make_problem(named, {whole.collective, whole.groups, 0, whole.servers}).servers.empty())
+    fail<Unsupported>(
+        "dedicated servers leave fewer workers; predict their allreduce without --model");
+  chosen = named.name;
+  std::map<Kind, std::map<double, int>> counts;  // For each size, the largest count on any stage.
+  for (const Program& program : stages) {
+    std::map<std::pair<Kind, double>, int> own;
+    for (const StepMessage& message : program.messages) {
+      if (is_pipeline(message.stream) && !is_outgoing(message.stream)) continue;
+      const Kind kind{message.stream, message.collective};
+      const double bytes = static_cast<double>(message.count) * element_bytes_;
+      counts[kind][bytes] = std::max(counts[kind][bytes], ++own[{kind, bytes}]);
+    }
+  }
+  for (const auto& [kind, sizes] : counts)
+    time_kind(scenario, workload, kind, sizes, algorithm, costs);
+}
+
+void StepSimulator::time_kind(const Scenario& scenario, const Workload& workload, const Kind& kind,
+                              const std::map<double, int>& counts, const std::string& algorithm,
+                              const Costs& costs) {
+  const Stream stream = kind.first;
+  const Collective collective = kind.second;
+  const LayoutTeams split{workload.layout, scenario.hints};
+  std::optional<ScheduleSimulator> transfers;
+  std::optional<CollectiveSimulator> teams;
+  if (is_pipeline(stream)) {
+    transfers = scenario.simulator(pipeline_transfers(split, scenario.ranks(), stream));
+  } else {
+    teams.emplace(
+        scenario,
+        scenario.args(collective, workload.type, algorithm_in_step(algorithm, collective)), costs,
+        split.teams(stream));
+  }
+  for (const double bytes : sizes_to_time(counts)) {
+    if (teams) teams->plan(static_cast<std::size_t>(bytes));
+    const Estimate estimate = teams ? teams->time() : transfers->time(bytes, {}, costs);
+    seconds_[kind][bytes] = estimate.seconds;
+    if (estimate.method >= method && !estimate.note.empty()) note = estimate.note;
+    method = std::max(method, estimate.method);
+  }
+  if (counts.size() > max_timed_sizes && method == Method::simulated) {
+    method = Method::extrapolated;
+    note = fmt::format("{} of {} message sizes", max_timed_sizes, counts.size());
+  }
+  double bytes = 0;
+  double messages = 0;
+  for (const auto& [size, count] : counts) {
+    bytes += size * count;
+    messages += count;
+  }
+  load.add(teams ? teams->unit_load() : transfers->load(1, costs), bytes, messages);
+  const bool sums = collective == Collective::allreduce || collective == Collective::reduce_scatter;
+  if (!sums || counts.rbegin()->first <= longest_reduction_) return;
+  longest_reduction_ = counts.rbegin()->first;
+  chosen = teams->choice().algorithm->name;
+}
+
+double StepSimulator::time(double compute_factor, double message_factor) const {
+  return step_time(stages_, compute_factor, [&](const StepMessage& message) {
+    return message_factor * interpolate(seconds_.at({message.stream, message.collective}),
+                                        static_cast<double>(message.count) * element_bytes_);
+  });
+}
+
+}  // namespace gradex

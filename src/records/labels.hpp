@@ -1,0 +1,68 @@
+// Groups of keys that several types of record share.
+#pragma once
+
+#include "core/names.hpp"
+#include "records/keys.hpp"
+
+namespace gradex {
+
+/// How a figure was obtained.
+enum class Kind { measured, emulated, predicted, imported };
+inline constexpr EnumNames<Kind, 4> kind_names{"kind",
+                                               {"measured", "emulated", "predicted", "imported"}};
+constexpr const auto& names_of(Kind) { return kind_names; }
+
+/// The fabric that ranks were placed on. All are empty without one.
+struct FabricLabels {
+  std::string fabric, mapping, routing;
+
+  void keys(Keys& k) { GRADEX_KEYS(fabric, mapping, routing); }
+};
+
+/// The model and how its compute was simulated. Each benchmark sets the members that apply to it.
+struct WorkloadLabels {
+  std::string model, layout, compute_basis, compute_kind, progress;
+  std::optional<std::size_t> parameters;
+  std::optional<int> batch, microbatches, steps, stragglers;
+  std::optional<double> scale, straggler_slowdown, straggler_chance, best_loss;
+  std::optional<double> work_us;  ///< What one worker computes in a step.
+
+  friend bool operator==(const WorkloadLabels&, const WorkloadLabels&) = default;
+
+  void keys(Keys& k) {
+    GRADEX_KEYS(model, parameters, layout, batch, microbatches, steps, compute_basis, compute_kind,
+                progress, work_us, stragglers, straggler_slowdown, straggler_chance, best_loss);
+    GRADEX_KEYS_AS(Keys::exact, scale);
+  }
+};
+
+/// The data set that `io` read.
+struct DataLabels {
+  std::string data, backend;
+  std::size_t samples = 0, sample_bytes = 0;
+  double first_byte_us = 0;
+
+  void keys(Keys& k) { GRADEX_KEYS(data, backend, samples, sample_bytes, first_byte_us); }
+};
+
+/// The graph that `dispatch` ran.
+struct GraphLabels {
+  std::string graph, algorithm, compute_kind;
+  int runs = 0, ahead = 0;
+  std::size_t graph_nodes = 0;
+  double work_us = 0;
+
+  void keys(Keys& k) {
+    GRADEX_KEYS(graph, runs, graph_nodes, work_us, algorithm, compute_kind, ahead);
+  }
+};
+
+/// How the simulator arrived at a predicted time.
+struct PredictionBasis {
+  std::string method, extrapolated_from, bottleneck;
+  std::optional<double> schedule_bound_us;
+
+  void keys(Keys& k) { GRADEX_KEYS(schedule_bound_us, bottleneck, method, extrapolated_from); }
+};
+
+}  // namespace gradex

@@ -1,0 +1,103 @@
+#include "records/output.hpp"
+
+#include <array>
+#include <utility>
+
+#include "core/text.hpp"
+
+namespace gradex {
+
+Output::Output(const OutputOptions& options, CsvLayout csv, const RowUnits& units)
+    : screen_format_{options.format}, csv_{std::move(csv)} {
+  if (options.path && units.unit_of) held_lines_.emplace();
+  if (options.path && options.resume) {
+    file_.emplace(*options.path, OutputFile::Existing::keep);
+    if (file_->is_published()) resumption_ = Resumption::read(*options.path, units);
+  } else if (options.path) {
+    file_.emplace(*options.path, options.overwrite);
+    if (lower(*options.path).ends_with(".csv")) {
+      file_format_ = Format::csv;
+      write_to_file(csv_.header());
+    }
+  }
+  restarts_ = options.resume && file_ && file_->is_published() && !resumption_;
+  if (screen_format_ == Format::csv) write_standard_output(csv_.header());
+}
+
+void Output::begin(const RunRecord& run) {
+  const std::scoped_lock lock{mutex_};
+  if (ended_) return;
+  if (!resumption_) {
+    if (restarts_) file_->keep_lines(0);
+    write(std::array{Record{run}});
+    if (file_ && !file_->replaces_a_file()) publish_file();
+    return;
+  }
+  resumption_->require_same_setting(run);
+  file_->keep_lines(resumption_->kept_lines);
+  held_lines_.reset();
+  resume_mark_ = ResumeRecord{run.time, run.slurm};
+  write({&resumption_->earlier_run, 1}, false);
+}
+
+std::vector<Record> Output::recall(const std::string& unit) {
+  const std::scoped_lock lock{mutex_};
+  if (ended_ || !resumption_) return {};
+  std::vector<Record> rows = resumption_->rows_of(unit);
+  write(rows, false);
+  return rows;
+}
+
+void Output::rows(std::span<const Record> records) {
+  const std::scoped_lock lock{mutex_};
+  if (ended_) return;
+  if (const auto mark = std::exchange(resume_mark_, std::nullopt)) write({&*mark, 1});
+  write(records);
+  publish_file();
+}
+
+void Output::record(const Record& record) {
+  const std::scoped_lock lock{mutex_};
+  if (!ended_) write({&record, 1});
+}
+
+void Output::text(std::string_view text) {
+  const std::scoped_lock lock{mutex_};
+  if (!ended_ && screen_format_ == Format::table) write_standard_output(text);
+}
+
+void Output::end(const EndRecord& ending) {
+  const std::scoped_lock lock{mutex_};
+  if (std::exchange(ended_, true)) return;
+  write(std::array{Record{ending}});
+  if (ending.status == Ending::complete) publish_file();
+  if (file_ && !held_lines_) file_->close();
+}
+
+void Output::write(std::span<const Record> records, bool to_file) {
+  const auto lines = [&](Format format) {
+    std::string text;
+    for (const Record& record : records)
+      text += format == Format::csv ? csv_.row(record) : record.line();
+    return text;
+  };
+  if (file_ && to_file) write_to_file(lines(file_format_));
+  if (screen_format_ != Format::table) write_standard_output(lines(screen_format_));
+}
+
+void Output::write_to_file(std::string_view text) {
+  if (held_lines_) {
+    *held_lines_ += text;
+  } else {
+    file_->append(text);
+  }
+}
+
+void Output::publish_file() {
+  if (!held_lines_) return;
+  file_->append(*held_lines_);
+  file_->publish();
+  held_lines_.reset();
+}
+
+}  // namespace gradex

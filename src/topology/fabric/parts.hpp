@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "core/names.hpp"
+#include "topology/fabric/fabric.hpp"
+
+namespace gradex {
+
+class TextFile;
+struct TomlValue;
+
+/// An adapter is one endpoint's attachment to one plane.
+enum class FabricPart { network_switch, copper, optical, trace, adapter };
+inline constexpr EnumNames<FabricPart, 5> fabric_part_names{
+    "part", {"switch", "copper", "optical", "trace", "adapter"}};
+
+template <class Value>
+struct ByFabricPart {
+  std::array<Value, fabric_part_names.names.size()> values{};
+
+  Value& operator[](FabricPart part) { return values[static_cast<std::size_t>(part)]; }
+  const Value& operator[](FabricPart part) const { return values[static_cast<std::size_t>(part)]; }
+};
+
+/// What must be bought for all planes, failed parts included.
+using PartCounts = ByFabricPart<long long>;
+PartCounts parts_of(const Fabric& fabric);
+
+struct Prices {
+  std::string source;  ///< The file, or "example prices".
+  std::string currency;
+  ByFabricPart<std::optional<double>> each;
+};
+
+Prices example_prices();
+/// Reads prices from one table of a TOML file.
+Prices prices_in(const TomlValue& table, const TextFile& file);
+Prices parse_prices(const TextFile& file);
+Prices read_prices(const std::string& path);
+
+/// Refuses prices that lack a part which is needed.
+double cost_of(const PartCounts& counts, const Prices& prices);
+
+}  // namespace gradex

@@ -1,0 +1,36 @@
+// Rules of the schedule that no algorithm of the catalogue leans on.
+#include <numeric>
+
+#include "comm/runtime/message_exchange.hpp"
+#include "comm/runtime/session.hpp"
+#include "support/mpi_ranks.hpp"
+
+namespace gradex::test {
+namespace {
+
+TEST(Executor, ASendCarriesTheValueFromWhenItsStepBegan) {
+  const auto world = Session::world({});
+  if (world->size() == 1) GTEST_SKIP() << "it needs 2 ranks";
+  constexpr std::size_t count = 100'000;
+  const int next = wrap(world->rank() + 1, world->size());
+  const int previous = wrap(world->rank() - 1, world->size());
+  Schedule rotation;
+  rotation.lane().add_round({send(next, rotation.all()), receive(previous, rotation.all())});
+  const MessagePlan plan = plan_messages(
+      *world,
+      {{.type = DataType::f32, .count = count, .segment_bytes = 150'000, .send_bytes = 1 << 30},
+       rotation});
+
+  auto data = gradients_of(world->rank(), count);
+  plan.exchange->run({reinterpret_cast<std::byte*>(data.data())}, world->waiter());
+  EXPECT_TRUE(data == gradients_of(previous, count));
+  EXPECT_EQ(plan.segments, 3U);
+
+  std::vector<double> sent(world->size());
+  plan.exchange->count_traffic(sent);
+  EXPECT_EQ(sent[next], count * sizeof(float));
+  EXPECT_EQ(std::accumulate(sent.begin(), sent.end(), 0.0), sent[next]);
+}
+
+}  // namespace
+}  // namespace gradex::test
