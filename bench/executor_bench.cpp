@@ -8,7 +8,8 @@
 namespace gradex::bench {
 namespace {
 
-void plain_mpi_butterfly(const World& world, std::span<float> data, std::span<float> scratch) {
+void plain_mpi_butterfly(const comm::World& world, std::span<float> data,
+                         std::span<float> scratch) {
   const auto count = static_cast<int>(data.size());
   auto* const total = reinterpret_cast<std::byte*>(data.data());
   const std::array<const std::byte*, 2> operands{total, std::as_bytes(scratch).data()};
@@ -16,11 +17,11 @@ void plain_mpi_butterfly(const World& world, std::span<float> data, std::span<fl
     const int partner = world.rank() ^ distance;
     MPI_Sendrecv(data.data(), count, MPI_FLOAT, partner, 0, scratch.data(), count, MPI_FLOAT,
                  partner, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    sum(DataType::f32, operands, {&total, 1}, data.size());
+    comm::sum(DataType::f32, operands, {&total, 1}, data.size());
   }
 }
 
-std::vector<Case> make_cases(World& world) {
+std::vector<Case> make_cases(comm::World& world) {
   if (!std::has_single_bit(static_cast<unsigned>(world.size()))) {
     fail("the number of ranks must be a power of two");
   }

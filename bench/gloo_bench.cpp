@@ -14,7 +14,7 @@
 namespace gradex::bench {
 namespace {
 
-std::shared_ptr<gloo::Context> connect(const World& world) {
+std::shared_ptr<gloo::Context> connect(const comm::World& world) {
   if (world.machines().count() > 1) fail("all ranks must be on one machine");
   std::string folder = std::filesystem::temp_directory_path() / "gradex-gloo-XXXXXX";
   if (world.rank() == 0 && !mkdtemp(folder.data())) fail<Error>("cannot create {}", folder);
@@ -29,7 +29,7 @@ std::shared_ptr<gloo::Context> connect(const World& world) {
   return context;
 }
 
-std::vector<Case> make_cases(World& world) {
+std::vector<Case> make_cases(comm::World& world) {
   std::vector<Case> cases;
   Allreduce allreduce = [context = connect(world)](std::span<float> data) {
     gloo::AllreduceOptions options{context};

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int stop = -1;
 
-double time_once(const World& world, const Case& timed) {
+double time_once(const comm::World& world, const Case& timed) {
   if (timed.prepare) timed.prepare();
   world.barrier();
   const auto start = std::chrono::steady_clock::now();
@@ -23,12 +23,12 @@ double time_once(const World& world, const Case& timed) {
   return world.max_over_ranks(Seconds{std::chrono::steady_clock::now() - start}.count());
 }
 
-int next_case(const World& world, int chosen_by_rank_0) {
+int next_case(const comm::World& world, int chosen_by_rank_0) {
   world.broadcast(std::span{&chosen_by_rank_0, 1});
   return chosen_by_rank_0;
 }
 
-int run_on_rank_0(int argc, char** argv, const World& world, const std::vector<Case>& cases) {
+int run_on_rank_0(int argc, char** argv, const comm::World& world, const std::vector<Case>& cases) {
   for (int i = 0; i < std::ssize(cases); ++i) {
     const auto body = [&, i](benchmark::State& state) {
       while (state.KeepRunning())
@@ -48,7 +48,8 @@ int run_on_rank_0(int argc, char** argv, const World& world, const std::vector<C
 
 }  // namespace
 
-void add_allreduce_cases(std::vector<Case>& cases, const World& world, const std::string& name,
+void add_allreduce_cases(std::vector<Case>& cases, const comm::World& world,
+                         const std::string& name,
                          const std::function<Allreduce(std::size_t)>& plan) {
   constexpr std::size_t largest = 64 * MiB;
   static std::vector<float> buffer(largest / sizeof(float));
@@ -66,11 +67,12 @@ void add_allreduce_cases(std::vector<Case>& cases, const World& world, const std
   }
 }
 
-int run_in_lockstep(int argc, char** argv, const std::function<std::vector<Case>(World&)>& make) {
-  const Session session;
+int run_in_lockstep(int argc, char** argv,
+                    const std::function<std::vector<Case>(comm::World&)>& make) {
+  const comm::Session session;
   try {
-    const auto world = Session::world({});
-    bind_ranks(*world, Topology::local());
+    const auto world = comm::Session::world({});
+    comm::bind_ranks(*world, topology::Topology::local());
     const std::vector<Case> cases = make(*world);
     if (world->rank() == 0) return run_on_rank_0(argc, argv, *world, cases);
     for (int i = next_case(*world, stop); i != stop; i = next_case(*world, stop)) {
@@ -79,7 +81,7 @@ int run_in_lockstep(int argc, char** argv, const std::function<std::vector<Case>
     return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
-    Session::abort(1);
+    comm::Session::abort(1);
   }
 }
 

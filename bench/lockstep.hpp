@@ -21,10 +21,12 @@ using Allreduce = std::function<void(std::span<float>)>;
 
 /// Adds cases from 8 B to 64 MiB, on a buffer that is refilled before each iteration. `plan(count)`
 /// is a collective call. Throws if the first iteration gives wrong sums.
-void add_allreduce_cases(std::vector<Case>& cases, const World& world, const std::string& name,
+void add_allreduce_cases(std::vector<Case>& cases, const comm::World& world,
+                         const std::string& name,
                          const std::function<Allreduce(std::size_t count)>& plan);
 
 /// Starts MPI, binds the ranks, and runs the cases that `make` returns on every rank.
-int run_in_lockstep(int argc, char** argv, const std::function<std::vector<Case>(World&)>& make);
+int run_in_lockstep(int argc, char** argv,
+                    const std::function<std::vector<Case>(comm::World&)>& make);
 
 }  // namespace gradex::bench

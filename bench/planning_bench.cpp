@@ -11,7 +11,7 @@ namespace {
 
 constexpr int full_scale = 16384;
 
-std::vector<Case> make_cases(World& /*world*/) {
+std::vector<Case> make_cases(comm::World& /*world*/) {
   const auto communicator = std::make_shared<Communicator>(MPI_COMM_WORLD);
   std::vector<Case> cases;
   for (const char* name : {"auto", "butterfly", "ring", "hierarchical", "tree"}) {
@@ -19,13 +19,13 @@ std::vector<Case> make_cases(World& /*world*/) {
                        communicator->plan_allreduce<float>(25 * MiB / sizeof(float),
                                                            {.algorithm = name});
                      }});
-    const Algorithm& algorithm = find_algorithm(name);
+    const comm::Algorithm& algorithm = comm::find_algorithm(name);
     if (!algorithm.schedule) continue;
-    const Problem problem =
-        make_problem(algorithm, {Collective::allreduce, Groups::consecutive(full_scale, 64)});
+    const comm::Problem problem = comm::make_problem(
+        algorithm, {comm::Collective::allreduce, Groups::consecutive(full_scale, 64)});
     cases.push_back(
         {fmt::format("schedule-{}-ranks/{}", full_scale, name), {}, [&algorithm, problem] {
-           Schedule schedule = algorithm.schedule(problem, full_scale / 3);
+           comm::Schedule schedule = algorithm.schedule(problem, full_scale / 3);
            benchmark::DoNotOptimize(schedule);
          }});
   }

@@ -19,8 +19,8 @@ template <class Operation>
 void add(const std::string& name, Operation operation) {
   const auto body = [operation](benchmark::State& state) {
     const auto bytes = static_cast<std::size_t>(state.range(0));
-    const auto from = allocate_private(bytes);
-    const auto to = allocate_private(bytes);
+    const auto from = comm::allocate_private(bytes);
+    const auto to = comm::allocate_private(bytes);
     while (state.KeepRunning()) {
       operation(from.get(), to.get(), bytes);
       benchmark::ClobberMemory();
@@ -42,11 +42,12 @@ void add_all() {
   add("MPI_Reduce_local", [](const std::byte* from, std::byte* to, std::size_t bytes) {
     MPI_Reduce_local(from, to, static_cast<int>(bytes / sizeof(float)), MPI_FLOAT, MPI_SUM);
   });
-  for (const std::string_view name : data_type_names.names) {
-    add("sum-" + std::string{name},
-        [type = data_type_names(name)](const std::byte* from, std::byte* to, std::size_t bytes) {
-          sum(type, std::array<const std::byte*, 2>{to, from}, {&to, 1}, bytes / size_of(type));
-        });
+  for (const std::string_view name : comm::data_type_names.names) {
+    add("sum-" + std::string{name}, [type = comm::data_type_names(name)](
+                                        const std::byte* from, std::byte* to, std::size_t bytes) {
+      comm::sum(type, std::array<const std::byte*, 2>{to, from}, {&to, 1},
+                bytes / comm::size_of(type));
+    });
   }
 }
 
@@ -56,8 +57,8 @@ void add_all() {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  const gradex::Session session;
-  benchmark::AddCustomContext("instruction_set", gradex::instruction_set());
+  const gradex::comm::Session session;
+  benchmark::AddCustomContext("instruction_set", gradex::comm::instruction_set());
   gradex::bench::add_all();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

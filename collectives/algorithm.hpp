@@ -8,7 +8,7 @@
 #include "comm/schedule/problem.hpp"
 #include "comm/schedule/schedule.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 using ScheduleFunction = Schedule (*)(const Problem&, int rank);
 
@@ -59,4 +59,4 @@ struct Algorithm {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

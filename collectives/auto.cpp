@@ -5,7 +5,7 @@
 #include "collectives/catalogue.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// Up to this size, a message costs little more than an empty one.
@@ -53,4 +53,4 @@ const Algorithm& best_algorithm(const Request& request, std::size_t bytes, bool 
   return find_algorithm(best_name(request, bytes, shared_memory));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -4,7 +4,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 Schedule butterfly_schedule(const Problem& problem, int rank) {
@@ -29,4 +29,4 @@ Algorithm butterfly() {
           .schedule = butterfly_schedule};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

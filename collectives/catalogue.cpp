@@ -3,7 +3,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 // Each is defined in the file of its name.
 // NOLINTNEXTLINE(readability-redundant-declaration): it is redundant only in a unity build.
@@ -123,4 +123,4 @@ Problem make_problem(const Algorithm& algorithm, const Request& request) {
   return problem;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -4,7 +4,7 @@
 
 #include "collectives/algorithm.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 inline constexpr std::string_view auto_name = "auto";
 
@@ -40,4 +40,4 @@ Problem make_problem(const Algorithm& algorithm, const Request& request);
 const Algorithm& best_algorithm(const Request& request, std::size_t bytes, bool one_node,
                                 bool shared_memory);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -7,7 +7,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 Schedule halving_doubling_schedule(const Problem& problem, int rank) {
@@ -35,4 +35,4 @@ Algorithm halving_doubling() {
           .schedule = halving_doubling_schedule};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

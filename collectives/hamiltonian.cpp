@@ -6,7 +6,7 @@
 #include "collectives/phases.hpp"
 #include "collectives/phases/cycles.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 Schedule hamiltonian_schedule(const Problem& problem, int rank) {
@@ -39,4 +39,4 @@ Algorithm hamiltonian() {
           .max_grid_dimensions = 2};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

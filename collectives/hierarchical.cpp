@@ -7,7 +7,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// A slice has one block for each group.
@@ -77,4 +77,4 @@ Algorithm hierarchical() {
           .held_between = held};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

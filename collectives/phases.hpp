@@ -5,7 +5,7 @@
 #include "collectives/team.hpp"
 #include "comm/schedule/schedule.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// The blocks that belong to positions `from` up to `to`.
 using Shares = std::function<BlockRange(int from, int to)>;
@@ -33,4 +33,4 @@ void binomial_broadcast(Lane& lane, const Team& team, BlockRange window);
 void direct_reduce_scatter(Lane& lane, const Team& team, const Shares& shares);
 void direct_allgather(Lane& lane, const Team& team, const Shares& shares);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// Long enough to amortise a message's start, short enough to be summed while still in cache.
@@ -143,4 +143,4 @@ std::string algorithm_in_step(const std::string& algorithm, Collective collectiv
   return left_to_auto ? std::string{auto_name} : algorithm;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

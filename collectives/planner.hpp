@@ -9,7 +9,7 @@
 #include "core/topology_hints.hpp"
 #include "gradex/options.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 struct CollectiveArgs {
   Collective collective;
@@ -49,4 +49,4 @@ Groups groups_for(const Groups& nodes, const PlanOptions& options, const Topolog
 /// Few algorithms have an all-to-all, so the others leave it to `auto`.
 std::string algorithm_in_step(const std::string& algorithm, Collective collective);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 #include "collectives/phases/servers.hpp"
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 std::vector<int> ps_central_servers(const Groups& groups, std::optional<int> wanted) {
@@ -30,4 +30,4 @@ Algorithm ps_central() {
           .pick_servers = ps_central_servers};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 #include "collectives/phases.hpp"
 #include "collectives/phases/servers.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// Assigns servers to the groups round-robin, on each group's last free rank. The remainder goes to
@@ -48,4 +48,4 @@ Algorithm ps_sharded() {
           .pick_servers = ps_sharded_servers};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

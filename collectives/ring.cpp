@@ -4,7 +4,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 Schedule chain(const Team& team) {
@@ -39,4 +39,4 @@ Algorithm ring() {
           .schedule = ring_schedule};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 #include "comm/reduce/data_type.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 constexpr std::size_t cache_line = 64;
@@ -37,28 +37,29 @@ Segments cut_into_segments(std::span<const Schedule> schedules, const MessageOpt
   const std::size_t budget = options.count * element_bytes + scratch_allowance;
   int widest = 0;
   for (const Schedule& schedule : schedules) widest = std::max(widest, schedule.widest_transfer());
-  BlockMap binding = map_blocks(options.count, schedules.front().blocks, options.fixed_blocks,
-                                static_cast<int>(max_over_ranks(widest)),
-                                ceil_div(options.segment_bytes, element_bytes));
+  BlockMap block_map = map_blocks(options.count, schedules.front().blocks, options.fixed_blocks,
+                                  static_cast<int>(max_over_ranks(widest)),
+                                  ceil_div(options.segment_bytes, element_bytes));
 
   std::size_t scratch = 0;
-  for (;; binding.segments *= 2) {
+  for (;; block_map.segments *= 2) {
     scratch = 0;
     for (const Schedule& schedule : schedules) {
       std::size_t own = 0;
-      for (const Lane& lane : schedule.lanes) own += lay_out(lane, binding, options).scratch_bytes;
+      for (const Lane& lane : schedule.lanes)
+        own += lay_out(lane, block_map, options).scratch_bytes;
       scratch = std::max(scratch, own);
     }
     const bool fits = max_over_ranks(static_cast<double>(scratch)) <= static_cast<double>(budget);
-    if (fits || binding.segments >= options.count) break;
+    if (fits || block_map.segments >= options.count) break;
   }
   const std::size_t in_flight =
-      std::min({binding.segments, static_cast<std::size_t>(schedules.front().pipeline_depth),
+      std::min({block_map.segments, static_cast<std::size_t>(schedules.front().pipeline_depth),
                 max_segments_in_flight, budget / std::clamp<std::size_t>(scratch, 1, budget)});
-  return {binding, in_flight, scratch};
+  return {block_map, in_flight, scratch};
 }
 
-LaneLayout lay_out(const Lane& lane, const BlockMap& binding, const MessageOptions& options) {
+LaneLayout lay_out(const Lane& lane, const BlockMap& block_map, const MessageOptions& options) {
   const std::size_t element_bytes = size_of(options.type);
   LaneLayout layout;
   std::vector<Transfer> sends;
@@ -68,7 +69,7 @@ LaneLayout lay_out(const Lane& lane, const BlockMap& binding, const MessageOptio
     std::size_t scratch = 0;
     std::size_t requests = 0;
     for (const Transfer& transfer : step.transfers) {
-      const std::size_t bytes = binding.max_elements(transfer.blocks.count) * element_bytes;
+      const std::size_t bytes = block_map.max_elements(transfer.blocks.count) * element_bytes;
       const bool staged = transfer.action == Action::reduce ||
                           (options.copies_messages && transfer.is_message()) ||
                           (transfer.action == Action::receive && !options.sends_from_input &&
@@ -76,7 +77,7 @@ LaneLayout lay_out(const Lane& lane, const BlockMap& binding, const MessageOptio
       landing.push_back(staged ? scratch : LaneLayout::in_place);
       if (staged) scratch += round_up(bytes, cache_line);
       if (transfer.is_message())
-        requests += binding.max_runs(transfer.blocks.count) + bytes / options.send_bytes;
+        requests += block_map.max_runs(transfer.blocks.count) + bytes / options.send_bytes;
     }
     layout.scratch_bytes = std::max(layout.scratch_bytes, scratch);
     layout.requests = std::max(layout.requests, requests);
@@ -85,4 +86,4 @@ LaneLayout lay_out(const Lane& lane, const BlockMap& binding, const MessageOptio
   return layout;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

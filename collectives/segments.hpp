@@ -8,7 +8,7 @@
 #include "comm/schedule/block_map.hpp"
 #include "gradex/element.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// How a schedule is applied to a buffer and sent as point-to-point messages.
 struct MessageOptions {
@@ -22,7 +22,7 @@ struct MessageOptions {
 };
 
 struct Segments {
-  BlockMap binding;
+  BlockMap block_map;
   std::size_t in_flight;      ///< Segments that each lane may have in flight.
   std::size_t scratch_bytes;  ///< For one segment in flight.
 };
@@ -44,6 +44,6 @@ struct LaneLayout {
   std::size_t operands = 0;       ///< In the longest sum.
 };
 
-LaneLayout lay_out(const Lane& lane, const BlockMap& binding, const MessageOptions& options);
+LaneLayout lay_out(const Lane& lane, const BlockMap& block_map, const MessageOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 constexpr std::string_view selection_heading =
@@ -115,4 +115,4 @@ std::vector<std::string> SelectionTable::rules_for(int ranks, int nodes) const {
   return rows;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

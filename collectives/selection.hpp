@@ -9,7 +9,7 @@
 #include "core/text_file.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// A tuning rule applies only to jobs of the shape that was measured.
 struct JobShape {
@@ -51,4 +51,4 @@ class SelectionTable {
   std::vector<SelectionRule> rules_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

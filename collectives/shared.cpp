@@ -4,7 +4,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 Schedule shared_schedule(const Problem& problem, int rank) {
@@ -40,4 +40,4 @@ Algorithm shared() {
           .backend = Backend::shared_memory};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

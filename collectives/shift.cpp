@@ -2,7 +2,7 @@
 // k behind. Every round is a permutation, so there is no incast. It needs no scratch.
 #include "collectives/algorithm.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 Schedule shift_schedule(const Problem& problem, int rank) {
@@ -27,4 +27,4 @@ Algorithm shift() {
           .schedule = shift_schedule};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/phases/fold.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 int swing_distance(int round) { return round == 0 ? 1 : 1 - 2 * swing_distance(round - 1); }
@@ -77,4 +77,4 @@ Algorithm swing() {
           .uses_grid = true};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

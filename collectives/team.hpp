@@ -7,7 +7,7 @@
 #include "core/grid.hpp"
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// The ordered ranks that run a phase together, and this rank's position among them.
 struct Team {
@@ -46,4 +46,4 @@ struct Team {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 void sweep_dimensions(Lane& lane, std::span<const Team> lines, BlockRange window) {
@@ -44,4 +44,4 @@ Algorithm torus() {
           .uses_grid = true};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -7,7 +7,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/team.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 struct TreeNeighbours {
@@ -73,4 +73,4 @@ Algorithm tree() {
           .schedule = tree_schedule};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

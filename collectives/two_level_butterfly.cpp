@@ -6,7 +6,7 @@
 #include "collectives/algorithm.hpp"
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 Schedule two_level_butterfly_schedule(const Problem& problem, int rank) {
@@ -44,4 +44,4 @@ Algorithm two_level_butterfly() {
           .uses_groups = true};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

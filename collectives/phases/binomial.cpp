@@ -2,7 +2,7 @@
 
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// The distance to this position's parent. Its children lie at the powers of two below it.
@@ -27,4 +27,4 @@ void binomial_broadcast(Lane& lane, const Team& team, BlockRange window) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

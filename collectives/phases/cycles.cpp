@@ -10,7 +10,7 @@
 #include "core/random.hpp"
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 using Cells = std::vector<int>;
@@ -153,4 +153,4 @@ const std::vector<Cycle>& disjoint_cycles(const Extents& extents) {
   return last.second;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

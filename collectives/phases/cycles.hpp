@@ -4,7 +4,7 @@
 
 #include "core/extents.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// A closed walk between neighbours that visits every cell of a wrapping grid once.
 struct Cycle {
@@ -16,4 +16,4 @@ struct Cycle {
 /// of 2 by an odd number. The result is kept until this thread asks about another grid.
 const std::vector<Cycle>& disjoint_cycles(const Extents& extents);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -1,6 +1,6 @@
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 // Each rank sends to its own successor first, so that the first messages go to different peers.
 
@@ -27,4 +27,4 @@ void direct_allgather(Lane& lane, const Team& team, const Shares& shares) {
   lane.add_round(std::move(transfers));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

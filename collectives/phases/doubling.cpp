@@ -1,6 +1,6 @@
 #include "collectives/phases/fold.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// The shares of the aligned run of `width` positions around `position`.
@@ -70,4 +70,4 @@ void halving_doubling_allreduce(Lane& lane, const Team& team, BlockRange window)
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -4,7 +4,7 @@
 
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Reduces a team to a power of two, called the core. The first few positions form pairs. In each
 /// pair, the even one sends its data to the odd one, stays idle, and receives the result at the
@@ -62,4 +62,4 @@ void folded(Lane& lane, const Team& team, BlockRange window, const Allreduce& co
   fold.out(lane, window);
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -1,6 +1,6 @@
 #include "collectives/phases.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// Sends parts to the next rank, starting with part `first`, while receiving from the previous one.
@@ -27,4 +27,4 @@ void ring_allreduce(Lane& lane, const Team& team, BlockRange window) {
   ring_allgather(lane, team, window);
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

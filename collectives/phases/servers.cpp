@@ -4,7 +4,7 @@
 
 #include "collectives/team.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 void push_and_pull(Lane& lane, std::span<const int> servers, int rank) {
@@ -47,4 +47,4 @@ Schedule dedicated_server_schedule(const Problem& problem, int rank) {
   return schedule;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

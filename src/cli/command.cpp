@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 std::string Flag::full_help() const {
   return fallback.empty() ? help : fmt::format("{} (default: {})", help, fallback);
@@ -84,4 +84,4 @@ std::optional<int> Arguments::optional_integer(const std::string& key, int least
   return integer(key, least, most);
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -11,7 +11,7 @@
 #include "core/errors.hpp"
 #include "core/names.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 inline constexpr int exit_success = 0;
 inline constexpr int exit_failure = 1;
@@ -140,4 +140,4 @@ struct Command {
   bool measures() const { return check_flags != nullptr; }
 };
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr std::string_view bash_script = R"sh(# shellcheck shell=bash
@@ -120,4 +120,4 @@ std::string completion_script(std::span<const Command> commands, Shell shell) {
                      offer_cases(commands));
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

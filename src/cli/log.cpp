@@ -3,7 +3,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 spdlog::logger& logger() {
@@ -20,4 +20,4 @@ spdlog::logger& logger() {
 void log_error(std::string_view message) { logger().error(message); }
 void log_warning(std::string_view message) { logger().warn(message); }
 
-}  // namespace gradex
+}  // namespace gradex::cli

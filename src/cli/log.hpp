@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-namespace gradex {
+namespace gradex::cli {
 
 /// These print to standard error, as "gradex: error: ..." and "gradex: warning: ...".
 void log_error(std::string_view message);
 void log_warning(std::string_view message);
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -4,7 +4,7 @@
 #include "cli/parser.hpp"
 #include "records/output_file.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 int dispatch(std::span<const std::string> words) {
@@ -15,16 +15,17 @@ int dispatch(std::span<const std::string> words) {
     }
     return invocation->command->run(invocation->arguments);
   }
-  if (is_first_task()) write_standard_output(std::get<std::string>(parsed));
+  if (is_first_task()) records::write_standard_output(std::get<std::string>(parsed));
   return exit_success;
 }
 
 }  // namespace
-}  // namespace gradex
+}  // namespace gradex::cli
 
 int main(int argc, char** argv) {
   using namespace gradex;
-  protect_output_files();
+  using namespace gradex::cli;
+  records::protect_output_files();
   try {
     return dispatch(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const InputError& error) {

@@ -2,7 +2,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr std::string_view man_opening = R"(.nh
@@ -80,4 +80,4 @@ std::string man_page(std::span<const Command> commands) {
   return page + std::string{man_closing};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

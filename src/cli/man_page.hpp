@@ -4,9 +4,9 @@
 
 #include "cli/command.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 /// gradex(1), as roff.
 std::string man_page(std::span<const Command> commands);
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -11,21 +11,22 @@
 #include "measure/harness/run_header.hpp"
 #include "topology/host/launcher.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 enum class Switch { automatic, on, off };
 constexpr EnumNames<Switch, 3> switch_names{"setting", {"auto", "on", "off"}};
 
 /// Ends the job after an error that every rank has raised.
-int end_with_error(Job& job, Ending ending, const std::exception& error, int status) {
+int end_with_error(measure::Job& job, records::Ending ending, const std::exception& error,
+                   int status) {
   job.progress().clear();
   job.end(ending, error.what());
   if (job.writes_output()) log_error(error.what());
   return status;
 }
 
-NamedValues<std::string> measuring_flags(const Arguments& arguments) {
+records::NamedValues<std::string> measuring_flags(const Arguments& arguments) {
   auto flags = arguments.in_effect();
   for (const char* harmless :
        {"--format", "--output", "--force", "--resume", "--progress", "--timeout", "--timeline"})
@@ -34,8 +35,8 @@ NamedValues<std::string> measuring_flags(const Arguments& arguments) {
   return {flags.begin(), flags.end()};
 }
 
-OutputOptions resumable_output(const Arguments& arguments) {
-  OutputOptions output = output_options(arguments);
+records::OutputOptions resumable_output(const Arguments& arguments) {
+  records::OutputOptions output = output_options(arguments);
   output.resume = arguments.given("--resume");
   if (!output.resume) return output;
   if (!output.path || lower(*output.path).ends_with(".csv"))
@@ -53,13 +54,13 @@ std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
         "Abort if communication makes no progress for this long; 0 disables the timeout", "2min"},
        Flag{"--wait", "HOW",
             "How ranks wait: spin, yield or sleep; auto yields if ranks share CPU cores", "auto"}
-           .among(waiting_names.list()),
+           .among(measure::waiting_names.list()),
        {"--no-bind", "", "Keep the launcher's CPU binding"},
        Flag{"--group-by", "WHAT",
             "Group ranks by node or by switch (Slurm's leaf switches); auto uses switches if each "
             "node has one rank",
             "auto"}
-           .among(grouping_names.list()),
+           .among(measure::grouping_names.list()),
        tuning_flag(),
        {"--resume", "", "Continue the --output file if it exists, unless the set-up differs"},
        Flag{"--progress", "WHEN",
@@ -68,11 +69,11 @@ std::vector<Flag> with_job_flags(std::vector<Flag> flags) {
   return with_output_flags(joined_flags({flags, criteria_flags()}));
 }
 
-JobOptions job_options(const Arguments& arguments) {
-  const auto emulation = Emulation::from_environment();
+measure::JobOptions job_options(const Arguments& arguments) {
+  const auto emulation = measure::Emulation::from_environment();
   const Switch progress = arguments.value("--progress", switch_names);
-  const bool on_terminal = emulation ? emulation->on_terminal : errors_reach_terminal();
-  Waiting waiting = arguments.value("--wait", waiting_names);
+  const bool on_terminal = emulation ? emulation->on_terminal : topology::errors_reach_terminal();
+  Waiting waiting = arguments.value("--wait", measure::waiting_names);
   // Spinning ranks would take the CPU time that emulated links need.
   if (emulation && waiting == Waiting::automatic) waiting = Waiting::sleep;
   return {.command_line = arguments.command_line(),
@@ -82,17 +83,17 @@ JobOptions job_options(const Arguments& arguments) {
           .communicator = {arguments.value("--timeout", parse_time), waiting,
                            arguments.text("--tuning")},
           .emulation = emulation,
-          .grouping = arguments.value("--group-by", grouping_names),
+          .grouping = arguments.value("--group-by", measure::grouping_names),
           .bind = !arguments.given("--no-bind") && !emulation,
           .progress = progress == Switch::automatic ? on_terminal : progress == Switch::on,
           .log_error = log_error,
           .log_warning = log_warning};
 }
 
-int run_parallel(const Arguments& arguments, const JobOptions& options,
-                 const std::function<void(Job&)>& measure) {
-  const Session session;
-  Job job{options};
+int run_parallel(const Arguments& arguments, const measure::JobOptions& options,
+                 const std::function<void(measure::Job&)>& measure) {
+  const comm::Session session;
+  measure::Job job{options};
   try {
     job.world().require_same(options.command_line, "arguments");
     job.world().load_tuning(options.communicator.tuning);
@@ -103,20 +104,20 @@ int run_parallel(const Arguments& arguments, const JobOptions& options,
   } catch (const Timeout& timeout) {
     job.abandon(timeout);
   } catch (const InputError& error) {
-    return end_with_error(job, Ending::failed, error, exit_bad_input);
-  } catch (const Interrupted& error) {
-    return end_with_error(job, Ending::interrupted, error, exit_failure);
-  } catch (const AgreedError& error) {
-    return end_with_error(job, Ending::failed, error, exit_failure);
+    return end_with_error(job, records::Ending::failed, error, exit_bad_input);
+  } catch (const measure::Interrupted& error) {
+    return end_with_error(job, records::Ending::interrupted, error, exit_failure);
+  } catch (const comm::AgreedError& error) {
+    return end_with_error(job, records::Ending::failed, error, exit_failure);
   } catch (const std::exception& error) {
-    job.end(Ending::failed, error.what());
+    job.end(records::Ending::failed, error.what());
     log_error(fmt::format("rank {}: {}", job.world().rank(), error.what()));
-    Session::abort(exit_failure);
+    comm::Session::abort(exit_failure);
   }
 }
 
 bool is_first_task() {
-  const auto launch = current_launch();
+  const auto launch = topology::current_launch();
   return !launch || launch->task == 0;
 }
 
@@ -125,9 +126,9 @@ void log_error_once(std::string_view message) {
   // The first process to exit ends the job, so wait for task 0 to print the error. Open MPI then
   // kills the other tasks. One that survives was given different arguments, and must print its own
   // error.
-  const bool open_mpi = current_launch()->variable.starts_with("OMPI");
+  const bool open_mpi = topology::current_launch()->variable.starts_with("OMPI");
   std::this_thread::sleep_for(std::chrono::seconds{open_mpi ? 8 : 1});
   if (open_mpi) log_error(message);
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

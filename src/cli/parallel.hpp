@@ -5,18 +5,19 @@
 #include "cli/command.hpp"
 #include "measure/harness/job.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 /// `flags`, followed by those of every command that runs under mpirun.
 std::vector<Flag> with_job_flags(std::vector<Flag> flags);
 
-JobOptions job_options(const Arguments& arguments);
+measure::JobOptions job_options(const Arguments& arguments);
 
 /// Starts MPI, runs `measure` on every rank, and turns its outcome into one message, the `end`
 /// record and the exit status.
-int run_parallel(const Arguments& arguments, const JobOptions& options,
-                 const std::function<void(Job&)>& measure);
-inline int run_parallel(const Arguments& arguments, const std::function<void(Job&)>& measure) {
+int run_parallel(const Arguments& arguments, const measure::JobOptions& options,
+                 const std::function<void(measure::Job&)>& measure);
+inline int run_parallel(const Arguments& arguments,
+                        const std::function<void(measure::Job&)>& measure) {
   return run_parallel(arguments, job_options(arguments), measure);
 }
 
@@ -26,4 +27,4 @@ bool is_first_task();
 /// Prints one copy of an error that every launched process meets before MPI starts.
 void log_error_once(std::string_view message);
 
-}  // namespace gradex
+}  // namespace gradex::cli

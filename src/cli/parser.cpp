@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "core/text_table.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr std::size_t help_indent = 30;
@@ -156,4 +156,4 @@ std::variant<Invocation, std::string> parse_command_line(std::span<const Command
   return parse_flags(commands[find_name(first, names, "command")], words);
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -7,7 +7,7 @@
 
 #include "cli/command.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 struct Invocation {
   const Command* command;
@@ -19,4 +19,4 @@ struct Invocation {
 std::variant<Invocation, std::string> parse_command_line(std::span<const Command> commands,
                                                          std::span<const std::string> words);
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -4,7 +4,7 @@
 #include "records/labels.hpp"
 #include "records/record.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 struct MissRecord {
   static constexpr std::string_view type = "miss";
@@ -80,4 +80,4 @@ struct ReportRecord {
   void keys(Keys& k) { GRADEX_KEYS(path, bytes); }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

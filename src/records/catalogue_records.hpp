@@ -3,7 +3,7 @@
 
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 struct AlgorithmRecord {
   static constexpr std::string_view type = "algorithm";
@@ -101,4 +101,4 @@ struct DocumentRecord {
   void keys(Keys& k) { GRADEX_KEYS(text); }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

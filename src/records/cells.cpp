@@ -6,7 +6,7 @@
 
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 std::string format_margin(const Summary& time) {
   if (!time.is_confident() || time.median <= 0) return "?";
@@ -39,4 +39,4 @@ std::string io_case_text(const StorageRow& row) {
   return text;
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

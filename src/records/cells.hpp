@@ -3,7 +3,7 @@
 #include "core/units.hpp"
 #include "records/io_result.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// "25 MiB", or "a tensor" for no cap.
 std::string bucket_text(std::size_t cap_bytes);
@@ -25,4 +25,4 @@ inline constexpr std::string_view dedicated_servers_note =
     "\n(W+S) is W workers and S dedicated servers. Such a row sums fewer gradients, so it is\n"
     "not ranked if other rows have more workers.\n";
 
-}  // namespace gradex
+}  // namespace gradex::records

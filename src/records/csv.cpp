@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 std::string quoted_if_needed(const std::string& text) {
@@ -43,4 +43,4 @@ std::string CsvLayout::row(const Record& values) const {
   return fmt::format("{}\n", fmt::join(cells, ","));
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -4,7 +4,7 @@
 
 #include "records/record.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// The records of one type as rows of CSV.
 struct CsvLayout {
@@ -23,4 +23,4 @@ CsvLayout csv_layout() {
   return {T::type, std::string{T::columns}};
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -3,7 +3,7 @@
 
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// One network, running the workload in its best configuration.
 struct Candidate {
@@ -110,4 +110,4 @@ struct LoadsRecord {
   void keys(Keys& k) { GRADEX_REQUIRED(kind, fabric, title, cable_percent); }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -4,7 +4,7 @@
 
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// Why a rank's accelerator is idle. `cpu` is the time by which CPU work overran its nominal time.
 enum class WaitCause { dispatch, input, collective, finished, cpu };
@@ -84,4 +84,4 @@ struct DispatchResult : AlgorithmRow {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

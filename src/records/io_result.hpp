@@ -3,7 +3,7 @@
 
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// What the rows of all strategies share.
 struct StorageRow : Row {
@@ -101,4 +101,4 @@ struct DatasetRecord {
   void keys(Keys& k) { GRADEX_KEYS(preparation, time_us); }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -12,7 +12,7 @@
 #include "core/text_file.hpp"
 #include "records/record.hpp"
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 /// Appends directly to the line, because building a JSON document per row is too slow for a log of
@@ -160,4 +160,4 @@ std::size_t Keys::choice(std::size_t index, const std::string_view* names, std::
   return found - known.begin();
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -20,11 +20,11 @@
 #include <vector>
 
 /// These take members whose names are also their keys. Call `k` itself for any other.
-#define GRADEX_KEYS(...) k.each(Keys::usual, #__VA_ARGS__, __VA_ARGS__)
-#define GRADEX_REQUIRED(...) k.each(Keys::required, #__VA_ARGS__, __VA_ARGS__)
+#define GRADEX_KEYS(...) k.each(::gradex::records::Keys::usual, #__VA_ARGS__, __VA_ARGS__)
+#define GRADEX_REQUIRED(...) k.each(::gradex::records::Keys::required, #__VA_ARGS__, __VA_ARGS__)
 #define GRADEX_KEYS_AS(rules, ...) k.each(rules, #__VA_ARGS__, __VA_ARGS__)
 
-namespace gradex {
+namespace gradex::records {
 
 using Json = nlohmann::ordered_json;
 class Record;
@@ -160,4 +160,4 @@ class Keys {
   unsigned rules_ = usual;
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

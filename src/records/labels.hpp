@@ -4,7 +4,7 @@
 #include "core/names.hpp"
 #include "records/keys.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// How a figure was obtained.
 enum class Kind { measured, emulated, predicted, imported };
@@ -65,4 +65,4 @@ struct PredictionBasis {
   void keys(Keys& k) { GRADEX_KEYS(schedule_bound_us, bottleneck, method, extrapolated_from); }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 Output::Output(const OutputOptions& options, CsvLayout csv, const RowUnits& units)
     : screen_format_{options.format}, csv_{std::move(csv)} {
@@ -100,4 +100,4 @@ void Output::publish_file() {
   held_lines_.reset();
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

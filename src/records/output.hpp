@@ -10,7 +10,7 @@
 #include "records/record.hpp"
 #include "records/resumption.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 enum class Format { table, csv, json };
 inline constexpr EnumNames<Format, 3> format_names{"format", {"table", "csv", "json"}};
@@ -65,4 +65,4 @@ class Output {
   bool ended_ = false;
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -18,7 +18,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 namespace fs = std::filesystem;
@@ -256,4 +256,4 @@ void write_standard_output(std::string_view text) {
     fail<Error>("cannot write standard output: {}", std::strerror(errno));
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

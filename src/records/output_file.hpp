@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace gradex {
+namespace gradex::records {
 
 /// A file that a command writes. Text goes to a temporary file in the same folder, which takes the
 /// file's name only in publish() or close(), so an earlier failure leaves the old file as it was.
@@ -66,4 +66,4 @@ void protect_output_files();
 
 void write_standard_output(std::string_view text);
 
-}  // namespace gradex
+}  // namespace gradex::records

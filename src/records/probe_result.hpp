@@ -4,7 +4,7 @@
 #include "core/errors.hpp"
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 enum class ProbeTest { latency, bandwidth, pair, bisection, interference };
 inline constexpr EnumNames<ProbeTest, 5> probe_test_names{
@@ -80,4 +80,4 @@ struct FindingRecord {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

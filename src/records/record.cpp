@@ -6,7 +6,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 /// Normalises numbers, because JSON tools may write 1024.0 for 1024 and shorten fractions.
@@ -78,4 +78,4 @@ std::string json_text(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -10,7 +10,7 @@
 
 #include "records/keys.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// A struct that is one line of a result file. `type` is the value of the line's key "record".
 template <class T>
@@ -93,4 +93,4 @@ double rounded(double value);
 /// Bytes that are not UTF-8 are replaced, so that a stray host or file name loses no row.
 std::string json_text(const Json& value);
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace gradex {
+namespace gradex::records {
 
 double Result::algbw_gbs() const {
   return time_us.median > 0 ? static_cast<double>(bytes) / time_us.median / 1e3 : 0;
@@ -33,4 +33,4 @@ double bus_factor(std::string_view collective, int ranks) {
   return std::any_of(blocked.begin(), blocked.end(), is_it) ? others : 1;
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -2,7 +2,7 @@
 
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// The position of an imported row in another tool's log, and the log's other data on it.
 struct ImportSource {
@@ -48,4 +48,4 @@ struct Result : AlgorithmRow {
 /// The ratio of busbw to algbw, as nccl-tests defines it.
 double bus_factor(std::string_view collective, int ranks);
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 constexpr int max_record_depth = 32;
@@ -79,4 +79,4 @@ ResultFile::ResultFile(const TextFile& file) : name{file.name()} {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

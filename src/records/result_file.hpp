@@ -8,7 +8,7 @@
 #include "core/units.hpp"
 #include "records/run_record.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 inline constexpr std::size_t max_result_file_bytes = 512 * MiB;
 
@@ -56,4 +56,4 @@ struct ResultFile {
   std::vector<RecordedRun> runs;  ///< At least one.
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

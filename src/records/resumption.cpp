@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 bool is_cut_in_first_line(std::string_view text) {
@@ -88,4 +88,4 @@ void Resumption::require_same_setting(const RunRecord& run) const {
       name, list_of(changes, "and"));
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

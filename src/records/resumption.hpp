@@ -8,7 +8,7 @@
 
 #include "records/result_file.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// How a measuring command's rows form the units that it measures, writes and resumes whole.
 struct RowUnits {
@@ -37,4 +37,4 @@ struct Resumption {
   int kept_lines;  ///< Later lines hold an incomplete unit, or summaries that are recomputed.
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

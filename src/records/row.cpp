@@ -2,7 +2,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 constexpr double predicted_tie = 0.01;
@@ -80,4 +80,4 @@ void assign_standings(const std::vector<AlgorithmRow*>& rows, std::string_view b
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

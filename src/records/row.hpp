@@ -8,7 +8,7 @@
 #include "records/record.hpp"
 #include "records/statistics.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 enum class Status { ok, skipped, failed };
 inline constexpr EnumNames<Status, 3> status_names{"status", {"ok", "skipped", "failed"}};
@@ -91,4 +91,4 @@ void rank_rows(std::vector<T>& rows, std::string_view baseline = {}) {
   assign_standings(sorted, baseline);
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

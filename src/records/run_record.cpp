@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-namespace gradex {
+namespace gradex::records {
 
 RunRecord RunRecord::starting(std::string_view command_line) {
   return {.version = GRADEX_VERSION,
@@ -12,4 +12,4 @@ RunRecord RunRecord::starting(std::string_view command_line) {
           .time = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -4,7 +4,7 @@
 #include "records/labels.hpp"
 #include "records/record.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 inline constexpr int format_version = 1;
 
@@ -157,4 +157,4 @@ struct EndRecord {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -10,7 +10,7 @@
 // percentile are distribution-free: the number of samples beyond a true quantile is binomial, which
 // selects the order statistics that bound it. The interval of the mean uses Student's t.
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 /// The binomial probability of exactly `successes` in `trials`.
@@ -69,4 +69,4 @@ double geometric_mean(std::span<const double> values) {
   return std::exp(total / static_cast<double>(values.size()));
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-namespace gradex {
+namespace gradex::records {
 
 struct Summary {
   static constexpr double wanted_level = 0.95;
@@ -33,4 +33,4 @@ Summary summarize(std::vector<double> samples);
 
 double geometric_mean(std::span<const double> values);
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -2,7 +2,7 @@
 
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// One algorithm's training step at one bucket size. `time_us` is the overlapped step.
 struct StepResult : AlgorithmRow {
@@ -62,4 +62,4 @@ struct BestBucket {
   void keys(Keys& k) { GRADEX_KEYS(kind, algorithm, bucket_cap_bytes, step_us, tied_cap_bytes); }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -9,7 +9,7 @@
 #include "core/errors.hpp"
 #include "records/record.hpp"
 
-namespace gradex {
+namespace gradex::records {
 namespace {
 
 /// Times are whole microseconds, because viewers drop spans that overlap through rounding errors.
@@ -72,4 +72,4 @@ void Timeline::add(const std::string& title, std::span<const std::string> ranks)
   ++groups_;
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -6,7 +6,7 @@
 #include "core/units.hpp"
 #include "records/output_file.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// Something that a rank did. Spans of one track do not overlap.
 struct Span {
@@ -38,4 +38,4 @@ class Timeline {
   int tracks_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

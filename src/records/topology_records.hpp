@@ -3,7 +3,7 @@
 
 #include "records/record.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 struct FabricRecord {
   static constexpr std::string_view type = "fabric";
@@ -90,4 +90,4 @@ struct PlacementRecord {
   void keys(Keys& k) { GRADEX_KEYS(rank, endpoint, host, cpus, unit, core, l2, l3, numa, package); }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

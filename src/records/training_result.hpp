@@ -2,7 +2,7 @@
 
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 enum class TrainingMode { sync, bounded, async };
 inline constexpr EnumNames<TrainingMode, 3> training_mode_names{"mode",
@@ -60,4 +60,4 @@ struct TrainingResult : AlgorithmRow {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::records

@@ -3,10 +3,10 @@
 #include "records/labels.hpp"
 #include "workload/workload.hpp"
 
-namespace gradex {
+namespace gradex::records {
 
 /// Measured and predicted steps share these labels.
-inline WorkloadLabels workload_labels(const Workload& workload) {
+inline WorkloadLabels workload_labels(const workload::Workload& workload) {
   return {.model = workload.model.name,
           .layout = workload.layout.text(),
           .compute_basis = workload.compute_basis,
@@ -18,9 +18,9 @@ inline WorkloadLabels workload_labels(const Workload& workload) {
 }
 
 /// The samples that all workers take in a step.
-inline double samples_in_step(const Workload& workload, int dedicated_servers = 0) {
+inline double samples_in_step(const workload::Workload& workload, int dedicated_servers = 0) {
   return static_cast<double>(workload.batch) * workload.microbatches *
          (workload.layout.replicas() - dedicated_servers);
 }
 
-}  // namespace gradex
+}  // namespace gradex::records

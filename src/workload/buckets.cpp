@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-namespace gradex {
+namespace gradex::workload {
 
 BucketCaps ddp_bucket_caps(std::size_t cap_bytes, bool given_by_user) {
   return {given_by_user ? cap_bytes : std::min(cap_bytes, MiB), cap_bytes};
@@ -32,4 +32,4 @@ std::vector<Bucket> form_buckets(std::span<const Layer> layers, std::size_t elem
   return buckets;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -6,7 +6,7 @@
 #include "core/units.hpp"
 #include "workload/model.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 inline constexpr std::size_t default_bucket_bytes = 25 * MiB;
 
@@ -32,4 +32,4 @@ BucketCaps ddp_bucket_caps(std::size_t cap_bytes, bool given_by_user);
 std::vector<Bucket> form_buckets(std::span<const Layer> layers, std::size_t element_bytes,
                                  BucketCaps caps, bool experts_apart = false);
 
-}  // namespace gradex
+}  // namespace gradex::workload

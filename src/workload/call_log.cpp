@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 /// Finds the shortest period with the Knuth-Morris-Pratt failure function.
@@ -46,4 +46,4 @@ std::string call_log_text(std::span<const LoggedCall> calls) {
   return text;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -6,7 +6,7 @@
 
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// One of a program's allreduces.
 struct LoggedCall {
@@ -23,4 +23,4 @@ ElementRange one_period(std::span<const LoggedCall> calls);
 /// One period as a tensor list, in elements of 4 bytes.
 std::string call_log_text(std::span<const LoggedCall> calls);
 
-}  // namespace gradex
+}  // namespace gradex::workload

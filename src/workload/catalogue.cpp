@@ -10,7 +10,7 @@
 #include "workload/architectures/decoder.hpp"
 #include "workload/files/readers.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr std::size_t max_model_file_bytes = 128 * MiB;
@@ -97,4 +97,4 @@ Model load_model(const std::string& name_or_path, const ModelOptions& options) {
   return architecture.build(std::string{architecture.name}, options.sequence);
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -6,7 +6,7 @@
 #include "workload/buckets.hpp"
 #include "workload/stages.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 /// The activation elements per sample while `in_flight` microbatches await their backward pass.
@@ -25,11 +25,11 @@ double kept_activations(std::span<const Layer> layers, int in_flight, bool recom
 Footprint stage_footprint(const Workload& workload, const MemoryOptions& options, int stage) {
   const Layout& layout = workload.layout;
   const std::vector<Layer> layers = stage_layers(workload.model, layout, stage);
-  const auto bytes = static_cast<double>(size_of(workload.type));
+  const auto bytes = static_cast<double>(comm::size_of(workload.type));
   double held = 0;
   double largest_bucket = 0;
   const BucketCaps caps = ddp_bucket_caps(options.bucket_bytes, workload.bucket_cap_given);
-  for (const Bucket& bucket : form_buckets(layers, size_of(workload.type), caps)) {
+  for (const Bucket& bucket : form_buckets(layers, comm::size_of(workload.type), caps)) {
     held += static_cast<double>(bucket.elements);
     largest_bucket = std::max(largest_bucket, static_cast<double>(bucket.elements));
   }
@@ -69,4 +69,4 @@ Footprint footprint_of(const Workload& workload, const MemoryOptions& options) {
   return fullest;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -4,7 +4,7 @@
 
 #include "workload/workload.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 enum class Optimizer { sgd, momentum, adam };
 inline constexpr EnumNames<Optimizer, 3> optimizer_names{"optimizer", {"sgd", "momentum", "adam"}};
@@ -30,4 +30,4 @@ struct Footprint {
 
 Footprint footprint_of(const Workload& workload, const MemoryOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::workload

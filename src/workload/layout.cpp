@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr int max_layout_ranks = 1 << 24;
@@ -91,4 +91,4 @@ Layout parse_layout(std::string_view text, int ranks) {
   return form.layout;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -5,7 +5,7 @@
 
 #include "core/names.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// The axes of parallelism. Earlier ones communicate more, and so are given the nearest ranks.
 enum class Axis { operators, expert, data, pipeline };
@@ -34,4 +34,4 @@ Layout parse_layout(std::string_view text, int ranks);
 /// for a layout that is invalid on any number of ranks.
 int ranks_for(std::string_view layout, int usual = 1);
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-namespace gradex {
+namespace gradex::workload {
 
 /// A model that `train` can optimise. Its parameters start at zero.
 class Learner {
@@ -25,4 +25,4 @@ class Learner {
   virtual std::optional<double> loss(std::span<const float> /*at*/) const { return std::nullopt; }
 };
 
-}  // namespace gradex
+}  // namespace gradex::workload

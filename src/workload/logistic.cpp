@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr int held_out_samples = 2048;
@@ -61,4 +61,4 @@ std::optional<double> LogisticRegression::loss(std::span<const float> at) const 
   return total / held_out_samples;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

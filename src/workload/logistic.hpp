@@ -5,7 +5,7 @@
 #include "core/random.hpp"
 #include "workload/learner.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// Logistic regression on an unlimited stream of seeded samples, whose labels are drawn from a
 /// hidden true model. Features share a common factor, as real ones do. That gives the loss one
@@ -31,4 +31,4 @@ class LogisticRegression final : public Learner {
   std::vector<float> truth_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -1,6 +1,6 @@
 #include "workload/model.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 double Layer::work() const {
   double total = other_work;
@@ -22,4 +22,4 @@ std::size_t Model::tensors() const {
   return total;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace gradex {
+namespace gradex::workload {
 
 struct Tensor {
   std::string name;
@@ -55,4 +55,4 @@ struct ModelOptions {
   bool text_only = false;  ///< Counts only the `text_config` of a multimodal config.
 };
 
-}  // namespace gradex
+}  // namespace gradex::workload

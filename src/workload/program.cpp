@@ -8,7 +8,7 @@
 #include "workload/buckets.hpp"
 #include "workload/stages.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr std::size_t max_step_messages = 2'000'000;
@@ -23,7 +23,7 @@ class ProgramWriter {
         layout_{workload.layout},
         later_stages_{layout_[Axis::pipeline] - 1 - stage},
         layers_{stage_layers(workload.model, layout_, stage)},
-        buckets_{form_buckets(layers_, size_of(workload.type),
+        buckets_{form_buckets(layers_, comm::size_of(workload.type),
                               ddp_bucket_caps(bucket_bytes, workload.bucket_cap_given),
                               layout_[Axis::expert] > 1)},
         seconds_per_work_{workload.compute.count() * layout_[Axis::pipeline] * workload.batch /
@@ -35,7 +35,7 @@ class ProgramWriter {
       std::size_t& end = filled[buckets_[i].of_experts ? 1 : 0];
       offsets_.push_back(end);
       end += round_up(workload.scaled(buckets_[i].elements),
-                      bucket_alignment_bytes / size_of(workload.type));
+                      bucket_alignment_bytes / comm::size_of(workload.type));
     }
     program_.buckets = buckets_.size();
   }
@@ -97,11 +97,11 @@ class ProgramWriter {
   }
 
   int start_transfer(Stream stream, std::size_t per_sample, int microbatch) {
-    return begin({stream, Collective::broadcast, for_batch(per_sample), 0, microbatch});
+    return begin({stream, comm::Collective::broadcast, for_batch(per_sample), 0, microbatch});
   }
 
   /// Starts a bucket's collective and returns its message, or -1 if no other rank holds the bucket.
-  int exchange_bucket(int index, Collective collective) {
+  int exchange_bucket(int index, comm::Collective collective) {
     if (index < 0 || index >= std::ssize(buckets_)) return -1;
     const Bucket& bucket = buckets_[index];
     if ((bucket.of_experts ? layout_[Axis::data] : layout_.replicas()) == 1) return -1;
@@ -115,20 +115,20 @@ class ProgramWriter {
     const int bucket = bucket_of_.at(&tensor);
     if (bucket == gathered_ && direction == direction_) return;
     if (bucket != gathered_)
-      await(prefetch_ >= 0 ? prefetch_ : exchange_bucket(bucket, Collective::allgather));
-    prefetch_ = exchange_bucket(bucket + direction, Collective::allgather);
+      await(prefetch_ >= 0 ? prefetch_ : exchange_bucket(bucket, comm::Collective::allgather));
+    prefetch_ = exchange_bucket(bucket + direction, comm::Collective::allgather);
     gathered_ = bucket;
     direction_ = direction;
   }
 
   void exchange_activations(const Layer& layer, int microbatch) {
     for (int i = 0; i < layer.operator_sums; ++i) {
-      await(begin(
-          {Stream::operators, Collective::allreduce, for_batch(layer.output), 0, microbatch}));
+      await(begin({Stream::operators, comm::Collective::allreduce, for_batch(layer.output), 0,
+                   microbatch}));
     }
     for (int i = 0; i < layer.alltoalls; ++i) {
       const auto count = round_up<std::size_t>(for_batch(layer.routed), layout_[Axis::expert]);
-      await(begin({Stream::experts, Collective::alltoall, count, 0, microbatch}));
+      await(begin({Stream::experts, comm::Collective::alltoall, count, 0, microbatch}));
     }
   }
 
@@ -155,8 +155,8 @@ class ProgramWriter {
         const auto bucket = bucket_of_.find(&*tensor);
         if (sums && bucket != bucket_of_.end() &&
             buckets_[bucket->second].tensors.back() == &*tensor) {
-          exchange_bucket(bucket->second,
-                          layout_.sharded ? Collective::reduce_scatter : Collective::allreduce);
+          exchange_bucket(bucket->second, layout_.sharded ? comm::Collective::reduce_scatter
+                                                          : comm::Collective::allreduce);
         }
       }
     }
@@ -191,4 +191,4 @@ Program step_program(const Workload& workload, int stage, std::size_t bucket_byt
   return ProgramWriter{workload, stage, bucket_bytes}.write();
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -6,7 +6,7 @@
 #include "comm/schedule/problem.hpp"
 #include "workload/workload.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// A rank's communication queues. Like a CUDA stream, each carries its messages one at a time and
 /// in order, and all of them overlap compute.
@@ -33,7 +33,7 @@ constexpr bool is_outgoing(Stream stream) {
 
 struct StepMessage {
   Stream stream;
-  Collective collective;  ///< A send between two stages counts as a broadcast.
+  comm::Collective collective;  ///< A send between two stages counts as a broadcast.
   std::size_t count;
   std::size_t offset;  ///< The offset in elements in the stream's buffer.
   int number;          ///< The index of its bucket or microbatch.
@@ -60,4 +60,4 @@ struct Program {
 /// every pass gathers each bucket ahead of its use, and every backward pass reduce-scatters it.
 Program step_program(const Workload& workload, int stage, std::size_t bucket_bytes);
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -5,11 +5,11 @@
 #include "comm/schedule/problem.hpp"
 #include "gradex/element.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// One collective at several sizes.
 struct SizeSweep {
-  Collective collective = Collective::allreduce;
+  comm::Collective collective = comm::Collective::allreduce;
   DataType type = DataType::f32;
   int root = 0;
   std::vector<std::size_t> sizes;  ///< Ascending bytes, as asked for.
@@ -19,4 +19,4 @@ struct SizeSweep {
   std::vector<std::size_t> usable_sizes(int ranks) const;
 };
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 /// The first layer of each stage, and the end of the last.
@@ -79,4 +79,4 @@ std::vector<Layer> stage_layers(const Model& model, const Layout& layout, int st
   return layers;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -5,7 +5,7 @@
 #include "workload/layout.hpp"
 #include "workload/model.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// Why the model cannot be partitioned by this layout, or empty if it can.
 std::string misfit(const Model& model, const Layout& layout);
@@ -14,4 +14,4 @@ std::string misfit(const Model& model, const Layout& layout);
 /// Stages are consecutive layers with nearly equal work.
 std::vector<Layer> stage_layers(const Model& model, const Layout& layout, int stage);
 
-}  // namespace gradex
+}  // namespace gradex::workload

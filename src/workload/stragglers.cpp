@@ -7,7 +7,7 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 std::vector<int> Stragglers::among(int workers) const {
   if (count > workers) {
@@ -33,4 +33,4 @@ double Pace::in_step(std::uint64_t step) const {
   return random.fraction() < stragglers_.chance ? stragglers_.slowdown : 1;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

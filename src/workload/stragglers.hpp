@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace gradex {
+namespace gradex::workload {
 
 /// Workers whose compute is slow. The seed picks them, and the steps in which they are slow.
 struct Stragglers {
@@ -28,4 +28,4 @@ class Pace {
   bool straggles_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -7,7 +7,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 LayoutMap::LayoutMap(const Layout& layout, Grid grid) : layout_{layout}, grid_{std::move(grid)} {
   if (grid_.ranks() != layout.ranks())
@@ -126,4 +126,4 @@ int LayoutTeams::pipeline_peer(int rank, Stream stream) const {
   return map_.moved(rank, Axis::pipeline, std::clamp(stage, 0, layout_[Axis::pipeline] - 1));
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

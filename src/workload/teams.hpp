@@ -6,7 +6,7 @@
 #include "core/topology_hints.hpp"
 #include "workload/program.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// Maps a layout's axes onto the grid of ranks. Where possible, an axis lies along one dimension
 /// that no other axis uses, so that its traffic has those links to itself. An axis that needs
@@ -73,4 +73,4 @@ class LayoutTeams {
   LayoutMap map_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -7,7 +7,7 @@
 #include "workload/catalogue.hpp"
 #include "workload/stages.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr Seconds assumed_compute{0.1};
@@ -68,4 +68,4 @@ Workload laid_out(Model model, const Layout& layout, const WorkloadRequest& requ
   return workload;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

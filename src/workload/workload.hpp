@@ -8,7 +8,7 @@
 #include "workload/layout.hpp"
 #include "workload/model.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// The user's settings. Those that are missing take defaults from the model.
 struct WorkloadRequest {
@@ -50,4 +50,4 @@ inline constexpr double backward_cost = 2;
 /// The work of one microbatch's forward pass, summed over one rank of each stage.
 double pipeline_work(const Workload& workload);
 
-}  // namespace gradex
+}  // namespace gradex::workload

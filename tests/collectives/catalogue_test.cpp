@@ -12,18 +12,18 @@
 namespace gradex::test {
 namespace {
 
-CheckResult verdict_of(const Algorithm& algorithm, const Request& request) {
-  const Problem problem = make_problem(algorithm, request);
+comm::CheckResult verdict_of(const comm::Algorithm& algorithm, const comm::Request& request) {
+  const comm::Problem problem = comm::make_problem(algorithm, request);
   return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
 }
 
-Request allreduce(int ranks, int group_size, std::optional<int> servers = {}) {
-  return {Collective::allreduce, Groups::consecutive(ranks, group_size), 0, servers};
+comm::Request allreduce(int ranks, int group_size, std::optional<int> servers = {}) {
+  return {comm::Collective::allreduce, Groups::consecutive(ranks, group_size), 0, servers};
 }
 
 std::vector<std::string> scheduled_names() {
   std::vector<std::string> names;
-  for (const Algorithm& algorithm : catalogue()) {
+  for (const comm::Algorithm& algorithm : comm::catalogue()) {
     if (algorithm.schedule) names.emplace_back(algorithm.name);
   }
   return names;
@@ -31,16 +31,16 @@ std::vector<std::string> scheduled_names() {
 
 class EveryAlgorithm : public testing::TestWithParam<std::string> {
  protected:
-  const Algorithm& algorithm = find_algorithm(GetParam());
+  const comm::Algorithm& algorithm = comm::find_algorithm(GetParam());
   int fewest_ranks = GetParam() == "ps-central" ? 2 : 1;
 };
 
 TEST_P(EveryAlgorithm, IsRightAtEveryRankCount) {
-  for (const Collective collective : algorithm.collectives) {
+  for (const comm::Collective collective : algorithm.collectives) {
     for (int ranks = fewest_ranks; ranks <= 36; ++ranks) {
-      const Request request{collective, Groups::consecutive(ranks, 4), ranks / 3};
+      const comm::Request request{collective, Groups::consecutive(ranks, 4), ranks / 3};
       EXPECT_EQ(verdict_of(algorithm, request).flaw.value_or(""), "")
-          << collective_names[collective] << " on " << ranks;
+          << comm::collective_names[collective] << " on " << ranks;
     }
   }
 }
@@ -51,7 +51,8 @@ TEST_P(EveryAlgorithm, IsRightForScatteredUnequalGroups) {
     const int groups = draw(1, 6);
     for (int& label : labels) label = draw(1, groups);
     const auto last = static_cast<int>(labels.size()) - 1;
-    Request request{*rc::gen::elementOf(algorithm.collectives), Groups{labels}, draw(0, last)};
+    comm::Request request{*rc::gen::elementOf(algorithm.collectives), Groups{labels},
+                          draw(0, last)};
     if (draw(0, 1) == 1) request.servers = draw(1, last);
     RC_ASSERT(verdict_of(algorithm, request).flaw.value_or("") == std::string{});
   });
@@ -82,7 +83,7 @@ TEST(Catalogue, StepsAndBytesMatchTheFormulas) {
                          {"torus", 2 * (7 + 3), optimal},
                          {"hamiltonian", 62, optimal},
                          {"swing", 10, optimal}}) {
-    const CheckResult verdict = verdict_of(find_algorithm(row.name), allreduce(32, 8));
+    const comm::CheckResult verdict = verdict_of(comm::find_algorithm(row.name), allreduce(32, 8));
     EXPECT_EQ(verdict.rounds, row.rounds) << row.name;
     EXPECT_DOUBLE_EQ(verdict.buffers_sent, row.buffers_sent) << row.name;
   }
@@ -90,14 +91,14 @@ TEST(Catalogue, StepsAndBytesMatchTheFormulas) {
 
 TEST(Catalogue, GridKernelsAreRightOnAnyGridInAnyRankOrder) {
   check_property([] {
-    const Algorithm& algorithm =
-        find_algorithm(*rc::gen::element<std::string>("torus", "hamiltonian", "swing"));
+    const comm::Algorithm& algorithm =
+        comm::find_algorithm(*rc::gen::element<std::string>("torus", "hamiltonian", "swing"));
     Extents sides(draw(1, std::min(3, algorithm.max_grid_dimensions)));
     for (int& side : sides) side = draw(1, sides.size() == 3 ? 3 : 5);
     std::vector<int> ranks(cells_in(sides));
     std::iota(ranks.begin(), ranks.end(), 0);
     Random{draw<std::uint64_t>(0, 99)}.shuffle(ranks);
-    Request request = allreduce(cells_in(sides), 1);
+    comm::Request request = allreduce(cells_in(sides), 1);
     request.grid = Grid{sides, ranks};
     RC_ASSERT(verdict_of(algorithm, request).flaw.value_or("") == std::string{});
   });
@@ -105,9 +106,9 @@ TEST(Catalogue, GridKernelsAreRightOnAnyGridInAnyRankOrder) {
 
 TEST(Catalogue, SwingIsRightOnLongSides) {
   for (const Extents& sides : {Extents{64}, {32, 2}, {16, 8}}) {
-    Request request = allreduce(cells_in(sides), 1);
+    comm::Request request = allreduce(cells_in(sides), 1);
     request.grid = Grid{sides};
-    EXPECT_EQ(verdict_of(find_algorithm("swing"), request).flaw, std::nullopt);
+    EXPECT_EQ(verdict_of(comm::find_algorithm("swing"), request).flaw, std::nullopt);
   }
 }
 
@@ -122,7 +123,7 @@ TEST(Catalogue, HamiltonianCyclesUseEveryLinkOnce) {
         links.insert(std::minmax(cell, next));
       }
     }
-    for (const Cycle& cycle : disjoint_cycles(grid.extents())) {
+    for (const comm::Cycle& cycle : comm::disjoint_cycles(grid.extents())) {
       ASSERT_EQ(std::ssize(std::set(cycle.cells.begin(), cycle.cells.end())), grid.ranks());
       for (int i = 0; i < grid.ranks(); ++i) {
         links.erase(std::minmax(cycle.cells[i], cycle.cells[(i + 1) % grid.ranks()]));
@@ -133,26 +134,28 @@ TEST(Catalogue, HamiltonianCyclesUseEveryLinkOnce) {
 }
 
 TEST(Catalogue, ARingIsTwoStoredStepsAtAnySize) {
-  const Algorithm& ring = find_algorithm("ring");
-  EXPECT_EQ(ring.schedule(make_problem(ring, allreduce(16384, 1)), 77).lane().rounds.size(), 2U);
+  const comm::Algorithm& ring = comm::find_algorithm("ring");
+  EXPECT_EQ(ring.schedule(comm::make_problem(ring, allreduce(16384, 1)), 77).lane().rounds.size(),
+            2U);
 }
 
 TEST(Catalogue, ServersSitWhereTheirNameSays) {
-  const Algorithm& central = find_algorithm("ps-central");
-  const Algorithm& sharded = find_algorithm("ps-sharded");
-  EXPECT_THAT(make_problem(central, allreduce(16, 4)).servers, ElementsAre(15));
-  EXPECT_THAT(make_problem(central, allreduce(16, 4, 4)).servers, ElementsAre(12, 13, 14, 15));
-  EXPECT_THAT(make_problem(sharded, allreduce(16, 4, 4)).servers, ElementsAre(3, 7, 11, 15));
-  EXPECT_THAT(make_problem(sharded, allreduce(16, 4, 2)).servers, ElementsAre(7, 15));
-  EXPECT_EQ(make_problem(sharded, allreduce(16, 4)).workers(), 16);
+  const comm::Algorithm& central = comm::find_algorithm("ps-central");
+  const comm::Algorithm& sharded = comm::find_algorithm("ps-sharded");
+  EXPECT_THAT(comm::make_problem(central, allreduce(16, 4)).servers, ElementsAre(15));
+  EXPECT_THAT(comm::make_problem(central, allreduce(16, 4, 4)).servers,
+              ElementsAre(12, 13, 14, 15));
+  EXPECT_THAT(comm::make_problem(sharded, allreduce(16, 4, 4)).servers, ElementsAre(3, 7, 11, 15));
+  EXPECT_THAT(comm::make_problem(sharded, allreduce(16, 4, 2)).servers, ElementsAre(7, 15));
+  EXPECT_EQ(comm::make_problem(sharded, allreduce(16, 4)).workers(), 16);
 }
 
 TEST(Catalogue, SaysWhyAnAlgorithmCannotApply) {
-  const auto reason = [](const char* name, const Request& request) {
-    return error_of<Unsupported>([&] { make_problem(find_algorithm(name), request); });
+  const auto reason = [](const char* name, const comm::Request& request) {
+    return error_of<Unsupported>([&] { comm::make_problem(comm::find_algorithm(name), request); });
   };
   EXPECT_THAT(reason("shift", allreduce(4, 4)), HasSubstr("only alltoall"));
-  Request cube = allreduce(8, 1);
+  comm::Request cube = allreduce(8, 1);
   cube.grid = Grid{{2, 2, 2}};
   EXPECT_THAT(reason("hamiltonian", cube), HasSubstr("at most 2 dimensions"));
   EXPECT_THAT(reason("ps-central", allreduce(1, 1)), HasSubstr("2 ranks"));
@@ -160,15 +163,15 @@ TEST(Catalogue, SaysWhyAnAlgorithmCannotApply) {
 }
 
 TEST(Auto, FollowsTheMachineAndTheSize) {
-  EXPECT_EQ(best_algorithm(allreduce(8, 8), MiB, true, true).name, "shared");
-  EXPECT_EQ(best_algorithm(allreduce(8, 8), MiB, true, false).name, "halving-doubling");
-  EXPECT_EQ(best_algorithm(allreduce(8, 4), 64, false, true).name, "butterfly");
-  EXPECT_EQ(best_algorithm(allreduce(8, 4), MiB, false, true).name, "hierarchical");
-  EXPECT_EQ(best_algorithm(allreduce(6, 1), MiB, false, true).name, "ring");
-  Request on_torus = allreduce(16, 1);
+  EXPECT_EQ(comm::best_algorithm(allreduce(8, 8), MiB, true, true).name, "shared");
+  EXPECT_EQ(comm::best_algorithm(allreduce(8, 8), MiB, true, false).name, "halving-doubling");
+  EXPECT_EQ(comm::best_algorithm(allreduce(8, 4), 64, false, true).name, "butterfly");
+  EXPECT_EQ(comm::best_algorithm(allreduce(8, 4), MiB, false, true).name, "hierarchical");
+  EXPECT_EQ(comm::best_algorithm(allreduce(6, 1), MiB, false, true).name, "ring");
+  comm::Request on_torus = allreduce(16, 1);
   on_torus.grid = Grid{{4, 4}};
-  EXPECT_EQ(best_algorithm(on_torus, 64 * KiB, false, true).name, "swing");
-  EXPECT_EQ(best_algorithm(on_torus, 64 * MiB, false, true).name, "hamiltonian");
+  EXPECT_EQ(comm::best_algorithm(on_torus, 64 * KiB, false, true).name, "swing");
+  EXPECT_EQ(comm::best_algorithm(on_torus, 64 * MiB, false, true).name, "hamiltonian");
 }
 
 }  // namespace

@@ -20,13 +20,13 @@ namespace gradex::test {
 namespace {
 
 template <class... Structs>
-Record through_its_struct(const Record& record) {
-  Record again;
-  ((again = record.is<Structs>() ? Record{record.as<Structs>()} : again), ...);
+records::Record through_its_struct(const records::Record& record) {
+  records::Record again;
+  ((again = record.is<Structs>() ? records::Record{record.as<Structs>()} : again), ...);
   return again;
 }
 
-void expect_same_values(const Record& released, const Record& again) {
+void expect_same_values(const records::Record& released, const records::Record& again) {
   const Json values = again.json().flatten();
   const Json wanted = released.json().flatten();
   for (const auto& entry : wanted.items()) {
@@ -49,19 +49,22 @@ TEST(ReleasedRecords, KeepEveryKeyAndValueThroughTheirStructs) {
   for (const auto& entry :
        std::filesystem::recursive_directory_iterator{GRADEX_SOURCE_DIR "/tests/compat"}) {
     if (entry.path().extension() != ".jsonl") continue;
-    const ResultFile file = ResultFile::read(entry.path());
-    for (const Record& record : file.runs.at(0).records) {
+    const records::ResultFile file = records::ResultFile::read(entry.path());
+    for (const records::Record& record : file.runs.at(0).records) {
       ++types[record.type()];
       expect_same_values(
-          record,
-          through_its_struct<RunRecord, EndRecord, Result, StepResult, BestBucket, TrainingResult,
-                             ProbeResult, DiagnosisRecord, FindingRecord, IoResult, ListingResult,
-                             CheckpointResult, DatasetRecord, DispatchResult, Candidate,
-                             VerdictRecord, LoadsRecord, MissRecord, AcceptanceRecord,
-                             SelectionRecord, FitPoint, CalibrationRecord, FabricRecord,
-                             RouteRecord, JobRecord, AllocationRecord, JobMixesRecord,
-                             PlacementRecord, AlgorithmRecord, ScheduleRecord, CheckRecord,
-                             ModelRecord, TensorRecord, MemoryRecord>(record));
+          record, through_its_struct<
+                      records::RunRecord, records::EndRecord, records::Result, records::StepResult,
+                      records::BestBucket, records::TrainingResult, records::ProbeResult,
+                      records::DiagnosisRecord, records::FindingRecord, records::IoResult,
+                      records::ListingResult, records::CheckpointResult, records::DatasetRecord,
+                      records::DispatchResult, records::Candidate, records::VerdictRecord,
+                      records::LoadsRecord, records::MissRecord, records::AcceptanceRecord,
+                      records::SelectionRecord, records::FitPoint, records::CalibrationRecord,
+                      records::FabricRecord, records::RouteRecord, records::JobRecord,
+                      records::AllocationRecord, records::JobMixesRecord, records::PlacementRecord,
+                      records::AlgorithmRecord, records::ScheduleRecord, records::CheckRecord,
+                      records::ModelRecord, records::TensorRecord, records::MemoryRecord>(record));
     }
   }
   EXPECT_GE(types.size(), 34U);

@@ -50,16 +50,16 @@ TEST(Units, FormatsWithoutExponents) {
 
 TEST(Ranges, PartsTileTheWholeEvenly) {
   check_property([] {
-    const Range<int> whole{draw(0, 50), draw(0, 500)};
+    const Range<int> entire{draw(0, 50), draw(0, 500)};
     const int parts = draw(1, 40);
-    int next = whole.first;
+    int next = entire.first;
     for (int i = 0; i < parts; ++i) {
-      const auto part = whole.part(i, parts);
+      const auto part = entire.part(i, parts);
       RC_ASSERT(part.first == next);
-      RC_ASSERT(part.count == whole.count / parts || part.count == ceil_div(whole.count, parts));
+      RC_ASSERT(part.count == entire.count / parts || part.count == ceil_div(entire.count, parts));
       next = part.end();
     }
-    RC_ASSERT(next == whole.end());
+    RC_ASSERT(next == entire.end());
   });
 }
 

@@ -11,65 +11,70 @@
 namespace gradex::test {
 namespace {
 
-Fabric one_switch() { return load_fabric("fattree:leaves=1,hosts=4,bw=8Gb/s,latency=0"); }
+topology::Fabric one_switch() {
+  return topology::load_fabric("fattree:leaves=1,hosts=4,bw=8Gb/s,latency=0");
+}
 
 TEST(Predicting, ARingTakesItsBytesOverTheLinkRate) {
-  const Prediction prediction =
-      predict(one_switch(), {.algorithms = {"butterfly", "ring"}, .sweep = {.sizes = {400'000}}});
+  const predict::Prediction prediction = predict::predict(
+      one_switch(), {.algorithms = {"butterfly", "ring"}, .sweep = {.sizes = {400'000}}});
   ASSERT_EQ(prediction.results.size(), 2U);
-  const Result& ring = prediction.results[0];
+  const records::Result& ring = prediction.results[0];
   EXPECT_EQ(ring.algorithm, "ring");
   // Each of 4 ranks sends 2 * 3/4 of the buffer at 1 GB/s; the butterfly sends all of it twice.
   EXPECT_NEAR(ring.time_us.median, 600, 1);
   EXPECT_NEAR(prediction.results[1].time_us.median, 800, 1);
-  EXPECT_EQ(ring.kind, Kind::predicted);
-  EXPECT_EQ(ring.standing, Standing::winner);
+  EXPECT_EQ(ring.kind, records::Kind::predicted);
+  EXPECT_EQ(ring.standing, records::Standing::winner);
   EXPECT_EQ(prediction.loads->title, "ring");
 }
 
 TEST(Predicting, SkipsWhatCannotRunOnlyIfAsked) {
-  PredictOptions options{.algorithms = {"shared", "ring"}, .sweep = {.sizes = {4096}}};
-  EXPECT_THAT(error_of([&] { predict(one_switch(), options); }),
+  predict::PredictOptions options{.algorithms = {"shared", "ring"}, .sweep = {.sizes = {4096}}};
+  EXPECT_THAT(error_of([&] { predict::predict(one_switch(), options); }),
               HasSubstr("shared cannot be predicted"));
   options.skip_unsupported = true;
-  EXPECT_EQ(predict(one_switch(), options).results.at(1).status, Status::skipped);
+  EXPECT_EQ(predict::predict(one_switch(), options).results.at(1).status, records::Status::skipped);
 }
 
 TEST(Predicting, AStepExposesWhatComputeDoesNotHide) {
-  const Prediction prediction = predict(
-      one_switch(), {.algorithms = {"ring"},
-                     .step = WorkloadRequest{.model = "resnet50", .compute = Seconds{0.01}}});
-  const StepResult& step = prediction.steps.at(0);
+  const predict::Prediction prediction = predict::predict(
+      one_switch(),
+      {.algorithms = {"ring"},
+       .step = workload::WorkloadRequest{.model = "resnet50", .compute = Seconds{0.01}}});
+  const records::StepResult& step = prediction.steps.at(0);
   EXPECT_NEAR(step.exchange_us, 1.5 * 4 * 25'557'032 / 1e3, 2e3);
   EXPECT_NEAR(step.compute_us, 1e4, 1);
   EXPECT_GT(step.exposed_us(), step.exchange_us - step.compute_us);
 }
 
 TEST(Calibrating, RecoversTheLinkRateAndSaysWhatItLeftOut) {
-  std::vector<Record> rows;
+  std::vector<records::Record> rows;
   for (std::size_t bytes = 4096; bytes <= 1024 * KiB; bytes *= 4) {
-    Result row = made_row("mpi", bytes, static_cast<double>(bytes) / 500);
-    row.kind = Kind::imported;
+    records::Result row = made_row("mpi", bytes, static_cast<double>(bytes) / 500);
+    row.kind = records::Kind::imported;
     row.collective = "pingpong";
     row.ranks = 2;
     rows.emplace_back(row);
   }
-  Result wrong = rows[0].as<Result>();
+  records::Result wrong = rows[0].as<records::Result>();
   wrong.mark_wrong("the tool found wrong results");
   rows.insert(rows.end(), {wrong, made_row("mpi", 4096, 1)});
   std::string warnings;
-  const CalibrationReport report =
-      calibrate_machine(std::vector{ResultFile{TextFile{"f", made_run(rows)}}}, one_switch(),
-                        {.warn = [&](std::string_view text) { warnings += text; }});
+  const predict::CalibrationReport report = predict::calibrate_machine(
+      std::vector{records::ResultFile{TextFile{"f", made_run(rows)}}}, one_switch(),
+      {.warn = [&](std::string_view text) { warnings += text; }});
   EXPECT_EQ(report.points.size(), 5U);
-  EXPECT_NEAR(parse_machine(TextFile{"m", report.calibration.machine}).link_efficiency, 0.5, 0.01);
+  EXPECT_NEAR(predict::parse_machine(TextFile{"m", report.calibration.machine}).link_efficiency,
+              0.5, 0.01);
   EXPECT_THAT(warnings, AllOf(HasSubstr("1 row that failed"), HasSubstr("name it with --as")));
 }
 
-CompareOptions comparing_resnet() {
-  return {.scenario_for = [](const Machine& /*machine*/) { return ScenarioOptions{}; },
+predict::CompareOptions comparing_resnet() {
+  return {.scenario_for =
+              [](const predict::Machine& /*machine*/) { return predict::ScenarioOptions{}; },
           .search = {.algorithms = {"ring"},
-                     .mappings = {Mapping::aware},
+                     .mappings = {topology::Mapping::aware},
                      .error = 0.1,
                      .failed_links = 1},
           .workload = {.model = "resnet50", .compute = Seconds{0.01}},
@@ -77,35 +82,36 @@ CompareOptions comparing_resnet() {
 }
 
 TEST(Comparing, AtOnePriceTheFasterLinksWin) {
-  CompareOptions options = comparing_resnet();
+  predict::CompareOptions options = comparing_resnet();
   options.fabrics = {"torus:3x3,bw=10Gb/s", "torus:3x3,bw=100Gb/s"};
-  const Decision decision = compare(options).decision;
+  const predict::Decision decision = predict::compare(options).decision;
   EXPECT_THAT(decision.verdict.winners, ElementsAre("torus:3x3,bw=100Gb/s"));
   EXPECT_TRUE(decision.verdict.example_prices && decision.verdict.example_accelerator_price);
-  EXPECT_EQ(decision.verdict.survives_failures, Survival::ranking);
+  EXPECT_EQ(decision.verdict.survives_failures, records::Survival::ranking);
   EXPECT_THAT(decision.verdict.cautions, ElementsAre(HasSubstr("same prices")));
   EXPECT_THAT(decision.page(), HasSubstr("bandwidth per endpoint (40 Gb/s to 400 Gb/s)"));
 }
 
 TEST(Comparing, TheBucketSizeCountsForASweepsTimes) {
   const ScratchDir folder;
-  CompareOptions options = comparing_resnet();
+  predict::CompareOptions options = comparing_resnet();
   // Every allreduce takes 1 ms here, so the exchange is as long as the number of buckets.
   const std::string file =
       folder.write("sweep.jsonl", made_run({made_row("mpi", 4, 1000), made_row("mpi", GiB, 1000)}));
   options.files = {file, file};
   options.bucket_bytes = 0;
-  EXPECT_NEAR(compare(options).decision.candidates[0].exchange_us, 161 * 1000, 1);
+  EXPECT_NEAR(predict::compare(options).decision.candidates[0].exchange_us, 161 * 1000, 1);
 }
 
 TEST(Comparing, FailsTheLinksThatTheSpecWould) {
-  const Fabric named = load_fabric("torus:4x4,seed=7,fail-random-links=3");
-  const std::optional<Fabric> injected = with_failed_links(load_fabric("torus:4x4,seed=7"), 3);
+  const topology::Fabric named = topology::load_fabric("torus:4x4,seed=7,fail-random-links=3");
+  const std::optional<topology::Fabric> injected =
+      topology::with_failed_links(topology::load_fabric("torus:4x4,seed=7"), 3);
   ASSERT_TRUE(injected);
   for (std::size_t i = 0; i < named.cables().size(); ++i)
     EXPECT_EQ(injected->cables()[i].failed, named.cables()[i].failed) << i;
-  EXPECT_FALSE(with_failed_links(named, 1));
-  EXPECT_FALSE(with_failed_links(one_switch(), 1));
+  EXPECT_FALSE(topology::with_failed_links(named, 1));
+  EXPECT_FALSE(topology::with_failed_links(one_switch(), 1));
 }
 
 }  // namespace

@@ -37,9 +37,9 @@ class FileSizeLimit {
 
 class MeasuredOutput : public testing::Test {
  protected:
-  Output open(bool overwrite, bool resume = false) const {
-    const auto unit_of = [](const Record& line) {
-      return line.is<Result>() ? std::to_string(line.as<Result>().bytes) : "";
+  records::Output open(bool overwrite, bool resume = false) const {
+    const auto unit_of = [](const records::Record& line) {
+      return line.is<records::Result>() ? std::to_string(line.as<records::Result>().bytes) : "";
     };
     return {{.path = file, .overwrite = overwrite, .resume = resume}, {}, {unit_of, 1}};
   }
@@ -50,34 +50,35 @@ class MeasuredOutput : public testing::Test {
 
   ScratchDir folder;
   std::string file = folder.path("out");
-  RunRecord run = RunRecord::starting("gradex run");
-  std::vector<Record> row{made_row("ring", 1024, 1)};
+  records::RunRecord run = records::RunRecord::starting("gradex run");
+  std::vector<records::Record> row{made_row("ring", 1024, 1)};
 };
 
 TEST_F(MeasuredOutput, TheOldFileStaysUntilTheFirstRow) {
   folder.write("out", "old");
   {
-    Output failing = open(true);
+    records::Output failing = open(true);
     failing.begin(run);
-    failing.end({Ending::failed, "timeout"});
+    failing.end({records::Ending::failed, "timeout"});
     EXPECT_EQ(files_in_folder(), 1);
   }
-  Output output = open(true);
+  records::Output output = open(true);
   output.begin(run);
   EXPECT_EQ(contents_of(file), "old");
   EXPECT_THROW(open(true), InputError);
   output.rows(row);
-  EXPECT_EQ(contents_of(file), Record{run}.line() + row[0].line());
+  EXPECT_EQ(contents_of(file), records::Record{run}.line() + row[0].line());
   EXPECT_THROW(open(true), InputError);
 }
 
 TEST_F(MeasuredOutput, AFailureBeforeTheRunRecordLeavesNoFile) {
-  for (const bool resume : {false, true}) open(false, resume).end({Ending::failed, "no memory"});
+  for (const bool resume : {false, true})
+    open(false, resume).end({records::Ending::failed, "no memory"});
   EXPECT_EQ(files_in_folder(), 0);
 }
 
 TEST_F(MeasuredOutput, AFileThatAppearsMeanwhileIsNotReplaced) {
-  Output output = open(false);
+  records::Output output = open(false);
   folder.write("out", "other");
   EXPECT_THROW(output.begin(run), InputError);
   EXPECT_EQ(contents_of(file), "other");
@@ -85,7 +86,7 @@ TEST_F(MeasuredOutput, AFileThatAppearsMeanwhileIsNotReplaced) {
 }
 
 TEST_F(MeasuredOutput, AFailedWriteLeavesWholeLines) {
-  Output output = open(false);
+  records::Output output = open(false);
   output.begin(run);
   output.rows(row);
   const std::string before = contents_of(file);
@@ -93,12 +94,12 @@ TEST_F(MeasuredOutput, AFailedWriteLeavesWholeLines) {
     const FileSizeLimit limit{before.size() + 10};
     EXPECT_THROW(output.rows(row), Error);
   }
-  output.end({Ending::failed});
+  output.end({records::Ending::failed});
   EXPECT_EQ(contents_of(file), before + "{\"record\":\"end\",\"status\":\"failed\"}\n");
 }
 
 TEST_F(MeasuredOutput, ResumingRestartsAFileCutAnywhereInItsFirstLine) {
-  const std::string line = Record{run}.line();
+  const std::string line = records::Record{run}.line();
   for (std::size_t length = 0; length <= line.size(); ++length) {
     folder.write("out", line.substr(0, length));
     open(false, true).begin(run);
@@ -119,14 +120,14 @@ TEST_F(MeasuredOutput, ResumingTakesNumbersHoweverTheyAreSpelled) {
   run.ranks = 2;
   run.method.workload = {.scale = 1.0 / 3, .work_us = 5};
   run.environment = {.bindings = {{0, "node1", {0, 1}}}};
-  Json respelled = Record{run}.json();
+  Json respelled = records::Record{run}.json();
   respelled.update({{"ranks", 2.0}, {"work_us", 5}, {"scale", 0.3333333333}});
   respelled["bindings"][0]["cpus"] = {0.0, 1.0};
   Json respelled_row = row[0].json();
   respelled_row["bytes"] = 1024.0;
   folder.write("out", respelled.dump() + "\n" + respelled_row.dump());
-  Output output = open(false, true);
-  RunRecord other = run;
+  records::Output output = open(false, true);
+  records::RunRecord other = run;
   other.method.workload.work_us = 5.001;
   EXPECT_THROW(output.begin(other), InputError);
   output.begin(run);
@@ -136,7 +137,7 @@ TEST_F(MeasuredOutput, ResumingTakesNumbersHoweverTheyAreSpelled) {
 
 TEST_F(MeasuredOutput, ATimelineThatCannotBeWrittenLeavesTheOldOne) {
   folder.write("out", "old");
-  const auto draw = [&] { Timeline{file, true}.add("ring", {}); };
+  const auto draw = [&] { records::Timeline{file, true}.add("ring", {}); };
   {
     const FileSizeLimit limit{10};
     EXPECT_THROW(draw(), Error);

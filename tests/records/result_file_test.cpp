@@ -17,9 +17,9 @@ std::string two_sizes() {
 }
 
 std::size_t records_in(const std::string& text) {
-  const ResultFile file{TextFile{"f", text}};
+  const records::ResultFile file{TextFile{"f", text}};
   std::size_t records = 0;
-  for (const RecordedRun& run : file.runs) records += run.records.size();
+  for (const records::RecordedRun& run : file.runs) records += run.records.size();
   return records;
 }
 
@@ -34,24 +34,25 @@ TEST(ResultFiles, OpenThroughNoiseAndWhenCutShort) {
 TEST(ResultFiles, OthersAreRefusedWithTheCause) {
   const auto refusal = [](const std::string& text) { return error_of([&] { records_in(text); }); };
   EXPECT_THAT(refusal("kind,algorithm\nmeasured,ring\n"), HasSubstr("not a table or CSV"));
-  EXPECT_THAT(refusal(Record{RunRecord::starting("x")}.json().dump(2)), HasSubstr("jq -c"));
+  EXPECT_THAT(refusal(records::Record{records::RunRecord::starting("x")}.json().dump(2)),
+              HasSubstr("jq -c"));
   EXPECT_THAT(refusal(R"({"record":"run","format":2})"), HasSubstr("the format is 2"));
-  EXPECT_THAT(refusal(Record{made_row("ring", 8, 1)}.line()), HasSubstr("first line"));
+  EXPECT_THAT(refusal(records::Record{made_row("ring", 8, 1)}.line()), HasSubstr("first line"));
   EXPECT_THAT(refusal(two_sizes() + "{\"rec\n" + two_sizes()), HasSubstr("f:7:"));
   EXPECT_THAT(refusal("{\"a\":" + std::string(100'000, '[')), HasSubstr("limit of 32"));
 }
 
 TEST(ResultFiles, ARowReadsBackAsItWasWritten) {
-  const Record row = made_row("auto", 4096, 12.5, "ring");
-  EXPECT_EQ(Record{row.as<Result>()}.line(), row.line());
+  const records::Record row = made_row("auto", 4096, 12.5, "ring");
+  EXPECT_EQ(records::Record{row.as<records::Result>()}.line(), row.line());
 }
 
 TEST(ResultFiles, ABadValueNamesItsFileLineAndKey) {
-  const auto refusal = [](const std::string& key, const Json& value) {
-    Json row = Record{made_row("ring", 8, 1)}.json();
+  const auto refusal = [](const std::string& key, const records::Json& value) {
+    records::Json row = records::Record{made_row("ring", 8, 1)}.json();
     row[key] = value;
     return error_of([&] {
-      ResultFile{TextFile{"f", made_run({{row, ""}})}}.runs[0].all<Result>();
+      records::ResultFile{TextFile{"f", made_run({{row, ""}})}}.runs[0].all<records::Result>();
     });
   };
   EXPECT_EQ(refusal("time_us", "fast"), "f:2: 'time_us' is \"fast\", but must be a number");
@@ -62,25 +63,27 @@ TEST(ResultFiles, ABadValueNamesItsFileLineAndKey) {
   EXPECT_EQ(refusal("algorithm", 5), "f:2: 'algorithm' is 5, but must be text");
   EXPECT_THAT(refusal("level_bytes", {{"host", true}}),
               HasSubstr("f:2: 'level_bytes.host' is true"));
-  for (const Json& count : {Json(-4), Json(2.5), Json(1e300), Json(1ULL << 40), Json::array()})
+  for (const records::Json& count : {records::Json(-4), records::Json(2.5), records::Json(1e300),
+                                     records::Json(1ULL << 40), records::Json::array()})
     EXPECT_THAT(refusal("ranks", count),
                 AllOf(HasSubstr("f:2: 'ranks' is"), HasSubstr("a whole number")));
   // pandas gives every row the keys of all rows, and spells whole numbers as fractions.
   EXPECT_EQ(refusal("note", nullptr), "no error");
   EXPECT_EQ(refusal("bytes", 8.0), "no error");
-  EXPECT_EQ(refusal("of_a_later_release", Json::array()), "no error");
+  EXPECT_EQ(refusal("of_a_later_release", records::Json::array()), "no error");
 }
 
 TEST(Resumption, KeepsWholeUnitsWhereverTheFileIsCut) {
   const std::string run = two_sizes();
-  const RowUnits sizes{[](const Record& row) {
-                         return row.is<Result>() ? std::to_string(row.as<Result>().bytes) : "";
-                       },
-                       2};
+  const records::RowUnits sizes{
+      [](const records::Record& row) {
+        return row.is<records::Result>() ? std::to_string(row.as<records::Result>().bytes) : "";
+      },
+      2};
   for (std::size_t length = run.find('\n'); length <= run.size(); length += 37) {
     const std::string kept = run.substr(0, length);
     const auto rows = std::min<std::size_t>(std::count(kept.begin(), kept.end(), '}') - 1, 4);
-    const Resumption resumption{ResultFile{TextFile{"f", kept}}.runs[0], sizes};
+    const records::Resumption resumption{records::ResultFile{TextFile{"f", kept}}.runs[0], sizes};
     EXPECT_EQ(resumption.finished.size(), rows / 2) << length;
     EXPECT_EQ(resumption.kept_lines, static_cast<int>(1 + rows / 2 * 2)) << length;
   }
@@ -90,8 +93,8 @@ TEST(Statistics, TheTailsIntervalStartsWhereTheBinomialSays) {
   std::vector<double> samples(1000);
   std::iota(samples.begin(), samples.end(), 1);
   // Of 1,000 draws at 1%, at most 16 hit with a chance of 97.4%, and at most 17 with 98.6%.
-  EXPECT_EQ(summarize(samples).p99_low, 983);
-  EXPECT_EQ(summarize({5}).p99_low, 5);
+  EXPECT_EQ(records::summarize(samples).p99_low, 983);
+  EXPECT_EQ(records::summarize({5}).p99_low, 5);
 }
 
 }  // namespace

@@ -7,10 +7,11 @@
 namespace gradex::test {
 
 /// A bucket that can only be listed. Like S3, it knows nothing of a range's end.
-class ListedKeys final : public Store {
+class ListedKeys final : public measure::Store {
  public:
-  ListedKeys(std::set<std::string> keys, Throttle& throttle, std::size_t page_size = keys_per_page)
-      : Store{"keys", throttle}, keys_{std::move(keys)}, page_size_{page_size} {}
+  ListedKeys(std::set<std::string> keys, measure::Throttle& throttle,
+             std::size_t page_size = measure::keys_per_page)
+      : measure::Store{"keys", throttle}, keys_{std::move(keys)}, page_size_{page_size} {}
 
   std::string_view kind() const override { return "keys"; }
   std::string_view page_cache() const override { return "none"; }
@@ -19,9 +20,9 @@ class ListedKeys final : public Store {
   bool skips_named_folders = false;
 
  private:
-  Pager open_listing(const std::string& /*prefix*/) const override {
-    return [this](const KeyRange& range) {
-      Page page;
+  measure::Pager open_listing(const std::string& /*prefix*/) const override {
+    return [this](const measure::KeyRange& range) {
+      measure::Page page;
       auto key = keys_.upper_bound(range.after);
       while (skips_named_folders && key != keys_.end() && key->starts_with(range.after + '/'))
         ++key;
@@ -34,19 +35,20 @@ class ListedKeys final : public Store {
   std::size_t get(const std::string& /*key*/, std::span<std::byte> /*room*/) const override {
     return 0;
   }
-  void put(const std::string& /*key*/, Bytes /*bytes*/, Durability /*durability*/) override {}
+  void put(const std::string& /*key*/, measure::Bytes /*bytes*/,
+           measure::Durability /*durability*/) override {}
   void erase(const std::string& /*key*/) override {}
 
   std::set<std::string> keys_;
   std::size_t page_size_;
 };
 
-inline std::vector<std::string> keys_listed(const Store& store, int workers,
+inline std::vector<std::string> keys_listed(const measure::Store& store, int workers,
                                             const std::string& prefix = "") {
-  Listing listing{store, prefix, workers};
-  ThreadPool{workers, listing.tasks()}.finish();
+  measure::Listing listing{store, prefix, workers};
+  measure::ThreadPool{workers, listing.tasks()}.finish();
   std::vector<std::string> keys;
-  for (Object& object : listing.take_objects()) keys.push_back(std::move(object.key));
+  for (measure::Object& object : listing.take_objects()) keys.push_back(std::move(object.key));
   return keys;
 }
 

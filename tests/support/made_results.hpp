@@ -9,9 +9,9 @@
 namespace gradex::test {
 
 /// A checked f32 allreduce on 4 ranks, whose interval is 5% to each side.
-inline Result made_row(const std::string& algorithm, std::size_t bytes, double time_us,
-                       const std::string& chosen = "") {
-  Result row;
+inline records::Result made_row(const std::string& algorithm, std::size_t bytes, double time_us,
+                                const std::string& chosen = "") {
+  records::Result row;
   row.algorithm = algorithm;
   row.chosen = chosen;
   row.ranks = 4;
@@ -25,12 +25,12 @@ inline Result made_row(const std::string& algorithm, std::size_t bytes, double t
 }
 
 /// A whole run on one node, as JSON Lines.
-inline std::string made_run(const std::vector<Record>& rows) {
-  RunRecord run = RunRecord::starting("gradex run");
+inline std::string made_run(const std::vector<records::Record>& rows) {
+  records::RunRecord run = records::RunRecord::starting("gradex run");
   run.nodes = 1;
-  std::string text = Record{run}.line();
-  for (const Record& row : rows) text += row.line();
-  return text + Record{EndRecord{}}.line();
+  std::string text = records::Record{run}.line();
+  for (const records::Record& row : rows) text += row.line();
+  return text + records::Record{records::EndRecord{}}.line();
 }
 
 }  // namespace gradex::test

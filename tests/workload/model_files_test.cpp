@@ -39,8 +39,8 @@ Json qwen3_vl_config() {
             {"temporal_patch_size", 2}}}};
 }
 
-std::size_t configured(const std::string& text, ModelOptions options = {}) {
-  return parse_hf_config({"config.json", text}, options).parameters();
+std::size_t configured(const std::string& text, workload::ModelOptions options = {}) {
+  return workload::parse_hf_config({"config.json", text}, options).parameters();
 }
 
 std::string config_error(const std::string& text) {
@@ -128,7 +128,9 @@ TEST(HfConfig, CountsWhatTransformersBuilds) {
 }
 
 TEST(HfConfig, SaysWhatItAssumed) {
-  const auto notes = [](const std::string& text) { return parse_hf_config({"c", text}, {}).notes; };
+  const auto notes = [](const std::string& text) {
+    return workload::parse_hf_config({"c", text}, {}).notes;
+  };
   EXPECT_THAT(notes(llama3_config().dump()), testing::IsEmpty());
   EXPECT_THAT(notes(config_fixture("deepseek_no_rank.json").text()),
               ElementsAre(HasSubstr("transformers: q_lora_rank=1536.")));
@@ -138,8 +140,8 @@ TEST(HfConfig, SaysWhatItAssumed) {
 }
 
 TEST(HfConfig, FollowsTheTextModelWhereTheOuterConfigDoesNotSayWhetherToTie) {
-  const Model model = parse_hf_config({"c", R"({"model_type": "mistral3", "text_config": {}})"},
-                                      {.text_only = true});
+  const workload::Model model = workload::parse_hf_config(
+      {"c", R"({"model_type": "mistral3", "text_config": {}})"}, {.text_only = true});
   EXPECT_EQ(model.parameters(), 7'241'732'096U);
   EXPECT_THAT(model.notes, testing::Contains(HasSubstr("not tied")));
 }
@@ -192,7 +194,7 @@ TEST(HfConfig, ReadsWhatPythonAndEditorsWrite) {
 
 std::vector<std::size_t> listed(const std::string& text) {
   std::vector<std::size_t> sizes;
-  for (const Layer& layer : parse_tensor_list({"list.csv", text}).layers)
+  for (const workload::Layer& layer : workload::parse_tensor_list({"list.csv", text}).layers)
     sizes.push_back(layer.tensors.at(0).elements);
   return sizes;
 }

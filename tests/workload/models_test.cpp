@@ -9,17 +9,21 @@
 namespace gradex::test {
 namespace {
 
-std::vector<std::size_t> bucket_sizes(const Model& model, std::optional<std::size_t> cap = {}) {
+std::vector<std::size_t> bucket_sizes(const workload::Model& model,
+                                      std::optional<std::size_t> cap = {}) {
   std::vector<std::size_t> bytes;
-  for (const Bucket& bucket : form_buckets(
-           model.layers, 4, ddp_bucket_caps(cap.value_or(default_bucket_bytes), cap.has_value())))
+  for (const workload::Bucket& bucket :
+       workload::form_buckets(model.layers, 4,
+                              workload::ddp_bucket_caps(
+                                  cap.value_or(workload::default_bucket_bytes), cap.has_value())))
     bytes.push_back(4 * bucket.elements);
   return bytes;
 }
 
-double multiply_adds(const Model& model) {
-  return std::accumulate(model.layers.begin(), model.layers.end(), 0.0,
-                         [](double sum, const Layer& layer) { return sum + layer.work(); });
+double multiply_adds(const workload::Model& model) {
+  return std::accumulate(
+      model.layers.begin(), model.layers.end(), 0.0,
+      [](double sum, const workload::Layer& layer) { return sum + layer.work(); });
 }
 
 TEST(Models, HaveTheCountsOfTheirArchitectures) {
@@ -33,7 +37,7 @@ TEST(Models, HaveTheCountsOfTheirArchitectures) {
         {"gpt2-xl", 1'557'611'200, 580, 145},
         {"llama2-7b", 6'738'415'616, 291, 226},
         {"llama3-8b", 8'030'261'248, 291, 194}}) {
-    const Model model = load_model(name);
+    const workload::Model model = workload::load_model(name);
     EXPECT_EQ(model.parameters(), parameters) << name;
     EXPECT_EQ(model.tensors(), tensors) << name;
     EXPECT_EQ(bucket_sizes(model).size(), buckets) << name;
@@ -41,15 +45,16 @@ TEST(Models, HaveTheCountsOfTheirArchitectures) {
 }
 
 TEST(Models, ResNet50HasTheBucketsOfDdp) {
-  EXPECT_THAT(bucket_sizes(load_model("ResNet50")),
+  EXPECT_THAT(bucket_sizes(workload::load_model("ResNet50")),
               ElementsAre(8196000, 31502336, 26255360, 26550272, 9724160));
-  EXPECT_EQ(bucket_sizes(load_model("resnet50"), 0).size(), 161U);
+  EXPECT_EQ(bucket_sizes(workload::load_model("resnet50"), 0).size(), 161U);
 }
 
 // The sizes are those of PyTorch 2.13's DDP, after it has rebuilt its buckets, for the same
 // tensors.
 TEST(Models, OnlyTheDefaultCapHasASmallFirstBucket) {
-  const Model model{.layers = std::vector<Layer>(30, {.tensors = {{"weight", MiB / 4}}})};
+  const workload::Model model{
+      .layers = std::vector<workload::Layer>(30, {.tensors = {{"weight", MiB / 4}}})};
   EXPECT_THAT(bucket_sizes(model), ElementsAre(MiB, 25 * MiB, 4 * MiB));
   EXPECT_THAT(bucket_sizes(model, 25 * MiB), ElementsAre(25 * MiB, 5 * MiB));
   EXPECT_EQ(bucket_sizes(model, 2 * MiB), std::vector(15, 2 * MiB));
@@ -57,7 +62,8 @@ TEST(Models, OnlyTheDefaultCapHasASmallFirstBucket) {
 
 TEST(Models, AGivenCapReachesTheStepsProgram) {
   const auto buckets = [](bool given) {
-    return step_program(make_workload({.model = "resnet50", .bucket_cap_given = given}, 2), 0, GiB)
+    return workload::step_program(
+               workload::make_workload({.model = "resnet50", .bucket_cap_given = given}, 2), 0, GiB)
         .buckets;
   };
   EXPECT_EQ(buckets(false), 2U);
@@ -65,39 +71,41 @@ TEST(Models, AGivenCapReachesTheStepsProgram) {
 }
 
 TEST(Models, DoTheWorkThatTorchvisionStates) {
-  EXPECT_NEAR(multiply_adds(load_model("resnet50")) / 1e9, 4.09, 0.005);
-  EXPECT_NEAR(multiply_adds(load_model("resnet152")) / 1e9, 11.51, 0.005);
-  EXPECT_NEAR(multiply_adds(load_model("vgg16")) / 1e9, 15.47, 0.005);
+  EXPECT_NEAR(multiply_adds(workload::load_model("resnet50")) / 1e9, 4.09, 0.005);
+  EXPECT_NEAR(multiply_adds(workload::load_model("resnet152")) / 1e9, 11.51, 0.005);
+  EXPECT_NEAR(multiply_adds(workload::load_model("vgg16")) / 1e9, 15.47, 0.005);
 }
 
 TEST(Models, AnUnknownNameGetsTheNearest) {
-  EXPECT_THAT(error_of([] { load_model("resnet-50"); }), HasSubstr("did you mean 'resnet50'"));
-  EXPECT_THAT(error_of([] { load_model("missing.json"); }),
+  EXPECT_THAT(error_of([] { workload::load_model("resnet-50"); }),
+              HasSubstr("did you mean 'resnet50'"));
+  EXPECT_THAT(error_of([] { workload::load_model("missing.json"); }),
               HasSubstr("cannot read 'missing.json'"));
 }
 
-Footprint llama_footprint(const std::string& layout, int ranks, MemoryOptions options,
-                          int batch = 1) {
-  options.bucket_bytes = default_bucket_bytes;
-  return footprint_of(
-      make_workload(
+workload::Footprint llama_footprint(const std::string& layout, int ranks,
+                                    workload::MemoryOptions options, int batch = 1) {
+  options.bucket_bytes = workload::default_bucket_bytes;
+  return workload::footprint_of(
+      workload::make_workload(
           {.model = "llama2-7b", .layout = layout, .type = DataType::bf16, .batch = batch}, ranks),
       options);
 }
 
 TEST(Footprint, MixedPrecisionAdamTakesSixteenBytesAParameter) {
-  const Footprint unsharded = llama_footprint("data", 8, {.accelerator_bytes = 80 * GiB});
+  const workload::Footprint unsharded = llama_footprint("data", 8, {.accelerator_bytes = 80 * GiB});
   EXPECT_EQ(unsharded.weights + unsharded.gradients + unsharded.optimizer, 16 * 6'738'415'616.0);
   EXPECT_EQ(unsharded.largest_batch, 0);
   EXPECT_EQ(llama_footprint("sharded", 8, {}).optimizer, unsharded.optimizer / 8);
   EXPECT_NEAR(llama_footprint("operator", 8, {}).weights / unsharded.weights, 0.125, 0.001);
-  EXPECT_EQ(llama_footprint("data", 8, {Optimizer::sgd}).optimizer, unsharded.optimizer / 3);
+  EXPECT_EQ(llama_footprint("data", 8, {workload::Optimizer::sgd}).optimizer,
+            unsharded.optimizer / 3);
 }
 
 TEST(Footprint, TheLargestBatchFitsAndOneMoreDoesNot) {
   for (const char* layout : {"sharded", "pipeline", "operator=4,pipeline=2"}) {
     for (const bool recompute : {false, true}) {
-      const MemoryOptions options{.recompute = recompute, .accelerator_bytes = 80 * GiB};
+      const workload::MemoryOptions options{.recompute = recompute, .accelerator_bytes = 80 * GiB};
       const auto batch =
           static_cast<int>(llama_footprint(layout, 8, options).largest_batch.value_or(0));
       ASSERT_GT(batch, 0) << layout;

@@ -8,7 +8,7 @@
 #include "analyze/import/test_names.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 struct EarlierRow : JudgedRow {
@@ -16,7 +16,7 @@ struct EarlierRow : JudgedRow {
 };
 
 /// The part of an identity that every tool states.
-NamedValues<std::string> common_identity(const JudgedRow& row) {
+records::NamedValues<std::string> common_identity(const JudgedRow& row) {
   return identity_of(row, {"kind", "nodes", "dtype", "buffers"}).flattened();
 }
 
@@ -27,10 +27,11 @@ bool has_same_identity(const JudgedRow& a, const JudgedRow& b) {
 /// Zero if the rows did not measure the same thing; otherwise higher for a closer match.
 int closeness(const JudgedRow& a, const JudgedRow& b) {
   if (has_same_identity(a, b)) return 3;
-  const auto is_real = [](const Row& row) {
-    return row.kind == Kind::imported || row.kind == Kind::measured;
+  const auto is_real = [](const records::Row& row) {
+    return row.kind == records::Kind::imported || row.kind == records::Kind::measured;
   };
-  if ((a.kind != Kind::imported && b.kind != Kind::imported) || !is_real(a) || !is_real(b))
+  if ((a.kind != records::Kind::imported && b.kind != records::Kind::imported) || !is_real(a) ||
+      !is_real(b))
     return 0;
   if (a.nodes && b.nodes && a.nodes != b.nodes) return 0;
   const std::set<std::string> types{a.dtype, b.dtype};
@@ -44,11 +45,11 @@ int closeness(const JudgedRow& a, const JudgedRow& b) {
 
 class EarlierRows {
  public:
-  void add(const ResultFile& file, std::vector<std::string>& notes) {
+  void add(const records::ResultFile& file, std::vector<std::string>& notes) {
     int failed = 0;
-    for (const RecordedRun& run : file.runs) {
+    for (const records::RecordedRun& run : file.runs) {
       for (const JudgedRow& row : judged_rows(run.records)) {
-        failed += row.status == Status::failed ? 1 : 0;
+        failed += row.status == records::Status::failed ? 1 : 0;
         if (!row.time_us) continue;
         if (!(row.time_us->median > 0)) fail("{}: the time is not above 0", row.record.place());
         commands.insert(row.command);
@@ -84,12 +85,12 @@ class EarlierRows {
   std::set<std::string> commands;
 
  private:
-  std::map<NamedValues<std::string>, std::vector<EarlierRow>> rows_;
+  std::map<records::NamedValues<std::string>, std::vector<EarlierRow>> rows_;
 };
 
 void note_differences(const JudgedRow& row, const EarlierRow& earlier,
                       std::set<std::string>& notes) {
-  if (earlier.kind == Kind::imported && row.kind != Kind::imported)
+  if (earlier.kind == records::Kind::imported && row.kind != records::Kind::imported)
     notes.insert(fmt::format(
         "the times in {} are the tool's ({}), and gradex's are medians of the slowest rank",
         earlier.file, earlier.statistic));
@@ -108,8 +109,8 @@ void judge_against(const JudgedRow& row, const EarlierRow& earlier, double toler
     return verdict.miss({earlier.file,
                          fmt::format("{} no longer runs: {}", row_text(row), row.reason),
                          identity_of(row), key});
-  const Summary& before = *earlier.time_us;
-  const Summary& now = *row.time_us;
+  const records::Summary& before = *earlier.time_us;
+  const records::Summary& now = *row.time_us;
   const double limit = before.ci_high * (1 + tolerance);
   if (now.ci_low <= limit) return verdict.pass();
   verdict.miss({earlier.file,
@@ -122,7 +123,8 @@ void judge_against(const JudgedRow& row, const EarlierRow& earlier, double toler
 
 }  // namespace
 
-ResultFile Baseline::Log::results(int assumed_ranks, std::vector<std::string>& warnings) const {
+records::ResultFile Baseline::Log::results(int assumed_ranks,
+                                           std::vector<std::string>& warnings) const {
   ImportOptions completed = options;
   completed.assumed_ranks = assumed_ranks;
   const ImportedLog log = import_log(file, completed);
@@ -135,7 +137,7 @@ void Baseline::add(TextFile file, const ImportOptions& options) {
   EarlierRows rows;
   std::vector<std::string> notes;
   if (is_result_file(file)) {
-    rows.add(std::get<ResultFile>(files_.emplace_back(ResultFile{file})), notes);
+    rows.add(std::get<records::ResultFile>(files_.emplace_back(records::ResultFile{file})), notes);
   } else {
     rows.add(std::get<Log>(files_.emplace_back(Log{std::move(file), options})).results(2, notes),
              notes);
@@ -151,7 +153,7 @@ void Baseline::judge(std::span<const JudgedRow> rows, double tolerance, Judgemen
     if (const Log* log = std::get_if<Log>(&file)) {
       earlier.add(log->results(ranks, verdict.summary.notes), verdict.summary.notes);
     } else {
-      earlier.add(std::get<ResultFile>(file), verdict.summary.notes);
+      earlier.add(std::get<records::ResultFile>(file), verdict.summary.notes);
     }
   }
   std::set<const EarlierRow*> matched;
@@ -174,4 +176,4 @@ void Baseline::judge(std::span<const JudgedRow> rows, double tolerance, Judgemen
                 "data type, on as many ranks and nodes"});
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

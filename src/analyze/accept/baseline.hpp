@@ -10,7 +10,7 @@
 #include "analyze/import/import.hpp"
 #include "records/result_file.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// Earlier results against which later times are checked.
 class Baseline {
@@ -30,11 +30,11 @@ class Baseline {
     TextFile file;
     ImportOptions options;
 
-    ResultFile results(int assumed_ranks, std::vector<std::string>& warnings) const;
+    records::ResultFile results(int assumed_ranks, std::vector<std::string>& warnings) const;
   };
 
-  std::vector<std::variant<ResultFile, Log>> files_;
+  std::vector<std::variant<records::ResultFile, Log>> files_;
   std::set<std::string> commands_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::analyze

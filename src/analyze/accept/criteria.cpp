@@ -6,7 +6,7 @@
 #include "core/text_table.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 Criteria::Criteria(CriteriaFiles files) : files_{std::move(files)} {
   if (files_.thresholds) thresholds_ = parse_thresholds(TextFile::read(*files_.thresholds, MiB));
@@ -43,40 +43,40 @@ Judgement Criteria::judge(std::span<const JudgedRow> rows, bool every_table) con
   return verdict;
 }
 
-Judgement Criteria::judge_run(std::span<const Record> records) const {
+Judgement Criteria::judge_run(std::span<const records::Record> records) const {
   return judge(judged_rows(records), false);
 }
 
-Judgement Criteria::judge_files(std::span<const ResultFile> files) const {
+Judgement Criteria::judge_files(std::span<const records::ResultFile> files) const {
   std::vector<JudgedRow> rows;
-  for (const ResultFile& file : files) {
-    for (const RecordedRun& run : file.runs) {
+  for (const records::ResultFile& file : files) {
+    for (const records::RecordedRun& run : file.runs) {
       for (JudgedRow& row : judged_rows(run.records)) rows.push_back(std::move(row));
     }
   }
   Judgement verdict = judge(rows, true);
-  for (const ResultFile& file : files) {
-    const bool complete =
-        std::all_of(file.runs.begin(), file.runs.end(), std::mem_fn(&RecordedRun::is_complete));
+  for (const records::ResultFile& file : files) {
+    const bool complete = std::all_of(file.runs.begin(), file.runs.end(),
+                                      std::mem_fn(&records::RecordedRun::is_complete));
     complete ? verdict.pass() : verdict.miss({file.name, "the run did not complete"});
   }
   // A wrong result is a miss whichever rows the criteria pick.
   for (const JudgedRow& row : rows) {
-    if (row.status != Status::failed) continue;
+    if (row.status != records::Status::failed) continue;
     verdict.miss({row.line ? fmt::format("{}:{}", row.source, *row.line) : row.record.place(),
                   fmt::format("{} failed: {}", row_text(row), row.reason), identity_of(row)});
   }
   return verdict;
 }
 
-std::string report_verdict(const Judgement& verdict, Output& output) {
-  AcceptanceRecord summary = verdict.summary;
+std::string report_verdict(const Judgement& verdict, records::Output& output) {
+  records::AcceptanceRecord summary = verdict.summary;
   summary.misses = static_cast<int>(verdict.misses.size());
   summary.accepted = verdict.misses.empty();
   const std::string count =
       fmt::format("{} of {} missed", summary.misses, counted(summary.checks, "check"));
   std::string message = count + ":";
-  for (const MissRecord& miss : verdict.misses) {
+  for (const records::MissRecord& miss : verdict.misses) {
     output.record(miss);
     message += fmt::format("\n  {} ({})", miss.reason, miss.source);
   }
@@ -95,4 +95,4 @@ std::string report_verdict(const Judgement& verdict, Output& output) {
   return summary.accepted ? "" : message;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -8,7 +8,7 @@
 #include "analyze/accept/thresholds.hpp"
 #include "records/output.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 struct CriteriaFiles {
   std::optional<std::string> thresholds;
@@ -27,10 +27,10 @@ class Criteria {
   /// Refuses files that say nothing about this command.
   void require_for(const std::string& command) const;
   /// Judges one run, and ignores the threshold tables that apply to other runs.
-  Judgement judge_run(std::span<const Record> records) const;
+  Judgement judge_run(std::span<const records::Record> records) const;
   /// Judges a complete set of results. An unfinished file, a failed row and a threshold table that
   /// matches no run are misses too.
-  Judgement judge_files(std::span<const ResultFile> files) const;
+  Judgement judge_files(std::span<const records::ResultFile> files) const;
 
  private:
   Judgement judge(std::span<const JudgedRow> rows, bool every_table) const;
@@ -41,6 +41,6 @@ class Criteria {
 };
 
 /// Writes the `miss` and `acceptance` records. Returns a message naming each miss; empty if none.
-std::string report_verdict(const Judgement& verdict, Output& output);
+std::string report_verdict(const Judgement& verdict, records::Output& output);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -11,17 +11,17 @@
 #include "records/cells.hpp"
 #include "records/probe_result.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 /// The interval of the library's time in the same comparison, as shares of its median.
 Figure baseline_interval(const JudgedRow& row) {
   const auto wanted = identity_of(row, {"algorithm"}).flattened();
   for (const JudgedRow& other : judged_rows(row.run)) {
-    if (other.algorithm != baseline_algorithm().name || !other.time_us ||
+    if (other.algorithm != comm::baseline_algorithm().name || !other.time_us ||
         identity_of(other, {"algorithm"}).flattened() != wanted)
       continue;
-    const Summary& time = *other.time_us;
+    const records::Summary& time = *other.time_us;
     return {1, time.ci_low / time.median, time.ci_high / time.median};
   }
   return {1, 1, 1};
@@ -30,29 +30,29 @@ Figure baseline_interval(const JudgedRow& row) {
 }  // namespace
 
 const char* JudgedRow::time_key() const {
-  return record.type() == "step" || record.is<IoResult>() ? "step_us" : "time_us";
+  return record.type() == "step" || record.is<records::IoResult>() ? "step_us" : "time_us";
 }
 
-void JudgedRow::keys(Keys& k) {
-  Row::keys(k);
+void JudgedRow::keys(records::Keys& k) {
+  records::Row::keys(k);
   GRADEX_KEYS(test, model, collective, algorithm, mode, policy, path, background, dtype, operation,
               buffer_location, statistic, source, bytes, bucket_cap_bytes, line, ends,
               dedicated_servers, scale);
   const char* median_key = k.has("step_us", false) ? "step_us" : "time_us";
   if (!k.has(median_key, false)) return;
-  time_keys(k, median_key, time_us.emplace());
+  records::time_keys(k, median_key, time_us.emplace());
   k("mean_us", time_us->mean);
   k("mean_margin_us", time_us->mean_margin);
   has_interval = k.has("ci_low_us", false);
 }
 
-std::vector<JudgedRow> judged_rows(std::span<const Record> run) {
+std::vector<JudgedRow> judged_rows(std::span<const records::Record> run) {
   static const std::map<std::string, std::string> commands{
       {"result", "run"},  {"step", "step"},       {"training", "train"},
       {"probe", "probe"}, {"diagnosis", "probe"}, {"io", "io"},
       {"listing", "io"},  {"checkpoint", "io"},   {"dispatch", "dispatch"}};
   std::vector<JudgedRow> rows;
-  for (const Record& record : run) {
+  for (const records::Record& record : run) {
     if (!commands.contains(record.type())) continue;
     JudgedRow& row = rows.emplace_back(record.as<JudgedRow>());
     row.record = record;
@@ -78,7 +78,7 @@ std::optional<Figure> figure_of(const JudgedRow& row, const std::string& key) {
   const auto value = row.record.get<double>(key);
   if (!value) return std::nullopt;
   if (!row.has_interval) return Figure{*value, *value, *value};
-  const Summary& time = *row.time_us;
+  const records::Summary& time = *row.time_us;
   if (key == "p99_us") return Figure{*value, time.p99_low, *value};
   if (key.ends_with("_us")) {
     return Figure{*value, *value + time.ci_low - time.median, *value + time.ci_high - time.median};
@@ -93,7 +93,7 @@ std::optional<Figure> figure_of(const JudgedRow& row, const std::string& key) {
                 *value * other.high * time.median / time.ci_low};
 }
 
-Record identity_of(const JudgedRow& row, std::initializer_list<std::string_view> without) {
+records::Record identity_of(const JudgedRow& row, std::initializer_list<std::string_view> without) {
   static const std::vector<std::string> usual = split(
       "record kind test collective algorithm mode ranks nodes bytes dtype buffers model layout "
       "bucket_cap_bytes scale work_us compute_kind stragglers batch microbatches steps parameters "
@@ -112,8 +112,8 @@ Record identity_of(const JudgedRow& row, std::initializer_list<std::string_view>
 }
 
 std::string row_text(const JudgedRow& row) {
-  if (row.record.is<DiagnosisRecord>()) return "the search for slow parts";
-  if (row.command == "io") return io_case_text(row.record.as<StorageRow>());
+  if (row.record.is<records::DiagnosisRecord>()) return "the search for slow parts";
+  if (row.command == "io") return records::io_case_text(row.record.as<records::StorageRow>());
   if (row.command == "dispatch") return fmt::format("the {} policy", row.policy);
   // A row has one of these three.
   std::string text = row.test + row.model + row.collective;
@@ -127,7 +127,7 @@ std::string row_text(const JudgedRow& row) {
   add(", background ", row.background);
   if (row.test == "pair") add(" ", list_of(row.ends, "to"));
   if (row.bytes) add(" at ", format_exact_size(*row.bytes));
-  if (row.bucket_cap_bytes) add(" in buckets of ", bucket_text(*row.bucket_cap_bytes));
+  if (row.bucket_cap_bytes) add(" in buckets of ", records::bucket_text(*row.bucket_cap_bytes));
   if (row.test.empty()) add(" on ", counted(row.ranks, "rank"));
   return text;
 }
@@ -137,4 +137,4 @@ std::string figure_text(const std::string& key, double value) {
   return fmt::format("{:.4g}{}", value, key.ends_with("_gbs") ? " GB/s" : "");
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -15,7 +15,7 @@
 #include "core/units.hpp"
 #include "records/probe_result.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 constexpr std::string_view threshold_example =
@@ -62,12 +62,12 @@ double limit_in(const TomlValue& entry, std::string_view key) {
 
 /// Returns a name as records spell it. An unknown name would match no row, so it is refused.
 std::string as_recorded(const std::string& key, std::string_view name) {
-  if (key == "dtype") return std::string{data_type_names[parse_data_type(name)]};
+  if (key == "dtype") return std::string{comm::data_type_names[comm::parse_data_type(name)]};
   if (key == "algorithm") {
     const std::vector<std::string>& libraries = imported_library_names();
     const bool is_library =
         std::find(libraries.begin(), libraries.end(), normalised(name)) != libraries.end();
-    return std::string{is_library ? name : find_algorithm(name).name};
+    return std::string{is_library ? name : comm::find_algorithm(name).name};
   }
   static const std::map<std::string, std::vector<std::string>> choices{
       {"collective", imported_test_names()},
@@ -131,7 +131,7 @@ Threshold read_threshold(const TextFile& file, const TomlValue& table) {
   return threshold;
 }
 
-bool has_all(const Record& record, const std::map<std::string, std::string>& wanted) {
+bool has_all(const records::Record& record, const std::map<std::string, std::string>& wanted) {
   return std::all_of(wanted.begin(), wanted.end(), [&](const auto& entry) {
     const auto found = record.with_only({&entry.first, 1}).flattened();
     return !found.empty() && normalised(found.front().second) == entry.second;
@@ -169,7 +169,7 @@ void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const
     std::string skipped;
     for (const JudgedRow& row : rows) {
       const auto bytes = row.bytes.value_or(0);
-      const bool is_diagnosis = row.record.is<DiagnosisRecord>();
+      const bool is_diagnosis = row.record.is<records::DiagnosisRecord>();
       if (!concerns(row) || is_diagnosis != (limit.key == "findings")) continue;
       if (!is_diagnosis &&
           (!has_all(row.record, row_filter) || bytes < min_bytes || bytes > max_bytes))
@@ -197,4 +197,4 @@ std::vector<Threshold> parse_thresholds(const TextFile& file) {
   return thresholds;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

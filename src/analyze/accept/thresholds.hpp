@@ -8,7 +8,7 @@
 #include "analyze/accept/figures.hpp"
 #include "core/text_file.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// One table of a thresholds file: limits, and the rows that they are for.
 struct Threshold {
@@ -36,4 +36,4 @@ struct Threshold {
 
 std::vector<Threshold> parse_thresholds(const TextFile& file);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 using ColumnPlaces = std::map<std::string, std::size_t>;
@@ -135,4 +135,4 @@ bool read_csv(const TextFile& file, LogBuilder& log) {
   return !places.empty();
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

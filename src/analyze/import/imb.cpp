@@ -13,7 +13,7 @@
 #include "analyze/import/test_names.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 bool is_imb_banner(const LogLine& line) {
@@ -243,4 +243,4 @@ class ImbReader : public LogReader {
 
 std::unique_ptr<LogReader> imb_reader(LogBuilder& log) { return std::make_unique<ImbReader>(log); }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 void read_text_log(const TextFile& file, LogBuilder& log) {
@@ -65,4 +65,4 @@ ImportedLog import_log(const TextFile& file, const ImportOptions& options) {
   return log;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

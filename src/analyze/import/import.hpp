@@ -8,7 +8,7 @@
 #include "records/result.hpp"
 #include "records/result_file.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 TextFile read_log(const std::string& path);
 
@@ -20,14 +20,14 @@ bool is_result_file(const TextFile& file);
 ImportedLog import_log(const TextFile& file, const ImportOptions& options);
 
 /// The `result` record of a row.
-Result to_result(const ImportedLog& log, const ImportedRow& row);
+records::Result to_result(const ImportedLog& log, const ImportedRow& row);
 /// The log as `gradex import` would write it.
-ResultFile to_result_file(const ImportedLog& log);
+records::ResultFile to_result_file(const ImportedLog& log);
 /// A result file, or another tool's log as if it had been imported.
-ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options,
-                               const Warn& warn);
+records::ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options,
+                                        const Warn& warn);
 
 /// For people: a line for each table of the log, and one for each failed row.
 std::string import_summary(const ImportedLog& log);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

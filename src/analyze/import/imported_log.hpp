@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// What the user says about a log. It overrides what gradex infers, but not what the tool printed.
 struct ImportOptions {
@@ -69,4 +69,4 @@ struct ImportedLog {
   const ImportedTest& test_of(const ImportedRow& row) const { return tests[row.test]; }
 };
 
-}  // namespace gradex
+}  // namespace gradex::analyze

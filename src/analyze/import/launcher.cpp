@@ -13,7 +13,7 @@
 #include "core/ranges.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> names) {
@@ -126,4 +126,4 @@ std::optional<JobSize> launched_job(std::string_view command) {
   return options.job();
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// Zero stands for a count that is not known.
 struct JobSize {
@@ -17,4 +17,4 @@ struct JobSize {
 /// such a command, or starts none of the benchmarks.
 std::optional<JobSize> launched_job(std::string_view command);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

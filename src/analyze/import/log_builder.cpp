@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 constexpr std::size_t most_repeated_warnings = 5;
@@ -172,4 +172,4 @@ ImportedLog LogBuilder::finish() {
   return std::move(log_);
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

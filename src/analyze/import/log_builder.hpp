@@ -10,7 +10,7 @@
 #include "analyze/import/log_lines.hpp"
 #include "core/text_file.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// A table whose rows are about to be added.
 struct TableSetup {
@@ -87,4 +87,4 @@ class LogBuilder {
   int test_index_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -9,7 +9,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 /// mpirun --tag-output writes "[1,0]<stdout>:" after whatever a rank has flushed.
@@ -153,4 +153,4 @@ std::size_t Heading::find(std::initializer_list<std::string_view> parts) const {
   return npos;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

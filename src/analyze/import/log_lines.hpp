@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// A number as a tool printed it. The true value is within `rounding` of `value`.
 struct PrintedNumber {
@@ -84,4 +84,4 @@ class Heading {
   std::vector<std::string> names_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -11,7 +11,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 using NcclJson = nlohmann::json;
@@ -117,4 +117,4 @@ void read_nccl_json(const TextFile& file, LogBuilder& log) {
   add_nccl_run(reader.run, log);
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

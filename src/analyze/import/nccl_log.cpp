@@ -19,7 +19,7 @@
 #include "analyze/import/test_names.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 /// The lines of the header, in the order in which they are printed.
@@ -261,4 +261,4 @@ std::unique_ptr<LogReader> nccl_reader(LogBuilder& log) {
   return std::make_unique<NcclReader>(log);
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -17,7 +17,7 @@
 #include "core/text.hpp"
 #include "records/result.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 /// The values that busbw over algbw can have, given their rounding.
@@ -93,7 +93,7 @@ std::pair<int, int> ranks_with(const FactorRange& factor, std::string_view colle
     int low = 1;
     for (int high = most + 1; low < high;) {
       const int middle = low + (high - low) / 2;
-      if (bus_factor(collective, middle) > bound) {
+      if (records::bus_factor(collective, middle) > bound) {
         high = middle;
       } else {
         low = middle + 1;
@@ -241,7 +241,7 @@ void add_nccl_run(const NcclRun& run, LogBuilder& log) {
   ImportedTest& test = setup.test;
   const int ranks =
       test.ranks > 0 ? test.ranks : log.options().ranks.value_or(setup.inferred.ranks);
-  const double factor = bus_factor(test.collective, std::max(ranks, 1));
+  const double factor = records::bus_factor(test.collective, std::max(ranks, 1));
   const std::size_t first_row = log.row_count();
   bool factor_differs = false;
   for (const NcclRow& row : run.rows) {
@@ -265,4 +265,4 @@ void add_nccl_run(const NcclRun& run, LogBuilder& log) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

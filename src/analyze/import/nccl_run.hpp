@@ -7,7 +7,7 @@
 
 #include "analyze/import/log_builder.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// Half of a row of nccl-tests: out of place, or in place.
 struct NcclTiming {
@@ -55,4 +55,4 @@ std::string nccl_program_in(std::string_view text);
 /// Checks the run's figures against each other, and adds its rows to the log.
 void add_nccl_run(const NcclRun& run, LogBuilder& log);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

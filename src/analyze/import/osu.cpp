@@ -15,7 +15,7 @@
 #include "analyze/import/test_names.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 bool is_osu_title(const LogLine& line) {
@@ -317,4 +317,4 @@ class OsuReader : public LogReader {
 
 std::unique_ptr<LogReader> osu_reader(LogBuilder& log) { return std::make_unique<OsuReader>(log); }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

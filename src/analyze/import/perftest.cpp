@@ -11,7 +11,7 @@
 #include "analyze/import/readers.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 constexpr std::array<std::string_view, 4> perftest_verbs{"write", "read", "send", "atomic"};
@@ -154,4 +154,4 @@ std::unique_ptr<LogReader> perftest_reader(LogBuilder& log) {
   return std::make_unique<PerftestReader>(log);
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -5,7 +5,7 @@
 #include "analyze/import/log_builder.hpp"
 #include "analyze/import/log_lines.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// Reads the text output of one tool.
 class LogReader {
@@ -31,4 +31,4 @@ void read_nccl_json(const TextFile& file, LogBuilder& log);
 /// Returns false if the file has no heading with the columns bytes and time_us.
 bool read_csv(const TextFile& file, LogBuilder& log);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

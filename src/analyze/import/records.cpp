@@ -2,23 +2,23 @@
 
 #include "analyze/import/import.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
-Result to_result(const ImportedLog& log, const ImportedRow& row) {
+records::Result to_result(const ImportedLog& log, const ImportedRow& row) {
   const ImportedTest& test = log.test_of(row);
   const auto known = [&](double time_us) {
     return time_us > 0 && std::isfinite(time_us) && !row.failed() ? std::optional{time_us}
                                                                   : std::nullopt;
   };
-  Result result;
-  result.kind = Kind::imported;
+  records::Result result;
+  result.kind = records::Kind::imported;
   result.collective = test.collective;
   result.algorithm = test.algorithm;
   result.ranks = test.ranks;
   if (test.nodes > 0) result.nodes = test.nodes;
   result.bytes = static_cast<std::size_t>(row.bytes);
   result.dtype = test.dtype;
-  result.time_us = Summary::single(row.time_us);
+  result.time_us = records::Summary::single(row.time_us);
   result.imported = {.tool = test.tool,
                      .source = log.source,
                      .statistic = row.failed() ? "" : test.statistic,
@@ -38,22 +38,22 @@ Result to_result(const ImportedLog& log, const ImportedRow& row) {
   return result;
 }
 
-ResultFile to_result_file(const ImportedLog& log) {
-  RecordedRun run{log.source, RunRecord::starting("gradex import " + log.source)};
+records::ResultFile to_result_file(const ImportedLog& log) {
+  records::RecordedRun run{log.source, records::RunRecord::starting("gradex import " + log.source)};
   run.records.emplace_back(run.header);
   for (const ImportedRow& row : log.rows)
     run.records.emplace_back(to_result(log, row))
         .set_place(fmt::format("{}:{}", log.source, row.line));
-  run.records.emplace_back(EndRecord{});
-  return ResultFile{std::move(run)};
+  run.records.emplace_back(records::EndRecord{});
+  return records::ResultFile{std::move(run)};
 }
 
-ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options,
-                               const Warn& warn) {
-  if (is_result_file(file)) return ResultFile{file};
+records::ResultFile read_results_or_log(const TextFile& file, const ImportOptions& options,
+                                        const Warn& warn) {
+  if (is_result_file(file)) return records::ResultFile{file};
   const ImportedLog log = import_log(file, options);
   for (const std::string& warning : log.warnings) warn(warning);
   return to_result_file(log);
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -9,7 +9,7 @@
 #include "core/units.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 constexpr std::size_t most_summary_lines = 100;
@@ -57,7 +57,7 @@ struct TableTotals {
             std::to_string(rows),
             failed < rows ? format_microseconds(least_us) : "-",
             rate(1),
-            rate(bus_factor(test.collective, test.ranks)),
+            rate(records::bus_factor(test.collective, test.ranks)),
             failed > 0 ? fmt::format("{} failed", failed) : "ok"};
   }
 };
@@ -117,4 +117,4 @@ std::string import_summary(const ImportedLog& log) {
                      statistics_text(log), failures_text(log));
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

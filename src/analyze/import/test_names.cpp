@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 using Spellings = std::map<std::string, std::string>;
@@ -80,4 +80,4 @@ bool has_block_per_rank(std::string_view name) {
                      [&](std::string_view start) { return name.starts_with(start); });
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// gradex's name for a tool's name of a test, such as "broadcast" for "Bcast".
 std::string usual_collective(std::string_view name);
@@ -22,4 +22,4 @@ bool is_reduction(std::string_view name);
 /// Whether the buffer consists of one block for each rank, as in an allgather.
 bool has_block_per_rank(std::string_view name);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -7,26 +7,26 @@
 #include "predict/compare/decision_table.hpp"
 #include "records/analysis_records.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
-Section decision_section(const RecordedRun& run) {
+Section decision_section(const records::RecordedRun& run) {
   Section section;
-  for (const AcceptanceRecord& judged : run.all<AcceptanceRecord>()) {
+  for (const records::AcceptanceRecord& judged : run.all<records::AcceptanceRecord>()) {
     section.verdicts.push_back(fmt::format("{} is {}: {} of {} checks missed.", run.file,
                                            judged.accepted ? "accepted" : "NOT accepted",
                                            judged.misses, judged.checks));
   }
-  for (const MissRecord& miss : run.all<MissRecord>())
+  for (const records::MissRecord& miss : run.all<records::MissRecord>())
     section.verdicts.push_back(fmt::format("Missed: {}.", miss.reason));
-  const auto candidates = run.all<Candidate>();
-  const auto verdicts = run.all<VerdictRecord>();
+  const auto candidates = run.all<records::Candidate>();
+  const auto verdicts = run.all<records::VerdictRecord>();
   if (candidates.size() < 2 || verdicts.empty()) return section;
-  const Decision decision{candidates, verdicts.front()};
-  const Kind kind = decision.verdict.kind;
+  const predict::Decision decision{candidates, verdicts.front()};
+  const records::Kind kind = decision.verdict.kind;
   section.verdicts = decision.paragraphs();
   std::vector<Bar> bars;
   std::vector<PlotSeries> priced;
-  for (const Candidate& each : candidates) {
+  for (const records::Candidate& each : candidates) {
     bars.push_back({each.name, {each.compute_us, each.exposed_us()}});
     if (!each.cost) continue;
     priced.push_back({each.name,
@@ -38,7 +38,7 @@ Section decision_section(const RecordedRun& run) {
   if (!priced.empty()) {
     section.figures += html_figure(
         "Cost against step time", kind,
-        line_plot(priced, {"price of the network", false, format_money},
+        line_plot(priced, {"price of the network", false, predict::format_money},
                   {"step", true, format_microseconds}),
         "Lower left is better. Bars show a prediction's error, or a measurement's 95% interval.");
   }
@@ -47,4 +47,4 @@ Section decision_section(const RecordedRun& run) {
   return section;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <array>
 
-namespace gradex {
+namespace gradex::analyze {
 
 std::string escape_html(std::string_view text) {
   std::string safe;
@@ -29,12 +29,12 @@ std::string html_table(const TextTable& rows, std::size_t text_columns) {
   return html + "</table></div>";
 }
 
-std::string html_figure(std::string_view title, Kind kind, std::string_view body,
+std::string html_figure(std::string_view title, records::Kind kind, std::string_view body,
                         std::string_view note) {
   return fmt::format(
       "<figure><figcaption>{0} <span class='kind' "
       "data-kind='{1}'>{1}</span></figcaption>{2}{3}</figure>\n",
-      escape_html(title), kind_names[kind], body,
+      escape_html(title), records::kind_names[kind], body,
       note.empty() ? "" : fmt::format("<p class='note'>{}</p>", escape_html(note)));
 }
 
@@ -44,4 +44,4 @@ std::string_view series_colour(std::size_t index) {
   return colours[index % colours.size()];
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -14,7 +14,7 @@
 #include "records/probe_result.hpp"
 #include "topology/fabric/picture.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 /// With more hosts than this, neighbours share a cell, which shows their slowest flow.
@@ -23,18 +23,19 @@ constexpr std::size_t max_named_cells = 32;
 
 std::string rate_label(double gigabytes) { return format_rate(gigabytes * 1e9); }
 
-std::string heat_map(const std::vector<ProbeResult>& pairs) {
+std::string heat_map(const std::vector<records::ProbeResult>& pairs) {
   std::map<std::string, std::size_t> place;
   std::vector<std::string> names;
-  for (const ProbeResult& pair : pairs) {
+  for (const records::ProbeResult& pair : pairs) {
     if (place.try_emplace(pair.ends.at(0), names.size()).second) names.push_back(pair.ends.at(0));
   }
   const std::size_t side = std::min(names.size(), max_heat_cells);
   const auto cell_of = [&](const std::string& end) { return place[end] * side / names.size(); };
-  std::map<std::pair<std::size_t, std::size_t>, const ProbeResult*> slowest;
+  std::map<std::pair<std::size_t, std::size_t>, const records::ProbeResult*> slowest;
   double fastest = 1e-12;
-  for (const ProbeResult& pair : pairs) {
-    const ProbeResult*& kept = slowest[{cell_of(pair.ends.at(0)), cell_of(pair.ends.at(1))}];
+  for (const records::ProbeResult& pair : pairs) {
+    const records::ProbeResult*& kept =
+        slowest[{cell_of(pair.ends.at(0)), cell_of(pair.ends.at(1))}];
     if (!kept || pair.bandwidth_gbs < kept->bandwidth_gbs) kept = &pair;
     fastest = std::max(fastest, pair.bandwidth_gbs);
   }
@@ -66,10 +67,10 @@ std::string heat_map(const std::vector<ProbeResult>& pairs) {
                      legend);
 }
 
-std::string probe_curves_figure(const std::vector<ProbeResult>& rows, bool latency) {
+std::string probe_curves_figure(const std::vector<records::ProbeResult>& rows, bool latency) {
   std::map<std::string, PlotSeries> paths;
-  for (const ProbeResult& row : rows) {
-    const Summary& time = row.time_us;
+  for (const records::ProbeResult& row : rows) {
+    const records::Summary& time = row.time_us;
     const double rate = row.bandwidth_gbs;
     const auto bytes = static_cast<double>(row.bytes);
     paths.try_emplace(row.path, PlotSeries{row.path})
@@ -89,33 +90,34 @@ std::string probe_curves_figure(const std::vector<ProbeResult>& rows, bool laten
 
 }  // namespace
 
-Section probe_section(const RecordedRun& run) {
+Section probe_section(const records::RecordedRun& run) {
   Section section;
-  for (const FindingRecord& finding : run.all<FindingRecord>()) {
+  for (const records::FindingRecord& finding : run.all<records::FindingRecord>()) {
     std::vector<std::string> parts = finding.alternatives;
     parts.insert(parts.begin(), finding.part);
     section.verdicts.push_back(fmt::format("Slow {}: {}, by {} ({}).", finding.subject,
                                            list_of(parts, "or"), format_ratio(finding.slowdown),
-                                           kind_names[finding.kind]));
+                                           records::kind_names[finding.kind]));
   }
-  if (section.verdicts.empty() && !run.timed<DiagnosisRecord>().empty())
+  if (section.verdicts.empty() && !run.timed<records::DiagnosisRecord>().empty())
     section.verdicts.push_back(fmt::format("The probe in {} found no slow part.", run.file));
-  std::map<ProbeTest, std::vector<ProbeResult>> by_test;
-  for (const ProbeResult& row : run.timed<ProbeResult>()) by_test[row.test].push_back(row);
+  std::map<records::ProbeTest, std::vector<records::ProbeResult>> by_test;
+  for (const records::ProbeResult& row : run.timed<records::ProbeResult>())
+    by_test[row.test].push_back(row);
   TextTable loaded{{"under load", "median", "99th percentile"}};
   for (const auto& [test, rows] : by_test) {
-    const Kind kind = rows.front().kind;
-    if (test == ProbeTest::pair)
+    const records::Kind kind = rows.front().kind;
+    if (test == records::ProbeTest::pair)
       section.figures += html_figure("Bandwidth from sender (row) to receiver (column)", kind,
                                      heat_map(rows), "Dark is slow.");
-    if (test == ProbeTest::latency || test == ProbeTest::bandwidth)
-      section.figures += probe_curves_figure(rows, test == ProbeTest::latency);
-    if (test == ProbeTest::bisection)
+    if (test == records::ProbeTest::latency || test == records::ProbeTest::bandwidth)
+      section.figures += probe_curves_figure(rows, test == records::ProbeTest::latency);
+    if (test == records::ProbeTest::bisection)
       section.verdicts.push_back(
           fmt::format("Random pairings carry {} each way across the cut ({}).",
-                      rate_label(rows.front().bisection_gbs), kind_names[kind]));
-    if (test != ProbeTest::interference) continue;
-    for (const ProbeResult& row : rows)
+                      rate_label(rows.front().bisection_gbs), records::kind_names[kind]));
+    if (test != records::ProbeTest::interference) continue;
+    for (const records::ProbeResult& row : rows)
       loaded.push_back({row.background, format_microseconds(row.time_us.median),
                         format_microseconds(row.time_us.p99)});
     section.figures +=
@@ -124,17 +126,17 @@ Section probe_section(const RecordedRun& run) {
   return section;
 }
 
-Section loads_section(const RecordedRun& run) {
+Section loads_section(const records::RecordedRun& run) {
   Section section;
-  for (const LoadsRecord& record : run.all<LoadsRecord>()) {
+  for (const records::LoadsRecord& record : run.all<records::LoadsRecord>()) {
     std::vector<double> loads(record.cable_percent.begin(), record.cable_percent.end());
     for (double& load : loads) load /= 100;
     std::string picture;
     std::string note;
     try {
-      const Fabric fabric = load_fabric(record.fabric);
+      const topology::Fabric fabric = topology::load_fabric(record.fabric);
       if (loads.size() != fabric.cables().size()) fail("its file has changed");
-      picture = fabric_load_svg(fabric, loads);
+      picture = topology::fabric_load_svg(fabric, loads);
     } catch (const InputError&) {
       note = "Not drawn: the fabric's file is not here, or has changed.";
     }
@@ -143,4 +145,4 @@ Section loads_section(const RecordedRun& run) {
   return section;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

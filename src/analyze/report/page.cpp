@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "records/decision_records.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 constexpr std::string_view page_style = R"(
@@ -37,19 +37,21 @@ constexpr std::string_view kinds_explained =
     "links wired as the fabric. Predicted: the result of a simulation. Imported: read from another "
     "tool's log.";
 
-std::vector<RecordedRun> runs_in(std::span<const ResultFile> files) {
-  std::vector<RecordedRun> runs;
-  for (const ResultFile& file : files) runs.insert(runs.end(), file.runs.begin(), file.runs.end());
+std::vector<records::RecordedRun> runs_in(std::span<const records::ResultFile> files) {
+  std::vector<records::RecordedRun> runs;
+  for (const records::ResultFile& file : files)
+    runs.insert(runs.end(), file.runs.begin(), file.runs.end());
   // Comparisons go first, because they answer the reader's main question.
-  std::stable_partition(runs.begin(), runs.end(),
-                        [](const RecordedRun& run) { return !run.all<VerdictRecord>().empty(); });
+  std::stable_partition(runs.begin(), runs.end(), [](const records::RecordedRun& run) {
+    return !run.all<records::VerdictRecord>().empty();
+  });
   return runs;
 }
 
-std::vector<std::string> cautions_about(const RecordedRun& run) {
+std::vector<std::string> cautions_about(const records::RecordedRun& run) {
   std::vector<std::string> cautions;
-  for (const Record& record : run.records) {
-    if (record.get<std::string>("status") == status_names[Status::failed])
+  for (const records::Record& record : run.records) {
+    if (record.get<std::string>("status") == records::status_names[records::Status::failed])
       cautions.push_back(
           fmt::format("{} FAILED: {}.", run.file,
                       record.get<std::string>("reason").value_or("no reason is given")));
@@ -63,9 +65,9 @@ std::vector<std::string> cautions_about(const RecordedRun& run) {
   return cautions;
 }
 
-std::string oversubscription_note(std::span<const RecordedRun> runs) {
+std::string oversubscription_note(std::span<const records::RecordedRun> runs) {
   std::vector<std::string> files;
-  for (const RecordedRun& run : runs) {
+  for (const records::RecordedRun& run : runs) {
     if (run.header.shared_cpus() && (files.empty() || files.back() != run.file))
       files.push_back(run.file);
   }
@@ -75,7 +77,7 @@ std::string oversubscription_note(std::span<const RecordedRun> runs) {
       escape_html(list_of(files, "and")));
 }
 
-std::string setting_of(const RunRecord& run) {
+std::string setting_of(const records::RunRecord& run) {
   std::string text = fmt::format("{} (gradex {}, {})", run.command, run.version, run.time);
   if (!run.environment) return text;
   return text + fmt::format(". {} on {}; {}; {}.", counted(run.ranks.value_or(0), "rank"),
@@ -84,7 +86,7 @@ std::string setting_of(const RunRecord& run) {
                             run.environment->mpi_library);
 }
 
-Section whole_run(const RecordedRun& run) {
+Section whole_run(const records::RecordedRun& run) {
   Section whole;
   for (const auto write : {decision_section, step_section, probe_section, sweep_section,
                            training_section, storage_section, dispatch_section, loads_section}) {
@@ -102,11 +104,11 @@ Section whole_run(const RecordedRun& run) {
 
 }  // namespace
 
-std::string report_page(std::span<const ResultFile> files, std::string_view title) {
+std::string report_page(std::span<const records::ResultFile> files, std::string_view title) {
   std::string verdict;
   std::string figures;
-  const std::vector<RecordedRun> runs = runs_in(files);
-  for (const RecordedRun& run : runs) {
+  const std::vector<records::RecordedRun> runs = runs_in(files);
+  for (const records::RecordedRun& run : runs) {
     const Section section = whole_run(run);
     for (const std::string& sentence : section.verdicts)
       verdict += fmt::format("<p>{}</p>\n", escape_html(sentence));
@@ -130,4 +132,4 @@ std::string report_page(std::span<const ResultFile> files, std::string_view titl
       escape_html(title), page_style, verdict, figures, kinds_explained);
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -5,9 +5,9 @@
 
 #include "records/result_file.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// Returns a self-contained HTML page without scripts.
-std::string report_page(std::span<const ResultFile> files, std::string_view title);
+std::string report_page(std::span<const records::ResultFile> files, std::string_view title);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -8,7 +8,7 @@
 #include "analyze/report/html.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 constexpr double plot_width = 560;
@@ -159,4 +159,4 @@ std::string stacked_bars(const std::vector<Bar>& bars, const std::vector<std::st
   return html + "</p>";
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

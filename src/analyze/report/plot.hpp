@@ -6,7 +6,7 @@
 
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 struct PlotAxis {
   std::string title;
@@ -43,4 +43,4 @@ inline std::string step_bars(const std::vector<Bar>& bars) {
   return stacked_bars(bars, {"compute", "exposed communication"});
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -5,7 +5,7 @@
 
 #include "records/result_file.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 /// What one kind of record adds to the page.
 struct Section {
@@ -13,15 +13,15 @@ struct Section {
   std::string figures;                ///< Markup.
 };
 
-Section decision_section(const RecordedRun& run);
-Section sweep_section(const RecordedRun& run);
+Section decision_section(const records::RecordedRun& run);
+Section sweep_section(const records::RecordedRun& run);
 /// The sweeps of several files in one figure, where they timed the same thing.
-std::string side_by_side(const std::vector<RecordedRun>& runs);
-Section step_section(const RecordedRun& run);
-Section training_section(const RecordedRun& run);
-Section storage_section(const RecordedRun& run);
-Section dispatch_section(const RecordedRun& run);
-Section probe_section(const RecordedRun& run);
-Section loads_section(const RecordedRun& run);
+std::string side_by_side(const std::vector<records::RecordedRun>& runs);
+Section step_section(const records::RecordedRun& run);
+Section training_section(const records::RecordedRun& run);
+Section storage_section(const records::RecordedRun& run);
+Section dispatch_section(const records::RecordedRun& run);
+Section probe_section(const records::RecordedRun& run);
+Section loads_section(const records::RecordedRun& run);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -7,21 +7,21 @@
 #include "core/units.hpp"
 #include "measure/io/io_table.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
-Section storage_section(const RecordedRun& run) {
-  const std::vector<IoResult> steps = run.timed<IoResult>();
-  Section section{io_verdict(steps)};
-  for (const auto& [type, title] : {std::pair{IoResult::type, "Input pipeline"},
-                                    {ListingResult::type, "Listing"},
-                                    {CheckpointResult::type, "Checkpoint"}}) {
+Section storage_section(const records::RecordedRun& run) {
+  const std::vector<records::IoResult> steps = run.timed<records::IoResult>();
+  Section section{measure::io_verdict(steps)};
+  for (const auto& [type, title] : {std::pair{records::IoResult::type, "Input pipeline"},
+                                    {records::ListingResult::type, "Listing"},
+                                    {records::CheckpointResult::type, "Checkpoint"}}) {
     TextTable table;
-    StorageRow labels;
-    for (const Record& row : run.records) {
-      if (row.type() != type || !row.as<Row>().ok()) continue;
-      if (table.empty()) table.push_back(io_heading(row));
-      table.push_back(io_cells(row));
-      labels = row.as<StorageRow>();
+    records::StorageRow labels;
+    for (const records::Record& row : run.records) {
+      if (row.type() != type || !row.as<records::Row>().ok()) continue;
+      if (table.empty()) table.push_back(measure::io_heading(row));
+      table.push_back(measure::io_cells(row));
+      labels = row.as<records::StorageRow>();
     }
     if (table.empty()) continue;
     const double first_byte = labels.data.first_byte_us;
@@ -32,7 +32,7 @@ Section storage_section(const RecordedRun& run) {
   }
   std::vector<Bar> bars;
   bars.reserve(steps.size());
-  for (const IoResult& row : steps)
+  for (const records::IoResult& row : steps)
     bars.push_back(
         {io_case_text(row), {row.training.work_us.value_or(0), row.exposed_us, row.input_wait_us}});
   if (!bars.empty()) {
@@ -43,4 +43,4 @@ Section storage_section(const RecordedRun& run) {
   return section;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

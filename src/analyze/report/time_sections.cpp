@@ -14,16 +14,16 @@
 #include "records/step_result.hpp"
 #include "records/training_result.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
-std::string series_name(const AlgorithmRow& row) {
+std::string series_name(const records::AlgorithmRow& row) {
   return row.algorithm + (row.dedicated_servers > 0
                               ? fmt::format(" ({}+{})", row.workers(), row.dedicated_servers)
                               : "");
 }
 
-std::string title_with(const std::string& subject, const AlgorithmRow& row,
+std::string title_with(const std::string& subject, const records::AlgorithmRow& row,
                        const std::string& variant = "") {
   std::string title = fmt::format("{} on {}{}", subject, counted(row.ranks, "rank"), variant);
   for (const std::string& part : {row.dtype, row.placement.fabric})
@@ -36,8 +36,8 @@ std::string setting_title(const T& row) {
   return title_with(row.workload.model, row);
 }
 
-std::string setting_title(const Result& row) {
-  const ImportSource& log = row.imported;
+std::string setting_title(const records::Result& row) {
+  const records::ImportSource& log = row.imported;
   std::string variant;
   if (log.concurrent_groups > 1)
     variant += fmt::format(" in each of {} groups", *log.concurrent_groups);
@@ -50,17 +50,17 @@ std::string setting_title(const Result& row) {
 /// Rows that belong in one figure, by its title and kind.
 template <class T>
 auto grouped_by_setting(const std::vector<T>& rows) {
-  std::map<std::pair<std::string, Kind>, std::vector<T>> groups;
+  std::map<std::pair<std::string, records::Kind>, std::vector<T>> groups;
   for (const T& row : rows) groups[{setting_title(row), row.kind}].push_back(row);
   return groups;
 }
 
 /// Failed rows have no time, so the curves cannot show them.
-std::string failed_rows_figure(const RecordedRun& run) {
+std::string failed_rows_figure(const records::RecordedRun& run) {
   TextTable table{{"test", "algorithm", "status", "size"}};
-  std::optional<Kind> kind;
-  for (const Result& row : run.all<Result>()) {
-    if (row.status != Status::failed) continue;
+  std::optional<records::Kind> kind;
+  for (const records::Result& row : run.all<records::Result>()) {
+    if (row.status != records::Status::failed) continue;
     kind = row.kind;
     table.push_back(
         {setting_title(row), row.algorithm, "failed: " + row.reason, format_exact_size(row.bytes)});
@@ -69,10 +69,10 @@ std::string failed_rows_figure(const RecordedRun& run) {
 }
 
 /// Neighbouring sizes with the same winners share a row.
-TextTable winners_by_size(const std::vector<Result>& rows) {
+TextTable winners_by_size(const std::vector<records::Result>& rows) {
   std::map<std::size_t, std::vector<std::string>> winners;
-  for (const Result& row : rows) {
-    if (row.standing == Standing::winner || row.standing == Standing::tie)
+  for (const records::Result& row : rows) {
+    if (row.standing == records::Standing::winner || row.standing == records::Standing::tie)
       winners[row.bytes].push_back(row.algorithm);
   }
   TextTable table{{"fastest", "from", "to"}};
@@ -85,9 +85,10 @@ TextTable winners_by_size(const std::vector<Result>& rows) {
   return table;
 }
 
-std::string curves_of(const std::string& title, Kind kind, const std::vector<Result>& rows) {
-  std::map<std::string, std::map<double, std::vector<const Result*>>> by_algorithm;
-  for (const Result& row : rows)
+std::string curves_of(const std::string& title, records::Kind kind,
+                      const std::vector<records::Result>& rows) {
+  std::map<std::string, std::map<double, std::vector<const records::Result*>>> by_algorithm;
+  for (const records::Result& row : rows)
     by_algorithm[series_name(row)][static_cast<double>(row.bytes)].push_back(&row);
   std::vector<PlotSeries> times;
   std::vector<PlotSeries> rates;
@@ -96,11 +97,12 @@ std::string curves_of(const std::string& title, Kind kind, const std::vector<Res
     times.push_back({name});
     rates.push_back({name});
     for (auto& [bytes, repeats] : sizes) {
-      std::sort(repeats.begin(), repeats.end(), [](const Result* a, const Result* b) {
-        return a->time_us.median < b->time_us.median;
-      });
+      std::sort(repeats.begin(), repeats.end(),
+                [](const records::Result* a, const records::Result* b) {
+                  return a->time_us.median < b->time_us.median;
+                });
       repeated = repeated || repeats.size() > 1;
-      const Result& middle = *repeats[repeats.size() / 2];
+      const records::Result& middle = *repeats[repeats.size() / 2];
       const PlotPoint time{bytes, middle.time_us.median, repeats.front()->time_us.ci_low,
                            repeats.back()->time_us.ci_high};
       const double rate = middle.busbw_gbs();
@@ -109,7 +111,7 @@ std::string curves_of(const std::string& title, Kind kind, const std::vector<Res
           {bytes, rate, rate * time.y / time.high, rate * time.y / time.low});
     }
   }
-  const Result& first = rows.front();
+  const records::Result& first = rows.front();
   std::string note = first.imported.statistic.empty()
                          ? ""
                          : "The tool's statistic: " + first.imported.statistic + ".";
@@ -127,9 +129,9 @@ std::string curves_of(const std::string& title, Kind kind, const std::vector<Res
 
 }  // namespace
 
-Section sweep_section(const RecordedRun& run) {
+Section sweep_section(const records::RecordedRun& run) {
   Section section{.figures = failed_rows_figure(run)};
-  for (const auto& [key, rows] : grouped_by_setting(run.timed<Result>())) {
+  for (const auto& [key, rows] : grouped_by_setting(run.timed<records::Result>())) {
     const auto& [title, kind] = key;
     section.figures += curves_of(title, kind, rows);
     const TextTable winners = winners_by_size(rows);
@@ -137,17 +139,17 @@ Section sweep_section(const RecordedRun& run) {
     section.figures += html_figure("Winners by size: " + title, kind, html_table(winners, 1));
     section.verdicts.push_back(fmt::format("Fastest {} at {}: {} ({}).", title,
                                            winners.back().back(), winners.back().front(),
-                                           kind_names[kind]));
+                                           records::kind_names[kind]));
   }
   return section;
 }
 
-std::string side_by_side(const std::vector<RecordedRun>& runs) {
-  std::vector<Result> defaults;
+std::string side_by_side(const std::vector<records::RecordedRun>& runs) {
+  std::vector<records::Result> defaults;
   std::map<std::string, std::string> file_of_series;
-  for (const RecordedRun& run : runs) {
-    for (Result& row : run.timed<Result>()) {
-      if (!is_default_choice(row.algorithm)) continue;
+  for (const records::RecordedRun& run : runs) {
+    for (records::Result& row : run.timed<records::Result>()) {
+      if (!comm::is_default_choice(row.algorithm)) continue;
       row.algorithm = run.file + ", " + row.algorithm;
       row.imported.source.clear();
       row.placement = {};
@@ -163,23 +165,26 @@ std::string side_by_side(const std::vector<RecordedRun>& runs) {
   return figures;
 }
 
-Section step_section(const RecordedRun& run) {
+Section step_section(const records::RecordedRun& run) {
   Section section;
-  for (auto [key, rows] : grouped_by_setting(run.timed<StepResult>())) {
-    const auto order = [](const StepResult& row) {
+  for (auto [key, rows] : grouped_by_setting(run.timed<records::StepResult>())) {
+    const auto order = [](const records::StepResult& row) {
       return std::pair{row.dedicated_servers, row.time_us.median};
     };
     std::stable_sort(rows.begin(), rows.end(),
-                     [&](const StepResult& a, const StepResult& b) { return order(a) < order(b); });
+                     [&](const records::StepResult& a, const records::StepResult& b) {
+                       return order(a) < order(b);
+                     });
     const bool one_size =
-        std::all_of(rows.begin(), rows.end(), [&all = rows](const StepResult& row) {
+        std::all_of(rows.begin(), rows.end(), [&all = rows](const records::StepResult& row) {
           return row.bucket_cap_bytes == all.front().bucket_cap_bytes;
         });
     std::vector<Bar> bars;
-    for (const StepResult& row : rows)
-      bars.push_back({series_name(row) + (one_size ? "" : ", " + bucket_text(row.bucket_cap_bytes)),
-                      {row.compute_us, row.exposed_us()}});
-    const StepResult& best = rows.front();
+    for (const records::StepResult& row : rows)
+      bars.push_back(
+          {series_name(row) + (one_size ? "" : ", " + records::bucket_text(row.bucket_cap_bytes)),
+           {row.compute_us, row.exposed_us()}});
+    const records::StepResult& best = rows.front();
     const double scale = best.workload.scale.value_or(1);
     const std::string shrunk =
         scale == 1 ? "" : fmt::format(", with messages at {:g} of their size", scale);
@@ -187,22 +192,22 @@ Section step_section(const RecordedRun& run) {
     section.verdicts.push_back(fmt::format(
         "A step of {}{} takes {} at best ({}), of which {} is exposed communication ({}).",
         key.first, shrunk, format_microseconds(best.time_us.median), bars.front().name,
-        format_microseconds(best.exposed_us()), kind_names[key.second]));
+        format_microseconds(best.exposed_us()), records::kind_names[key.second]));
   }
   return section;
 }
 
-Section training_section(const RecordedRun& run) {
+Section training_section(const records::RecordedRun& run) {
   Section section;
-  for (const auto& [key, rows] : grouped_by_setting(run.timed<TrainingResult>())) {
+  for (const auto& [key, rows] : grouped_by_setting(run.timed<records::TrainingResult>())) {
     TextTable table{{"algorithm", "mode", "updates per second", "max staleness"}};
     std::vector<PlotSeries> losses;
-    for (const TrainingResult& row : rows) {
-      table.push_back({series_name(row), std::string{training_mode_names[row.mode]},
+    for (const records::TrainingResult& row : rows) {
+      table.push_back({series_name(row), std::string{records::training_mode_names[row.mode]},
                        format_figure(row.updates_per_s()), std::to_string(row.staleness_max)});
       PlotSeries& curve =
           losses.emplace_back(PlotSeries{series_name(row) + ", " + table.back()[1]});
-      for (const LossPoint& point : row.curve)
+      for (const records::LossPoint& point : row.curve)
         curve.points.push_back({point.time_us, point.loss, point.loss, point.loss});
     }
     section.figures += html_figure("Training: " + key.first, key.second, html_table(table, 2));
@@ -215,4 +220,4 @@ Section training_section(const RecordedRun& run) {
   return section;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

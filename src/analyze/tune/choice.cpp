@@ -9,7 +9,7 @@
 // consecutive sizes with the same pick are merged into one range. The boundary between two ranges
 // is the geometric mean of the neighbouring sizes.
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 /// A range that starts at this size or below extends down to 0, since latency dominates there.
@@ -17,20 +17,20 @@ constexpr std::size_t tiny_bytes = 64;
 
 struct Pick {
   std::size_t bytes;
-  const Algorithm* algorithm;
+  const comm::Algorithm* algorithm;
   std::optional<double> speedup;
 };
 
 /// Returns nothing unless at least two algorithms were timed.
 std::optional<Pick> pick_in(const TimingsByAlgorithm& timings, TuningTarget target,
-                            const Algorithm* before) {
+                            const comm::Algorithm* before) {
   const bool for_library = target == TuningTarget::open_mpi;
   const auto incumbent =
-      timings.find(std::string{for_library ? baseline_algorithm().name : auto_name});
+      timings.find(std::string{for_library ? comm::baseline_algorithm().name : comm::auto_name});
   // The time of `auto` counts for the algorithm that it chose.
-  std::map<std::string, Summary> times;
+  std::map<std::string, records::Summary> times;
   for (const auto& [name, result] : timings) {
-    const Algorithm& algorithm = find_algorithm(name);
+    const comm::Algorithm& algorithm = comm::find_algorithm(name);
     if (!algorithm.is_baseline && algorithm.is_forced() != for_library) continue;
     if (!algorithm.is_auto()) times[name] = result.time_us;
     if (algorithm.is_auto() && !result.chosen.empty())
@@ -53,7 +53,7 @@ std::optional<Pick> pick_in(const TimingsByAlgorithm& timings, TuningTarget targ
     pick.speedup =
         chosen->first == current ? 1 : incumbent->second.time_us.median / chosen->second.median;
   }
-  pick.algorithm = &find_algorithm(chosen->first);
+  pick.algorithm = &comm::find_algorithm(chosen->first);
   return pick;
 }
 
@@ -62,7 +62,8 @@ std::size_t size_between(std::size_t smaller, std::size_t larger) {
   return std::clamp(static_cast<std::size_t>(middle), smaller + 1, larger);
 }
 
-void add_ranges(std::vector<Choice>& choices, const JobShape& shape, std::span<const Pick> picks) {
+void add_ranges(std::vector<Choice>& choices, const comm::JobShape& shape,
+                std::span<const Pick> picks) {
   for (std::size_t first = 0, end = 0; first < picks.size(); first = end) {
     std::vector<double> speedups;
     for (; end < picks.size() && picks[end].algorithm == picks[first].algorithm; ++end) {
@@ -75,7 +76,7 @@ void add_ranges(std::vector<Choice>& choices, const JobShape& shape, std::span<c
         Choice{{shape, first == 0 ? start : size_between(picks[first - 1].bytes, least),
                 end == picks.size() ? 2 * most : size_between(most, picks[end].bytes) - 1,
                 picks[first].algorithm}});
-    if (!speedups.empty()) choice.speedup = geometric_mean(speedups);
+    if (!speedups.empty()) choice.speedup = records::geometric_mean(speedups);
   }
 }
 
@@ -95,4 +96,4 @@ std::vector<Choice> choose(const TuningData& data, TuningTarget target) {
   return choices;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

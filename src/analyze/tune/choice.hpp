@@ -5,13 +5,13 @@
 
 #include "analyze/tune/tuning_data.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 
 enum class TuningTarget { gradex_auto, open_mpi };
 
 /// One algorithm for a range of sizes. For Open MPI, `mpi` means the library's default selection.
 struct Choice {
-  SelectionRule rule;
+  comm::SelectionRule rule;
   std::optional<double> speedup;  ///< The geometric mean over `auto` or `mpi` as measured.
 };
 
@@ -19,4 +19,4 @@ struct Choice {
 /// the pick for the previous size. The rules extend a factor of 2 beyond the measured sizes.
 std::vector<Choice> choose(const TuningData& data, TuningTarget target);
 
-}  // namespace gradex
+}  // namespace gradex::analyze

@@ -4,10 +4,10 @@
 
 #include <map>
 
-namespace gradex {
+namespace gradex::analyze {
 
 std::vector<Choice> one_shape_for_each_size(std::vector<Choice> choices) {
-  std::map<int, JobShape> kept;
+  std::map<int, comm::JobShape> kept;
   for (const Choice& choice : choices)
     kept.insert_or_assign(choice.rule.shape.ranks, choice.rule.shape);
   std::erase_if(choices, [&](const Choice& choice) {
@@ -20,9 +20,9 @@ std::string open_mpi_rules(std::span<const Choice> choices, std::size_t ring_seg
   constexpr int allreduce_id = 2;
   // Open MPI applies a communicator size's rules up to the next listed size, and likewise for
   // message sizes. Algorithm 0 selects the library's default.
-  std::map<int, std::map<std::size_t, const Algorithm*>> groups{{1, {}}};
+  std::map<int, std::map<std::size_t, const comm::Algorithm*>> groups{{1, {}}};
   for (const Choice& choice : choices) {
-    const SelectionRule& rule = choice.rule;
+    const comm::SelectionRule& rule = choice.rule;
     groups[rule.shape.ranks][rule.from_bytes] = rule.algorithm;
     groups[rule.shape.ranks].try_emplace(rule.to_bytes + 1);
     groups.try_emplace(rule.shape.ranks + 1);
@@ -42,4 +42,4 @@ std::string open_mpi_rules(std::span<const Choice> choices, std::size_t ring_seg
   return text;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

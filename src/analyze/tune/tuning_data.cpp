@@ -3,11 +3,11 @@
 #include "collectives/catalogue.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::analyze {
 namespace {
 
 /// The reason that a row cannot be used for tuning; empty if it can.
-std::string unusable_reason(const Result& result, const RunRecord& run) {
+std::string unusable_reason(const records::Result& result, const records::RunRecord& run) {
   if (result.verified != true) return "rows that were not checked";
   if (!result.time_us.is_confident())
     return "rows with fewer than 6 exchanges, which have no interval";
@@ -21,30 +21,31 @@ std::string unusable_reason(const Result& result, const RunRecord& run) {
 
 }  // namespace
 
-TuningData::TuningData(std::span<const ResultFile> files) {
-  for (const ResultFile& file : files) {
-    for (const RecordedRun& run : file.runs)
-      run.for_each<Result>([&](const Result& result) { add(result, run.header); });
+TuningData::TuningData(std::span<const records::ResultFile> files) {
+  for (const records::ResultFile& file : files) {
+    for (const records::RecordedRun& run : file.runs)
+      run.for_each<records::Result>(
+          [&](const records::Result& result) { add(result, run.header); });
   }
 }
 
-void TuningData::add(const Result& result, const RunRecord& run) {
+void TuningData::add(const records::Result& result, const records::RunRecord& run) {
   if (!result.was_run()) fail("gradex did not time this; tune from 'gradex run'");
-  if (result.status == Status::failed)
+  if (result.status == records::Status::failed)
     fail("{} gave a wrong result; tune only from runs without one", result.algorithm);
-  if (result.status != Status::ok || result.dedicated_servers > 0) return;
+  if (result.status != records::Status::ok || result.dedicated_servers > 0) return;
   if (const std::string why_not = unusable_reason(result, run); !why_not.empty()) {
     warnings.insert("left out " + why_not);
     return;
   }
   if (kind && kind != result.kind)
-    fail("this time is {} and earlier ones are {}; tune from one kind", kind_names[result.kind],
-         kind_names[*kind]);
+    fail("this time is {} and earlier ones are {}; tune from one kind",
+         records::kind_names[result.kind], records::kind_names[*kind]);
   kind = result.kind;
   if (!(result.time_us.median > 0)) fail("the time is not above 0");
   if (!run.nodes || !result.groups) fail("the record lacks its 'groups', or its run the 'nodes'");
-  const JobShape shape{collective_names(result.collective), result.ranks, *run.nodes,
-                       *result.groups};
+  const comm::JobShape shape{comm::collective_names(result.collective), result.ranks, *run.nodes,
+                             *result.groups};
   const std::string method = fmt::format("{} in {} buffers", result.dtype,
                                          result.buffers.empty() ? "private" : result.buffers);
   if (const std::string& first = methods_.try_emplace(shape, method).first->second;
@@ -55,7 +56,7 @@ void TuningData::add(const Result& result, const RunRecord& run) {
   }
   if (run.shared_cpus())
     warnings.insert("ranks shared CPU cores, so the choices suit only oversubscribed runs");
-  by_shape[shape][result.bytes][std::string{find_algorithm(result.algorithm).name}] = result;
+  by_shape[shape][result.bytes][std::string{comm::find_algorithm(result.algorithm).name}] = result;
 }
 
-}  // namespace gradex
+}  // namespace gradex::analyze

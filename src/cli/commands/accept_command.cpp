@@ -4,22 +4,22 @@
 #include "cli/flags/output_flags.hpp"
 #include "cli/log.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 int accept_files(const Arguments& arguments) {
-  CriteriaFiles wanted = criteria_files(arguments);
+  analyze::CriteriaFiles wanted = criteria_files(arguments);
   wanted.import_options = import_options(arguments);
   if (wanted.empty())
     fail("give --thresholds FILE or --baseline FILE to check the results against");
-  const Criteria criteria{wanted};
+  const analyze::Criteria criteria{wanted};
   if (arguments.given("--dry-run")) return exit_success;
-  Judgement verdict = criteria.judge_files(read_results_or_logs(arguments));
+  analyze::Judgement verdict = criteria.judge_files(read_results_or_logs(arguments));
   for (const std::string& part : arguments.all("--failed"))
     verdict.miss({part, "this part failed to run"});
-  Output output{output_options(arguments), csv_layout<MissRecord>()};
-  output.begin(RunRecord::starting(arguments.command_line()));
-  const std::string misses = report_verdict(verdict, output);
+  records::Output output{output_options(arguments), records::csv_layout<records::MissRecord>()};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
+  const std::string misses = analyze::report_verdict(verdict, output);
   output.end();
   if (misses.empty()) return exit_success;
   log_error(misses);
@@ -46,4 +46,4 @@ Command accept_command() {
       .run = accept_files};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -9,53 +9,54 @@
 #include "core/text_table.hpp"
 #include "records/catalogue_records.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr int max_checked_ranks = 16384;
 constexpr int default_checked_ranks = 32;
 
 struct AlgorithmQuery {
-  std::vector<const Algorithm*> algorithms;
-  std::optional<Collective> collective;
+  std::vector<const comm::Algorithm*> algorithms;
+  std::optional<comm::Collective> collective;
   int ranks;
   std::optional<int> group_size;
   std::optional<int> servers;
   std::optional<Grid> grid;
 
-  Request request(Collective of, int rank_count) const {
+  comm::Request request(comm::Collective of, int rank_count) const {
     int size = 1;
     while (size * size < rank_count) size *= 2;
     return {of, Groups::consecutive(rank_count, group_size.value_or(size)), 0, servers, grid};
   }
 
-  Request request(const Algorithm& algorithm) const {
+  comm::Request request(const comm::Algorithm& algorithm) const {
     return request(collective.value_or(algorithm.collectives.front()), ranks);
   }
 };
 
-CheckResult check_algorithm(const Algorithm& algorithm, const Request& request) {
-  const Problem problem = make_problem(algorithm, request);
+comm::CheckResult check_algorithm(const comm::Algorithm& algorithm, const comm::Request& request) {
+  const comm::Problem problem = comm::make_problem(algorithm, request);
   return check(problem, [&](int rank) { return algorithm.schedule(problem, rank); });
 }
 
-std::vector<std::string> supported_collectives(const Algorithm& algorithm) {
+std::vector<std::string> supported_collectives(const comm::Algorithm& algorithm) {
   std::vector<std::string> names;
-  for (const Collective each : algorithm.collectives) names.emplace_back(collective_names[each]);
+  for (const comm::Collective each : algorithm.collectives)
+    names.emplace_back(comm::collective_names[each]);
   return names;
 }
 
-void list(const AlgorithmQuery& query, Output& output) {
+void list(const AlgorithmQuery& query, records::Output& output) {
   TextTable costs{
       {"algorithm", "collective", "rounds", "sent by a rank", "rounds here", "sent here"}};
   TextTable ideas;
-  for (const Algorithm* algorithm : query.algorithms) {
-    const Request request = query.request(*algorithm);
+  for (const comm::Algorithm* algorithm : query.algorithms) {
+    const comm::Request request = query.request(*algorithm);
     if (!algorithm->serves(request.collective)) continue;
     const std::string name{algorithm->name};
-    const std::string collective{collective_names[request.collective]};
-    AlgorithmRecord record{name, std::string{algorithm->summary}, supported_collectives(*algorithm),
-                           collective, query.ranks};
+    const std::string collective{comm::collective_names[request.collective]};
+    records::AlgorithmRecord record{name, std::string{algorithm->summary},
+                                    supported_collectives(*algorithm), collective, query.ranks};
     ideas.push_back({name, fmt::format("{}. Does {}.", algorithm->summary,
                                        list_of(supported_collectives(*algorithm), "and"))});
     if (algorithm->schedule) {
@@ -65,7 +66,7 @@ void list(const AlgorithmQuery& query, Output& output) {
         record.bytes_formula = row[3] = algorithm->bytes;
       }
       try {
-        const CheckResult verdict = check_algorithm(*algorithm, request);
+        const comm::CheckResult verdict = check_algorithm(*algorithm, request);
         if (verdict.flaw) fail<Error>("{} is broken: {}", name, *verdict.flaw);
         record.rounds = verdict.rounds;
         record.buffers_sent = verdict.buffers_sent;
@@ -77,7 +78,7 @@ void list(const AlgorithmQuery& query, Output& output) {
     }
     output.record(record);
   }
-  const Groups groups = query.request(Collective::allreduce, query.ranks).groups;
+  const Groups groups = query.request(comm::Collective::allreduce, query.ranks).groups;
   output.text(
       format_table("<<", ideas) + "\n" + format_table("<<<<>>", costs) + "\n" +
       wrap_text(fmt::format("The buffer is B bytes. The formulas hold for powers of two. The "
@@ -87,23 +88,24 @@ void list(const AlgorithmQuery& query, Output& output) {
                 page_width));
 }
 
-void show_rank(const Algorithm& algorithm, const Problem& problem, int rank, Output& output) {
-  const Schedule schedule = algorithm.schedule(problem, rank);
+void show_rank(const comm::Algorithm& algorithm, const comm::Problem& problem, int rank,
+               records::Output& output) {
+  const comm::Schedule schedule = algorithm.schedule(problem, rank);
   output.text(fmt::format("\nrank {}{}\n", rank, problem.is_worker(rank) ? "" : " (server)"));
   for (std::size_t lane = 0; lane < schedule.lanes.size(); ++lane) {
     const std::string prefix = schedule.lanes.size() > 1 ? fmt::format("lane {}, ", lane) : "";
-    for (const auto& line : describe(schedule.lanes[lane])) {
-      output.record(ScheduleRecord{std::string{algorithm.name}, rank, lane, line});
+    for (const auto& line : comm::describe(schedule.lanes[lane])) {
+      output.record(records::ScheduleRecord{std::string{algorithm.name}, rank, lane, line});
       output.text(wrap_text(fmt::format("  {}{}", prefix, line), page_width, 6));
     }
   }
 }
 
-void show(const AlgorithmQuery& query, const Problem& problem, std::optional<int> only_rank,
-          Output& output) {
-  const Algorithm& algorithm = *query.algorithms.front();
+void show(const AlgorithmQuery& query, const comm::Problem& problem, std::optional<int> only_rank,
+          records::Output& output) {
+  const comm::Algorithm& algorithm = *query.algorithms.front();
   output.text(fmt::format("{}: {}.\n{} on {} in {}; the buffer is {}.\n", algorithm.name,
-                          algorithm.summary, collective_names[problem.collective],
+                          algorithm.summary, comm::collective_names[problem.collective],
                           counted(problem.ranks(), "rank"),
                           counted(problem.groups.count(), "group"),
                           counted(algorithm.schedule(problem, 0).blocks, "block")));
@@ -113,16 +115,17 @@ void show(const AlgorithmQuery& query, const Problem& problem, std::optional<int
 }
 
 /// Checks one collective of an algorithm on each rank count from `min_ranks` to `query.ranks`.
-CheckRecord prove(const AlgorithmQuery& query, const Algorithm& algorithm, Collective collective,
-                  int min_ranks) {
+records::CheckRecord prove(const AlgorithmQuery& query, const comm::Algorithm& algorithm,
+                           comm::Collective collective, int min_ranks) {
   std::vector<int> proved;
-  Status status = Status::ok;
+  records::Status status = records::Status::ok;
   std::string reason;
-  for (int ranks = min_ranks; ranks <= query.ranks && status == Status::ok; ++ranks) {
+  for (int ranks = min_ranks; ranks <= query.ranks && status == records::Status::ok; ++ranks) {
     try {
-      const CheckResult verdict = check_algorithm(algorithm, query.request(collective, ranks));
+      const comm::CheckResult verdict =
+          check_algorithm(algorithm, query.request(collective, ranks));
       if (verdict.flaw) {
-        status = Status::failed;
+        status = records::Status::failed;
         reason = fmt::format("on {}: {}", counted(ranks, "rank"), *verdict.flaw);
         continue;
       }
@@ -135,23 +138,23 @@ CheckRecord prove(const AlgorithmQuery& query, const Algorithm& algorithm, Colle
       reason = fmt::format("not on {}: {}", counted(ranks, "rank"), why.what());
     }
   }
-  if (proved.empty() && status == Status::ok) status = Status::skipped;
-  return {std::string{algorithm.name}, std::string{collective_names[collective]},
+  if (proved.empty() && status == records::Status::ok) status = records::Status::skipped;
+  return {std::string{algorithm.name}, std::string{comm::collective_names[collective]},
           compact_list(proved), status, reason};
 }
 
-bool prove_all(const AlgorithmQuery& query, int min_ranks, Output& output) {
+bool prove_all(const AlgorithmQuery& query, int min_ranks, records::Output& output) {
   TextTable rows{{"algorithm", "collective", "proved on ranks", "verdict"}};
   bool sound = true;
-  for (const Algorithm* algorithm : query.algorithms) {
-    for (const Collective collective : algorithm->collectives) {
+  for (const comm::Algorithm* algorithm : query.algorithms) {
+    for (const comm::Collective collective : algorithm->collectives) {
       if (!algorithm->schedule || collective != query.collective.value_or(collective)) continue;
-      const CheckRecord record = prove(query, *algorithm, collective, min_ranks);
+      const records::CheckRecord record = prove(query, *algorithm, collective, min_ranks);
       output.record(record);
       rows.push_back({record.name, record.collective, record.ranks,
-                      fmt::format("{}{}{}", status_names[record.status],
+                      fmt::format("{}{}{}", records::status_names[record.status],
                                   record.reason.empty() ? "" : "; ", record.reason)});
-      sound = sound && record.status != Status::failed;
+      sound = sound && record.status != records::Status::failed;
     }
   }
   output.text(
@@ -177,15 +180,16 @@ AlgorithmQuery algorithm_query(const Arguments& arguments) {
     query.ranks = places;
   }
   if (arguments.given("--collective"))
-    query.collective = arguments.value("--collective", collective_names);
+    query.collective = arguments.value("--collective", comm::collective_names);
   if (!arguments.given("name")) {
-    for (const Algorithm& algorithm : catalogue()) query.algorithms.push_back(&algorithm);
+    for (const comm::Algorithm& algorithm : comm::catalogue())
+      query.algorithms.push_back(&algorithm);
     return query;
   }
-  const Algorithm& algorithm = find_algorithm(arguments.text("name"));
+  const comm::Algorithm& algorithm = comm::find_algorithm(arguments.text("name"));
   if (!algorithm.schedule)
     fail("{} has no schedule of its own. {}.", algorithm.name, algorithm.summary);
-  with_context(algorithm.name, [&] { make_problem(algorithm, query.request(algorithm)); });
+  with_context(algorithm.name, [&] { comm::make_problem(algorithm, query.request(algorithm)); });
   query.algorithms = {&algorithm};
   return query;
 }
@@ -193,22 +197,23 @@ AlgorithmQuery algorithm_query(const Arguments& arguments) {
 int describe_algorithms(const Arguments& arguments) {
   const AlgorithmQuery query = algorithm_query(arguments);
   const auto only_rank = arguments.optional_integer("--rank", 0, query.ranks - 1);
-  CsvLayout csv =
-      arguments.given("name") ? csv_layout<ScheduleRecord>() : csv_layout<AlgorithmRecord>();
-  if (arguments.given("--check")) csv = csv_layout<CheckRecord>();
-  Output output{output_options(arguments), csv};
-  output.begin(RunRecord::starting(arguments.command_line()));
+  records::CsvLayout csv = arguments.given("name")
+                               ? records::csv_layout<records::ScheduleRecord>()
+                               : records::csv_layout<records::AlgorithmRecord>();
+  if (arguments.given("--check")) csv = records::csv_layout<records::CheckRecord>();
+  records::Output output{output_options(arguments), csv};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
 
   bool sound = true;
   if (arguments.given("--check")) {
     sound = prove_all(query, arguments.given("--ranks") || query.grid ? query.ranks : 1, output);
   } else if (arguments.given("name")) {
-    const Algorithm& algorithm = *query.algorithms.front();
-    show(query, make_problem(algorithm, query.request(algorithm)), only_rank, output);
+    const comm::Algorithm& algorithm = *query.algorithms.front();
+    show(query, comm::make_problem(algorithm, query.request(algorithm)), only_rank, output);
   } else {
     list(query, output);
   }
-  output.end({sound ? Ending::complete : Ending::failed});
+  output.end({sound ? records::Ending::complete : records::Ending::failed});
   return sound ? exit_success : exit_failure;
 }
 
@@ -227,7 +232,7 @@ Command algorithms_command() {
           {"--rank", "R", "Print only this rank's schedule"},
           Flag{"--collective", "NAME",
                "allreduce, reduce-scatter, allgather, broadcast or alltoall"}
-              .among(collective_names.list()),
+              .among(comm::collective_names.list()),
           {"--group-size", "N", "Ranks in each group (default: about the square root of --ranks)"},
           {"--grid", "SIDES",
            "Arrange the ranks in a grid, like 4x8 (default: the closest to a square)"},
@@ -240,4 +245,4 @@ Command algorithms_command() {
       .run = describe_algorithms};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -8,31 +8,31 @@
 #include "cli/log.hpp"
 #include "predict/calibrate/calibrate.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 int run_calibrate(const Arguments& arguments) {
   if (!arguments.given("--fabric"))
     fail("name the fabric that was measured, as in --fabric torus:4x4x4");
-  const Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
-  CalibrateOptions options{
+  const topology::Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
+  predict::CalibrateOptions options{
       .rows = {.allow_oversubscribed = arguments.given("--allow-oversubscribed")},
-      .mapping = arguments.value("--mapping", mapping_names),
-      .routing = arguments.optional_value("--routing", routing_names),
+      .mapping = arguments.value("--mapping", topology::mapping_names),
+      .routing = arguments.optional_value("--routing", topology::routing_names),
       .warn = log_warning};
   if (arguments.given("--as"))
     options.rows.library_schedule =
-        schedule_followed_by(arguments.value("--as", find_algorithm).name);
-  const std::vector<ResultFile> files = read_results_or_logs(arguments);
-  OutputOptions where = output_options(arguments);
+        comm::schedule_followed_by(arguments.value("--as", comm::find_algorithm).name);
+  const std::vector<records::ResultFile> files = read_results_or_logs(arguments);
+  records::OutputOptions where = output_options(arguments);
   const auto path = std::exchange(where.path, std::nullopt);
-  if (path) OutputFile::require_free(*path, where.overwrite);
+  if (path) records::OutputFile::require_free(*path, where.overwrite);
 
-  const CalibrationReport report = calibrate_machine(files, fabric, options);
-  if (path) OutputFile{*path, where.overwrite}.write(report.calibration.machine);
-  Output output{where, csv_layout<FitPoint>()};
-  output.begin(RunRecord::starting(arguments.command_line()));
-  output.rows(to_records(report.points));
+  const predict::CalibrationReport report = predict::calibrate_machine(files, fabric, options);
+  if (path) records::OutputFile{*path, where.overwrite}.write(report.calibration.machine);
+  records::Output output{where, records::csv_layout<records::FitPoint>()};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
+  output.rows(records::to_records(report.points));
   output.record(report.calibration);
   output.text(report.text);
   output.text(path ? fmt::format("\nWrote {}, for --machine.\n", *path)
@@ -49,7 +49,7 @@ Command calibrate_command() {
         fabric_flag("The fabric on which the results were measured"),
         mapping_flag(),
         Flag{"--routing", "NAME", "spread or single (default: the one that fits better)"}.among(
-            routing_names.list()),
+            topology::routing_names.list()),
         Flag{"--as", "NAME",
              "Assume that the library ran this algorithm; if unsure, try several and keep the fit "
              "with the least error"}
@@ -66,4 +66,4 @@ Command calibrate_command() {
           .run = run_calibrate};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands{
@@ -12,4 +12,4 @@ const std::vector<Command>& all_commands() {
   return commands;
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

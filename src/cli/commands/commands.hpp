@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 Command run_command();
 Command step_command();
@@ -27,4 +27,4 @@ Command man_command();
 
 const std::vector<Command>& all_commands();
 
-}  // namespace gradex
+}  // namespace gradex::cli

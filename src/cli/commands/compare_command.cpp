@@ -13,10 +13,10 @@
 #include "predict/compare/compare.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
-std::optional<StorageLimit> given_storage(const Arguments& arguments) {
+std::optional<predict::StorageLimit> given_storage(const Arguments& arguments) {
   if (arguments.given("--storage") != arguments.given("--sample-size"))
     fail(
         "--storage RATE and --sample-size SIZE go together; or list a result file of 'gradex io' "
@@ -28,30 +28,32 @@ std::optional<StorageLimit> given_storage(const Arguments& arguments) {
   });
   const auto bytes = static_cast<double>(arguments.value("--sample-size", parse_size));
   if (bytes == 0) fail("--sample-size must be above 0");
-  return StorageLimit{format_byte_rate(rate), rate / bytes, bytes};
+  return predict::StorageLimit{format_byte_rate(rate), rate / bytes, bytes};
 }
 
-SearchOptions search_options(const Arguments& arguments) {
-  SearchOptions options{.mappings = {Mapping::aware, Mapping::linear, Mapping::snake},
-                        .error = arguments.value("--error", parse_share),
-                        .failed_links = arguments.integer("--failed-links", 0, 1'000'000)};
+predict::SearchOptions search_options(const Arguments& arguments) {
+  predict::SearchOptions options{
+      .mappings = {topology::Mapping::aware, topology::Mapping::linear, topology::Mapping::snake},
+      .error = arguments.value("--error", parse_share),
+      .failed_links = arguments.integer("--failed-links", 0, 1'000'000)};
   if (arguments.given("--mapping"))
-    options.mappings = {arguments.value("--mapping", mapping_names)};
+    options.mappings = {arguments.value("--mapping", topology::mapping_names)};
   for (const std::string& name : arguments.items("--algo")) {
     if (lower(name) != "all")
       options.algorithms.emplace_back(
-          with_context("--algo", [&] { return find_algorithm(name).name; }));
+          with_context("--algo", [&] { return comm::find_algorithm(name).name; }));
   }
   return options;
 }
 
 int run_compare(const Arguments& arguments) {
-  CompareOptions options{
+  predict::CompareOptions options{
       .fabrics = arguments.all("--fabric"),
       .import = import_options(arguments),
       .storage = given_storage(arguments),
       .machine = machine_of(arguments),
-      .scenario_for = [&](const Machine& machine) { return scenario_options(arguments, machine); },
+      .scenario_for =
+          [&](const predict::Machine& machine) { return scenario_options(arguments, machine); },
       .search = search_options(arguments),
       .workload = step_request(arguments),
       .bucket_bytes = arguments.optional_value("--bucket", parse_bucket),
@@ -60,15 +62,15 @@ int run_compare(const Arguments& arguments) {
   if (arguments.given("--prices")) options.prices_file = arguments.text("--prices");
   if (arguments.given("--accelerator-price"))
     options.accelerator_price = arguments.number("--accelerator-price", 0, 1e12);
-  const OutputOptions where = output_options(arguments);
-  if (where.path) OutputFile::require_free(*where.path, where.overwrite);
+  const records::OutputOptions where = output_options(arguments);
+  if (where.path) records::OutputFile::require_free(*where.path, where.overwrite);
 
-  const auto [decision, loads] = compare(options);
-  Output output{where, csv_layout<Candidate>()};
-  output.begin(RunRecord::starting(arguments.command_line()));
-  output.rows(to_records(decision.candidates));
+  const auto [decision, loads] = predict::compare(options);
+  records::Output output{where, records::csv_layout<records::Candidate>()};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
+  output.rows(records::to_records(decision.candidates));
   output.record(decision.verdict);
-  output.rows(to_records(loads));
+  output.rows(records::to_records(loads));
   output.text(decision.page());
   output.end();
   return exit_success;
@@ -98,7 +100,7 @@ Command compare_command() {
                 algorithm_names()),
             Flag{"--mapping", "NAME",
                  "How ranks are mapped to endpoints (default: the best of aware, linear and snake)"}
-                .among(mapping_names.list()),
+                .among(topology::mapping_names.list()),
             {"--error", "SHARE",
              "Assumed relative error of message times, if no machine file gives one", "10%"},
             {"--failed-links", "N", "Number of random links to fail in the sensitivity check",
@@ -115,4 +117,4 @@ Command compare_command() {
       .run = run_compare};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -10,35 +10,36 @@
 #include "measure/dispatch/examples.hpp"
 #include "measure/dispatch/graph_file.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
-std::function<Graph(int)> graph_source(const Arguments& arguments) {
-  std::optional<Graph> from_file;
+std::function<measure::Graph(int)> graph_source(const Arguments& arguments) {
+  std::optional<measure::Graph> from_file;
   if (arguments.given("graph")) {
     if (arguments.given("--example")) fail("give a file or --example, not both");
-    const std::vector<std::string> examples = graph_example_names.list();
+    const std::vector<std::string> examples = measure::graph_example_names.list();
     const std::string path = arguments.text("graph");
     if (std::find(examples.begin(), examples.end(), path) != examples.end() &&
         !std::filesystem::exists(path))
       fail("there is no file {0}; the built-in graph is --example {0}", path);
-    from_file = read_graph(TextFile::read(path, 4 * MiB));
+    from_file = measure::read_graph(TextFile::read(path, 4 * MiB));
   }
-  return [from_file, example = arguments.value("--example", graph_example_names),
-          runs = arguments.optional_integer("--runs", 1, max_runs)](int ranks) {
-    Graph graph =
-        from_file ? *from_file : read_graph({"the example", example_graph(example, ranks)});
-    for (GraphTask& task : graph.tasks) task.runs = runs.value_or(task.runs);
+  return [from_file, example = arguments.value("--example", measure::graph_example_names),
+          runs = arguments.optional_integer("--runs", 1, measure::max_runs)](int ranks) {
+    measure::Graph graph =
+        from_file ? *from_file
+                  : measure::read_graph({"the example", measure::example_graph(example, ranks)});
+    for (measure::GraphTask& task : graph.tasks) task.runs = runs.value_or(task.runs);
     return graph;
   };
 }
 
-DispatchOptions dispatch_options(const Arguments& arguments) {
+measure::DispatchOptions dispatch_options(const Arguments& arguments) {
   return {.graph_for = graph_source(arguments),
-          .policies = arguments.enum_set("--policy", policy_names),
+          .policies = arguments.enum_set("--policy", measure::policy_names),
           .ahead = arguments.integer("--ahead", 1, 10'000),
           .searches_overhead = !arguments.given("--no-hiding"),
-          .compute_kind = arguments.value("--compute-on", compute_kind_names),
+          .compute_kind = arguments.value("--compute-on", measure::compute_kind_names),
           .plan = single_exchange(arguments).plan,
           .fabric = fabric_options(arguments),
           .timeline_path = timeline_path(arguments),
@@ -49,12 +50,12 @@ int measure_dispatch(const Arguments& arguments) {
   if (arguments.given("--print")) {
     if (arguments.given("graph")) fail("--print shows a built-in example; leave the file out");
     if (is_first_task())
-      write_standard_output(
-          example_graph(arguments.value("--example", graph_example_names), min_example_ranks));
+      records::write_standard_output(measure::example_graph(
+          arguments.value("--example", measure::graph_example_names), measure::min_example_ranks));
     return exit_success;
   }
-  const DispatchOptions options = dispatch_options(arguments);
-  return run_parallel(arguments, [&](Job& job) { run_dispatch(job, options); });
+  const measure::DispatchOptions options = dispatch_options(arguments);
+  return run_parallel(arguments, [&](measure::Job& job) { measure::run_dispatch(job, options); });
 }
 
 }  // namespace
@@ -68,11 +69,11 @@ Command dispatch_command() {
              "Islands, components and tasks, as TOML (default: a built-in example)"},
             Flag{"--example", "NAME",
                  "Built-in example for 4 or more ranks: multitask, pipeline or shares", "multitask"}
-                .among(graph_example_names.list()),
+                .among(measure::graph_example_names.list()),
             {"--print", "", "Print the example as a file for 4 ranks, and run nothing"},
             Flag{"--policy", "A,B|all", "Scheduling policies: static, sequential or pathways",
                  "all"}
-                .among(policy_names.list()),
+                .among(measure::policy_names.list()),
             {"--runs", "N",
              "Runs of each task in a pass; for a pipeline, its microbatches (default: from the "
              "file)"},
@@ -94,4 +95,4 @@ Command dispatch_command() {
       .check_flags = [](const Arguments& arguments) { dispatch_options(arguments); }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -11,17 +11,18 @@
 #include "measure/emulate/launch.hpp"
 #include "topology/host/launcher.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 /// Parses "PART=10Mb/s" or "PART=50%". `cables_of` returns the cables of PART.
 template <class CablesOf>
-SlowPart slow_part(const std::string& text, std::string_view example, const CablesOf& cables_of) {
+measure::SlowPart slow_part(const std::string& text, std::string_view example,
+                            const CablesOf& cables_of) {
   const auto equals = text.rfind('=');
   if (equals == std::string::npos)
     fail("'{}' lacks a rate; write it like {}=10Mb/s or {}=50%", text, example, example);
   const std::string_view amount = trim(std::string_view{text}.substr(equals + 1));
-  SlowPart part{text, cables_of(trim(std::string_view{text}.substr(0, equals)))};
+  measure::SlowPart part{text, cables_of(trim(std::string_view{text}.substr(0, equals)))};
   if (!amount.ends_with('%')) {
     part.rate = parse_rate(amount);
     return part;
@@ -32,19 +33,20 @@ SlowPart slow_part(const std::string& text, std::string_view example, const Cabl
   return part;
 }
 
-std::vector<SlowPart> slow_parts(const Arguments& arguments, const Fabric& fabric) {
+std::vector<measure::SlowPart> slow_parts(const Arguments& arguments,
+                                          const topology::Fabric& fabric) {
   const auto endpoint_cables = [&](std::string_view name) {
     const int node = fabric.find_vertex(name);
     if (!fabric.is_endpoint(node) || !fabric.usable(node))
       fail("{} is not a working endpoint", name);
     std::vector<int> cables;
-    for (const FabricPort& port : fabric.ports(node)) cables.push_back(port.link / 2);
+    for (const topology::FabricPort& port : fabric.ports(node)) cables.push_back(port.link / 2);
     return cables;
   };
   const auto one_cable = [&](std::string_view ends) {
     return std::vector{fabric.find_cable(ends)};
   };
-  std::vector<SlowPart> parts;
+  std::vector<measure::SlowPart> parts;
   for (const auto& text : arguments.all("--slow-endpoint")) {
     parts.push_back(
         with_context("--slow-endpoint", [&] { return slow_part(text, "3", endpoint_cables); }));
@@ -71,31 +73,31 @@ std::vector<std::string> inner_command(const Arguments& arguments) {
 }
 
 int run_emulated(const Arguments& arguments) {
-  if (const auto launch = current_launch(); launch && launch->tasks > 1) {
+  if (const auto launch = topology::current_launch(); launch && launch->tasks > 1) {
     fail("emulate starts the ranks itself; run it without mpirun or srun");
   }
   const std::vector<std::string> command = inner_command(arguments);
   const auto parsed = parse_command_line(all_commands(), command);
   if (const auto* help = std::get_if<std::string>(&parsed)) {
-    write_standard_output(*help);
+    records::write_standard_output(*help);
     return exit_success;
   }
   const auto& inner = std::get<Invocation>(parsed);
   if (!inner.command->measures())
     fail("'{}' measures nothing, so run it without emulate", inner.command->name);
   // The flags are read as the ranks will read them.
-  setenv(Emulation::variable, Emulation{}.encode().c_str(), 1);
+  setenv(measure::Emulation::variable, measure::Emulation{}.encode().c_str(), 1);
   inner.command->check_flags(inner.arguments);
   job_options(inner.arguments);
 
   if (!arguments.given("--fabric")) fail("name the fabric to emulate, as in --fabric torus:4x4");
-  const Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
-  const EmulationRequest request{arguments.command_line(), slow_parts(arguments, fabric), command,
-                                 log_warning};
-  if (!Session::library().starts_with("Open MPI")) {
-    fail<Error>("emulate needs Open MPI, and gradex was built with {}", Session::library());
+  const topology::Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
+  const measure::EmulationRequest request{arguments.command_line(), slow_parts(arguments, fabric),
+                                          command, log_warning};
+  if (!comm::Session::library().starts_with("Open MPI")) {
+    fail<Error>("emulate needs Open MPI, and gradex was built with {}", comm::Session::library());
   }
-  const int status = emulate(fabric, request);
+  const int status = measure::emulate(fabric, request);
   return status == exit_success || status == exit_bad_input ? status : exit_failure;
 }
 
@@ -124,4 +126,4 @@ Command emulate_command() {
       .wraps_a_command = true};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -6,7 +6,7 @@
 #include "topology/fabric/catalogue.hpp"
 #include "topology/fabric/picture.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 /// Failure flags become settings, so that the recorded spec reproduces the fabric.
@@ -28,12 +28,12 @@ std::string spec_with_failures(const Arguments& arguments) {
 }
 
 int run_fabric(const Arguments& arguments) {
-  const OutputOptions options = output_options(arguments);
-  const Routing routing = arguments.value("--routing", routing_names);
-  const Fabric fabric = load_fabric_and_warn(spec_with_failures(arguments));
-  FabricReport findings =
-      describe_fabric(fabric, arguments.given("--prices") ? read_prices(arguments.text("--prices"))
-                                                          : example_prices());
+  const records::OutputOptions options = output_options(arguments);
+  const topology::Routing routing = arguments.value("--routing", topology::routing_names);
+  const topology::Fabric fabric = load_fabric_and_warn(spec_with_failures(arguments));
+  FabricReport findings = describe_fabric(
+      fabric, arguments.given("--prices") ? topology::read_prices(arguments.text("--prices"))
+                                          : topology::example_prices());
   for (const auto& ends : arguments.all("--route")) {
     with_context("--route", [&] { add_route(findings, fabric, ends, routing); });
   }
@@ -41,11 +41,11 @@ int run_fabric(const Arguments& arguments) {
 
   // Files are made only now, so that bad input leaves none behind.
   if (arguments.given("--svg")) {
-    OutputFile{arguments.text("--svg"), options.overwrite}.write(
-        fabric_svg(fabric, job_of_endpoint));
+    records::OutputFile{arguments.text("--svg"), options.overwrite}.write(
+        topology::fabric_svg(fabric, job_of_endpoint));
   }
-  Output output{options, csv_layout<FabricRecord>()};
-  output.begin(RunRecord::starting(arguments.command_line()));
+  records::Output output{options, records::csv_layout<records::FabricRecord>()};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
   for (const auto& record : findings.records) output.record(record);
   output.text(findings.text);
   output.end();
@@ -54,7 +54,8 @@ int run_fabric(const Arguments& arguments) {
 
 std::string examples() {
   std::string text;
-  for (const auto& kind : fabric_kinds()) text += fmt::format("  gradex fabric {}\n", kind.example);
+  for (const auto& kind : topology::fabric_kinds())
+    text += fmt::format("  gradex fabric {}\n", kind.example);
   return text +
          "  gradex fabric fattree:endpoints=16384,radix=64,taper=2 --prices quote.toml\n"
          "  gradex fabric /etc/slurm/topology.conf,bw=200Gb/s,uplinks=8 --svg cluster.svg\n"
@@ -83,7 +84,7 @@ Command fabric_command() {
           {"--route", "FROM,TO", "Show the route between two endpoints", "", true},
           Flag{"--routing", "NAME",
                "Routing for --route: single (one shortest path) or spread (all of them)", "single"}
-              .among(routing_names.list()),
+              .among(topology::routing_names.list()),
           Flag{"--jobs", "LIST",
                "Allocate jobs on a HammingMesh, with sizes in boards: 4x4, 12, or 2x2*3 for three "
                "jobs"}
@@ -96,4 +97,4 @@ Command fabric_command() {
       .hints = {{"--fabric", "give the spec without a flag, as in 'gradex fabric torus:4x4'"}}};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -7,7 +7,7 @@
 #include "core/text_table.hpp"
 #include "topology/fabric/measures.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 /// Formats an amount like "25,303,040", with cents only if they are not zero.
@@ -20,38 +20,39 @@ std::string grouped(double amount) {
 std::string grouped_count(long long count) { return grouped(static_cast<double>(count)); }
 
 struct Description {
-  PartCounts parts;
-  Prices prices;
+  topology::PartCounts parts;
+  topology::Prices prices;
   double cost;
-  Diameter diameter;
-  Bisection bisection;
+  topology::Diameter diameter;
+  topology::Bisection bisection;
   long long usable_endpoints;
   long long failed_links;
 };
 
-Description describe(const Fabric& fabric, const Prices& prices) {
-  const PartCounts parts = parts_of(fabric);
+Description describe(const topology::Fabric& fabric, const topology::Prices& prices) {
+  const topology::PartCounts parts = topology::parts_of(fabric);
   const auto cables = fabric.cables();
   return {parts,
           prices,
-          cost_of(parts, prices),
-          diameter_of(fabric),
-          bisection_of(fabric),
+          topology::cost_of(parts, prices),
+          topology::diameter_of(fabric),
+          topology::bisection_of(fabric),
           std::ssize(fabric.usable_endpoints()),
-          std::count_if(cables.begin(), cables.end(), [](const Cable& c) { return c.failed; })};
+          std::count_if(cables.begin(), cables.end(),
+                        [](const topology::Cable& c) { return c.failed; })};
 }
 
-FabricRecord fabric_record(const Fabric& fabric, const Description& about) {
-  const PartCounts& parts = about.parts;
+records::FabricRecord fabric_record(const topology::Fabric& fabric, const Description& about) {
+  const topology::PartCounts& parts = about.parts;
   return {.fabric = fabric.spec(),
           .endpoints = fabric.endpoints(),
           .usable_endpoints = about.usable_endpoints,
           .planes = fabric.planes(),
-          .switches = parts[FabricPart::network_switch],
-          .cables = parts[FabricPart::copper] + parts[FabricPart::optical],
-          .copper_cables = parts[FabricPart::copper],
-          .optical_cables = parts[FabricPart::optical],
-          .traces = parts[FabricPart::trace],
+          .switches = parts[topology::FabricPart::network_switch],
+          .cables = parts[topology::FabricPart::copper] + parts[topology::FabricPart::optical],
+          .copper_cables = parts[topology::FabricPart::copper],
+          .optical_cables = parts[topology::FabricPart::optical],
+          .traces = parts[topology::FabricPart::trace],
           .failed_links = about.failed_links,
           .diameter = about.diameter.links,
           .diameter_exact = about.diameter.exact,
@@ -64,9 +65,9 @@ FabricRecord fabric_record(const Fabric& fabric, const Description& about) {
           .prices = about.prices.source};
 }
 
-std::string endpoints_text(const Fabric& fabric) {
+std::string endpoints_text(const topology::Fabric& fabric) {
   std::string text = grouped(fabric.endpoints());
-  if (fabric.grid().size() > 1) text += " on a grid of " + format_extents(fabric.grid());
+  if (fabric.grid().size() > 1) text += " on a grid of " + topology::format_extents(fabric.grid());
   const auto& units = fabric.units();
   const int count = *std::max_element(units.of_endpoint.begin(), units.of_endpoint.end()) + 1;
   if (units.noun == "endpoint") return text;
@@ -74,24 +75,26 @@ std::string endpoints_text(const Fabric& fabric) {
   return fmt::format("{}, in {}", text, counted(count, units.noun));
 }
 
-std::string links_text(const Fabric& fabric) {
+std::string links_text(const topology::Fabric& fabric) {
   const auto cables = fabric.cables();
   if (cables.empty()) return "none";
   const auto [slowest, fastest] = std::minmax_element(
-      cables.begin(), cables.end(), [](const Cable& a, const Cable& b) { return a.rate < b.rate; });
+      cables.begin(), cables.end(),
+      [](const topology::Cable& a, const topology::Cable& b) { return a.rate < b.rate; });
   std::string text = format_rate(slowest->rate / fabric.planes());
   if (fastest->rate > slowest->rate) text += " to " + format_rate(fastest->rate / fabric.planes());
   return fmt::format("{} each way, {} a hop, {}", text, format_time(slowest->latency),
                      counted(fabric.planes(), "plane"));
 }
 
-std::string summary_table(const Fabric& fabric, const Description& about) {
+std::string summary_table(const topology::Fabric& fabric, const Description& about) {
   const auto& parts = about.parts;
   TextTable rows{
       {"Fabric", fabric.spec()},
       {"Endpoints", endpoints_text(fabric)},
-      {"Switches", grouped_count(parts[FabricPart::network_switch])},
-      {"Cables", grouped_count(parts[FabricPart::copper] + parts[FabricPart::optical])},
+      {"Switches", grouped_count(parts[topology::FabricPart::network_switch])},
+      {"Cables",
+       grouped_count(parts[topology::FabricPart::copper] + parts[topology::FabricPart::optical])},
       {"Links", links_text(fabric)},
       {"Diameter", fmt::format("{}{}", about.diameter.exact ? "" : "at least ",
                                counted(about.diameter.links, "link"))},
@@ -108,14 +111,14 @@ std::string summary_table(const Fabric& fabric, const Description& about) {
   return format_table("<<", rows);
 }
 
-std::string parts_table(const Fabric& fabric, const Description& about) {
+std::string parts_table(const topology::Fabric& fabric, const Description& about) {
   TextTable rows{{"Part", "Per plane", "In all", "Price", "Cost"}};
   for (std::size_t i = 0; i < about.parts.values.size(); ++i) {
     const long long count = about.parts.values[i];
     const double price = about.prices.each.values[i].value_or(0);
     if (count == 0) continue;
-    rows.push_back({std::string{fabric_part_names.names[i]}, grouped_count(count / fabric.planes()),
-                    grouped_count(count), grouped(price),
+    rows.push_back({std::string{topology::fabric_part_names.names[i]},
+                    grouped_count(count / fabric.planes()), grouped_count(count), grouped(price),
                     grouped(price * static_cast<double>(count))});
   }
   return fmt::format("\n{}", format_table("<>>>>", rows));
@@ -123,14 +126,14 @@ std::string parts_table(const Fabric& fabric, const Description& about) {
 
 }  // namespace
 
-FabricReport describe_fabric(const Fabric& fabric, const Prices& prices) {
+FabricReport describe_fabric(const topology::Fabric& fabric, const topology::Prices& prices) {
   const Description about = describe(fabric, prices);
   return {{fabric_record(fabric, about)},
           summary_table(fabric, about) + parts_table(fabric, about)};
 }
 
-void add_route(FabricReport& findings, const Fabric& fabric, std::string_view ends,
-               Routing routing) {
+void add_route(FabricReport& findings, const topology::Fabric& fabric, std::string_view ends,
+               topology::Routing routing) {
   const auto names = split(ends, ',');
   if (names.size() != 2) fail("'{}' is not two endpoints; write it like e0,e5", ends);
   const auto endpoint = [&](const std::string& name) {
@@ -140,9 +143,9 @@ void add_route(FabricReport& findings, const Fabric& fabric, std::string_view en
   };
   const int source = endpoint(names[0]);
   const int destination = endpoint(names[1]);
-  Router router{fabric};
+  topology::Router router{fabric};
   TextTable rows{{"From", "To", "Share"}};
-  std::vector<RouteLink> links;
+  std::vector<records::RouteLink> links;
   for (const auto& [link, share] : router.route(source, destination, routing)) {
     const auto& from = fabric.name(fabric.from(link));
     const auto& to = fabric.name(fabric.to(link));
@@ -150,11 +153,12 @@ void add_route(FabricReport& findings, const Fabric& fabric, std::string_view en
     links.push_back({from, to, share});
   }
   const int hops = router.hops(source, destination);
-  findings.records.emplace_back(RouteRecord{fabric.name(source), fabric.name(destination),
-                                            std::string{routing_names[routing]}, hops, links});
+  findings.records.emplace_back(records::RouteRecord{fabric.name(source), fabric.name(destination),
+                                                     std::string{topology::routing_names[routing]},
+                                                     hops, links});
   findings.text += fmt::format("\nRoute from {} to {} ({}): {}\n{}", fabric.name(source),
-                               fabric.name(destination), routing_names[routing],
+                               fabric.name(destination), topology::routing_names[routing],
                                counted(hops, "hop"), format_table("<<>", rows));
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

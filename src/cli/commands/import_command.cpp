@@ -3,36 +3,36 @@
 #include "cli/flags/output_flags.hpp"
 #include "cli/log.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 /// Rows become records only here, a few at a time, because a log may hold millions.
-void write_records(const ImportedLog& log, Output& output) {
+void write_records(const analyze::ImportedLog& log, records::Output& output) {
   constexpr std::size_t batch = 256;
-  std::vector<Record> records;
-  for (const ImportedRow& row : log.rows) {
-    records.emplace_back(to_result(log, row));
+  std::vector<records::Record> records;
+  for (const analyze::ImportedRow& row : log.rows) {
+    records.emplace_back(analyze::to_result(log, row));
     if (records.size() == batch) output.rows(std::exchange(records, {}));
   }
   output.rows(records);
 }
 
 int import_logs(const Arguments& arguments) {
-  std::vector<ImportedLog> logs;
+  std::vector<analyze::ImportedLog> logs;
   for (const std::string& path : result_paths(arguments)) {
-    logs.push_back(import_log(read_log(path), import_options(arguments)));
+    logs.push_back(analyze::import_log(analyze::read_log(path), import_options(arguments)));
     for (const std::string& warning : logs.back().warnings) log_warning(warning);
   }
-  const OutputOptions options = output_options(arguments);
-  Output output{
+  const records::OutputOptions options = output_options(arguments);
+  records::Output output{
       options,
-      {Result::type,
+      {records::Result::type,
        "kind collective algorithm ranks nodes bytes dtype status time_us algbw_gbs busbw_gbs "
        "statistic tool source line operation buffer_location concurrent_groups"}};
-  output.begin(RunRecord::starting(arguments.command_line()));
-  for (const ImportedLog& log : logs) {
-    if (options.path || options.format != Format::table) write_records(log, output);
-    output.text(import_summary(log));
+  output.begin(records::RunRecord::starting(arguments.command_line()));
+  for (const analyze::ImportedLog& log : logs) {
+    if (options.path || options.format != records::Format::table) write_records(log, output);
+    output.text(analyze::import_summary(log));
   }
   if (!arguments.given("--output"))
     output.text("Save the rows with --output FILE.jsonl, or see them with --format csv.\n");
@@ -54,4 +54,4 @@ Command import_command() {
           .run = import_logs};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -9,7 +9,7 @@
 #include "measure/io/io.hpp"
 #include "measure/io/storage/listing.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr int max_io_threads = 1024;
@@ -20,14 +20,15 @@ constexpr EnumNames<Accelerator, 2> accelerator_names{"accelerator", {"h100", "a
 
 std::vector<std::string> data_workload_names() {
   std::vector<std::string> names;
-  names.reserve(data_workloads.size());
-  for (const DataWorkload& workload : data_workloads) names.emplace_back(workload.name);
+  names.reserve(measure::data_workloads.size());
+  for (const measure::DataWorkload& workload : measure::data_workloads)
+    names.emplace_back(workload.name);
   return names;
 }
 
 std::string parse_place(std::string_view text) {
   if (text.empty()) fail("it is empty; name a folder or a URL");
-  check_place(std::string{text});
+  measure::check_place(std::string{text});
   return std::string{text};
 }
 
@@ -38,12 +39,12 @@ std::string data_place(const Arguments& arguments) {
         "data in it");
   const char* flag = arguments.given("--dir") ? "--dir" : "--url";
   std::string place = arguments.value(flag, parse_place);
-  if (arguments.given("--url") && !is_url(place))
+  if (arguments.given("--url") && !measure::is_url(place))
     fail("--url takes s3://BUCKET/PREFIX or https://HOST/BUCKET/PREFIX; give a folder with --dir");
   return place;
 }
 
-CacheSize parse_cache(std::string_view text) {
+measure::CacheSize parse_cache(std::string_view text) {
   const std::map<std::string, double> named{{"none", 0}, {"0", 0}, {"half", 0.5}, {"all", 1}};
   const std::string label = lower(text);
   if (named.contains(label)) return {label == "0" ? "none" : label, named.at(label)};
@@ -68,8 +69,8 @@ std::size_t parse_object_size(std::string_view text) {
   return bytes;
 }
 
-void read_steps(const Arguments& arguments, IoOptions& options) {
-  const DataWorkload& workload = options.workload;
+void read_steps(const Arguments& arguments, measure::IoOptions& options) {
+  const measure::DataWorkload& workload = options.workload;
   options.batches = {workload.batch};
   if (arguments.given("--batch"))
     options.batches = arguments.distinct(
@@ -87,55 +88,57 @@ void read_steps(const Arguments& arguments, IoOptions& options) {
     options.compute_basis =
         fmt::format("MLPerf Storage's {} on an {}", workload.name, accelerator_names[accelerator]);
   }
-  TrainingSetup& training = options.training = {single_exchange(arguments)};
+  measure::TrainingSetup& training = options.training = {single_exchange(arguments)};
   training.workload.model = arguments.given("--model") ? arguments.text("--model") : workload.model;
   if (lower(training.workload.model) == "none") training.workload.model.clear();
   training.workload.type = gradient_type(arguments);
   if (arguments.given("--scale")) training.scale = arguments.number("--scale", 1e-9, 1);
-  training.compute_kind = arguments.value("--compute-on", compute_kind_names);
+  training.compute_kind = arguments.value("--compute-on", measure::compute_kind_names);
   training.fabric = fabric_options(arguments);
 }
 
-IoOptions io_options(const Arguments& arguments) {
-  IoOptions options{.place = data_place(arguments),
-                    .scratch = arguments.optional_value("--scratch", parse_place),
-                    .origin = arguments.value("--data", data_origin_names),
-                    .workload = data_workloads.at(
-                        arguments.value("--workload",
-                                        [](std::string_view name) {
-                                          return find_name(name, data_workload_names(), "workload");
-                                        })),
-                    .samples = arguments.optional_integer("--samples", 1, max_objects),
-                    .sample_bytes = arguments.optional_value("--sample-size", parse_object_size),
-                    .strategies = arguments.enum_set("--strategy", io_strategy_names),
-                    .skip_unsupported = arguments.names_all("--strategy"),
-                    .readers = arguments.integer("--readers", 1, max_io_threads),
-                    .list_workers = arguments.integer("--list-workers", 1, max_io_threads),
-                    .prefetch = arguments.integer("--prefetch", 1, 100'000),
-                    .checkpoint_bytes = arguments.value("--checkpoint-size", parse_size),
-                    .first_byte = arguments.value("--first-byte", parse_compute),
-                    .bandwidths = arguments.distinct("--bandwidth", parse_cap),
-                    .caches = arguments.distinct("--cache", parse_cache),
-                    .epochs = arguments.optional_integer("--epochs", 1, 10'000),
-                    .budget = arguments.value("--budget", parse_time),
-                    .seed = seed_of(arguments)};
+measure::IoOptions io_options(const Arguments& arguments) {
+  measure::IoOptions options{
+      .place = data_place(arguments),
+      .scratch = arguments.optional_value("--scratch", parse_place),
+      .origin = arguments.value("--data", measure::data_origin_names),
+      .workload = measure::data_workloads.at(
+          arguments.value("--workload",
+                          [](std::string_view name) {
+                            return find_name(name, data_workload_names(), "workload");
+                          })),
+      .samples = arguments.optional_integer("--samples", 1, measure::max_objects),
+      .sample_bytes = arguments.optional_value("--sample-size", parse_object_size),
+      .strategies = arguments.enum_set("--strategy", measure::io_strategy_names),
+      .skip_unsupported = arguments.names_all("--strategy"),
+      .readers = arguments.integer("--readers", 1, max_io_threads),
+      .list_workers = arguments.integer("--list-workers", 1, max_io_threads),
+      .prefetch = arguments.integer("--prefetch", 1, 100'000),
+      .checkpoint_bytes = arguments.value("--checkpoint-size", parse_size),
+      .first_byte = arguments.value("--first-byte", parse_compute),
+      .bandwidths = arguments.distinct("--bandwidth", parse_cap),
+      .caches = arguments.distinct("--cache", parse_cache),
+      .epochs = arguments.optional_integer("--epochs", 1, 10'000),
+      .budget = arguments.value("--budget", parse_time),
+      .seed = seed_of(arguments)};
   if (options.checkpoint_bytes == 0) fail("--checkpoint-size must be above 0");
   read_steps(arguments, options);
   return options;
 }
 
 int measure_io(const Arguments& arguments) {
-  const IoOptions options = io_options(arguments);
-  JobOptions job = job_options(arguments);
-  const IoStrategy last = *options.strategies.rbegin();
-  if (job.output.format == Format::csv && options.strategies.size() > 1 &&
-      last > IoStrategy::composed && is_first_task())
+  const measure::IoOptions options = io_options(arguments);
+  measure::JobOptions job = job_options(arguments);
+  const measure::IoStrategy last = *options.strategies.rbegin();
+  if (job.output.format == records::Format::csv && options.strategies.size() > 1 &&
+      last > measure::IoStrategy::composed && is_first_task())
     log_warning(
         "CSV holds only rows of the first strategy's record type; use JSON Lines to get all rows");
   // Reader threads need all of the rank's CPUs, so the rank is not pinned and does not spin.
   job.bind = false;
   if (job.communicator.waiting == Waiting::automatic) job.communicator.waiting = Waiting::yield;
-  return run_parallel(arguments, job, [&](Job& started) { run_io(started, options); });
+  return run_parallel(arguments, job,
+                      [&](measure::Job& started) { measure::run_io(started, options); });
 }
 
 }  // namespace
@@ -156,7 +159,7 @@ Command io_command() {
                  "generated, own, or auto, which means own if the folder or bucket has files that "
                  "gradex did not write",
                  "auto"}
-                .among(data_origin_names.list()),
+                .among(measure::data_origin_names.list()),
             {"--scratch", "DIR|URL",
              "Where to write packed samples and checkpoints (default: next to the generated data)"},
             Flag{"--workload", "NAME",
@@ -172,7 +175,7 @@ Command io_command() {
                  "What to measure: single (a request per sample), composed (several samples per "
                  "request), listing or checkpoint",
                  "all"}
-                .among(io_strategy_names.list()),
+                .among(measure::io_strategy_names.list()),
             Flag{"--cache", "SIZE,..",
                  "Size of the in-memory sample cache: none, half, all, a percentage like 25%, or a "
                  "size for the whole job",
@@ -215,4 +218,4 @@ Command io_command() {
       .check_flags = [](const Arguments& arguments) { io_options(arguments); }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

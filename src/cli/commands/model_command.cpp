@@ -12,7 +12,7 @@
 #include "workload/footprint.hpp"
 #include "workload/stages.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr int default_model_ranks = 8;
@@ -20,39 +20,42 @@ constexpr std::size_t max_buckets_shown = 12;
 
 using Cells = TextTable;
 
-ModelRecord model_record(const Model& model, DataType type, std::size_t cap,
-                         const std::vector<Bucket>& buckets) {
+records::ModelRecord model_record(const workload::Model& model, DataType type, std::size_t cap,
+                                  const std::vector<workload::Bucket>& buckets) {
   std::vector<std::size_t> bytes;
   bytes.reserve(buckets.size());
-  for (const Bucket& bucket : buckets) bytes.push_back(bucket.elements * size_of(type));
+  for (const workload::Bucket& bucket : buckets)
+    bytes.push_back(bucket.elements * comm::size_of(type));
   return {.name = model.name,
           .parameters = model.parameters(),
           .tensors = model.tensors(),
-          .dtype = std::string{data_type_names[type]},
-          .bytes = model.parameters() * size_of(type),
+          .dtype = std::string{comm::data_type_names[type]},
+          .bytes = model.parameters() * comm::size_of(type),
           .bucket_cap_bytes = cap,
           .buckets = bytes.size(),
           .bucket_bytes = bytes,
           .notes = model.notes};
 }
 
-std::size_t bucket_cap(const Arguments& arguments, const Workload& workload) {
+std::size_t bucket_cap(const Arguments& arguments, const workload::Workload& workload) {
   return arguments.optional_value("--bucket", parse_bucket).value_or(workload.bucket_bytes());
 }
 
-void list_models(const Arguments& arguments, Output& output) {
+void list_models(const Arguments& arguments, records::Output& output) {
   const DataType type = workload_request(arguments, "").type;
   Cells rows{{"model", "parameters", "tensors", "gradients", "buckets", ""}};
-  for (const std::string& name : model_names()) {
-    const Workload workload{load_model(name)};
-    const Model& model = workload.model;
+  for (const std::string& name : workload::model_names()) {
+    const workload::Workload workload{workload::load_model(name)};
+    const workload::Model& model = workload.model;
     const std::size_t cap = bucket_cap(arguments, workload);
-    const std::vector<Bucket> buckets = form_buckets(
-        model.layers, size_of(type), ddp_bucket_caps(cap, arguments.given("--bucket")));
+    const std::vector<workload::Bucket> buckets =
+        workload::form_buckets(model.layers, comm::size_of(type),
+                               workload::ddp_bucket_caps(cap, arguments.given("--bucket")));
     output.record(model_record(model, type, cap, buckets));
-    const Proxy* proxy = find_proxy(name);
+    const workload::Proxy* proxy = workload::find_proxy(name);
     rows.push_back({name, with_thousands(model.parameters()), std::to_string(model.tensors()),
-                    format_size(model.parameters() * size_of(type)), std::to_string(buckets.size()),
+                    format_size(model.parameters() * comm::size_of(type)),
+                    std::to_string(buckets.size()),
                     proxy ? "proxy: " + proxy->layout(proxy->full_ranks).text() : ""});
   }
   output.text(format_table("<>>>><", rows) +
@@ -60,23 +63,23 @@ void list_models(const Arguments& arguments, Output& output) {
 }
 
 /// In forward order, so that the CSV reads back as a model.
-std::string tensor_table(const std::vector<Bucket>& buckets, Output& output) {
+std::string tensor_table(const std::vector<workload::Bucket>& buckets, records::Output& output) {
   Cells rows{{"bucket", "elements", "tensor"}};
   for (std::size_t i = buckets.size(); i-- > 0;) {
     for (auto tensor = buckets[i].tensors.rbegin(); tensor != buckets[i].tensors.rend(); ++tensor) {
-      const Tensor& each = **tensor;
-      output.record(TensorRecord{each.name, each.elements, i});
+      const workload::Tensor& each = **tensor;
+      output.record(records::TensorRecord{each.name, each.elements, i});
       rows.push_back({std::to_string(i), with_thousands(each.elements), each.name});
     }
   }
   return format_table(">><", rows);
 }
 
-std::string bucket_table(const std::vector<Bucket>& buckets, DataType type) {
+std::string bucket_table(const std::vector<workload::Bucket>& buckets, DataType type) {
   Cells rows{{"bucket", "size", "tensors", "ready with"}};
   for (std::size_t i = 0; i < buckets.size(); ++i) {
     if (std::min(i, buckets.size() - 1 - i) < max_buckets_shown / 2) {
-      rows.push_back({std::to_string(i), format_size(buckets[i].elements * size_of(type)),
+      rows.push_back({std::to_string(i), format_size(buckets[i].elements * comm::size_of(type)),
                       std::to_string(buckets[i].tensors.size()), buckets[i].tensors.back()->name});
     } else if (i == max_buckets_shown / 2) {
       rows.push_back({"...", "", "", "(--tensors lists all)"});
@@ -85,63 +88,65 @@ std::string bucket_table(const std::vector<Bucket>& buckets, DataType type) {
   return format_table(">>><", rows);
 }
 
-void show_buckets(const Workload& workload, std::size_t cap, bool each_tensor, Output& output) {
-  const Model& model = workload.model;
+void show_buckets(const workload::Workload& workload, std::size_t cap, bool each_tensor,
+                  records::Output& output) {
+  const workload::Model& model = workload.model;
   const DataType type = workload.type;
-  const std::vector<Bucket> buckets =
-      form_buckets(model.layers, size_of(type), ddp_bucket_caps(cap, workload.bucket_cap_given));
+  const std::vector<workload::Bucket> buckets = workload::form_buckets(
+      model.layers, comm::size_of(type), workload::ddp_bucket_caps(cap, workload.bucket_cap_given));
   output.record(model_record(model, type, cap, buckets));
   std::string text =
       fmt::format("{}: {} parameters in {}; {} of {} gradients in {}.", model.name,
                   with_thousands(model.parameters()), counted(model.tensors(), "tensor"),
-                  format_size(model.parameters() * size_of(type)), data_type_names[type],
-                  counted(std::ssize(buckets), "bucket"));
+                  format_size(model.parameters() * comm::size_of(type)),
+                  comm::data_type_names[type], counted(std::ssize(buckets), "bucket"));
   for (const std::string& note : model.notes) text += " " + note;
   output.text(wrap_text(text, page_width) + "\n" +
               (each_tensor ? tensor_table(buckets, output) : bucket_table(buckets, type)));
 }
 
 /// The layouts asked for; else the model's own, and each axis alone that the model can take.
-std::vector<Workload> workloads_to_show(const Arguments& arguments) {
-  WorkloadRequest request = workload_request(arguments, arguments.text("name"));
+std::vector<workload::Workload> workloads_to_show(const Arguments& arguments) {
+  workload::WorkloadRequest request = workload_request(arguments, arguments.text("name"));
   request.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
   request.bucket_cap_given = arguments.given("--bucket");
-  const Proxy* proxy = find_proxy(request.model);
+  const workload::Proxy* proxy = workload::find_proxy(request.model);
   const std::optional<int> ranks = arguments.optional_integer("--ranks", 1, max_rank_count);
   const int usual = proxy ? proxy->full_ranks : default_model_ranks;
-  std::vector<Workload> workloads;
+  std::vector<workload::Workload> workloads;
   for (const std::string& layout : arguments.all("--layout")) {
     request.layout = layout;
-    workloads.push_back(make_workload(request, ranks.value_or(with_context("--layout", [&] {
-      return ranks_for(layout, usual);
-    }))));
+    workloads.push_back(workload::make_workload(
+        request, ranks.value_or(with_context("--layout",
+                                             [&] { return workload::ranks_for(layout, usual); }))));
   }
   if (!workloads.empty()) return workloads;
-  workloads.push_back(make_workload(request, ranks.value_or(usual)));
+  workloads.push_back(workload::make_workload(request, ranks.value_or(usual)));
   for (const char* axis : {"sharded", "pipeline", "operator", "expert"}) {
-    const Layout layout = parse_layout(axis, ranks.value_or(usual));
-    if (proxy != nullptr || layout.ranks() == 1 || !misfit(workloads.front().model, layout).empty())
+    const workload::Layout layout = workload::parse_layout(axis, ranks.value_or(usual));
+    if (proxy != nullptr || layout.ranks() == 1 ||
+        !workload::misfit(workloads.front().model, layout).empty())
       continue;
-    workloads.push_back(laid_out(workloads.front().model, layout, request));
+    workloads.push_back(workload::laid_out(workloads.front().model, layout, request));
   }
   return workloads;
 }
 
-void show_memory(const std::vector<Workload>& workloads, const MemoryOptions& options,
-                 Output& output) {
+void show_memory(const std::vector<workload::Workload>& workloads,
+                 const workload::MemoryOptions& options, records::Output& output) {
   Cells rows{
       {"layout", "weights", "gradients", "optimizer", "activations", "total", "largest batch"}};
   const auto size = [](double bytes) {
     return format_size(static_cast<std::size_t>(std::min(bytes, 0x1p62)));
   };
-  for (const Workload& workload : workloads) {
-    const Footprint bytes = footprint_of(workload, options);
-    output.record(MemoryRecord{
+  for (const workload::Workload& workload : workloads) {
+    const workload::Footprint bytes = workload::footprint_of(workload, options);
+    output.record(records::MemoryRecord{
         .layout = workload.layout.text(),
         .ranks = workload.layout.ranks(),
         .batch = workload.batch,
         .microbatches = workload.microbatches,
-        .optimizer = std::string{optimizer_names[options.optimizer]},
+        .optimizer = std::string{workload::optimizer_names[options.optimizer]},
         .weight_bytes = bytes.weights,
         .gradient_bytes = bytes.gradients,
         .optimizer_bytes = bytes.optimizer,
@@ -156,7 +161,7 @@ void show_memory(const std::vector<Workload>& workloads, const MemoryOptions& op
                     size(bytes.optimizer), bytes.activations ? size(*bytes.activations) : "?",
                     size(bytes.total()), batch});
   }
-  const Workload& first = workloads.front();
+  const workload::Workload& first = workloads.front();
   const std::string tokens =
       first.model.sequence > 0 ? fmt::format(" of {} tokens", first.model.sequence) : "";
   output.text(
@@ -164,28 +169,29 @@ void show_memory(const std::vector<Workload>& workloads, const MemoryOptions& op
       wrap_text(
           fmt::format("Peak memory per rank with {}, at {}{}{}, and the largest batch within {}. "
                       "The figures are calculated, and exclude the framework's own workspace.",
-                      optimizer_names[options.optimizer], counted(first.batch, "sample"), tokens,
-                      options.recompute ? " with layers recomputed" : "",
+                      workload::optimizer_names[options.optimizer], counted(first.batch, "sample"),
+                      tokens, options.recompute ? " with layers recomputed" : "",
                       format_size(options.accelerator_bytes)),
           page_width) +
       "\n" + format_table("<>>>>>>", rows));
 }
 
 int describe_model(const Arguments& arguments) {
-  MemoryOptions memory{arguments.value("--optimizer", optimizer_names),
-                       arguments.given("--recompute"), bucket_cap(arguments, {}),
-                       arguments.value("--memory", parse_size)};
+  workload::MemoryOptions memory{arguments.value("--optimizer", workload::optimizer_names),
+                                 arguments.given("--recompute"), bucket_cap(arguments, {}),
+                                 arguments.value("--memory", parse_size)};
   const auto workloads =
-      arguments.given("name") ? workloads_to_show(arguments) : std::vector<Workload>{};
-  const CsvLayout csv =
-      arguments.given("--tensors") ? csv_layout<TensorRecord>() : csv_layout<ModelRecord>();
+      arguments.given("name") ? workloads_to_show(arguments) : std::vector<workload::Workload>{};
+  const records::CsvLayout csv = arguments.given("--tensors")
+                                     ? records::csv_layout<records::TensorRecord>()
+                                     : records::csv_layout<records::ModelRecord>();
   if (arguments.given("--tensors") && workloads.empty()) fail("--tensors needs a model's name");
-  Output output{output_options(arguments), csv};
-  output.begin(RunRecord::starting(arguments.command_line()));
+  records::Output output{output_options(arguments), csv};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
   if (workloads.empty()) {
     list_models(arguments, output);
   } else {
-    const Workload& first = workloads.front();
+    const workload::Workload& first = workloads.front();
     memory.bucket_bytes = bucket_cap(arguments, first);
     show_buckets(first, memory.bucket_bytes, arguments.given("--tensors"), output);
     show_memory(workloads, memory, output);
@@ -205,7 +211,7 @@ Command model_command() {
                  "A built-in model, a Hugging Face config.json, or a CSV of tensors; without one, "
                  "list "
                  "the built-in ones"}
-                .among(model_names()),
+                .among(workload::model_names()),
             {"--tensors", "", "List every tensor"},
             {"--bucket", "SIZE|off",
              "Size cap of a gradient bucket (default: 25M, and 1M for the first bucket)"},
@@ -214,7 +220,7 @@ Command model_command() {
             microbatches_flag(),
             {"--memory", "SIZE", "Memory of one accelerator", "80G"},
             Flag{"--optimizer", "NAME", "sgd, momentum or adam", "adam"}.among(
-                optimizer_names.list()),
+                workload::optimizer_names.list()),
             {"--recompute", "", "Keep only each layer's output for the backward pass"}},
            model_flags()})),
       .examples =
@@ -225,4 +231,4 @@ Command model_command() {
       .hints = {{"--model", "name the model without a flag, as in 'gradex model resnet50'"}}};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -10,15 +10,15 @@
 #include "topology/host/host.hpp"
 #include "topology/placement/launcher_files.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr int max_placed_ranks = 1 << 18;
 
-std::vector<std::string> hosts_for(const Arguments& arguments, const Topology& topology,
-                                   const Fabric* fabric) {
+std::vector<std::string> hosts_for(const Arguments& arguments, const topology::Topology& topology,
+                                   const topology::Fabric* fabric) {
   if (arguments.given("--hosts")) {
-    auto hosts = without_repeats(arguments.value("--hosts", expand_hostlist));
+    auto hosts = without_repeats(arguments.value("--hosts", topology::expand_hostlist));
     if (hosts.empty()) fail("--hosts names no host; write it like n[1-4]");
     return hosts;
   }
@@ -27,24 +27,26 @@ std::vector<std::string> hosts_for(const Arguments& arguments, const Topology& t
     for (const int endpoint : fabric->usable_endpoints()) hosts.push_back(fabric->host(endpoint));
     return without_repeats(hosts);
   }
-  if (!arguments.given("--hwloc")) return {host_name()};
+  if (!arguments.given("--hwloc")) return {topology::host_name()};
   return {topology.recorded_host_name().empty() ? "localhost" : topology.recorded_host_name()};
 }
 
-Cluster cluster_for(const Arguments& arguments, const Fabric* fabric) {
+topology::Cluster cluster_for(const Arguments& arguments, const topology::Fabric* fabric) {
   const bool elsewhere = arguments.given("--hwloc");
-  const Topology topology =
-      elsewhere ? arguments.value("--hwloc", Topology::from_description) : Topology::local();
-  return {topology, elsewhere ? topology.cpus() : allowed_cpus(),
+  const topology::Topology topology =
+      elsewhere ? arguments.value("--hwloc", topology::Topology::from_description)
+                : topology::Topology::local();
+  return {topology, elsewhere ? topology.cpus() : topology::allowed_cpus(),
           hosts_for(arguments, topology, fabric)};
 }
 
-int ranks_for(const Arguments& arguments, const Cluster& cluster, const Fabric* fabric) {
+int ranks_for(const Arguments& arguments, const topology::Cluster& cluster,
+              const topology::Fabric* fabric) {
   if (arguments.given("--ranks")) return arguments.integer("--ranks", 1, max_placed_ranks);
-  std::size_t ranks =
-      cluster.hosts.size() * cluster.topology.domains(Level::core, cluster.allowed).size();
+  std::size_t ranks = cluster.hosts.size() *
+                      cluster.topology.domains(topology::Level::core, cluster.allowed).size();
   if (fabric)
-    ranks = arguments.given("--hosts") && are_endpoints(*fabric, cluster.hosts)
+    ranks = arguments.given("--hosts") && topology::are_endpoints(*fabric, cluster.hosts)
                 ? cluster.hosts.size()
                 : fabric->usable_endpoints().size();
   if (ranks > max_placed_ranks)
@@ -53,35 +55,36 @@ int ranks_for(const Arguments& arguments, const Cluster& cluster, const Fabric* 
 }
 
 /// All contents and names are checked before any file is made.
-std::string write_launcher_files(const Arguments& arguments, const PlacementPlan& plan) {
+std::string write_launcher_files(const Arguments& arguments, const topology::PlacementPlan& plan) {
   struct Kind {
     const char* flag;
-    std::string (*contents)(const PlacementPlan&);
+    std::string (*contents)(const topology::PlacementPlan&);
     const char* use;
   };
   std::vector<std::pair<std::string, std::string>> files;
   std::string uses;
   for (const Kind& kind :
-       {Kind{"--rankfile", rankfile,
+       {Kind{"--rankfile", topology::rankfile,
              "Open MPI 4: mpirun -n {1} --rankfile {0}\nOpen MPI 5: mpirun -n {1} --map-by "
              "rankfile:file={0}\n"},
-        Kind{"--slurm-hostfile", slurm_hostfile,
+        Kind{"--slurm-hostfile", topology::slurm_hostfile,
              "Slurm: SLURM_HOSTFILE={0} srun -n {1} --distribution=arbitrary\n"},
-        Kind{"--cpu-map", slurm_cpu_map, "Slurm: srun --cpu-bind=$(cat {0})\n"}}) {
+        Kind{"--cpu-map", topology::slurm_cpu_map, "Slurm: srun --cpu-bind=$(cat {0})\n"}}) {
     if (!arguments.given(kind.flag)) continue;
     const std::string& path = arguments.text(kind.flag);
     files.emplace_back(path, kind.contents(plan));
-    OutputFile::require_free(path, arguments.given("--force"));
+    records::OutputFile::require_free(path, arguments.given("--force"));
     uses += fmt::format(fmt::runtime(kind.use), path, plan.ranks.size());
   }
   for (const auto& [path, contents] : files)
-    OutputFile{path, arguments.given("--force")}.write(contents);
+    records::OutputFile{path, arguments.given("--force")}.write(contents);
   return uses.empty() ? "" : "\n" + uses;
 }
 
-PlacementRecord placement_record(const PlacementPlan& plan, int rank, const Fabric* fabric) {
-  const PlannedRank& planned = plan.ranks[rank];
-  const auto domain = [&](Level level) {
+records::PlacementRecord placement_record(const topology::PlacementPlan& plan, int rank,
+                                          const topology::Fabric* fabric) {
+  const topology::PlannedRank& planned = plan.ranks[rank];
+  const auto domain = [&](topology::Level level) {
     const int index = planned.location.domain[static_cast<std::size_t>(level)];
     return index >= 0 ? std::optional{index} : std::nullopt;
   };
@@ -90,26 +93,27 @@ PlacementRecord placement_record(const PlacementPlan& plan, int rank, const Fabr
           .host = planned.location.host,
           .cpus = {planned.cpu},
           .unit = fabric ? std::optional{plan.arrangement->unit[rank]} : std::nullopt,
-          .core = domain(Level::core),
-          .l2 = domain(Level::l2),
-          .l3 = domain(Level::l3),
-          .numa = domain(Level::numa),
-          .package = domain(Level::package)};
+          .core = domain(topology::Level::core),
+          .l2 = domain(topology::Level::l2),
+          .l3 = domain(topology::Level::l3),
+          .numa = domain(topology::Level::numa),
+          .package = domain(topology::Level::package)};
 }
 
-std::string table_of(const std::vector<PlacementRecord>& records, const PlacementPlan& plan,
-                     const Fabric* fabric) {
-  using Column = std::pair<std::string, std::optional<int> PlacementRecord::*>;
-  std::vector<Column> columns{{fabric ? plan.arrangement->unit_noun : "", &PlacementRecord::unit},
-                              {"package", &PlacementRecord::package},
-                              {"numa", &PlacementRecord::numa},
-                              {"l3", &PlacementRecord::l3},
-                              {"core", &PlacementRecord::core}};
+std::string table_of(const std::vector<records::PlacementRecord>& records,
+                     const topology::PlacementPlan& plan, const topology::Fabric* fabric) {
+  using Column = std::pair<std::string, std::optional<int> records::PlacementRecord::*>;
+  std::vector<Column> columns{
+      {fabric ? plan.arrangement->unit_noun : "", &records::PlacementRecord::unit},
+      {"package", &records::PlacementRecord::package},
+      {"numa", &records::PlacementRecord::numa},
+      {"l3", &records::PlacementRecord::l3},
+      {"core", &records::PlacementRecord::core}};
   std::erase_if(columns, [&](const Column& column) { return !(records.front().*column.second); });
   TextTable rows{{"rank", "host", "cpu"}};
   if (fabric) rows[0].emplace_back("endpoint");
   for (const Column& column : columns) rows[0].push_back(column.first);
-  for (const PlacementRecord& record : records) {
+  for (const records::PlacementRecord& record : records) {
     auto& row = rows.emplace_back(
         std::vector{std::to_string(record.rank), record.host, std::to_string(record.cpus.front())});
     if (fabric) row.push_back(fabric->name(record.endpoint));
@@ -120,31 +124,31 @@ std::string table_of(const std::vector<PlacementRecord>& records, const Placemen
 }
 
 int plan_places(const Arguments& arguments) {
-  const OutputOptions options = output_options(arguments);
-  const MappingChoice choice = mapping_choice(arguments);
+  const records::OutputOptions options = output_options(arguments);
+  const topology::MappingChoice choice = mapping_choice(arguments);
   if (arguments.given("--mapping") && !arguments.given("--fabric"))
     fail("--mapping needs --fabric");
-  std::optional<Fabric> loaded;
+  std::optional<topology::Fabric> loaded;
   if (arguments.given("--fabric")) loaded = arguments.value("--fabric", load_fabric_and_warn);
-  const Fabric* fabric = loaded ? &*loaded : nullptr;
-  const Cluster cluster = cluster_for(arguments, fabric);
+  const topology::Fabric* fabric = loaded ? &*loaded : nullptr;
+  const topology::Cluster cluster = cluster_for(arguments, fabric);
   const int ranks = ranks_for(arguments, cluster, fabric);
-  const PlacementPlan plan = plan_placement(cluster, ranks, fabric, choice);
+  const topology::PlacementPlan plan = topology::plan_placement(cluster, ranks, fabric, choice);
 
-  std::vector<PlacementRecord> records;
-  std::vector<RankLocation> locations;
+  std::vector<records::PlacementRecord> records;
+  std::vector<topology::RankLocation> locations;
   for (int rank = 0; rank < ranks; ++rank) {
     records.push_back(placement_record(plan, rank, fabric));
     locations.push_back(plan.ranks[rank].location);
   }
-  const Locality locality = locality_of(locations);
-  RunRecord setting = RunRecord::starting(arguments.command_line());
+  const topology::Locality locality = topology::locality_of(locations);
+  records::RunRecord setting = records::RunRecord::starting(arguments.command_line());
   setting.ranks = ranks;
   setting.oversubscribed = plan.oversubscribed;
   std::string summary = fmt::format(
       "{} on {} of {} and {}.", counted(ranks, "rank"),
-      counted(locality.at(Level::host).count(), "host"),
-      counted(std::ssize(cluster.topology.domains(Level::core, cluster.allowed)), "core"),
+      counted(locality.at(topology::Level::host).count(), "host"),
+      counted(std::ssize(cluster.topology.domains(topology::Level::core, cluster.allowed)), "core"),
       counted(std::ssize(cluster.allowed), "CPU"));
   if (plan.oversubscribed) summary += " Oversubscribed: ranks share CPU cores.";
   if (const int withheld = cluster.topology.unavailable_cpus();
@@ -156,22 +160,22 @@ int plan_places(const Arguments& arguments) {
   }
   if (fabric) {
     const Groups units{plan.arrangement->unit};
-    setting.placement = {fabric->spec(), std::string{mapping_names[choice.mapping]}};
+    setting.placement = {fabric->spec(), std::string{topology::mapping_names[choice.mapping]}};
     setting.unit_level.emplace();
-    if (const auto level = level_holding(locality, units))
-      *setting.unit_level = level_names[*level];
-    summary +=
-        fmt::format(" Fabric {}, {} mapping. {}", fabric->spec(), mapping_names[choice.mapping],
-                    plan.arrangement->on_real_endpoints
-                        ? "The hosts are its endpoints."
-                        : describe_fit(locality, units, plan.arrangement->unit_noun));
+    if (const auto level = topology::level_holding(locality, units))
+      *setting.unit_level = topology::level_names[*level];
+    summary += fmt::format(" Fabric {}, {} mapping. {}", fabric->spec(),
+                           topology::mapping_names[choice.mapping],
+                           plan.arrangement->on_real_endpoints
+                               ? "The hosts are its endpoints."
+                               : describe_fit(locality, units, plan.arrangement->unit_noun));
   }
 
-  if (options.path) OutputFile::require_free(*options.path, options.overwrite);
+  if (options.path) records::OutputFile::require_free(*options.path, options.overwrite);
   const std::string uses = write_launcher_files(arguments, plan);
-  Output output{options, csv_layout<PlacementRecord>()};
+  records::Output output{options, records::csv_layout<records::PlacementRecord>()};
   output.begin(setting);
-  for (const PlacementRecord& record : records) output.record(record);
+  for (const records::PlacementRecord& record : records) output.record(record);
   output.text(wrap_text(trim(summary), page_width) + "\n" + table_of(records, plan, fabric) + uses);
   output.end();
   return exit_success;
@@ -207,4 +211,4 @@ Command place_command() {
       .run = plan_places};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

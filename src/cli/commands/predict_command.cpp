@@ -8,7 +8,7 @@
 #include "cli/flags/workload_flags.hpp"
 #include "predict/prediction/prediction.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 /// Includes the flags of `run`, so that the same command line works for both.
@@ -29,13 +29,13 @@ std::vector<Flag> predict_flags() {
       {{fabric_flag("The fabric to simulate"), mapping_flag(),
         Flag{"--engine", "NAME",
              "Simulator: flow, or simgrid as a cross-check with single-path routing", "flow"}
-            .among(engine_names.list())},
+            .among(predict::engine_names.list())},
        prediction_flags(),
        flags,
        of_steps}));
 }
 
-PredictOptions predict_options(const Arguments& arguments) {
+predict::PredictOptions predict_options(const Arguments& arguments) {
   const bool of_steps = arguments.given("--model");
   for (const char* flag :
        {"--compute", "--layout", "--microbatches", "--bucket", "--batch", "--sequence"}) {
@@ -44,19 +44,20 @@ PredictOptions predict_options(const Arguments& arguments) {
   for (const char* flag : {"--minbytes", "--maxbytes", "--collective"}) {
     if (of_steps && arguments.given(flag)) fail("{} is for a sweep; leave it or --model out", flag);
   }
-  const SweepOptions sweep = sweep_settings(arguments);
-  PredictOptions options{.machine = machine_of(arguments),
-                         .engine = arguments.value("--engine", engine_names),
-                         .algorithms = sweep.algorithms,
-                         .skip_unsupported = sweep.skip_unsupported,
-                         .sweep = static_cast<const SizeSweep&>(sweep),
-                         .bucket_sizes = bucket_sizes(arguments),
-                         .command_line = arguments.command_line()};
+  const measure::SweepOptions sweep = sweep_settings(arguments);
+  predict::PredictOptions options{.machine = machine_of(arguments),
+                                  .engine = arguments.value("--engine", predict::engine_names),
+                                  .algorithms = sweep.algorithms,
+                                  .skip_unsupported = sweep.skip_unsupported,
+                                  .sweep = static_cast<const workload::SizeSweep&>(sweep),
+                                  .bucket_sizes = bucket_sizes(arguments),
+                                  .command_line = arguments.command_line()};
   if (of_steps) options.step = step_request(arguments);
-  ScenarioOptions& scenario = options.scenario = scenario_options(arguments, options.machine);
-  if (options.engine == Engine::simgrid && !arguments.given("--routing"))
-    scenario.routing = Routing::single;
-  scenario.mapping = arguments.value("--mapping", mapping_names);
+  predict::ScenarioOptions& scenario = options.scenario =
+      scenario_options(arguments, options.machine);
+  if (options.engine == predict::Engine::simgrid && !arguments.given("--routing"))
+    scenario.routing = topology::Routing::single;
+  scenario.mapping = arguments.value("--mapping", topology::mapping_names);
   scenario.seed = sweep.timing.seed;
   scenario.plan = sweep.plan;
   return options;
@@ -65,19 +66,20 @@ PredictOptions predict_options(const Arguments& arguments) {
 int run_predict(const Arguments& arguments) {
   if (!arguments.given("--fabric"))
     fail("name the fabric, as in --fabric hxmesh:board=2x2,grid=16x16");
-  const PredictOptions options = predict_options(arguments);
-  const Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
-  const OutputOptions where = output_options(arguments);
-  if (where.path) OutputFile::require_free(*where.path, where.overwrite);
+  const predict::PredictOptions options = predict_options(arguments);
+  const topology::Fabric fabric = arguments.value("--fabric", load_fabric_and_warn);
+  const records::OutputOptions where = output_options(arguments);
+  if (where.path) records::OutputFile::require_free(*where.path, where.overwrite);
 
-  const Prediction prediction = predict(fabric, options);
-  CsvLayout csv = options.step ? csv_layout<StepResult>() : csv_layout<Result>();
+  const predict::Prediction prediction = predict::predict(fabric, options);
+  records::CsvLayout csv = options.step ? records::csv_layout<records::StepResult>()
+                                        : records::csv_layout<records::Result>();
   csv.columns += fmt::format(" routing method bottleneck {}",
                              options.step ? "schedule_bound_us" : "lower_bound_us");
-  Output output{where, csv};
+  records::Output output{where, csv};
   output.begin(prediction.run);
-  output.rows(to_records(prediction.results));
-  output.rows(to_records(prediction.steps));
+  output.rows(records::to_records(prediction.results));
+  output.rows(records::to_records(prediction.steps));
   if (prediction.loads) output.record(*prediction.loads);
   output.text(prediction.text);
   output.end();
@@ -98,4 +100,4 @@ Command predict_command() {
       .run = run_predict};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

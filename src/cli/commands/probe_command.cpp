@@ -11,15 +11,16 @@
 #include "core/text.hpp"
 #include "measure/probe/probe.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 /// Ten times the burst that an idle emulated link lets through.
 constexpr Seconds emulated_flow_time{0.04};
 
-ProbeOptions probe_options(const Arguments& arguments) {
-  const std::set<ProbePart> parts = arguments.enum_set("--tests", probe_part_names);
-  ProbeOptions options{
+measure::ProbeOptions probe_options(const Arguments& arguments) {
+  const std::set<measure::ProbePart> parts =
+      arguments.enum_set("--tests", measure::probe_part_names);
+  measure::ProbeOptions options{
       .parts = {parts.begin(), parts.end()},
       .flow_bytes = arguments.value("--maxbytes", parse_size),
       .iterations = arguments.optional_integer("--iters", 1, 100'000),
@@ -27,20 +28,22 @@ ProbeOptions probe_options(const Arguments& arguments) {
       .least_slowdown = arguments.number("--slowdown", 1.01, 1000),
       .permutations = arguments.integer("--permutations", 1, 100'000),
       .algorithm = arguments.value(
-          "--algo", [](std::string_view name) { return std::string{find_algorithm(name).name}; }),
+          "--algo",
+          [](std::string_view name) { return std::string{comm::find_algorithm(name).name}; }),
       .collective_bytes =
           arguments.value("--collective-size", parse_size) / sizeof(float) * sizeof(float),
       .seed = seed_of(arguments),
       .fabric = fabric_options(arguments)};
   std::size_t smallest = arguments.value("--minbytes", parse_size);
   double factor = arguments.value("--stepfactor", parse_number);
-  if (const auto emulation = Emulation::from_environment()) {
+  if (const auto emulation = measure::Emulation::from_environment()) {
     options.send_bytes = emulated_send_bytes;
     const auto link_bytes =
         static_cast<std::size_t>(emulation->link_rate * emulated_flow_time.count());
     if (!arguments.given("--maxbytes"))
       options.flow_bytes = std::min(round_up(link_bytes + 1, 4 * KiB), options.flow_bytes);
-    if (!arguments.given("--minbytes")) smallest = std::bit_ceil(options.flow_bytes / max_window);
+    if (!arguments.given("--minbytes"))
+      smallest = std::bit_ceil(options.flow_bytes / measure::max_window);
     if (!arguments.given("--stepfactor")) factor = 4;
     if (!arguments.given("--collective-size")) options.collective_bytes = KiB;
   }
@@ -57,7 +60,7 @@ Command probe_command() {
       .summary = "Measure latency, bandwidth and congestion, and find slow hosts and links",
       .flags = with_job_flags(with_fabric_flags({
           Flag{"--tests", "A,B|all", "curves, pairs, bisection or interference", "all"}.among(
-              probe_part_names.list()),
+              measure::probe_part_names.list()),
           {"-b,--minbytes", "SIZE", "Smallest size of the latency and bandwidth curves", "8"},
           {"-e,--maxbytes", "SIZE",
            "Largest size of the curves, and the transfer size in the other tests", "4M"},
@@ -82,11 +85,12 @@ Command probe_command() {
           "  gradex emulate --fabric fattree:leaves=3,hosts=2 --slow-endpoint 3=50% -- probe\n",
       .run =
           [](const Arguments& arguments) {
-            const ProbeOptions options = probe_options(arguments);
-            return run_parallel(arguments, [&](Job& job) { run_probe(job, options); });
+            const measure::ProbeOptions options = probe_options(arguments);
+            return run_parallel(arguments,
+                                [&](measure::Job& job) { measure::run_probe(job, options); });
           },
       .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"}},
       .check_flags = [](const Arguments& arguments) { probe_options(arguments); }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

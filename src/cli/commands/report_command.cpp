@@ -4,17 +4,18 @@
 #include "cli/flags/output_flags.hpp"
 #include "records/analysis_records.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 int write_report(const Arguments& arguments) {
-  const std::string page = report_page(read_results_or_logs(arguments), arguments.text("--title"));
-  OutputOptions options = output_options(arguments);
+  const std::string page =
+      analyze::report_page(read_results_or_logs(arguments), arguments.text("--title"));
+  records::OutputOptions options = output_options(arguments);
   const std::string path = std::exchange(options.path, std::nullopt).value_or("report.html");
-  OutputFile{path, options.overwrite}.write(page);
-  Output output{options, csv_layout<ReportRecord>()};
-  output.begin(RunRecord::starting(arguments.command_line()));
-  output.record(ReportRecord{path, page.size()});
+  records::OutputFile{path, options.overwrite}.write(page);
+  records::Output output{options, records::csv_layout<records::ReportRecord>()};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
+  output.record(records::ReportRecord{path, page.size()});
   output.text(fmt::format("Wrote {}.\n", path));
   output.end();
   return exit_success;
@@ -36,4 +37,4 @@ Command report_command() {
           .run = write_report};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -6,7 +6,7 @@
 #include "cli/parallel.hpp"
 #include "comm/runtime/executors.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 Command run_command() {
   return {
@@ -21,9 +21,10 @@ Command run_command() {
           "  srun --mpi=pmix gradex run --collective alltoall -b 1M -e 1G -f 4\n",
       .run =
           [](const Arguments& arguments) {
-            const SweepOptions options = sweep_options(arguments);
-            prepare_executors(options.algorithms);
-            return run_parallel(arguments, [&](Job& job) { run_sweep(job, options); });
+            const measure::SweepOptions options = sweep_options(arguments);
+            comm::prepare_executors(options.algorithms);
+            return run_parallel(arguments,
+                                [&](measure::Job& job) { measure::run_sweep(job, options); });
           },
       .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"},
                 {"-i",
@@ -34,4 +35,4 @@ Command run_command() {
       .check_flags = [](const Arguments& arguments) { sweep_options(arguments); }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

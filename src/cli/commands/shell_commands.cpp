@@ -5,16 +5,16 @@
 #include "cli/man_page.hpp"
 #include "records/catalogue_records.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 int print_document(const Arguments& arguments, const std::string& text) {
-  OutputOptions options = output_options(arguments);
+  records::OutputOptions options = output_options(arguments);
   const auto path = std::exchange(options.path, std::nullopt);
-  if (path) OutputFile{*path, options.overwrite}.write(text);
-  Output output{options, csv_layout<DocumentRecord>()};
-  output.begin(RunRecord::starting(arguments.command_line()));
-  output.record(DocumentRecord{text});
+  if (path) records::OutputFile{*path, options.overwrite}.write(text);
+  records::Output output{options, records::csv_layout<records::DocumentRecord>()};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
+  output.record(records::DocumentRecord{text});
   if (!path) output.text(text);
   output.end();
   return exit_success;
@@ -49,4 +49,4 @@ Command man_command() {
           }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

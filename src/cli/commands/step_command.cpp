@@ -7,18 +7,18 @@
 #include "core/text.hpp"
 #include "workload/catalogue.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
-StepOptions step_options(const Arguments& arguments) {
-  StepOptions options{training_setup(arguments), bucket_sizes(arguments),
-                      arguments.value("--buffers", buffer_names),
-                      arguments.optional_value("--pool", parse_size)};
+measure::StepOptions step_options(const Arguments& arguments) {
+  measure::StepOptions options{training_setup(arguments), bucket_sizes(arguments),
+                               arguments.value("--buffers", measure::buffer_names),
+                               arguments.optional_value("--pool", parse_size)};
   options.timing = timing_options(arguments);
   options.workload = step_request(arguments);
   options.timeline_path = timeline_path(arguments);
   if (options.pool_bytes && *options.pool_bytes < 64 * KiB) fail("--pool must be at least 64K");
-  arguments.value("--model", find_proxy);
+  arguments.value("--model", workload::find_proxy);
   return options;
 }
 
@@ -54,8 +54,9 @@ Command step_command() {
           "  gradex emulate --fabric torus:4x4 -- step --model gpt3 --algo ring\n",
       .run =
           [](const Arguments& arguments) {
-            const StepOptions options = step_options(arguments);
-            return run_parallel(arguments, [&](Job& job) { run_steps(job, options); });
+            const measure::StepOptions options = step_options(arguments);
+            return run_parallel(arguments,
+                                [&](measure::Job& job) { measure::run_steps(job, options); });
           },
       .hints = {{"--mode", for_train},
                 {"--staleness", for_train},
@@ -64,4 +65,4 @@ Command step_command() {
       .check_flags = [](const Arguments& arguments) { step_options(arguments); }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -5,18 +5,19 @@
 #include "cli/parallel.hpp"
 #include "measure/train/training.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
-TrainingOptions training_options(const Arguments& arguments) {
-  const std::set<TrainingMode> modes = arguments.enum_set("--mode", training_mode_names);
-  TrainingOptions options{training_setup(arguments),
-                          {modes.begin(), modes.end()},
-                          arguments.integer("--staleness", 0, max_iterations),
-                          arguments.optional_integer("--steps", 1, max_iterations),
-                          arguments.number("--rate", 1e-9, 1000),
-                          arguments.integer("--features", 1, 1 << 16),
-                          seed_of(arguments)};
+measure::TrainingOptions training_options(const Arguments& arguments) {
+  const std::set<records::TrainingMode> modes =
+      arguments.enum_set("--mode", records::training_mode_names);
+  measure::TrainingOptions options{training_setup(arguments),
+                                   {modes.begin(), modes.end()},
+                                   arguments.integer("--staleness", 0, max_iterations),
+                                   arguments.optional_integer("--steps", 1, max_iterations),
+                                   arguments.number("--rate", 1e-9, 1000),
+                                   arguments.integer("--features", 1, 1 << 16),
+                                   seed_of(arguments)};
   options.skip_unsupported = options.skip_unsupported || !arguments.given("--algo");
   if (options.workload.model == "logistic") options.workload.model.clear();
   for (const char* flag : {"--scale", "--sequence", "--text-only"}) {
@@ -37,7 +38,7 @@ Command train_command() {
       .flags = with_job_flags(with_fabric_flags(joined_flags(
           {{Flag{"--mode", "A,B|all",
                  "sync, bounded or async; the last two need ps-central or ps-sharded", "all"}
-                .among(training_mode_names.list()),
+                .among(records::training_mode_names.list()),
             {"--staleness", "N",
              "In bounded mode, how many steps a worker may be ahead of the slowest one", "4"},
             {"-n,--steps", "N", "Updates for each worker (default: 100, or 10 with --model)"},
@@ -54,10 +55,11 @@ Command train_command() {
           "2\n",
       .run =
           [](const Arguments& arguments) {
-            const TrainingOptions options = training_options(arguments);
-            return run_parallel(arguments, [&](Job& job) { run_training(job, options); });
+            const measure::TrainingOptions options = training_options(arguments);
+            return run_parallel(arguments,
+                                [&](measure::Job& job) { measure::run_training(job, options); });
           },
       .check_flags = [](const Arguments& arguments) { training_options(arguments); }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -11,27 +11,28 @@
 #include "records/analysis_records.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
-void show_choices(Output& output, const TuningData& data, std::span<const Choice> choices,
-                  const std::string& target) {
+void show_choices(records::Output& output, const analyze::TuningData& data,
+                  std::span<const analyze::Choice> choices, const std::string& target) {
   if (choices.empty()) return;
   TextTable rows{{"collective", "ranks", "nodes", "groups", "from", "to", "algorithm",
                   "over " + target + " as it ran"}};
   for (const auto& [rule, speedup] : choices) {
-    const JobShape& shape = rule.shape;
-    output.record(SelectionRecord{*data.kind, target,
-                                  std::string{collective_names[shape.collective]}, shape.ranks,
-                                  shape.nodes, shape.groups, rule.from_bytes, rule.to_bytes,
-                                  std::string{rule.algorithm->name}, speedup});
-    rows.push_back({std::string{collective_names[shape.collective]}, std::to_string(shape.ranks),
-                    std::to_string(shape.nodes), std::to_string(shape.groups),
-                    format_size(rule.from_bytes), format_size(rule.to_bytes),
-                    std::string{rule.algorithm->name}, speedup ? format_ratio(*speedup) : "-"});
+    const comm::JobShape& shape = rule.shape;
+    output.record(records::SelectionRecord{
+        *data.kind, target, std::string{comm::collective_names[shape.collective]}, shape.ranks,
+        shape.nodes, shape.groups, rule.from_bytes, rule.to_bytes,
+        std::string{rule.algorithm->name}, speedup});
+    rows.push_back({std::string{comm::collective_names[shape.collective]},
+                    std::to_string(shape.ranks), std::to_string(shape.nodes),
+                    std::to_string(shape.groups), format_size(rule.from_bytes),
+                    format_size(rule.to_bytes), std::string{rule.algorithm->name},
+                    speedup ? format_ratio(*speedup) : "-"});
   }
   output.text(fmt::format("For {}, from {} times:\n{}\n", target == "mpi" ? "Open MPI" : target,
-                          kind_names[*data.kind], format_table("<>>>>><>", rows)));
+                          records::kind_names[*data.kind], format_table("<>>>>><>", rows)));
 }
 
 void require_free_files(const Arguments& arguments) {
@@ -42,15 +43,17 @@ void require_free_files(const Arguments& arguments) {
     if (!arguments.given(flag)) continue;
     if (!named.insert(std::filesystem::weakly_canonical(arguments.text(flag))).second)
       fail("{} needs a file of its own", flag);
-    OutputFile::require_free(arguments.text(flag), arguments.given("--force"));
+    records::OutputFile::require_free(arguments.text(flag), arguments.given("--force"));
   }
 }
 
 int tune_from_files(const Arguments& arguments) {
-  const TuningData data{read_results(arguments)};
+  const analyze::TuningData data{read_results(arguments)};
   for (const std::string& warning : data.warnings) log_warning(warning);
-  const std::vector<Choice> ours = choose(data, TuningTarget::gradex_auto);
-  const std::vector<Choice> theirs = one_shape_for_each_size(choose(data, TuningTarget::open_mpi));
+  const std::vector<analyze::Choice> ours =
+      analyze::choose(data, analyze::TuningTarget::gradex_auto);
+  const std::vector<analyze::Choice> theirs =
+      analyze::one_shape_for_each_size(analyze::choose(data, analyze::TuningTarget::open_mpi));
   if (theirs.empty() && arguments.given("--rules"))
     fail(
         "--rules needs times of Open MPI's own algorithms; take them with 'gradex run --algo "
@@ -59,26 +62,28 @@ int tune_from_files(const Arguments& arguments) {
     fail("the files compare no two algorithms at any size; use those of 'gradex run --algo all'");
   require_free_files(arguments);
 
-  Output output{output_options(arguments), csv_layout<SelectionRecord>()};
-  output.begin(RunRecord::starting(arguments.command_line()));
+  records::Output output{output_options(arguments),
+                         records::csv_layout<records::SelectionRecord>()};
+  output.begin(records::RunRecord::starting(arguments.command_line()));
   show_choices(output, data, ours, "auto");
   show_choices(output, data, theirs, "mpi");
   const auto write = [&](const char* flag, const std::string& text) {
-    OutputFile{arguments.text(flag), arguments.given("--force")}.write(text);
+    records::OutputFile{arguments.text(flag), arguments.given("--force")}.write(text);
     return std::filesystem::absolute(arguments.text(flag)).string();
   };
   if (arguments.given("--table")) {
-    std::vector<SelectionRule> rules;
+    std::vector<comm::SelectionRule> rules;
     rules.reserve(ours.size());
-    for (const Choice& choice : ours) rules.push_back(choice.rule);
+    for (const analyze::Choice& choice : ours) rules.push_back(choice.rule);
     output.text(fmt::format("export GRADEX_TUNING={}\n",
-                            shell_quoted(write("--table", SelectionTable::text_of(rules)))));
+                            shell_quoted(write("--table", comm::SelectionTable::text_of(rules)))));
   }
   if (arguments.given("--rules")) {
     output.text(fmt::format(
         "export OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_priority=100\n"
         "export OMPI_MCA_coll_tuned_dynamic_rules_filename={}\n",
-        shell_quoted(write("--rules", open_mpi_rules(theirs, forced_segment_bytes)))));
+        shell_quoted(
+            write("--rules", analyze::open_mpi_rules(theirs, comm::forced_segment_bytes)))));
   }
   if (!arguments.given("--table") && !arguments.given("--rules"))
     output.text("Save these with --table FILE for auto, and --rules FILE for Open MPI.\n");
@@ -103,4 +108,4 @@ Command tune_command() {
           .run = tune_from_files};
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -2,7 +2,7 @@
 
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 double parse_share(std::string_view text) {
   const bool percent = text.ends_with('%');
@@ -21,13 +21,13 @@ std::vector<Flag> criteria_flags() {
       {"--tolerance", "SHARE", "Allowed slowdown relative to the baseline", "10%"}};
 }
 
-CriteriaFiles criteria_files(const Arguments& arguments) {
-  CriteriaFiles files{.baselines = arguments.all("--baseline"),
-                      .tolerance = arguments.value("--tolerance", parse_share)};
+analyze::CriteriaFiles criteria_files(const Arguments& arguments) {
+  analyze::CriteriaFiles files{.baselines = arguments.all("--baseline"),
+                               .tolerance = arguments.value("--tolerance", parse_share)};
   if (arguments.given("--thresholds")) files.thresholds = arguments.text("--thresholds");
   if (arguments.given("--tolerance") && files.baselines.empty())
     fail("--tolerance needs --baseline FILE");
   return files;
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -4,7 +4,7 @@
 #include "collectives/catalogue.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr std::size_t min_send_size = 64;
@@ -46,28 +46,29 @@ std::vector<Flag> exchange_flags(std::string algorithms) {
   };
 }
 
-ExchangeChoice exchange_choice(const Arguments& arguments) {
-  ExchangeChoice choice{
+measure::ExchangeChoice exchange_choice(const Arguments& arguments) {
+  measure::ExchangeChoice choice{
       .plan = {.group_size = arguments.optional_integer("--group-size", 1, max_rank_count),
                .grid = arguments.optional_value("--grid", parse_grid).value_or(Extents{}),
                .servers = arguments.optional_integer("--servers", 1, max_rank_count),
                .segment_bytes = arguments.value("--segment", parse_segment),
                .send_bytes = arguments.value("--send-size", parse_send_size),
                .shared_memory = !arguments.given("--no-shared-memory")}};
-  if (Emulation::from_environment() && !arguments.given("--send-size"))
+  if (measure::Emulation::from_environment() && !arguments.given("--send-size"))
     choice.plan.send_bytes = emulated_send_bytes;
   const auto add = [&names = choice.algorithms](std::string_view name) {
     if (std::find(names.begin(), names.end(), name) == names.end()) names.emplace_back(name);
   };
   for (const std::string& name : arguments.items("--algo")) {
     if (lower(name) != "all" && lower(name) != "mpi:all") {
-      add(with_context("--algo", [&] { return find_algorithm(name).name; }));
+      add(with_context("--algo", [&] { return comm::find_algorithm(name).name; }));
       continue;
     }
     choice.skip_unsupported = true;
-    for (const Algorithm& algorithm : lower(name) == "all" ? catalogue() : library_algorithms())
+    for (const comm::Algorithm& algorithm :
+         lower(name) == "all" ? comm::catalogue() : comm::library_algorithms())
       add(algorithm.name);
-    add(baseline_algorithm().name);
+    add(comm::baseline_algorithm().name);
   }
   return choice;
 }
@@ -78,8 +79,8 @@ std::vector<Flag> single_exchange_flags(std::string purpose) {
   return flags;
 }
 
-ExchangeChoice single_exchange(const Arguments& arguments) {
-  ExchangeChoice choice = exchange_choice(arguments);
+measure::ExchangeChoice single_exchange(const Arguments& arguments) {
+  measure::ExchangeChoice choice = exchange_choice(arguments);
   if (choice.algorithms.size() > 1)
     fail("--algo takes one algorithm here; 'gradex step' compares them");
   choice.plan.algorithm = choice.algorithms.front();
@@ -88,7 +89,7 @@ ExchangeChoice single_exchange(const Arguments& arguments) {
 
 std::vector<std::string> algorithm_names() {
   std::vector<std::string> names;
-  for (const Algorithm& algorithm : catalogue()) names.emplace_back(algorithm.name);
+  for (const comm::Algorithm& algorithm : comm::catalogue()) names.emplace_back(algorithm.name);
   return names;
 }
 
@@ -105,7 +106,7 @@ Flag tuning_flag() {
 Flag buffers_flag() {
   return Flag{"--buffers", "KIND",
               "Kind of buffer: private (ordinary memory) or shared (within a node)", "private"}
-      .among(buffer_names.list());
+      .among(measure::buffer_names.list());
 }
 
 std::vector<Flag> repetition_flags(std::string_view what, std::string budget) {
@@ -118,7 +119,7 @@ std::vector<Flag> repetition_flags(std::string_view what, std::string budget) {
   };
 }
 
-TimingOptions repetitions(const Arguments& arguments) {
+measure::TimingOptions repetitions(const Arguments& arguments) {
   return {.iterations = arguments.optional_integer("--iters", 1, max_iterations),
           .warmups = arguments.optional_integer("--warmup_iters", 0, max_iterations),
           .budget = arguments.value("--budget", parse_time),
@@ -130,10 +131,10 @@ std::vector<Flag> timing_flags(std::string_view what, std::string budget) {
       {repetition_flags(what, std::move(budget)), {{"-c,--check", "0|1", "Check results", "1"}}});
 }
 
-TimingOptions timing_options(const Arguments& arguments) {
-  TimingOptions options = repetitions(arguments);
+measure::TimingOptions timing_options(const Arguments& arguments) {
+  measure::TimingOptions options = repetitions(arguments);
   options.check = arguments.integer("--check", 0, max_iterations) > 0;
   return options;
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

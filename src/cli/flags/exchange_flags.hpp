@@ -5,7 +5,7 @@
 #include "measure/harness/exchange_choice.hpp"
 #include "measure/harness/timing.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 inline constexpr int max_rank_count = 1 << 24;
 inline constexpr int max_iterations = 10'000'000;
@@ -14,10 +14,10 @@ inline constexpr std::size_t emulated_send_bytes = 32 * KiB;
 
 /// --algo, with this default, the flags that shape plans, and --seed.
 std::vector<Flag> exchange_flags(std::string algorithms);
-ExchangeChoice exchange_choice(const Arguments& arguments);
+measure::ExchangeChoice exchange_choice(const Arguments& arguments);
 /// The variant for a command that runs one algorithm, which is stored in the plan's options.
 std::vector<Flag> single_exchange_flags(std::string purpose);
-ExchangeChoice single_exchange(const Arguments& arguments);
+measure::ExchangeChoice single_exchange(const Arguments& arguments);
 std::vector<std::string> algorithm_names();
 std::uint64_t seed_of(const Arguments& arguments);
 
@@ -26,9 +26,9 @@ Flag buffers_flag();
 
 /// -n, -w and --budget. `what` is a plural noun, and `budget` is the default of --budget.
 std::vector<Flag> repetition_flags(std::string_view what, std::string budget);
-TimingOptions repetitions(const Arguments& arguments);
+measure::TimingOptions repetitions(const Arguments& arguments);
 /// The repetition flags and --check.
 std::vector<Flag> timing_flags(std::string_view what, std::string budget);
-TimingOptions timing_options(const Arguments& arguments);
+measure::TimingOptions timing_options(const Arguments& arguments);
 
-}  // namespace gradex
+}  // namespace gradex::cli

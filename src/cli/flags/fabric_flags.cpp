@@ -4,14 +4,14 @@
 #include "cli/log.hpp"
 #include "topology/fabric/spec.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 Flag fabric_flag(std::string purpose) {
   return {"--fabric", "SPEC", std::move(purpose) + "; see 'gradex fabric --help'"};
 }
 
-Fabric load_fabric_and_warn(std::string_view spec_or_path) {
-  Fabric fabric = load_fabric(spec_or_path);
+topology::Fabric load_fabric_and_warn(std::string_view spec_or_path) {
+  topology::Fabric fabric = topology::load_fabric(spec_or_path);
   for (const std::string& warning : fabric.warnings()) log_warning(warning);
   return fabric;
 }
@@ -21,7 +21,7 @@ Flag mapping_flag() {
               "How ranks are mapped to endpoints: aware keeps each board, tile or leaf together; "
               "linear, snake and random are for comparison",
               "aware"}
-      .among(mapping_names.list());
+      .among(topology::mapping_names.list());
 }
 
 std::vector<Flag> with_fabric_flags(std::vector<Flag> flags) {
@@ -30,18 +30,18 @@ std::vector<Flag> with_fabric_flags(std::vector<Flag> flags) {
                 mapping_flag(),
                 Flag{"--routing", "NAME",
                      "Routing used to count the bytes on each link: single or spread", "single"}
-                    .among(routing_names.list())});
+                    .among(topology::routing_names.list())});
   return flags;
 }
 
-MappingChoice mapping_choice(const Arguments& arguments) {
-  return {arguments.value("--mapping", mapping_names), seed_of(arguments)};
+topology::MappingChoice mapping_choice(const Arguments& arguments) {
+  return {arguments.value("--mapping", topology::mapping_names), seed_of(arguments)};
 }
 
-std::optional<FabricOptions> fabric_options(const Arguments& arguments) {
-  const FabricOptions options{arguments.text("--fabric"), mapping_choice(arguments),
-                              arguments.value("--routing", routing_names)};
-  if (!Emulation::from_environment()) {
+std::optional<measure::FabricOptions> fabric_options(const Arguments& arguments) {
+  const measure::FabricOptions options{arguments.text("--fabric"), mapping_choice(arguments),
+                                       arguments.value("--routing", topology::routing_names)};
+  if (!measure::Emulation::from_environment()) {
     if (arguments.given("--fabric")) return options;
     if (arguments.given("--mapping") || arguments.given("--routing"))
       fail("--mapping and --routing need --fabric");
@@ -49,11 +49,11 @@ std::optional<FabricOptions> fabric_options(const Arguments& arguments) {
   }
   if (arguments.given("--fabric"))
     fail("emulate already sets the fabric; give --fabric only before --");
-  if (options.routing != Routing::single)
+  if (options.routing != topology::Routing::single)
     fail("emulated routes are single paths; leave --routing out");
   return options;
 }
 
-Extents parse_grid(std::string_view text) { return parse_extents(text); }
+Extents parse_grid(std::string_view text) { return topology::parse_extents(text); }
 
-}  // namespace gradex
+}  // namespace gradex::cli

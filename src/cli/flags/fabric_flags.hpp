@@ -3,24 +3,24 @@
 #include "cli/command.hpp"
 #include "measure/harness/job_placement.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 Flag fabric_flag(std::string purpose);
 Flag mapping_flag();
 
 /// As `load_fabric`, and prints the fabric's warnings to standard error, whatever the output
 /// format.
-Fabric load_fabric_and_warn(std::string_view spec_or_path);
+topology::Fabric load_fabric_and_warn(std::string_view spec_or_path);
 
 /// `flags`, followed by --fabric, --mapping and --routing.
 std::vector<Flag> with_fabric_flags(std::vector<Flag> flags);
 
 /// From --mapping and --seed.
-MappingChoice mapping_choice(const Arguments& arguments);
+topology::MappingChoice mapping_choice(const Arguments& arguments);
 
 /// Empty without --fabric, unless the ranks run under `emulate`.
-std::optional<FabricOptions> fabric_options(const Arguments& arguments);
+std::optional<measure::FabricOptions> fabric_options(const Arguments& arguments);
 
 Extents parse_grid(std::string_view text);
 
-}  // namespace gradex
+}  // namespace gradex::cli

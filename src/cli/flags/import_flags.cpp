@@ -5,7 +5,7 @@
 #include "cli/flags/output_flags.hpp"
 #include "cli/log.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 Flag log_ranks_flag() {
   return {"--ranks", "N", "Number of ranks in a log's collectives, if the log does not say"};
@@ -14,23 +14,24 @@ Flag log_ranks_flag() {
 std::vector<Flag> import_flags() {
   return {{"--nodes", "N", "Number of nodes in a log's tests, if the log does not say"},
           Flag{"--collective", "NAME", "The collective that a log timed, if the log does not say"}
-              .among(collective_names.list())};
+              .among(comm::collective_names.list())};
 }
 
-ImportOptions import_options(const Arguments& arguments) {
+analyze::ImportOptions import_options(const Arguments& arguments) {
   return {arguments.optional_integer("--ranks", 1, max_rank_count),
           arguments.optional_integer("--nodes", 1, max_rank_count),
           arguments.optional_value("--collective", [](std::string_view name) {
-            const std::vector<std::string>& names = imported_test_names();
-            return names[find_name(usual_collective(name), names, "collective")];
+            const std::vector<std::string>& names = analyze::imported_test_names();
+            return names[find_name(analyze::usual_collective(name), names, "collective")];
           })};
 }
 
-std::vector<ResultFile> read_results_or_logs(const Arguments& arguments) {
-  std::vector<ResultFile> files;
+std::vector<records::ResultFile> read_results_or_logs(const Arguments& arguments) {
+  std::vector<records::ResultFile> files;
   for (const std::string& path : result_paths(arguments))
-    files.push_back(read_results_or_log(read_log(path), import_options(arguments), log_warning));
+    files.push_back(analyze::read_results_or_log(analyze::read_log(path), import_options(arguments),
+                                                 log_warning));
   return files;
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-namespace gradex {
+namespace gradex::cli {
 
 std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
   flags.push_back(
       Flag{"--format", "FORMAT", "Format of standard output: table, csv or json", "table"}.among(
-          format_names.list()));
+          records::format_names.list()));
   flags.push_back(
       Flag{"--output", "FILE", "Also write JSON Lines, or CSV if FILE ends in .csv"}.writing(
           {"JSON Lines or CSV", ".jsonl .csv .ndjson .json"}));
@@ -23,9 +23,9 @@ std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
   return flags;
 }
 
-OutputOptions output_options(const Arguments& arguments) {
-  OutputOptions options{.format = arguments.value("--format", format_names),
-                        .overwrite = arguments.given("--force")};
+records::OutputOptions output_options(const Arguments& arguments) {
+  records::OutputOptions options{.format = arguments.value("--format", records::format_names),
+                                 .overwrite = arguments.given("--force")};
   if (arguments.given("--output")) options.path = arguments.text("--output");
   return options;
 }
@@ -55,10 +55,11 @@ const std::vector<std::string>& result_paths(const Arguments& arguments) {
   return paths;
 }
 
-std::vector<ResultFile> read_results(const Arguments& arguments) {
-  std::vector<ResultFile> files;
-  for (const std::string& path : result_paths(arguments)) files.push_back(ResultFile::read(path));
+std::vector<records::ResultFile> read_results(const Arguments& arguments) {
+  std::vector<records::ResultFile> files;
+  for (const std::string& path : result_paths(arguments))
+    files.push_back(records::ResultFile::read(path));
   return files;
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

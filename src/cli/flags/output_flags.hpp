@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "records/output.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 inline constexpr FileFormat plain_text_format{"plain text", ".txt"};
 
@@ -13,7 +13,7 @@ std::vector<Flag> with_output_flags(std::vector<Flag> flags);
 /// Redefines --output for a command that writes something other than a result file.
 std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
                                  std::vector<Flag> flags);
-OutputOptions output_options(const Arguments& arguments);
+records::OutputOptions output_options(const Arguments& arguments);
 
 /// `what` names the contents of the trace, for the help text.
 Flag timeline_flag(std::string_view what);
@@ -23,6 +23,6 @@ std::optional<std::string> timeline_path(const Arguments& arguments);
 Flag results_flag();
 /// Fails if no file is named, or if --output would replace one of them.
 const std::vector<std::string>& result_paths(const Arguments& arguments);
-std::vector<ResultFile> read_results(const Arguments& arguments);
+std::vector<records::ResultFile> read_results(const Arguments& arguments);
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -4,12 +4,13 @@
 #include "predict/simulator/machine.hpp"
 #include "predict/simulator/scenario.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 /// --machine, --routing, --ranks, --ranks-per-node and --tuning.
 std::vector<Flag> prediction_flags();
-Machine machine_of(const Arguments& arguments);
+predict::Machine machine_of(const Arguments& arguments);
 /// The machine file supplies the defaults of --routing and --ranks-per-node.
-ScenarioOptions scenario_options(const Arguments& arguments, const Machine& machine);
+predict::ScenarioOptions scenario_options(const Arguments& arguments,
+                                          const predict::Machine& machine);
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -7,19 +7,19 @@
 #include "cli/flags/fabric_flags.hpp"
 #include "comm/reduce/data_type.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr std::size_t max_sweep_sizes = 10'000;
 
 /// The default sweep would take hours on emulated links, so they get one size, which a link carries
 /// in about 0.1 s.
-std::size_t emulated_size(const Emulation& emulation) {
+std::size_t emulated_size(const measure::Emulation& emulation) {
   return std::bit_ceil(std::min(static_cast<std::size_t>(emulation.link_rate / 10), 64 * MiB));
 }
 
 std::vector<std::size_t> sizes_from(const Arguments& arguments,
-                                    const std::optional<Emulation>& emulated) {
+                                    const std::optional<measure::Emulation>& emulated) {
   std::size_t smallest = arguments.value("--minbytes", parse_size);
   std::size_t largest = arguments.value("--maxbytes", parse_size);
   if (emulated && !arguments.given("--minbytes")) smallest = emulated_size(*emulated);
@@ -52,36 +52,36 @@ std::vector<Flag> sweep_flags() {
   return joined_flags(
       {{Flag{"--collective", "NAME", "allreduce, reduce-scatter, allgather, broadcast or alltoall",
              "allreduce"}
-            .among(collective_names.list()),
+            .among(comm::collective_names.list()),
         {"-b,--minbytes", "SIZE", "Smallest size, such as 4096, 64K or 1G", "8"},
         {"-e,--maxbytes", "SIZE", "Largest size", "16M"},
         {"-f,--stepfactor", "NUMBER", "Factor from one size to the next", "2"},
         Flag{"-d,--datatype", "TYPE", "f32, f64, f16, bf16 or i32", "f32"}.among(
-            data_type_names.list()),
+            comm::data_type_names.list()),
         {"-r,--root", "RANK", "The rank that a broadcast starts from", "0"},
         buffers_flag()},
        timing_flags("exchanges", "30ms"),
        exchange_flags("all")});
 }
 
-SweepOptions sweep_settings(const Arguments& arguments) {
-  SweepOptions options{exchange_choice(arguments)};
-  options.collective = arguments.value("--collective", collective_names);
-  options.type = arguments.value("--datatype", parse_data_type);
+measure::SweepOptions sweep_settings(const Arguments& arguments) {
+  measure::SweepOptions options{exchange_choice(arguments)};
+  options.collective = arguments.value("--collective", comm::collective_names);
+  options.type = arguments.value("--datatype", comm::parse_data_type);
   options.root = arguments.integer("--root", 0, max_rank_count);
-  options.sizes = sizes_from(arguments, Emulation::from_environment());
-  options.buffers = arguments.value("--buffers", buffer_names);
+  options.sizes = sizes_from(arguments, measure::Emulation::from_environment());
+  options.buffers = arguments.value("--buffers", measure::buffer_names);
   options.timing = timing_options(arguments);
-  if (options.root != 0 && options.collective != Collective::broadcast) {
+  if (options.root != 0 && options.collective != comm::Collective::broadcast) {
     fail("--root applies only to --collective broadcast");
   }
   return options;
 }
 
-SweepOptions sweep_options(const Arguments& arguments) {
-  SweepOptions options = sweep_settings(arguments);
+measure::SweepOptions sweep_options(const Arguments& arguments) {
+  measure::SweepOptions options = sweep_settings(arguments);
   options.fabric = fabric_options(arguments);
   return options;
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

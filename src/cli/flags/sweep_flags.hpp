@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "measure/sweep/sweep.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 
 /// From the values of -b, -e and -f.
 std::vector<std::size_t> sizes_between(std::size_t smallest, std::size_t largest, double factor);
@@ -11,8 +11,8 @@ std::vector<std::size_t> sizes_between(std::size_t smallest, std::size_t largest
 /// The flags that say what a size sweep exchanges and how often.
 std::vector<Flag> sweep_flags();
 /// Reads only the flags of sweep_flags().
-SweepOptions sweep_settings(const Arguments& arguments);
+measure::SweepOptions sweep_settings(const Arguments& arguments);
 /// Also reads the fabric flags.
-SweepOptions sweep_options(const Arguments& arguments);
+measure::SweepOptions sweep_options(const Arguments& arguments);
 
-}  // namespace gradex
+}  // namespace gradex::cli

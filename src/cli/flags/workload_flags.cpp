@@ -7,14 +7,14 @@
 #include "core/text.hpp"
 #include "workload/catalogue.hpp"
 
-namespace gradex {
+namespace gradex::cli {
 namespace {
 
 constexpr int max_batch_or_sequence = 1 << 24;
 constexpr Seconds max_compute_time{3600};
 
 DataType parse_gradient_type(std::string_view text) {
-  const DataType type = parse_data_type(text);
+  const DataType type = comm::parse_data_type(text);
   if (type == DataType::i32) fail("gradients are not whole numbers; use f32, f64, f16 or bf16");
   return type;
 }
@@ -28,7 +28,8 @@ Seconds parse_compute(std::string_view text) {
 }
 
 Flag model_flag(std::string help, std::string fallback) {
-  return Flag{"--model", "NAME|FILE", std::move(help), std::move(fallback)}.among(model_names());
+  return Flag{"--model", "NAME|FILE", std::move(help), std::move(fallback)}.among(
+      workload::model_names());
 }
 
 Flag compute_on_flag() {
@@ -36,7 +37,7 @@ Flag compute_on_flag() {
               "How compute is simulated: accelerator (a wait that leaves the CPU free) or cpu "
               "(calibrated arithmetic)",
               "accelerator"}
-      .among(compute_kind_names.list());
+      .among(measure::compute_kind_names.list());
 }
 
 Flag gradient_type_flag() {
@@ -60,7 +61,7 @@ std::vector<Flag> model_flags() {
   };
 }
 
-WorkloadRequest workload_request(const Arguments& arguments, std::string model) {
+workload::WorkloadRequest workload_request(const Arguments& arguments, std::string model) {
   return {.model = std::move(model),
           .model_options =
               {arguments.optional_integer("--sequence", 1, max_batch_or_sequence).value_or(0),
@@ -99,13 +100,13 @@ std::vector<std::size_t> bucket_sizes(const Arguments& arguments) {
   return {sizes.begin(), sizes.end()};
 }
 
-WorkloadRequest step_request(const Arguments& arguments) {
-  WorkloadRequest request = workload_request(arguments, arguments.text("--model"));
+workload::WorkloadRequest step_request(const Arguments& arguments) {
+  workload::WorkloadRequest request = workload_request(arguments, arguments.text("--model"));
   request.compute = arguments.optional_value("--compute", parse_compute);
   request.microbatches = arguments.optional_integer("--microbatches", 1, 100'000);
   request.bucket_cap_given = arguments.given("--bucket");
   if (arguments.given("--layout")) {
-    arguments.value("--layout", [](std::string_view text) { return ranks_for(text); });
+    arguments.value("--layout", [](std::string_view text) { return workload::ranks_for(text); });
     request.layout = arguments.text("--layout");
   }
   return request;
@@ -137,12 +138,12 @@ std::vector<Flag> training_flags(std::string model_help, std::string model_fallb
                          "Fraction of a straggler's steps that are slow, from 0 to 1", "1"}}});
 }
 
-TrainingSetup training_setup(const Arguments& arguments) {
-  TrainingSetup setup{exchange_choice(arguments),
-                      workload_request(arguments, arguments.text("--model"))};
+measure::TrainingSetup training_setup(const Arguments& arguments) {
+  measure::TrainingSetup setup{exchange_choice(arguments),
+                               workload_request(arguments, arguments.text("--model"))};
   setup.workload.compute = arguments.optional_value("--compute", parse_compute);
   if (arguments.given("--scale")) setup.scale = arguments.number("--scale", 1e-9, 1);
-  setup.compute_kind = arguments.value("--compute-on", compute_kind_names);
+  setup.compute_kind = arguments.value("--compute-on", measure::compute_kind_names);
   setup.stragglers = {arguments.integer("--stragglers", 0, max_rank_count),
                       arguments.number("--slowdown", 1, 1000),
                       arguments.number("--slow-share", 0, 1), seed_of(arguments)};
@@ -154,4 +155,4 @@ TrainingSetup training_setup(const Arguments& arguments) {
   return setup;
 }
 
-}  // namespace gradex
+}  // namespace gradex::cli

@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 constexpr std::size_t most_logged_calls = 1'000'000;
@@ -19,13 +19,13 @@ void say(const std::string& message) {
 }
 
 bool is_switched_on(const char* variable) {
-  const std::string value = environment(variable).value_or("");
+  const std::string value = topology::environment(variable).value_or("");
   return !value.empty() && value != "0";
 }
 
 CallStats::CallStats(bool is_first_rank)
     : speaks_{is_first_rank}, reports_{speaks_ && is_switched_on("GRADEX_PMPI_REPORT")} {
-  if (const std::string path = environment("GRADEX_PMPI_LOG").value_or("");
+  if (const std::string path = topology::environment("GRADEX_PMPI_LOG").value_or("");
       speaks_ && !path.empty())
     open_log(path);
 }
@@ -37,7 +37,7 @@ void CallStats::open_log(const std::string& path) {
                     std::strerror(errno)));
 }
 
-void CallStats::log(LoggedCall call) {
+void CallStats::log(workload::LoggedCall call) {
   if (!log_file_) return;
   const std::scoped_lock lock{mutex_};
   if (calls_.size() < most_logged_calls) calls_.push_back(call);
@@ -82,4 +82,4 @@ void CallStats::complain(const std::exception& error) const {
     say(fmt::format("error: {}", error.what()));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

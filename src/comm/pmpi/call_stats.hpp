@@ -11,7 +11,7 @@
 #include "comm/runtime/world.hpp"
 #include "workload/call_log.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// What the preloaded library tells its user, as GRADEX_PMPI_REPORT and GRADEX_PMPI_LOG ask. Only
 /// the world's first rank speaks.
@@ -22,7 +22,7 @@ class CallStats {
   void count(bool through_kernels) {
     if (reports_) ++(through_kernels ? ours_ : theirs_);
   }
-  void log(LoggedCall call);
+  void log(workload::LoggedCall call);
   void conclude();
 
   void warn_of_gpu();
@@ -40,7 +40,7 @@ class CallStats {
   std::once_flag warned_;
   std::mutex mutex_;
   std::FILE* log_file_ = nullptr;
-  std::vector<LoggedCall> calls_;
+  std::vector<workload::LoggedCall> calls_;
 };
 
 /// Prints a line to standard error, on any rank.
@@ -49,4 +49,4 @@ void say(const std::string& message);
 /// Whether the variable is set to anything but nothing or 0.
 bool is_switched_on(const char* variable);
 
-}  // namespace gradex
+}  // namespace gradex::comm

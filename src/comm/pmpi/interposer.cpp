@@ -18,7 +18,7 @@
 #include "next_symbol.hpp"
 #include "preload.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// What this thread is inside of.
@@ -71,23 +71,23 @@ int initialize(const std::function<int()>& next) {
 }
 
 }  // namespace
-}  // namespace gradex
+}  // namespace gradex::comm
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each library has its own.
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): MPI fixes the names.
 #define GRADEX_INIT(name)                                                                   \
   extern "C" GRADEX_API int name(int* argc, char*** argv) {                                 \
-    return gradex::initialize([&] { return GRADEX_NEXT(name)(argc, argv); });               \
+    return gradex::comm::initialize([&] { return GRADEX_NEXT(name)(argc, argv); });         \
   }                                                                                         \
   extern "C" GRADEX_API int name##_thread(int* argc, char*** argv, int level, int* given) { \
-    return gradex::initialize(                                                              \
+    return gradex::comm::initialize(                                                        \
         [&] { return GRADEX_NEXT(name##_thread)(argc, argv, level, given); });              \
   }
 
 // After a session has started, MPICH's MPI_Init does not make the ranks wait for each other.
 #define GRADEX_SESSION_INIT(name)                                                               \
   extern "C" GRADEX_API int name(MPI_Info info, MPI_Errhandler handler, MPI_Session* session) { \
-    gradex::launch_check();                                                                     \
+    gradex::comm::launch_check();                                                               \
     return GRADEX_NEXT(name)(info, handler, session);                                           \
   }
 
@@ -95,7 +95,7 @@ int initialize(const std::function<int()>& next) {
   extern "C" GRADEX_API int name(const void* input, void* output, Count count, MPI_Datatype type, \
                                  MPI_Op operation, MPI_Comm communicator) {                       \
     static const auto next = GRADEX_NEXT(name);                                                   \
-    return gradex::handler(next, input, output, count, type, operation, communicator);            \
+    return gradex::comm::handler(next, input, output, count, type, operation, communicator);      \
   }
 
 // Fortran passes every argument by address, in all of its bindings.
@@ -103,7 +103,7 @@ int initialize(const std::function<int()>& next) {
   extern "C" GRADEX_API void name(void* input, void* output, void* count, void* type,  \
                                   void* operation, void* communicator, void* status) { \
     static const auto next = GRADEX_NEXT(name);                                        \
-    const gradex::CallerScope scope{gradex::Caller::fortran_binding};                  \
+    const gradex::comm::CallerScope scope{gradex::comm::Caller::fortran_binding};      \
     next(input, output, count, type, operation, communicator, status);                 \
   }
 

@@ -11,20 +11,20 @@
 #include "topology/host/host.hpp"
 #include "topology/host/launcher.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 int number_in(const char* variable) {
-  return std::atoi(environment(variable).value_or("-1").c_str());
+  return std::atoi(topology::environment(variable).value_or("-1").c_str());
 }
 
 /// A name for the job if all of its `ranks` are on this node, and otherwise nothing.
 std::string local_job(int ranks) {
-  if (environment("OMPI_COMM_WORLD_SIZE")) {
+  if (topology::environment("OMPI_COMM_WORLD_SIZE")) {
     if (number_in("OMPI_COMM_WORLD_LOCAL_SIZE") != ranks) return {};
-    return environment("PMIX_NAMESPACE").value_or("");
+    return topology::environment("PMIX_NAMESPACE").value_or("");
   }
-  if (environment("MPI_LOCALNRANKS")) {
+  if (topology::environment("MPI_LOCALNRANKS")) {
     // MPICH's launcher names no job, but all ranks of a node are connected to the same proxy.
     ucred proxy{};
     socklen_t length = sizeof proxy;
@@ -52,7 +52,7 @@ int socket_for(decltype(&connect) attach, const std::string& job, int rank) {
 }  // namespace
 
 LaunchCheck::LaunchCheck() {
-  const auto launch = current_launch();
+  const auto launch = topology::current_launch();
   if (launch) job_ = local_job(launch->tasks);
   if (!job_.empty()) socket_ = socket_for(bind, job_, launch->task);
 }
@@ -74,4 +74,4 @@ void LaunchCheck::withdraw() {
   if (socket_ >= 0) close(std::exchange(socket_, -1));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

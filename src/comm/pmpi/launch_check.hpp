@@ -10,7 +10,7 @@
 #include <optional>
 #include <string>
 
-namespace gradex {
+namespace gradex::comm {
 
 class LaunchCheck {
  public:
@@ -29,4 +29,4 @@ class LaunchCheck {
   int socket_ = -1;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

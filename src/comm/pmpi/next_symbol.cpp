@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 bool is_in_this_library(const void* address) {
@@ -49,4 +49,4 @@ void* next_symbol(const char* name) {
 
 bool is_shadowed(const char* name) { return !is_in_this_library(dlsym(RTLD_DEFAULT, name)); }
 
-}  // namespace gradex
+}  // namespace gradex::comm

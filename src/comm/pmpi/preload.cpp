@@ -8,7 +8,7 @@
 
 #include "comm/runtime/mpi_handle.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// Taking a communicator over takes about as long as summing so much.
@@ -245,4 +245,4 @@ void Preload::release_slot(CommState& state) {
   state.slot.reset();
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

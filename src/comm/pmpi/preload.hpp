@@ -40,7 +40,7 @@
 #include "comm/runtime/any_allreduce.hpp"
 #include "launch_check.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 struct AllreduceCall {
   const void* input;
@@ -112,4 +112,4 @@ class Preload {
   std::bitset<most_communicators> used_slots_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -9,7 +9,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 template <class T>
@@ -103,4 +103,4 @@ void apply_update(std::span<float> parameters, DataType type, const std::byte* g
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -6,7 +6,7 @@
 #include "core/names.hpp"
 #include "gradex/element.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 inline constexpr EnumNames<DataType, 5> data_type_names{"data type",
                                                         {"f32", "f64", "f16", "bf16", "i32"}};
@@ -41,4 +41,4 @@ void load_floats(DataType type, const std::byte* elements, std::span<float> valu
 void apply_update(std::span<float> parameters, DataType type, const std::byte* gradient,
                   float factor);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -6,14 +6,14 @@ namespace {
 template <class T>
 T narrowed(float value) {
   T result{};
-  narrow_floats(data_type_of<T>(), &value, &result.bits, 1);
+  comm::narrow_floats(data_type_of<T>(), &value, &result.bits, 1);
   return result;
 }
 
 template <class T>
 float widened(T value) {
   float result = 0;
-  widen_to_floats(data_type_of<T>(), &value.bits, &result, 1);
+  comm::widen_to_floats(data_type_of<T>(), &value.bits, &result, 1);
   return result;
 }
 

@@ -13,7 +13,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace gradex::HWY_NAMESPACE {
+namespace gradex::comm::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -120,7 +120,7 @@ struct HalfFormat {
 #endif
 };
 
-}  // namespace gradex::HWY_NAMESPACE
+}  // namespace gradex::comm::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

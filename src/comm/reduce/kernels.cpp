@@ -9,7 +9,7 @@
 #include "comm/reduce/formats-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace gradex::HWY_NAMESPACE {
+namespace gradex::comm::HWY_NAMESPACE {
 
 using Sources = std::span<const std::byte* const>;
 using Targets = std::span<std::byte* const>;
@@ -121,11 +121,11 @@ void widen_kernel(DataType type, const std::uint16_t* from, float* to, std::size
 
 std::int64_t compiled_target() { return HWY_TARGET; }
 
-}  // namespace gradex::HWY_NAMESPACE
+}  // namespace gradex::comm::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace gradex {
+namespace gradex::comm {
 
 HWY_EXPORT(sum_kernel);
 HWY_EXPORT(narrow_kernel);
@@ -168,5 +168,5 @@ void use_instruction_set(std::string_view name) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm
 #endif

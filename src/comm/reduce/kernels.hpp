@@ -8,7 +8,7 @@
 
 #include "gradex/element.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Adds the sources from left to right and writes the total to every target, `count` elements of
 /// each. A target may be one of the sources. 16-bit types are added as floats and rounded once, to
@@ -31,4 +31,4 @@ std::string instruction_set();
 std::vector<std::string> available_instruction_sets();
 void use_instruction_set(std::string_view name);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -7,7 +7,7 @@
 #include "collectives/catalogue.hpp"
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 constexpr std::size_t max_cached_plans = 96;
@@ -114,4 +114,4 @@ bool AnyAllreduce::make_room() {
   return plans_.size() < max_cached_plans && scratch < max_cached_scratch;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

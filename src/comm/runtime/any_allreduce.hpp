@@ -9,7 +9,7 @@
 #include "comm/runtime/plan_exchange.hpp"
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// The cost of an allreduce in bytes, with its latency counted as 8 KiB.
 constexpr std::size_t allreduce_cost(std::size_t bytes) { return bytes + 8 * KiB; }
@@ -48,4 +48,4 @@ class AnyAllreduce {
   std::uint64_t calls_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

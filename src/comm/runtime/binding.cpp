@@ -4,15 +4,16 @@
 
 #include "topology/host/cpu_assignment.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
-void bind_ranks(const World& world, const Topology& topology, std::span<const int> cpu_group) {
-  const std::vector<CpuList> everyone = world.gather_cpus();
-  const CpuList& mine = everyone[world.rank()];
+void bind_ranks(const World& world, const topology::Topology& topology,
+                std::span<const int> cpu_group) {
+  const std::vector<topology::CpuList> everyone = world.gather_cpus();
+  const topology::CpuList& mine = everyone[world.rank()];
   std::vector<int> sharers;
   int before_me = 0;
   for (const int rank : world.machines().own_group(world.rank())) {
-    const CpuList& theirs = everyone[rank];
+    const topology::CpuList& theirs = everyone[rank];
     if (theirs == mine) {
       sharers.push_back(cpu_group.empty() ? rank : cpu_group[rank]);
       before_me += rank < world.rank() ? 1 : 0;
@@ -22,7 +23,8 @@ void bind_ranks(const World& world, const Topology& topology, std::span<const in
     }
   }
   // A failure to bind is ignored, since the run record reports the actual affinity.
-  if (sharers.size() > 1) topology.bind({assign_cpus(topology, mine, sharers)[before_me]});
+  if (sharers.size() > 1)
+    topology.bind({topology::assign_cpus(topology, mine, sharers)[before_me]});
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

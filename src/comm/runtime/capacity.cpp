@@ -6,7 +6,7 @@
 #include "topology/host/host.hpp"
 #include "topology/host/memory.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// MPI libraries keep sparse files in /dev/shm too, and die of SIGBUS when it fills.
@@ -27,12 +27,13 @@ void require_memory(const World& world, std::size_t bytes, std::string_view what
   world.collective_try([&] {
     // Small requests are not checked, to avoid reading /proc for every plan.
     if (total < 16 * MiB) return;
-    if (const std::size_t room = available_memory(); total > room) {
+    if (const std::size_t room = topology::available_memory(); total > room) {
       const auto ranks = std::ssize(world.machines().own_group(world.rank()));
       fail<Unsupported>("{} need {} of memory for the {} on {}, which has {} available", what,
-                        format_size(total), counted(ranks, "rank"), host_name(), format_size(room));
+                        format_size(total), counted(ranks, "rank"), topology::host_name(),
+                        format_size(room));
     }
-    if (const std::size_t room = available_address_space(); bytes > room) {
+    if (const std::size_t room = topology::available_address_space(); bytes > room) {
       fail<Unsupported>("{} need {} of memory a rank, and 'ulimit -v' leaves {}", what,
                         format_size(bytes), format_size(room));
     }
@@ -44,13 +45,13 @@ void require_shared_memory(const World& world, std::size_t bytes, std::string_vi
   world.collective_try([&] {
     const std::size_t reserve =
         library_reserve_per_rank * world.nodes().own_group(world.rank()).size();
-    const std::size_t room = available_shared_memory();
+    const std::size_t room = topology::available_shared_memory();
     if (total + reserve <= room) return;
     fail<Unsupported>("{} need {} of /dev/shm on {}, which has {} free, {} of it kept for MPI",
-                      what, format_size(total), host_name(), format_size(room),
+                      what, format_size(total), topology::host_name(), format_size(room),
                       format_size(std::min(room, reserve)));
   });
   require_memory(world, bytes, what);
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

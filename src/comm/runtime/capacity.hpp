@@ -5,7 +5,7 @@
 
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Collective. Throws Unsupported on every rank unless each machine has enough memory for the
 /// `bytes` of all its ranks. `what` is a plural noun for the message.
@@ -14,4 +14,4 @@ void require_memory(const World& world, std::size_t bytes, std::string_view what
 /// Collective. Checks /dev/shm as well as memory.
 void require_shared_memory(const World& world, std::size_t bytes, std::string_view what);
 
-}  // namespace gradex
+}  // namespace gradex::comm

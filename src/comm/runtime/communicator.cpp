@@ -12,15 +12,15 @@ namespace detail {
 
 namespace {
 
-void check_buffers(const CollectiveArgs& args, std::span<const std::byte> input,
+void check_buffers(const comm::CollectiveArgs& args, std::span<const std::byte> input,
                    std::span<std::byte> data) {
-  const std::size_t element = size_of(args.type);
+  const std::size_t element = comm::size_of(args.type);
   if (data.size() != args.count * element) {
     fail("the plan is for {} elements, and the buffer has {}", args.count, data.size() / element);
   }
-  if (args.collective != Collective::alltoall) {
+  if (args.collective != comm::Collective::alltoall) {
     if (!input.empty())
-      fail("{} works in place; pass one buffer", collective_names[args.collective]);
+      fail("{} works in place; pass one buffer", comm::collective_names[args.collective]);
     return;
   }
   const auto addresses = [](std::span<const std::byte> bytes) {
@@ -35,7 +35,7 @@ void check_buffers(const CollectiveArgs& args, std::span<const std::byte> input,
 
 void AnyPlan::begin(std::span<const std::byte> input, std::span<std::byte> data, bool finish) {
   check_buffers(state_->args(), input, data);
-  const Buffers buffers{data.data(), input.empty() ? nullptr : input.data()};
+  const comm::Buffers buffers{data.data(), input.empty() ? nullptr : input.data()};
   finish ? state_->run(buffers) : state_->start(buffers);
 }
 
@@ -55,7 +55,8 @@ Share AnyPlan::share(int rank) const {
 Communicator::Communicator(MPI_Comm communicator, const CommunicatorOptions& options) {
   int initialized = 0;
   MPI_Initialized(&initialized);
-  if (initialized == 0 || mpi_is_finalized()) fail("call MPI_Init before making a Communicator");
+  if (initialized == 0 || comm::mpi_is_finalized())
+    fail("call MPI_Init before making a Communicator");
   int between_groups = 0;
   if (communicator != MPI_COMM_NULL) MPI_Comm_test_inter(communicator, &between_groups);
   if (communicator == MPI_COMM_NULL || between_groups != 0)
@@ -69,8 +70,9 @@ int Communicator::size() const { return context_->world().size(); }
 detail::AnyPlan Communicator::plan_any(detail::Operation operation, DataType type,
                                        std::size_t count, int root, const PlanOptions& options) {
   static_assert(static_cast<int>(detail::Operation::alltoall) ==
-                static_cast<int>(Collective::alltoall));
-  const CollectiveArgs args{static_cast<Collective>(operation), type, count, root, options};
+                static_cast<int>(comm::Collective::alltoall));
+  const comm::CollectiveArgs args{static_cast<comm::Collective>(operation), type, count, root,
+                                  options};
   try {
     return detail::AnyPlan{std::make_shared<detail::PlanState>(context_, args)};
   } catch (const Unsupported& reason) {
@@ -79,10 +81,10 @@ detail::AnyPlan Communicator::plan_any(detail::Operation operation, DataType typ
 }
 
 std::shared_ptr<void> Communicator::allocate_any(DataType type, std::size_t count) {
-  return context_->use([&](World& world) {
-    world.require_same(fmt::format("{} {}", count, data_type_names[type]), "buffer length");
+  return context_->use([&](comm::World& world) {
+    world.require_same(fmt::format("{} {}", count, comm::data_type_names[type]), "buffer length");
     if (count > GiB * MiB) fail<Unsupported>("{} elements are past the limit of 2^50", count);
-    return allocate_shared(world, count * size_of(type));
+    return comm::allocate_shared(world, count * comm::size_of(type));
   });
 }
 

@@ -28,14 +28,14 @@ Registry& registry() {
 thread_local bool thread_timed_out = false;
 
 /// MPI_Comm_dup blocks, so the ranks first pass a nonblocking barrier that runs `other_work`.
-std::shared_ptr<MpiHandle> barrier_and_duplicate(MPI_Comm communicator, Seconds timeout,
-                                                 std::function<Poll()> other_work) {
+std::shared_ptr<comm::MpiHandle> barrier_and_duplicate(MPI_Comm communicator, Seconds timeout,
+                                                       std::function<comm::Poll()> other_work) {
   int rank = 0;
-  check_mpi(MPI_Comm_rank(communicator, &rank));
+  comm::check_mpi(MPI_Comm_rank(communicator, &rank));
   MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Ibarrier(communicator, &request));
-  finish(Waiter{Waiting::yield, timeout, rank, [] {}, std::move(other_work)}, request);
-  return duplicate(communicator);
+  comm::check_mpi(MPI_Ibarrier(communicator, &request));
+  comm::finish(comm::Waiter{Waiting::yield, timeout, rank, [] {}, std::move(other_work)}, request);
+  return comm::duplicate(communicator);
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ Context::Context(MPI_Comm communicator, const CommunicatorOptions& options) try
     : world_{barrier_and_duplicate(communicator, options.timeout,
                                 [] {
                                   progress_others(nullptr);
-                                  return Poll::idle;
+                                  return comm::Poll::idle;
                                 }),
              options, [this] {
     // Only its own plans count as progress, or a busy thread would hold off a Timeout.
@@ -71,18 +71,18 @@ void Context::require_usable() const {
   if (!failure_.empty()) fail<Error>("the communicator cannot be used again, since {}", failure_);
 }
 
-Poll Context::progress() {
-  Poll overall = Poll::idle;
+comm::Poll Context::progress() {
+  comm::Poll overall = comm::Poll::idle;
   if (started_ == 0) return overall;
   for (PlanState* plan : plans_) {
     if (!plan->started_) continue;
-    const Poll found = plan->planned_.exchange->poll();
-    if (found == Poll::done) {
+    const comm::Poll found = plan->planned_.exchange->poll();
+    if (found == comm::Poll::done) {
       plan->started_ = plan->unfinished_ = false;
       if (--started_ == 0) --registry().with_started_plans;
       plan->deliver();
     }
-    overall = either(overall, found);
+    overall = comm::either(overall, found);
   }
   return overall;
 }
@@ -110,25 +110,25 @@ void Context::abandon(const std::exception& cause) {
   failure_ = cause.what();
   if (std::exchange(started_, 0) > 0) --registry().with_started_plans;
   // Messages may still arrive, and must not reach a later communicator with the same context id.
-  keep_until_exit(shared_from_this());
+  comm::keep_until_exit(shared_from_this());
   for (PlanState* plan : plans_) {
     if (!plan->unfinished_) continue;
-    const std::shared_ptr<Exchange> exchange = std::move(plan->planned_.exchange);
-    keep_until_exit(exchange);
+    const std::shared_ptr<comm::Exchange> exchange = std::move(plan->planned_.exchange);
+    comm::keep_until_exit(exchange);
     exchange->abandon();
   }
 }
 
-PlanState::PlanState(std::shared_ptr<Context> context, CollectiveArgs args)
+PlanState::PlanState(std::shared_ptr<Context> context, comm::CollectiveArgs args)
     : context_{std::move(context)}, args_{std::move(args)} {
-  context_->use([this](World& world) {
-    planned_ = plan_exchange(world, args_);
+  context_->use([this](comm::World& world) {
+    planned_ = comm::plan_exchange(world, args_);
     by_library_ = planned_.algorithm->is_library();
     if (by_library_ && world.copies_messages()) {
       world.collective_try([this] {
-        planned_.exchange = std::make_unique<CopyingExchange>(
-            std::move(planned_.exchange), args_.count * size_of(args_.type),
-            args_.collective == Collective::alltoall);
+        planned_.exchange = std::make_unique<comm::CopyingExchange>(
+            std::move(planned_.exchange), args_.count * comm::size_of(args_.type),
+            args_.collective == comm::Collective::alltoall);
       });
       planned_.info.scratch_bytes = planned_.exchange->scratch_bytes();
     }
@@ -142,7 +142,7 @@ PlanState::~PlanState() {
     // While another communicator's Timeout unwinds the stack, the buffer may be gone already.
     const bool unwinding = thread_timed_out && std::uncaught_exceptions() > 0;
     try {
-      if (mpi_is_finalized() || (unwinding && context_->world_.copies_messages())) {
+      if (comm::mpi_is_finalized() || (unwinding && context_->world_.copies_messages())) {
         context_->abandon(Error{"a plan was destroyed before it could finish"});
       } else {
         wait();
@@ -164,8 +164,8 @@ void PlanState::require_idle() const {
   if (unfinished_) fail("the plan is already started; call wait() first");
 }
 
-void PlanState::run(Buffers buffers) {
-  context_->use([&](const World& world) {
+void PlanState::run(comm::Buffers buffers) {
+  context_->use([&](const comm::World& world) {
     require_idle();
     // A blocking MPI collective neither polls other plans nor times out, so a barrier comes first.
     if (by_library_) world.barrier();
@@ -177,8 +177,8 @@ void PlanState::run(Buffers buffers) {
   });
 }
 
-void PlanState::start(Buffers buffers) {
-  context_->use([&](const World& /*world*/) {
+void PlanState::start(comm::Buffers buffers) {
+  context_->use([&](const comm::World& /*world*/) {
     require_idle();
     thread_timed_out = false;
     data_ = buffers.data;
@@ -189,28 +189,28 @@ void PlanState::start(Buffers buffers) {
   });
 }
 
-Poll PlanState::progress() {
-  const Poll found = context_->progress();
-  return started_ ? found : Poll::done;
+comm::Poll PlanState::progress() {
+  const comm::Poll found = context_->progress();
+  return started_ ? found : comm::Poll::done;
 }
 
 bool PlanState::test() {
   const std::scoped_lock lock{context_->mutex_};
   if (!unfinished_ && !context_->failure_.empty()) return true;
-  return context_->use([this](const World& /*world*/) {
+  return context_->use([this](const comm::World& /*world*/) {
     // One poll does little work, so each test() makes several.
     constexpr int max_polls = 16;
-    Poll found = Poll::moved;
-    for (int step = 0; step < max_polls && found == Poll::moved; ++step) found = progress();
-    if (found != Poll::done) Context::progress_others(context_.get());
-    return found == Poll::done;
+    comm::Poll found = comm::Poll::moved;
+    for (int step = 0; step < max_polls && found == comm::Poll::moved; ++step) found = progress();
+    if (found != comm::Poll::done) Context::progress_others(context_.get());
+    return found == comm::Poll::done;
   });
 }
 
 void PlanState::wait() {
   const std::scoped_lock lock{context_->mutex_};
   if (!unfinished_) return;
-  context_->use([this](const World& world) {
+  context_->use([this](const comm::World& world) {
     world.waiter().until_done([this] { return progress(); },
                               [this] { return planned_.exchange->awaited_rank(); });
   });
@@ -219,7 +219,7 @@ void PlanState::wait() {
 void PlanState::deliver() const {
   if (!planned_.result_at_front) return;
   const ElementRange mine = share(context_->world().rank());
-  const std::size_t element = size_of(args_.type);
+  const std::size_t element = comm::size_of(args_.type);
   if (!mine.empty()) std::memmove(data_ + mine.first * element, data_, mine.count * element);
 }
 

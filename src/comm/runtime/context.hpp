@@ -32,7 +32,7 @@ struct Context : std::enable_shared_from_this<Context> {
   Context& operator=(const Context&) = delete;
   ~Context();
 
-  const World& world() const { return world_; }
+  const comm::World& world() const { return world_; }
 
   /// Returns `action(world)`, under the lock. An error that only some ranks throw makes the
   /// communicator unusable, since the ranks are then out of sync.
@@ -44,7 +44,7 @@ struct Context : std::enable_shared_from_this<Context> {
       return action(world_);
     } catch (const InputError&) {
       throw;
-    } catch (const AgreedError&) {
+    } catch (const comm::AgreedError&) {
       throw;
     } catch (const std::exception& error) {
       abandon(error);
@@ -57,7 +57,7 @@ struct Context : std::enable_shared_from_this<Context> {
 
   void require_usable() const;
   /// Polls each started plan once.
-  Poll progress();
+  comm::Poll progress();
   /// Calls progress() on all communicators of the process but `except`.
   static void progress_others(const Context* except);
   void abandon(const std::exception& cause);
@@ -66,23 +66,23 @@ struct Context : std::enable_shared_from_this<Context> {
   std::vector<PlanState*> plans_;
   int started_ = 0;
   std::string failure_;  ///< The error that made the communicator unusable, if any.
-  World world_;          ///< This is last, since its constructor waits and so polls the plans.
+  comm::World world_;    ///< This is last, since its constructor waits and so polls the plans.
 };
 
 struct PlanState {
  public:
   /// Collective.
-  PlanState(std::shared_ptr<Context> context, CollectiveArgs args);
+  PlanState(std::shared_ptr<Context> context, comm::CollectiveArgs args);
   PlanState(const PlanState&) = delete;
   PlanState& operator=(const PlanState&) = delete;
   ~PlanState();
 
-  const CollectiveArgs& args() const { return args_; }
+  const comm::CollectiveArgs& args() const { return args_; }
   const PlanInfo& info() const { return planned_.info; }
   ElementRange share(int rank) const;
 
-  void run(Buffers buffers);
-  void start(Buffers buffers);
+  void run(comm::Buffers buffers);
+  void start(comm::Buffers buffers);
   bool test();
   void wait();
 
@@ -91,12 +91,12 @@ struct PlanState {
 
   void require_idle() const;
   /// Polls all plans of the communicator, and returns done once this plan has finished.
-  Poll progress();
+  comm::Poll progress();
   void deliver() const;
 
   std::shared_ptr<Context> context_;
-  CollectiveArgs args_;
-  PlannedExchange planned_;
+  comm::CollectiveArgs args_;
+  comm::PlannedExchange planned_;
   bool by_library_ = false;
   std::byte* data_ = nullptr;
   bool unfinished_ = false;  ///< From run() or start() until the result is in the buffer.

@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Starts one of the MPI library's collectives on a copy of the caller's buffers, so that it can be
 /// abandoned. A blocking run cannot time out, and needs no copy.
@@ -52,4 +52,4 @@ class CopyingExchange final : public Exchange {
   std::byte* data_ = nullptr;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -6,7 +6,7 @@
 
 #include "comm/runtime/waiter.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 struct Buffers {
   std::byte* data = nullptr;
@@ -43,4 +43,4 @@ class Exchange {
   virtual std::size_t scratch_bytes() const = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

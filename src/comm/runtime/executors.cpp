@@ -11,7 +11,7 @@
 #include "comm/runtime/sequence_exchange.hpp"
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 PlannedExchange by_messages(World& world, const CollectiveArgs& /*args*/,
@@ -105,4 +105,4 @@ void prepare_executors(std::span<const std::string> algorithms) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -8,7 +8,7 @@
 #include "comm/runtime/exchange.hpp"
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 struct PlannedExchange {
   std::unique_ptr<Exchange> exchange;
@@ -32,4 +32,4 @@ const Executor& executor_for(Backend backend);
 /// Makes the settings that these algorithms' back ends need before MPI_Init.
 void prepare_executors(std::span<const std::string> algorithms);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -7,7 +7,7 @@
 #include "comm/runtime/session.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 enum ForcedId { ring_id = 4, segmented_ring_id, rabenseifner_id };
@@ -93,4 +93,4 @@ std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std
   return std::make_shared<MpiHandle>(forced);
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -4,7 +4,7 @@
 
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// The segment size of `mpi:segmented-ring`, taken from Open MPI's own decision function.
 inline constexpr std::size_t forced_segment_bytes = 1 << 20;
@@ -17,4 +17,4 @@ void allow_forced_algorithms();
 std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std::size_t count,
                                                  std::size_t element_bytes);
 
-}  // namespace gradex
+}  // namespace gradex::comm

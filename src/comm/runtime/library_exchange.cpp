@@ -8,7 +8,7 @@
 #include "comm/runtime/mpi_handle.hpp"
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 MPI_Datatype mpi_type(DataType type) {
@@ -123,4 +123,4 @@ std::unique_ptr<Exchange> plan_library(const World& world, const Problem& proble
                                            std::move(handle));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

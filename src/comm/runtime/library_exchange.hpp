@@ -7,7 +7,7 @@
 #include "comm/schedule/problem.hpp"
 #include "gradex/element.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// The MPI library's own collective, in place: the blocking call for run(), else the nonblocking
 /// one. As MPI defines it, a reduce-scatter leaves its result at the front of the buffer.
@@ -15,4 +15,4 @@ namespace gradex {
 std::unique_ptr<Exchange> plan_library(const World& world, const Problem& problem, DataType type,
                                        std::size_t count, int open_mpi_id);
 
-}  // namespace gradex
+}  // namespace gradex::comm

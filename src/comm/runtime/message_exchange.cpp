@@ -15,7 +15,7 @@
 #include "comm/runtime/private_memory.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// Takes one segment through a lane's rounds, then the segment `in_flight` later, and so on.
@@ -271,4 +271,4 @@ MessagePlan plan_messages(World& world, MessageTask task) {
   return plan;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -6,7 +6,7 @@
 #include "comm/runtime/exchange.hpp"
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 struct MessageTask : MessageOptions {
   Schedule schedule;
@@ -20,4 +20,4 @@ struct MessagePlan {
 /// Collective. Runs any schedule with nonblocking sends and receives.
 MessagePlan plan_messages(World& world, MessageTask task);
 
-}  // namespace gradex
+}  // namespace gradex::comm

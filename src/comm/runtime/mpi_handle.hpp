@@ -12,7 +12,7 @@
 #include "comm/runtime/waiter.hpp"
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 inline void check_mpi(int status) {
   if (status == MPI_SUCCESS) return;
@@ -101,4 +101,4 @@ inline std::shared_ptr<MpiHandle> duplicate(MPI_Comm communicator) {
 /// The tags that World uses itself. Plans get tags from first_plan_tag on.
 enum ReservedTag { barrier_tag, check_in_tag, nudge_tag, reduction_tag, first_plan_tag };
 
-}  // namespace gradex
+}  // namespace gradex::comm

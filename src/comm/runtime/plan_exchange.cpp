@@ -6,7 +6,7 @@
 #include "core/errors.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 std::string describe(const CollectiveArgs& args) {
@@ -50,4 +50,4 @@ PlannedExchange plan_exchange(World& world, const CollectiveArgs& args) {
   return planned;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -4,7 +4,7 @@
 
 #include "comm/runtime/mpi_handle.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 struct PointToPoint::State {
   /// An empty message is still one send.
@@ -60,4 +60,4 @@ bool PointToPoint::busy() const { return state_->finished < state_->requests.siz
 
 int PointToPoint::peer() const { return state_->peer; }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// One nonblocking send or receive at a time, for traffic outside schedules. A message longer than
 /// `send_bytes` is posted as several MPI calls, so both ends must give the same two sizes.
@@ -35,4 +35,4 @@ std::span<std::byte> bytes_of(T& value) {
   return std::as_writable_bytes(std::span{&value, 1});
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

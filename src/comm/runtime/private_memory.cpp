@@ -9,7 +9,7 @@
 #include "core/ranges.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 std::shared_ptr<std::byte> allocate_private(std::size_t bytes) {
   constexpr std::size_t page = 4 * KiB;
@@ -26,4 +26,4 @@ void keep_until_exit(std::shared_ptr<const void> object) {
   kept->push_back(std::move(object));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Returns page-aligned memory. It is zeroed, so that no page fault happens while timing.
 std::shared_ptr<std::byte> allocate_private(std::size_t bytes);
@@ -12,4 +12,4 @@ std::shared_ptr<std::byte> allocate_private(std::size_t bytes);
 /// refers to must outlive it.
 void keep_until_exit(std::shared_ptr<const void> object);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -4,7 +4,7 @@
 
 #include "comm/runtime/mpi_handle.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 struct RequestPool::State {
   struct Message {
@@ -77,4 +77,4 @@ int RequestPool::awaited_rank() const {
   return state_->messages.empty() ? -1 : state_->messages.front()->peer;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -6,7 +6,7 @@
 
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Any number of nonblocking sends and receives, each with a completion callback. A message longer
 /// than `send_bytes` is posted as several MPI calls.
@@ -37,4 +37,4 @@ class RequestPool {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 
 #include "comm/runtime/exchange.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Several exchanges on the same buffer, one after another.
 class SequenceExchange final : public Exchange {
@@ -47,4 +47,4 @@ class SequenceExchange final : public Exchange {
   Buffers buffers_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

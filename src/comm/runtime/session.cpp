@@ -6,14 +6,14 @@
 #include "core/text.hpp"
 #include "topology/host/launcher.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 Session::Session() {
   // The watchdog thread never calls MPI. Asking for thread support would put locks in the baseline.
   check_mpi(MPI_Init(nullptr, nullptr));
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const auto launch = current_launch();
+  const auto launch = topology::current_launch();
   if (ranks > 1 || !launch || launch->tasks <= 1) return;
   MPI_Finalize();
   fail(
@@ -46,4 +46,4 @@ std::string Session::library() {
   return std::string{trim(version.substr(0, version.find_first_of(",\n")))};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Initializes and finalizes MPI for gradex's own programs.
 class Session {
@@ -25,4 +25,4 @@ class Session {
   static std::string library();
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

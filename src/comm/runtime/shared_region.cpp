@@ -14,11 +14,11 @@
 #include "core/units.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 [[noreturn]] void refuse(std::string_view action, int error) {
-  fail<Unsupported>("cannot {} shared memory in /dev/shm on {}: {}", action, host_name(),
+  fail<Unsupported>("cannot {} shared memory in /dev/shm on {}: {}", action, topology::host_name(),
                     std::strerror(error));
 }
 
@@ -109,4 +109,4 @@ void unshare_pages(std::span<std::byte> bytes) {
     fail<Error>("cannot take a shared buffer back from the other ranks: {}", std::strerror(errno));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

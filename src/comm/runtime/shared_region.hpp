@@ -7,7 +7,7 @@
 
 #include "comm/runtime/world.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Zeroed shared memory with one part for each rank of a group.
 ///
@@ -36,4 +36,4 @@ std::shared_ptr<std::byte> allocate_shared(World& world, std::size_t bytes);
 /// The other ranks keep the old pages, so this needs no help from a rank that hangs.
 void unshare_pages(std::span<std::byte> bytes);
 
-}  // namespace gradex
+}  // namespace gradex::comm

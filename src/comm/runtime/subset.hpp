@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Some ranks of a communicator that work together without an MPI communicator of their own. Each
 /// sets aside a range of tags for the messages that it receives from the others.
@@ -13,4 +13,4 @@ struct Subset {
   int own = 0;                  ///< This process's position among the members.
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

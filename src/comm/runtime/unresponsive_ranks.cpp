@@ -5,7 +5,7 @@
 
 #include "comm/runtime/mpi_handle.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// Rank 0 or its whole node may be hung, so ranks at both ends collect the check-ins.
@@ -48,4 +48,4 @@ std::optional<std::vector<int>> find_unresponsive_ranks(const World& world, Seco
   return silent;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -7,7 +7,7 @@
 #include "core/units.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 constexpr unsigned polls_per_clock_reading = 1024;
@@ -21,8 +21,8 @@ std::chrono::microseconds sleep_after(unsigned long polls) {
 }  // namespace
 
 bool library_yields() {
-  auto setting = environment("OMPI_MCA_mpi_yield_when_idle");
-  if (!setting) setting = environment("OMPI_MCA_mpi_oversubscribe");
+  auto setting = topology::environment("OMPI_MCA_mpi_yield_when_idle");
+  if (!setting) setting = topology::environment("OMPI_MCA_mpi_oversubscribe");
   return setting && (*setting == "1" || lower(*setting) == "true");
 }
 
@@ -59,4 +59,4 @@ void Waiter::time_out(int awaited) const {
                 awaited};
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 
 #include "gradex/options.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// The result of polling unfinished work. `moved` means that it made progress.
 enum class Poll {
@@ -68,4 +68,4 @@ class Waiter {
 /// Whether the environment tells the MPI library to yield the CPU in its own waits.
 bool library_yields();
 
-}  // namespace gradex
+}  // namespace gradex::comm

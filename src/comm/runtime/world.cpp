@@ -7,7 +7,7 @@
 #include "comm/runtime/private_memory.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 int ask(int (*question)(MPI_Comm, int*), const MpiHandle& handle) {
@@ -79,12 +79,12 @@ World::World(std::shared_ptr<MpiHandle> handle, const CommunicatorOptions& optio
       timeout_{options.timeout},
       waiter_{Waiting::yield, timeout_, rank_, progress_of(handle_->get()), std::move(other_work)},
       nodes_{Groups::by_name(gather(lowest_rank_on_node(*handle_, rank_)))},
-      machines_{Groups::by_name(gather(kernel_identity()))},
+      machines_{Groups::by_name(gather(topology::kernel_identity()))},
       next_channel_{handle_, first_plan_tag} {
-  const std::vector<CpuList> everyone = gather_cpus();
-  std::vector<CpuList> here;
+  const std::vector<topology::CpuList> everyone = gather_cpus();
+  std::vector<topology::CpuList> here;
   for (const int rank : machines_.own_group(rank_)) here.push_back(everyone[rank]);
-  const bool crowded = is_oversubscribed(here);
+  const bool crowded = topology::is_oversubscribed(here);
   oversubscribed_ = max_over_ranks(crowded ? 1 : 0) > 0;
   const Waiting fitting = crowded ? Waiting::yield : Waiting::spin;
   waiter_.set_mode(options.waiting == Waiting::automatic ? fitting : options.waiting);
@@ -96,8 +96,8 @@ World::World(const World& whole, const Subset& subset)
       size_{narrow<int>(subset.ranks.size())},
       timeout_{whole.timeout_},
       waiter_{whole.waiter_},
-      nodes_{whole.nodes_.among(subset.ranks)},
-      machines_{whole.machines_.among(subset.ranks)},
+      nodes_{whole.nodes_.restricted_to(subset.ranks)},
+      machines_{whole.machines_.restricted_to(subset.ranks)},
       oversubscribed_{whole.oversubscribed_},
       tuning_{whole.tuning_},
       next_channel_{handle_, first_plan_tag} {}
@@ -129,9 +129,9 @@ std::unique_ptr<World> World::split(int part, int new_rank) const {
   return world;
 }
 
-std::vector<CpuList> World::gather_cpus() const {
-  const CpuList mine = allowed_cpus();
-  std::vector<CpuList> all;
+std::vector<topology::CpuList> World::gather_cpus() const {
+  const topology::CpuList mine = topology::allowed_cpus();
+  std::vector<topology::CpuList> all;
   for (const auto& bytes :
        gather({reinterpret_cast<const char*>(mine.data()), mine.size() * sizeof(int)})) {
     std::memcpy(all.emplace_back(bytes.size() / sizeof(int)).data(), bytes.data(), bytes.size());
@@ -238,7 +238,7 @@ void World::require_same(const std::string& text, std::string_view what) const {
 }
 
 void World::load_tuning(std::string path) {
-  if (path.empty()) path = environment("GRADEX_TUNING").value_or("");
+  if (path.empty()) path = topology::environment("GRADEX_TUNING").value_or("");
   path = first_nonempty(rank_ == 0 ? path : "");
   if (path.empty()) return;
   std::string text;
@@ -266,4 +266,4 @@ void World::register_buffer(const std::shared_ptr<SharedRegion>& region) {
   shared_buffers_.push_back({++buffers_made_, region});
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

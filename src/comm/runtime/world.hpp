@@ -13,7 +13,7 @@
 #include "gradex/error.hpp"
 #include "topology/host/affinity.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 class MpiHandle;
 class SharedRegion;
@@ -62,7 +62,7 @@ class World {
   /// Whether any ranks share a CPU core.
   bool oversubscribed() const { return oversubscribed_; }
   /// Every rank's allowed CPUs, as they are now.
-  std::vector<CpuList> gather_cpus() const;
+  std::vector<topology::CpuList> gather_cpus() const;
 
   void barrier() const;
   void max_over_ranks(std::span<double> values) const;
@@ -124,4 +124,4 @@ class World {
   std::uint64_t buffers_made_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

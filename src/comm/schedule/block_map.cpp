@@ -1,6 +1,6 @@
 #include "comm/schedule/block_map.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 BlockMap map_blocks(std::size_t count, int blocks, bool fixed_blocks, int widest,
                     std::size_t segment_elements) {
@@ -12,4 +12,4 @@ BlockMap map_blocks(std::size_t count, int blocks, bool fixed_blocks, int widest
   return block_map;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

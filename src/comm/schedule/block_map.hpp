@@ -2,7 +2,7 @@
 
 #include "comm/schedule/schedule.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// The limit is per lane. Each segment in flight needs its own message tag.
 inline constexpr std::size_t max_segments_in_flight = 32;
@@ -44,4 +44,4 @@ struct BlockMap {
 BlockMap map_blocks(std::size_t count, int blocks, bool fixed_blocks, int widest,
                     std::size_t segment_elements);
 
-}  // namespace gradex
+}  // namespace gradex::comm

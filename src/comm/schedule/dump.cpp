@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// Appends a term such as "+i" or "-2i" to a number that changes with each repetition.
@@ -56,4 +56,4 @@ std::vector<std::string> describe(const Lane& lane) {
   return lines;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 
 #include "comm/schedule/schedule.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 std::string describe(BlockRange blocks);
 
@@ -15,4 +15,4 @@ std::string describe(const Transfer& transfer);
 /// Returns one line per round. A repeated round is shown once.
 std::vector<std::string> describe(const Lane& lane);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -7,7 +7,7 @@
 #include "core/groups.hpp"
 #include "core/names.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 enum class Collective { allreduce, reduce_scatter, allgather, broadcast, alltoall };
 inline constexpr EnumNames<Collective, 5> collective_names{
@@ -33,4 +33,4 @@ struct Problem {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -1,6 +1,6 @@
 #include "comm/schedule/schedule.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 std::size_t sum_length(std::span<const Transfer> transfers) {
   std::size_t length = 0;
@@ -31,4 +31,4 @@ int Schedule::widest_transfer() const {
   return widest;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

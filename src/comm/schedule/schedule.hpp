@@ -5,7 +5,7 @@
 
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 using BlockRange = Range<int>;
 
@@ -95,4 +95,4 @@ struct Schedule {
   int widest_transfer() const;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

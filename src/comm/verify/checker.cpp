@@ -10,7 +10,7 @@
 #include "comm/verify/symbolic_execution.hpp"
 #include "comm/verify/well_formed.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 constexpr std::size_t max_transfers = 20'000'000;
@@ -47,4 +47,4 @@ CheckResult check(const Problem& problem, const std::function<Schedule(int)>& sc
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -7,7 +7,7 @@
 #include "comm/schedule/problem.hpp"
 #include "comm/schedule/schedule.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 struct CheckResult {
   std::optional<std::string> flaw;  ///< The first error found, if any.
@@ -21,4 +21,4 @@ struct CheckResult {
 /// that all ranks add in the same order. Throws Unsupported if the schedules are too large.
 CheckResult check(const Problem& problem, const std::function<Schedule(int rank)>& schedule_of);
 
-}  // namespace gradex
+}  // namespace gradex::comm

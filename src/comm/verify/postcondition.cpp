@@ -2,7 +2,7 @@
 
 #include "comm/verify/schedule_error.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 void expect_full_sum(const Problem& problem, const Terms& terms, Term value, int rank, int block) {
@@ -73,4 +73,4 @@ void check_postcondition(const Problem& problem, const FinalState& state) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -2,9 +2,9 @@
 
 #include "comm/verify/symbolic_execution.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Checks the final values against the definition of the collective. Throws ScheduleError.
 void check_postcondition(const Problem& problem, const FinalState& state);
 
-}  // namespace gradex
+}  // namespace gradex::comm

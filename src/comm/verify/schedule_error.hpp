@@ -2,7 +2,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Reports an error in a schedule. check() catches it and returns its message.
 class ScheduleError : public Error {
@@ -10,4 +10,4 @@ class ScheduleError : public Error {
   using Error::Error;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -7,7 +7,7 @@
 #include "comm/verify/schedule_error.hpp"
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// This is enough to track every block of a ring on 1,024 ranks.
@@ -220,4 +220,4 @@ FinalState execute_symbolically(const Problem& problem, std::span<const Schedule
   return SymbolicExecutor{problem, schedules}.run();
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -6,7 +6,7 @@
 #include "comm/schedule/schedule.hpp"
 #include "comm/verify/terms.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// The symbolic values that every rank holds after all schedules have finished.
 struct FinalState {
@@ -21,4 +21,4 @@ struct FinalState {
 /// Throws ScheduleError on a deadlock, or if a matched send and receive have different blocks.
 FinalState execute_symbolically(const Problem& problem, std::span<const Schedule> schedules);
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -4,7 +4,7 @@
 
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 std::size_t Terms::Hash::operator()(const Sum& sum) const {
   return mix64(mix64(sum.left) + sum.right);
@@ -32,4 +32,4 @@ std::vector<Terms::Origin> Terms::origins(Term term, std::size_t limit) const {
   return found;
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace gradex {
+namespace gradex::comm {
 
 /// A symbolic value: one rank's initial block, or a sum. Equal terms give bitwise equal data.
 using Term = std::int64_t;
@@ -44,4 +44,4 @@ class Terms {
   std::unordered_map<Sum, Term, Hash> known_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -3,7 +3,7 @@
 #include "comm/schedule/dump.hpp"
 #include "comm/verify/schedule_error.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 bool inside(BlockRange inner, BlockRange outer) {
@@ -81,4 +81,4 @@ void check_well_formed(const Problem& problem, std::span<const Schedule> schedul
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

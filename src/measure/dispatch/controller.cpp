@@ -4,14 +4,14 @@
 
 #include <set>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr int no_more_commands = -1;
 
 }  // namespace
 
-Controller::Controller(const Graph& graph, SchedulingRules rules, RequestPool& requests)
+Controller::Controller(const Graph& graph, SchedulingRules rules, comm::RequestPool& requests)
     : graph_{graph},
       scheduler_{graph, std::move(rules)},
       requests_{requests},
@@ -20,7 +20,7 @@ Controller::Controller(const Graph& graph, SchedulingRules rules, RequestPool& r
 }
 
 void Controller::listen() {
-  requests_.receive_control(RequestPool::any_source, report_tag, report_, [this] {
+  requests_.receive_control(comm::RequestPool::any_source, report_tag, report_, [this] {
     const GraphInvocation invocation{report_[0], report_[1]};
     if (++shards_done_[graph_.id_of(invocation)] == graph_.component_of(invocation.vertex).shards) {
       scheduler_.finish(invocation, now());
@@ -46,18 +46,19 @@ void Controller::command(const Assignment& assignment) {
   for (const int rank : concerned) requests_.send_control(rank, command_tag, note);
 }
 
-Poll Controller::poll() {
-  if (!may_assign_ || !scheduler_.has_work_left()) return Poll::idle;
+comm::Poll Controller::poll() {
+  if (!may_assign_ || !scheduler_.has_work_left()) return comm::Poll::idle;
   const std::optional<Assignment> assignment = scheduler_.next(now());
   may_assign_ = assignment.has_value();
-  if (!assignment) return Poll::idle;
+  if (!assignment) return comm::Poll::idle;
   command(*assignment);
   for (int rank = 0; rank < graph_.ranks && !scheduler_.has_work_left(); ++rank)
     requests_.send_control(rank, command_tag, {no_more_commands});
-  return Poll::moved;
+  return comm::Poll::moved;
 }
 
-ControllerClient::ControllerClient(const Graph& graph, RequestPool& requests, ShardRunner& runner)
+ControllerClient::ControllerClient(const Graph& graph, comm::RequestPool& requests,
+                                   ShardRunner& runner)
     : graph_{graph}, requests_{requests}, runner_{runner} {
   listen();
 }
@@ -75,4 +76,4 @@ void ControllerClient::listen() {
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -3,7 +3,7 @@
 #include "measure/dispatch/scheduler.hpp"
 #include "measure/dispatch/shard_runner.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The controller shares this rank's host, whose CPU is free while its accelerator computes.
 inline constexpr int controller_rank = 0;
@@ -12,10 +12,10 @@ inline constexpr int controller_rank = 0;
 /// data passes through it.
 class Controller {
  public:
-  Controller(const Graph& graph, SchedulingRules rules, RequestPool& requests);
+  Controller(const Graph& graph, SchedulingRules rules, comm::RequestPool& requests);
 
   /// Does nothing unless an invocation has finished since the scheduler last had nothing to assign.
-  Poll poll();
+  comm::Poll poll();
 
  private:
   void listen();
@@ -24,7 +24,7 @@ class Controller {
 
   const Graph& graph_;
   Scheduler scheduler_;
-  RequestPool& requests_;
+  comm::RequestPool& requests_;
   Clock::time_point began_ = Clock::now();
   std::array<int, 2> report_{};
   std::vector<int> shards_done_;  ///< Indexed by invocation.
@@ -36,7 +36,7 @@ class Controller {
 class ControllerClient {
  public:
   /// Passes each command on to `runner`, until the controller has no more.
-  ControllerClient(const Graph& graph, RequestPool& requests, ShardRunner& runner);
+  ControllerClient(const Graph& graph, comm::RequestPool& requests, ShardRunner& runner);
 
   void report(GraphInvocation finished);
 
@@ -44,9 +44,9 @@ class ControllerClient {
   void listen();
 
   const Graph& graph_;
-  RequestPool& requests_;
+  comm::RequestPool& requests_;
   ShardRunner& runner_;
   std::array<int, 3 + Graph::max_inputs> command_{};
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

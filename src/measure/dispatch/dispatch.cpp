@@ -10,10 +10,10 @@
 #include "measure/harness/run_header.hpp"
 #include "measure/harness/tracing.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
-Graph graph_on(const World& world, const DispatchOptions& options) {
+Graph graph_on(const comm::World& world, const DispatchOptions& options) {
   Graph graph;
   world.collective_try([&] {
     graph = options.graph_for(world.size());
@@ -53,18 +53,18 @@ class DispatchRun {
         runner_{world_, graph_, options, device_, crossing_, placement.hints.slow_links} {}
 
   void run() {
-    const auto unit_of = [](const Record& row) {
-      return row.is<DispatchResult>() ? "policies" : "";
+    const auto unit_of = [](const records::Record& row) {
+      return row.is<records::DispatchResult>() ? "policies" : "";
     };
-    Tracing tracing{
-        job_, options_.timeline_path, [&] {
-          job_.open_output(csv_layout<DispatchResult>(), {unit_of, options_.policies.size()});
-        }};
+    Tracing tracing{job_, options_.timeline_path, [&] {
+                      job_.open_output(records::csv_layout<records::DispatchResult>(),
+                                       {unit_of, options_.policies.size()});
+                    }};
     write_method();
     job_.measure_unit(
-        "policies", [&] { return to_records(measure()); },
-        [](std::span<const Record> rows) {
-          return dispatch_page(records_as<DispatchResult>(rows));
+        "policies", [&] { return records::to_records(measure()); },
+        [](std::span<const records::Record> rows) {
+          return dispatch_page(records::records_as<records::DispatchResult>(rows));
         });
     if (!options_.timeline_path) return;
     for (const Policy policy : options_.policies)
@@ -72,7 +72,7 @@ class DispatchRun {
   }
 
  private:
-  GraphLabels labels() const {
+  records::GraphLabels labels() const {
     int runs = 0;
     for (const GraphTask& task : graph_.tasks) runs += task.runs;
     return {.graph = graph_.name,
@@ -85,7 +85,7 @@ class DispatchRun {
   }
 
   void write_method() {
-    RunMethod method{.islands = std::vector<IslandRanks>{}, .graph = labels()};
+    records::RunMethod method{.islands = std::vector<records::IslandRanks>{}, .graph = labels()};
     std::vector<std::string> islands;
     for (const Island& island : graph_.islands) {
       method.islands->push_back({island.name, island.ranks.first, island.ranks.count});
@@ -99,22 +99,22 @@ class DispatchRun {
         counted(std::ssize(graph_.tasks), "task"), with_thousands(graph_.invocations),
         list_of(islands, "and"),
         options_.compute_kind == ComputeKind::cpu ? "CPU work" : "a wait, as for an accelerator",
-        kind_names[job_.kind()]);
+        records::kind_names[job_.kind()]);
     write_run_header(job_, placement_, method, wrap_text(text + unused_text(graph_), page_width));
   }
 
-  StaticPlan static_plan() {
+  records::StaticPlan static_plan() {
     const FixedAssignment& fixed = runner_.fixed_assignment();
-    StaticPlan plan{fixed.is_best, graph_.work().count() / graph_.ranks / fixed.length};
+    records::StaticPlan plan{fixed.is_best, graph_.work().count() / graph_.ranks / fixed.length};
     for (std::size_t i = 0; i < graph_.components.size(); ++i)
       plan.assignment.push_back(
           {graph_.components[i].name, fixed.first_ranks[i], graph_.components[i].shards});
     return plan;
   }
 
-  DispatchResult row_of(Policy policy, const Trial& trial,
-                        std::span<const TimeBreakdown> breakdowns) {
-    auto row = job_.new_row<DispatchResult>();
+  records::DispatchResult row_of(Policy policy, const Trial& trial,
+                                 std::span<const TimeBreakdown> breakdowns) {
+    auto row = job_.new_row<records::DispatchResult>();
     row.algorithm = policy_names[policy];
     row.graph = labels();
     row.placement = placement_.labels();
@@ -124,7 +124,7 @@ class DispatchRun {
       return row;
     }
     row.verified = true;
-    row.time_us = summarize(trial.slowest);
+    row.time_us = records::summarize(trial.slowest);
     // The warm-ups come first.
     const TimeBreakdown middle =
         median_breakdown(trial.slowest, breakdowns.last(trial.slowest.size()));
@@ -138,7 +138,7 @@ class DispatchRun {
     return row;
   }
 
-  std::vector<DispatchResult> measure() {
+  std::vector<records::DispatchResult> measure() {
     std::map<Policy, std::vector<TimeBreakdown>> breakdowns;
     std::vector<Trial> trials;
     for (const Policy policy : options_.policies) {
@@ -152,19 +152,20 @@ class DispatchRun {
     }
     time_trials(job_, options_.timing, trials, graph_.name);
 
-    std::vector<DispatchResult> rows;
+    std::vector<records::DispatchResult> rows;
     rows.reserve(trials.size());
     for (const Policy policy : options_.policies)
       rows.push_back(row_of(policy, trials[rows.size()], breakdowns[policy]));
-    if (options_.searches_overhead && std::all_of(rows.begin(), rows.end(), std::mem_fn(&Row::ok)))
+    if (options_.searches_overhead &&
+        std::all_of(rows.begin(), rows.end(), std::mem_fn(&records::Row::ok)))
       add_overhead_search(rows);
-    rank_rows(rows, policy_names[Policy::fixed]);
+    records::rank_rows(rows, policy_names[Policy::fixed]);
     return rows;
   }
 
-  void add_overhead_search(std::vector<DispatchResult>& rows) {
+  void add_overhead_search(std::vector<records::DispatchResult>& rows) {
     OverheadSearch search{job_, graph_, options_, device_, placement_.hints.slow_links};
-    for (DispatchResult& row : rows) {
+    for (records::DispatchResult& row : rows) {
       const Policy policy = policy_names(row.policy());
       if (policy == Policy::fixed) continue;
       row.hiding_searched = true;
@@ -174,7 +175,7 @@ class DispatchRun {
   }
 
   Job& job_;
-  World& world_;
+  comm::World& world_;
   const DispatchOptions& options_;
   const JobPlacement& placement_;
   Graph graph_;
@@ -190,4 +191,4 @@ void run_dispatch(Job& job, const DispatchOptions& options) {
   DispatchRun{job, options, placement}.run();
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,7 +6,7 @@
 #include "measure/harness/device.hpp"
 #include "measure/harness/job_placement.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 enum class Policy { fixed, sequential, pathways };
 inline constexpr EnumNames<Policy, 3> policy_names{"policy", {"static", "sequential", "pathways"}};
@@ -27,4 +27,4 @@ struct DispatchOptions {
 /// Collective. Times the graph under each policy. Throws AgreedError after a wrong output.
 void run_dispatch(Job& job, const DispatchOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -8,22 +8,22 @@
 #include "core/units.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 std::string tenths_of_percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
-std::string hiding_cell(const DispatchResult& row) {
+std::string hiding_cell(const records::DispatchResult& row) {
   if (!row.hidden_from_us) return row.hiding_searched ? "never" : "-";
   return (row.hidden_from_us <= 1 ? "<=" : "") + format_microseconds(*row.hidden_from_us);
 }
 
 /// Separates the gain of enqueuing ahead from that of free placement, which both controllers have.
-std::string gain_text(std::span<const DispatchResult> rows) {
+std::string gain_text(std::span<const records::DispatchResult> rows) {
   const auto speed_of = [&](std::string_view policy) {
-    const auto row = std::find_if(rows.begin(), rows.end(), [&](const DispatchResult& each) {
-      return each.policy() == policy;
-    });
+    const auto row =
+        std::find_if(rows.begin(), rows.end(),
+                     [&](const records::DispatchResult& each) { return each.policy() == policy; });
     return row == rows.end() ? 0 : row->runs_per_s();
   };
   std::string text =
@@ -34,9 +34,9 @@ std::string gain_text(std::span<const DispatchResult> rows) {
   return text;
 }
 
-std::string assignment_text(const StaticPlan& row) {
+std::string assignment_text(const records::StaticPlan& row) {
   std::vector<std::string> places;
-  for (const ComponentRanks& each : row.assignment) {
+  for (const records::ComponentRanks& each : row.assignment) {
     const int first = each.first_rank;
     const int last = first + each.ranks - 1;
     places.push_back(fmt::format("{} on {}{}", each.component, first,
@@ -56,20 +56,20 @@ std::string assignment_text(const StaticPlan& row) {
 
 }  // namespace
 
-std::vector<std::string> wait_causes_of(const DispatchResult& row) {
-  std::vector<std::string> causes = wait_cause_names.list();
+std::vector<std::string> wait_causes_of(const records::DispatchResult& row) {
+  std::vector<std::string> causes = records::wait_cause_names.list();
   if (row.graph.compute_kind != "cpu") causes.pop_back();
   return causes;
 }
 
-TextTable policy_table(std::span<const DispatchResult> rows) {
+TextTable policy_table(std::span<const records::DispatchResult> rows) {
   TextTable table{{"policy", "pass", "+-", "runs/s", "busy"}};
   const std::vector<std::string> causes = wait_causes_of(rows.front());
   table[0].insert(table[0].end(), causes.begin(), causes.end());
   table[0].emplace_back("hidden from");
-  for (const DispatchResult& row : rows) {
+  for (const records::DispatchResult& row : rows) {
     table.push_back({row.policy(), format_microseconds(row.time_us.median),
-                     format_margin(row.time_us), format_figure(row.runs_per_s()),
+                     records::format_margin(row.time_us), format_figure(row.runs_per_s()),
                      tenths_of_percent(row.utilization())});
     for (std::size_t cause = 0; cause < causes.size(); ++cause)
       table.back().push_back(tenths_of_percent(row.waiting.shares[cause]));
@@ -78,13 +78,13 @@ TextTable policy_table(std::span<const DispatchResult> rows) {
   return table;
 }
 
-TextTable share_table(std::span<const DispatchResult> rows) {
-  const std::vector<TaskShare>& tasks = rows.front().tasks;
+TextTable share_table(std::span<const records::DispatchResult> rows) {
+  const std::vector<records::TaskShare>& tasks = rows.front().tasks;
   if (tasks.size() < 2) return {};
   TextTable table{{"share of", "wanted"}};
-  for (const TaskShare& task : tasks)
+  for (const records::TaskShare& task : tasks)
     table.push_back({task.name, tenths_of_percent(task.wanted_share)});
-  for (const DispatchResult& row : rows) {
+  for (const records::DispatchResult& row : rows) {
     table[0].push_back(row.policy());
     for (std::size_t i = 0; i < std::min(tasks.size(), row.tasks.size()); ++i)
       table[i + 1].push_back(tenths_of_percent(row.tasks.at(i).achieved_share));
@@ -92,11 +92,11 @@ TextTable share_table(std::span<const DispatchResult> rows) {
   return table;
 }
 
-std::vector<std::string> dispatch_verdict(std::span<const DispatchResult> rows) {
-  const DispatchResult& best = rows.front();
+std::vector<std::string> dispatch_verdict(std::span<const records::DispatchResult> rows) {
+  const records::DispatchResult& best = rows.front();
   std::vector<std::string> tied;
-  for (const DispatchResult& row : rows) {
-    if (row.standing == Standing::tie) tied.push_back(row.policy());
+  for (const records::DispatchResult& row : rows) {
+    if (row.standing == records::Standing::tie) tied.push_back(row.policy());
   }
   std::string answer =
       fmt::format("{} keeps {} {} busy on {}", best.policy(), counted(best.ranks, "accelerator"),
@@ -106,13 +106,13 @@ std::vector<std::string> dispatch_verdict(std::span<const DispatchResult> rows) 
   if (gains) answer += fmt::format(", at {} the throughput of static", format_ratio(*best.speedup));
   if (!tied.empty()) answer += fmt::format("; {} tie", list_of(tied, "and"));
   std::vector<std::string> paragraphs{answer + (gains ? ". " + gain_text(rows) : ".")};
-  for (const DispatchResult& row : rows) {
+  for (const records::DispatchResult& row : rows) {
     if (row.plan) paragraphs.push_back(assignment_text(*row.plan));
   }
   return paragraphs;
 }
 
-std::string dispatch_page(std::span<const DispatchResult> rows) {
+std::string dispatch_page(std::span<const records::DispatchResult> rows) {
   if (!rows.back().ok()) return "";
   std::string text;
   for (const TextTable& table : {policy_table(rows), share_table(rows)}) {
@@ -129,4 +129,4 @@ std::string dispatch_page(std::span<const DispatchResult> rows) {
                     page_width);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -2,7 +2,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr std::string_view two_islands = R"(
@@ -133,4 +133,4 @@ std::string example_graph(GraphExample example, int ranks) {
                      fmt::arg("narrow", wide % 2 == 0 ? wide / 2 : wide));
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 
 #include "core/names.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 enum class GraphExample { multitask, pipeline, shares };
 inline constexpr EnumNames<GraphExample, 3> graph_example_names{
@@ -15,4 +15,4 @@ inline constexpr int min_example_ranks = 4;
 /// Returns the text of the example's TOML file, sized for `ranks` ranks.
 std::string example_graph(GraphExample example, int ranks);
 
-}  // namespace gradex
+}  // namespace gradex::measure

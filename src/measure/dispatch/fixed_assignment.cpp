@@ -8,7 +8,7 @@
 #include <numeric>
 #include <set>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// The search stops after this many visits to a vertex or a rank, which takes about a second.
@@ -121,4 +121,4 @@ FixedAssignment best_fixed_assignment(const Graph& graph, CrossingCost crossing)
   return AssignmentSearch{graph, crossing}.run();
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -2,7 +2,7 @@
 
 #include "measure/dispatch/scheduler.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 struct FixedAssignment {
   std::vector<int> first_ranks;  ///< The first rank of each component's slice.
@@ -14,4 +14,4 @@ struct FixedAssignment {
 /// Searches for the one slice per component that gives the shortest schedule.
 FixedAssignment best_fixed_assignment(const Graph& graph, CrossingCost crossing);
 
-}  // namespace gradex
+}  // namespace gradex::measure

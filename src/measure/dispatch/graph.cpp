@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Each edge needs its own message tag, and common MPI libraries allow a million or more.
@@ -119,4 +119,4 @@ std::vector<InputPiece> pieces_between(const Component& producer, const Componen
   return pieces;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

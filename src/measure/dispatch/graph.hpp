@@ -8,7 +8,7 @@
 #include "core/ranges.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 using RankRange = Range<int>;
 
@@ -25,7 +25,7 @@ struct Component {
   int shards = 1;
   Seconds compute{};
   std::size_t output_bytes = 0;  ///< The total over all shards.
-  std::optional<Collective> collective;
+  std::optional<comm::Collective> collective;
   std::size_t collective_bytes = 0;
   std::optional<int> island;  ///< If set, the component may run only on this island.
   Seconds collective_time{};  ///< Measured beforehand, for the scheduler's estimates.
@@ -99,4 +99,4 @@ struct Graph {
 /// Returns the messages that reshard the producer's output over the consumer's shards.
 std::vector<InputPiece> pieces_between(const Component& producer, const Component& consumer);
 
-}  // namespace gradex
+}  // namespace gradex::measure

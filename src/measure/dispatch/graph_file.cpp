@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "core/toml_file.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr std::size_t max_tables = 1000;
@@ -133,7 +133,7 @@ void read_component(const TextFile& file, const TomlValue& table, Graph& graph) 
                  if (key == "compute") component.compute = parse_time(quantity_in(entry));
                  if (key == "output") component.output_bytes = size_in(entry);
                  if (key == "collective" && lower(string_in(entry)) != "none")
-                   component.collective = collective_names(string_in(entry));
+                   component.collective = comm::collective_names(string_in(entry));
                  if (key == "collective_size") collective_bytes = size_in(entry);
                  if (key == "island")
                    component.island =
@@ -205,4 +205,4 @@ Graph read_graph(const TextFile& file) {
   return graph;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,11 +7,11 @@
 #include "core/errors.hpp"
 #include "measure/dispatch/controller.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Refuses a graph whose buffers do not fit, and returns the longest piece of an output.
-std::size_t longest_piece_that_fits(const World& world, const Graph& graph, int ahead) {
+std::size_t longest_piece_that_fits(const comm::World& world, const Graph& graph, int ahead) {
   std::size_t longest = 8;
   std::size_t max_pieces = 0;
   std::size_t bytes = 0;
@@ -28,15 +28,16 @@ std::size_t longest_piece_that_fits(const World& world, const Graph& graph, int 
     max_pieces = std::max(max_pieces, pieces);
   }
   with_remedy("lower --ahead, or the outputs", [&] {
-    require_memory(world, bytes + (1 + max_pieces * ahead) * longest, "the invocations' buffers");
+    comm::require_memory(world, bytes + (1 + max_pieces * ahead) * longest,
+                         "the invocations' buffers");
   });
   return longest;
 }
 
 }  // namespace
 
-GraphRunner::GraphRunner(World& world, Graph& graph, const DispatchOptions& options, Device& device,
-                         CrossingCost crossing, bool slow_links)
+GraphRunner::GraphRunner(comm::World& world, Graph& graph, const DispatchOptions& options,
+                         Device& device, CrossingCost crossing, bool slow_links)
     : world_{world},
       graph_{graph},
       options_{options},
@@ -57,7 +58,7 @@ const FixedAssignment& GraphRunner::fixed_assignment() {
 }
 
 Pass GraphRunner::run(Policy policy) {
-  RequestPool requests{channel_, options_.plan.send_bytes};
+  comm::RequestPool requests{channel_, options_.plan.send_bytes};
   ShardRunner runner{{graph_, collectives_, payloads_, device_, world_.rank(), options_.ahead},
                      requests};
   std::optional<ControllerClient> client;
@@ -77,13 +78,15 @@ Pass GraphRunner::run(Policy policy) {
     if (client) client->report(invocation);
   };
   const auto poll = [&] {
-    const Poll deciding = controller ? controller->poll() : Poll::idle;
-    const Poll running = runner.poll(report);
-    const Poll messages = requests.poll();
-    if (running == Poll::done && messages == Poll::done) return Poll::done;
-    const auto unless_done = [](Poll found) { return found == Poll::done ? Poll::idle : found; };
+    const comm::Poll deciding = controller ? controller->poll() : comm::Poll::idle;
+    const comm::Poll running = runner.poll(report);
+    const comm::Poll messages = requests.poll();
+    if (running == comm::Poll::done && messages == comm::Poll::done) return comm::Poll::done;
+    const auto unless_done = [](comm::Poll found) {
+      return found == comm::Poll::done ? comm::Poll::idle : found;
+    };
     return device_.use_idle_time(
-        either(deciding, either(unless_done(running), unless_done(messages))), true);
+        comm::either(deciding, comm::either(unless_done(running), unless_done(messages))), true);
   };
 
   Pass pass{};
@@ -105,9 +108,9 @@ Pass GraphRunner::run(Policy policy) {
   return pass;
 }
 
-CrossingCost measure_crossing(World& world, const Graph& graph, std::size_t send_bytes) {
+CrossingCost measure_crossing(comm::World& world, const Graph& graph, std::size_t send_bytes) {
   const int far = graph.islands.back().ranks.first;
-  PointToPoint p2p{world.open_channel(1), 0, send_bytes};
+  comm::PointToPoint p2p{world.open_channel(1), 0, send_bytes};
   // The message must be longer than the burst that a rate-limited link allows.
   std::vector<std::byte> message(256 * KiB);
   const auto one_way = [&](std::size_t bytes, int trips) {
@@ -130,4 +133,4 @@ CrossingCost measure_crossing(World& world, const Graph& graph, std::size_t send
   return {times[0], std::max(times[1] - times[0], 0.0) / static_cast<double>(message.size())};
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

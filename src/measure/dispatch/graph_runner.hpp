@@ -4,7 +4,7 @@
 #include "measure/dispatch/fixed_assignment.hpp"
 #include "measure/dispatch/shard_runner.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// One rank's log of a pass, which is one execution of the whole graph.
 struct Pass {
@@ -19,7 +19,7 @@ struct Pass {
 class GraphRunner {
  public:
   /// Stores the collectives' times in the graph. Compute times may change between passes.
-  GraphRunner(World& world, Graph& graph, const DispatchOptions& options, Device& device,
+  GraphRunner(comm::World& world, Graph& graph, const DispatchOptions& options, Device& device,
               CrossingCost crossing, bool slow_links);
 
   Pass run(Policy policy);
@@ -27,20 +27,20 @@ class GraphRunner {
   const FixedAssignment& fixed_assignment();
 
  private:
-  World& world_;
+  comm::World& world_;
   const Graph& graph_;
   const DispatchOptions& options_;
   Device& device_;
   CrossingCost crossing_;
   Payloads payloads_;
   SliceCollectives collectives_;
-  Channel channel_;
+  comm::Channel channel_;
   double wanted_digest_;
   std::optional<FixedAssignment> fixed_;
   std::vector<Assignment> fixed_order_;
 };
 
 /// Collective. Times messages between the first island and the last.
-CrossingCost measure_crossing(World& world, const Graph& graph, std::size_t send_bytes);
+CrossingCost measure_crossing(comm::World& world, const Graph& graph, std::size_t send_bytes);
 
-}  // namespace gradex
+}  // namespace gradex::measure

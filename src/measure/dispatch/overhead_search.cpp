@@ -2,7 +2,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr int chain_length = 32;
@@ -16,7 +16,7 @@ Graph chain_on_last_island(const Graph& graph) {
               graph.islands,
               {{.name = "link", .shards = width, .compute = Seconds{1e-6}, .island = island}},
               {{"chain"}}};
-  if (width > 1) chain.components.front().collective = Collective::allreduce;
+  if (width > 1) chain.components.front().collective = comm::Collective::allreduce;
   for (int i = 0; i < chain_length; ++i)
     chain.vertices.push_back({0, 0, i == 0 ? std::vector<int>{} : std::vector{i - 1}});
   chain.lay_out(graph.ranks);
@@ -34,7 +34,8 @@ double OverheadSearch::time_of(Policy policy) {
   job_.stop_if_signalled();
   const Pass pass = runner_.run(policy);
   if (pass.wrong)
-    fail<AgreedError>("wrong result from the {} policy: {}", policy_names[policy], *pass.wrong);
+    fail<comm::AgreedError>("wrong result from the {} policy: {}", policy_names[policy],
+                            *pass.wrong);
   return job_.world().max_over_ranks(pass.length.count());
 }
 
@@ -49,7 +50,7 @@ bool OverheadSearch::is_hidden(Policy policy, Seconds compute) {
     const double without = time_of(Policy::fixed);
     ratio = without / time_of(policy);
   }
-  return summarize(ratios).median >= hidden_throughput;
+  return records::summarize(ratios).median >= hidden_throughput;
 }
 
 std::optional<Seconds> OverheadSearch::shortest_compute(Policy policy) {
@@ -66,4 +67,4 @@ std::optional<Seconds> OverheadSearch::shortest_compute(Policy policy) {
   return shortest;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

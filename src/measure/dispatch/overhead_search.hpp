@@ -2,7 +2,7 @@
 
 #include "measure/dispatch/graph_runner.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Finds the shortest compute time at which the controller costs under 10% of the throughput. It
 /// times a chain of invocations, each ending in a short allreduce, on the island farthest from the
@@ -24,4 +24,4 @@ class OverheadSearch {
   GraphRunner runner_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

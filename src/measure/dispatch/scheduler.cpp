@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <tuple>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Times that differ by less than this count as equal.
@@ -179,4 +179,4 @@ FixedSchedule schedule_ahead(const Graph& graph, SchedulingRules rules) {
   return schedule;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

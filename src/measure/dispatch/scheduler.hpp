@@ -4,7 +4,7 @@
 
 #include "measure/dispatch/graph.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The cost of a message between two islands, in seconds.
 struct CrossingCost {
@@ -85,4 +85,4 @@ struct FixedSchedule {
 /// Schedules the whole graph in advance, from the estimates alone.
 FixedSchedule schedule_ahead(const Graph& graph, SchedulingRules rules);
 
-}  // namespace gradex
+}  // namespace gradex::measure

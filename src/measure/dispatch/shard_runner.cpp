@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace gradex {
+namespace gradex::measure {
 
 void ShardRunner::accept(const Assignment& assignment) {
   const GraphInvocation invocation = assignment.invocation;
@@ -85,36 +85,37 @@ void ShardRunner::end(Shard& shard, const SliceCollective* inner) {
     note_wrong(shard, "in its collective, " + *mismatch);
 }
 
-Poll ShardRunner::poll(const std::function<void(GraphInvocation)>& finished) {
+comm::Poll ShardRunner::poll(const std::function<void(GraphInvocation)>& finished) {
   for (; listening_ < std::min<std::size_t>(queue_.size(), resources_.ahead); ++listening_) {
     Shard& shard = queue_[listening_];
     for (std::size_t input = 0; input < shard.inputs.size(); ++input) {
       if (!shard.inputs[input].arrived) receive(shard, input);
     }
   }
-  if (queue_.empty()) return Poll::done;
+  if (queue_.empty()) return comm::Poll::done;
   Shard& shard = queue_.front();
   const SliceCollective* inner =
       resources_.collectives.of(graph_.component_of(shard.times.invocation.vertex));
   if (stage_ == Stage::waiting) {
-    if (shard.missing > 0) return Poll::idle;
+    if (shard.missing > 0) return comm::Poll::idle;
     begin(shard, inner);
     stage_ = Stage::computing;
   }
   if (stage_ == Stage::computing) {
-    if (resources_.device.busy()) return Poll::idle;
+    if (resources_.device.busy()) return comm::Poll::idle;
     shard.times.computed = resources_.device.free_at();
     if (inner) inner->planned.exchange->start({inner->data.get(), inner->input.get()});
     stage_ = Stage::exchanging;
   }
-  if (const Poll found = inner ? inner->planned.exchange->poll() : Poll::done; found != Poll::done)
+  if (const comm::Poll found = inner ? inner->planned.exchange->poll() : comm::Poll::done;
+      found != comm::Poll::done)
     return found;
   end(shard, inner);
   finished(shard.times.invocation);
   queue_.pop_front();
   --listening_;
   stage_ = Stage::waiting;
-  return Poll::moved;
+  return comm::Poll::moved;
 }
 
 int ShardRunner::awaited_rank() const {
@@ -139,4 +140,4 @@ void ShardRunner::note_wrong(const Shard& shard, const std::string& what) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

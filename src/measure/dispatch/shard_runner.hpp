@@ -7,7 +7,7 @@
 #include "measure/dispatch/values.hpp"
 #include "measure/harness/device.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Each edge has its own tag from first_edge_tag on, so data may be sent in any order.
 enum DispatchTag { command_tag, report_tag, first_edge_tag };
@@ -34,13 +34,13 @@ class ShardRunner {
     int ahead;  ///< The number of queued invocations that may have receives posted.
   };
 
-  ShardRunner(const Resources& resources, RequestPool& requests)
+  ShardRunner(const Resources& resources, comm::RequestPool& requests)
       : resources_{resources}, graph_{resources.graph}, requests_{requests} {}
 
   /// Takes any assignment, whether this rank runs a shard, holds an input, both or neither.
   void accept(const Assignment& assignment);
   /// Calls `finished` for each invocation that ends. Returns done while the queue is empty.
-  Poll poll(const std::function<void(GraphInvocation)>& finished);
+  comm::Poll poll(const std::function<void(GraphInvocation)>& finished);
   int awaited_rank() const;
 
   const std::vector<NodeTimes>& log() const { return log_; }
@@ -74,7 +74,7 @@ class ShardRunner {
 
   Resources resources_;
   const Graph& graph_;
-  RequestPool& requests_;
+  comm::RequestPool& requests_;
   std::deque<Shard> queue_;
   std::size_t listening_ = 0;  ///< The number of queued shards whose receives are posted.
   Stage stage_ = Stage::waiting;
@@ -86,4 +86,4 @@ class ShardRunner {
   std::optional<std::string> wrong_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,10 +4,10 @@
 #include "core/errors.hpp"
 #include "measure/harness/timing.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
-Seconds min_time_of(const SliceCollective& inner, const World& slice) {
+Seconds min_time_of(const SliceCollective& inner, const comm::World& slice) {
   constexpr int tries = 5;
   Seconds least = Seconds::max();
   for (int i = 0; i < tries; ++i) {
@@ -19,19 +19,20 @@ Seconds min_time_of(const SliceCollective& inner, const World& slice) {
   return least;
 }
 
-SliceCollective plan_on_slice(World& slice, const Component& component, const PlanOptions& options,
-                              bool slow_links) {
+SliceCollective plan_on_slice(comm::World& slice, const Component& component,
+                              const PlanOptions& options, bool slow_links) {
   const std::size_t count =
       std::max<std::size_t>(component.collective_bytes / sizeof(float) / component.shards, 1) *
       component.shards;
-  PlannedExchange planned = plan_exchange(
+  comm::PlannedExchange planned = comm::plan_exchange(
       slice, {*component.collective, DataType::f32, count, 0, options, {.slow_links = slow_links}});
   if (!planned.info.servers.empty())
     fail("every shard computes, so choose an --algo without dedicated servers");
   const CheckValues values{*planned.problem, slice.rank(), DataType::f32};
-  SliceCollective inner{std::move(planned), values, count, allocate_private(count * sizeof(float)),
-                        component.collective == Collective::alltoall
-                            ? allocate_private(count * sizeof(float))
+  SliceCollective inner{std::move(planned), values, count,
+                        comm::allocate_private(count * sizeof(float)),
+                        component.collective == comm::Collective::alltoall
+                            ? comm::allocate_private(count * sizeof(float))
                             : nullptr};
   inner.time = min_time_of(inner, slice);
   return inner;
@@ -39,7 +40,7 @@ SliceCollective plan_on_slice(World& slice, const Component& component, const Pl
 
 }  // namespace
 
-SliceCollectives::SliceCollectives(World& world, Graph& graph, const PlanOptions& options,
+SliceCollectives::SliceCollectives(comm::World& world, Graph& graph, const PlanOptions& options,
                                    bool slow_links) {
   const int rank = world.rank();
   for (Component& component : graph.components) {
@@ -70,4 +71,4 @@ const SliceCollective* SliceCollectives::of(const Component& component) const {
   return &collectives_.at({component.shards, *component.collective, component.collective_bytes});
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

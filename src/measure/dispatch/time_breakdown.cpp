@@ -6,29 +6,29 @@
 #include <cmath>
 #include <numeric>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Calls `visit(cause, invocation, from, to)` for each interval. Compute intervals have no cause.
 template <class Visit>
 void for_each_interval(const Pass& pass, const Visit& visit) {
   Seconds reached{};
-  const auto until = [&](Clock::time_point moment, std::optional<WaitCause> cause,
+  const auto until = [&](Clock::time_point moment, std::optional<records::WaitCause> cause,
                          GraphInvocation invocation) {
     const Seconds to = moment - pass.began;
     if (to > reached) visit(cause, invocation, std::exchange(reached, to), to);
   };
   for (const NodeTimes& times : pass.log) {
-    until(times.queued, WaitCause::dispatch, times.invocation);
-    until(times.began, WaitCause::input, times.invocation);
+    until(times.queued, records::WaitCause::dispatch, times.invocation);
+    until(times.began, records::WaitCause::input, times.invocation);
     until(times.computed, std::nullopt, times.invocation);
-    until(times.ended, WaitCause::collective, times.invocation);
+    until(times.ended, records::WaitCause::collective, times.invocation);
   }
 }
 
 }  // namespace
 
-TimeBreakdown breakdown_of(const World& world, const Graph& graph, const Pass& pass) {
+TimeBreakdown breakdown_of(const comm::World& world, const Graph& graph, const Pass& pass) {
   const auto task_of = [&](GraphInvocation invocation) {
     return graph.vertices[invocation.vertex].task;
   };
@@ -41,17 +41,18 @@ TimeBreakdown breakdown_of(const World& world, const Graph& graph, const Pass& p
   const Seconds length{world.max_over_ranks(pass.length.count())};
 
   std::vector<double> served(graph.tasks.size());
-  std::array<double, wait_cause_names.names.size()> waits{};
-  double& after_its_last = waits[static_cast<std::size_t>(WaitCause::finished)] = length.count();
-  for_each_interval(pass, [&](std::optional<WaitCause> cause, GraphInvocation invocation,
+  std::array<double, records::wait_cause_names.names.size()> waits{};
+  double& after_its_last = waits[static_cast<std::size_t>(records::WaitCause::finished)] =
+      length.count();
+  for_each_interval(pass, [&](std::optional<records::WaitCause> cause, GraphInvocation invocation,
                               Seconds from, Seconds to) {
     after_its_last = (length - to).count();
-    waits[static_cast<std::size_t>(cause.value_or(WaitCause::cpu))] += (to - from).count();
+    waits[static_cast<std::size_t>(cause.value_or(records::WaitCause::cpu))] += (to - from).count();
     if (!cause && from < contended)
       served[task_of(invocation)] += (std::min(to, contended) - from).count();
   });
   world.sum_over_ranks(waits);
-  waits[static_cast<std::size_t>(WaitCause::cpu)] -= graph.work().count();
+  waits[static_cast<std::size_t>(records::WaitCause::cpu)] -= graph.work().count();
   world.sum_over_ranks(served);
 
   TimeBreakdown breakdown{.digest = fmt::format("{:x}", std::llround(pass.digest))};
@@ -85,17 +86,18 @@ TimeBreakdown median_breakdown(std::span<const double> lengths,
   return middle;
 }
 
-std::vector<Span> spans_of(const Graph& graph, const Pass& pass) {
-  std::vector<Span> spans;
-  for_each_interval(pass, [&](std::optional<WaitCause> cause, GraphInvocation invocation,
+std::vector<records::Span> spans_of(const Graph& graph, const Pass& pass) {
+  std::vector<records::Span> spans;
+  for_each_interval(pass, [&](std::optional<records::WaitCause> cause, GraphInvocation invocation,
                               Seconds from, Seconds to) {
     const std::string name =
         fmt::format("{} of {} {}", graph.component_of(invocation.vertex).name,
                     graph.tasks[graph.vertices[invocation.vertex].task].name, invocation.run);
     spans.push_back({cause ? "waiting" : "compute",
-                     cause ? std::string{wait_cause_names[*cause]} : name, from, to - from});
+                     cause ? std::string{records::wait_cause_names[*cause]} : name, from,
+                     to - from});
   });
   return spans;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

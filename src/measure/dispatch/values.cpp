@@ -4,7 +4,7 @@
 
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr std::size_t value_count = 1 << 16;
@@ -63,4 +63,4 @@ std::optional<OutputValue> Payloads::value_in(std::span<const std::byte> bytes) 
   return value;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,7 +7,7 @@
 
 #include "measure/dispatch/graph.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 using OutputValue = std::uint16_t;
 
@@ -35,4 +35,4 @@ class Payloads {
   std::vector<std::uint64_t> words_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

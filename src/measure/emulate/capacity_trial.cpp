@@ -10,7 +10,7 @@
 
 #include "measure/emulate/sandbox.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr Seconds warmup_time{0.2};
@@ -33,7 +33,7 @@ FileDescriptor socket_in(const Network& network, int node) {
   return made;
 }
 
-void connect_across(const Network& network, const Fabric& fabric, int link,
+void connect_across(const Network& network, const topology::Fabric& fabric, int link,
                     std::vector<Flow>& flows) {
   sockaddr_in address{.sin_family = AF_INET};
   inet_pton(AF_INET, Network::link_address(link ^ 1).c_str(), &address.sin_addr);
@@ -85,7 +85,7 @@ void saturate(std::vector<Flow>& flows, Seconds time) {
 
 }  // namespace
 
-double measure_achieved_share(const Network& network, const Fabric& fabric) {
+double measure_achieved_share(const Network& network, const topology::Fabric& fabric) {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur =
@@ -112,4 +112,4 @@ double measure_achieved_share(const Network& network, const Fabric& fabric) {
   return std::min(1.0, achieved / possible);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,12 +6,12 @@
 #include "core/text.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 bool Emulation::sustains_rate() const { return achieved >= 0.95; }
 
-Fabric Emulation::load() const {
-  Fabric result = load_fabric(fabric);
+topology::Fabric Emulation::load() const {
+  topology::Fabric result = topology::load_fabric(fabric);
   if (cable_rates.size() != result.cables().size())
     fail("fabric {} changed while the emulation was starting; run it again", fabric);
   for (int cable = 0; cable < std::ssize(cable_rates); ++cable)
@@ -20,23 +20,23 @@ Fabric Emulation::load() const {
 }
 
 std::string Emulation::encode() const {
-  return json_text({command_line, fabric, link_rate, rate_chosen, cable_rates, slow_parts, achieved,
-                    on_terminal});
+  return records::json_text({command_line, fabric, link_rate, rate_chosen, cable_rates, slow_parts,
+                             achieved, on_terminal});
 }
 
 std::optional<Emulation> Emulation::from_environment() {
-  const auto text = environment(variable);
+  const auto text = topology::environment(variable);
   if (!text) return std::nullopt;
   try {
-    const Json fields = Json::parse(*text);
+    const records::Json fields = records::Json::parse(*text);
     return Emulation{fields.at(0), fields.at(1), fields.at(2), fields.at(3),
                      fields.at(4), fields.at(5), fields.at(6), fields.at(7)};
-  } catch (const Json::exception&) {
+  } catch (const records::Json::exception&) {
     fail("{} is invalid, and only 'gradex emulate' may set it; unset it", variable);
   }
 }
 
-EmulatedLinks Emulation::record() const {
+records::EmulatedLinks Emulation::record() const {
   return {link_rate / 1e9, rate_chosen, payload_share, slow_parts, achieved, sustains_rate()};
 }
 
@@ -51,4 +51,4 @@ std::string Emulation::text() const {
              sustains_rate() ? "." : ". This machine CANNOT sustain it, so times are too long.");
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

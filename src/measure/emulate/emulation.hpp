@@ -7,7 +7,7 @@
 #include "records/run_record.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The fraction of a full Ethernet frame that is TCP payload.
 inline constexpr double payload_share = 1448.0 / 1514.0;
@@ -27,14 +27,14 @@ struct Emulation {
 
   bool sustains_rate() const;
 
-  Fabric load() const;
+  topology::Fabric load() const;
 
   std::string encode() const;
   static std::optional<Emulation> from_environment();
 
   /// These describe the emulation in the `run` record and in the heading of the output.
-  EmulatedLinks record() const;
+  records::EmulatedLinks record() const;
   std::string text() const;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,7 +7,7 @@
 #include <array>
 #include <cstdio>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 void drop_warnings(std::string& text) {
@@ -39,4 +39,4 @@ ErrorRelay::ErrorRelay() {
   thread_ = std::jthread{relay, output_.get()};
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

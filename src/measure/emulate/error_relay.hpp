@@ -4,7 +4,7 @@
 
 #include "measure/emulate/system.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Forwards the launcher's standard error. It drops Open MPI's setpgid warning, which reports a
 /// harmless race whenever the remote shell starts as quickly as the emulator's does.
@@ -20,4 +20,4 @@ class ErrorRelay {
   std::jthread thread_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -17,7 +17,7 @@
 #include "topology/host/host.hpp"
 #include "topology/host/launcher.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr double megabit = 1e6 / 8;
@@ -28,20 +28,21 @@ constexpr std::array candidate_rates{200 * megabit, 100 * megabit, 50 * megabit,
 /// The search for a rate starts from the traffic that one CPU can shape while it also runs ranks.
 constexpr double shaped_per_cpu = 800 * megabit;
 
-std::vector<double> rates_to_try(const Fabric& fabric) {
+std::vector<double> rates_to_try(const topology::Fabric& fabric) {
   if (fabric.rate_given()) return {fabric.fastest_rate()};
-  const double guess = shaped_per_cpu * static_cast<double>(allowed_cpus().size()) / fabric.links();
+  const double guess =
+      shaped_per_cpu * static_cast<double>(topology::allowed_cpus().size()) / fabric.links();
   const auto* first = std::find_if(candidate_rates.begin(), candidate_rates.end() - 1,
                                    [&](double rate) { return rate <= guess; });
   return {first, candidate_rates.end()};
 }
 
 /// Returns every cable's rate, scaled so that the fastest healthy cable runs at `link_rate`.
-std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
+std::vector<double> cable_rates(const topology::Fabric& fabric, double link_rate,
                                 std::span<const SlowPart> slow_parts) {
   std::vector<double> rates;
   const double scale = link_rate / fabric.fastest_rate();
-  for (const Cable& cable : fabric.cables()) rates.push_back(cable.rate * scale);
+  for (const topology::Cable& cable : fabric.cables()) rates.push_back(cable.rate * scale);
   for (const SlowPart& part : slow_parts) {
     for (const int cable : part.cables) {
       const double healthy = fabric.cables()[cable].rate * scale;
@@ -61,7 +62,7 @@ std::vector<double> cable_rates(const Fabric& fabric, double link_rate,
 
 std::string find_launcher() {
   for (const std::string& name :
-       {environment("MPIEXEC").value_or(GRADEX_MPIEXEC), std::string{"mpirun"}}) {
+       {topology::environment("MPIEXEC").value_or(GRADEX_MPIEXEC), std::string{"mpirun"}}) {
     if (std::string path = find_program(name); !path.empty()) return path;
   }
   fail<Error>("emulate needs Open MPI's mpirun; put it on PATH, or name it in MPIEXEC");
@@ -70,7 +71,7 @@ std::string find_launcher() {
 void set_up_open_mpi(const Network& network, const std::string& folder) {
   // Hide any batch job from mpirun, or it would start the ranks through the batch system.
   for (const char* prefix : {"SLURM_", "PBS_", "LSB_"}) {
-    for (const auto& [name, value] : environment_with(prefix)) unsetenv(name.c_str());
+    for (const auto& [name, value] : topology::environment_with(prefix)) unsetenv(name.c_str());
   }
   const std::string control{Network::control_subnet};
   const std::vector<std::pair<const char*, std::string>> settings{
@@ -98,9 +99,9 @@ void set_up_open_mpi(const Network& network, const std::string& folder) {
 
 }  // namespace
 
-int emulate(Fabric fabric, const EmulationRequest& request) {
+int emulate(topology::Fabric fabric, const EmulationRequest& request) {
   Network::check_requirements(fabric);
-  const Fabric as_given = fabric;
+  const topology::Fabric as_given = fabric;
   const std::vector<double> candidates = rates_to_try(fabric);
   cable_rates(as_given, candidates.front(), request.slow_parts);
 
@@ -120,7 +121,7 @@ int emulate(Fabric fabric, const EmulationRequest& request) {
   Emulation emulation{.command_line = request.command_line,
                       .fabric = fabric.spec(),
                       .rate_chosen = !fabric.rate_given(),
-                      .on_terminal = errors_reach_terminal()};
+                      .on_terminal = topology::errors_reach_terminal()};
   for (const SlowPart& part : request.slow_parts) emulation.slow_parts.push_back(part.name);
 
   return run_sandboxed([&](const std::string& folder) {
@@ -148,4 +149,4 @@ int emulate(Fabric fabric, const EmulationRequest& request) {
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,7 +7,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Cables to slow down, either to `rate` or to a fraction `share` of their healthy rate.
 struct SlowPart {
@@ -27,6 +27,6 @@ struct EmulationRequest {
 /// Builds the emulated network, tests its link rate, runs the command on it, and returns the
 /// command's exit status. If the spec has no `bw=`, the rate is the highest of a fixed list that
 /// this machine sustains.
-int emulate(Fabric fabric, const EmulationRequest& request);
+int emulate(topology::Fabric fabric, const EmulationRequest& request);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -19,7 +19,7 @@
 #include "topology/fabric/routing.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr int max_emulated_endpoints = 128;
@@ -73,10 +73,10 @@ int gso_frames(double rate) {
 /// Returns a send buffer size that just fills the longest path. Flows share a queue in proportion
 /// to their bytes in flight, so equal buffers share it fairly. A small buffer also keeps a send
 /// from completing long before its data has left.
-long long socket_buffer_bytes(const Fabric& fabric) {
+long long socket_buffer_bytes(const topology::Fabric& fabric) {
   const double rate = fabric.fastest_rate();
   const double gso_bytes = std::max<double>(rate * gso_time.count(), 2 * frame_bytes);
-  return std::llround(std::min((diameter_of(fabric).links + 2) * gso_bytes, 4e6));
+  return std::llround(std::min((topology::diameter_of(fabric).links + 2) * gso_bytes, 4e6));
 }
 
 /// Returns tc commands for one link. Packets under 128 bytes go first, so ACKs never wait for data.
@@ -99,7 +99,7 @@ std::string shaping(int link, double rate) {
 
 }  // namespace
 
-void Network::check_requirements(const Fabric& fabric) {
+void Network::check_requirements(const topology::Fabric& fabric) {
   if (fabric.endpoints() > max_emulated_endpoints || fabric.vertices() > max_namespaces ||
       std::ssize(fabric.cables()) > max_emulated_cables) {
     fail(
@@ -126,7 +126,7 @@ std::string Network::namespace_path(int node, std::string_view kind) const {
   return fmt::format("{}/{}.{}", folder_, host_name(node), kind);
 }
 
-Network::Network(const Fabric& fabric, std::string folder)
+Network::Network(const topology::Fabric& fabric, std::string folder)
     : fabric_{fabric},
       folder_{std::move(folder)},
       own_net_{checked(open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC), "open a namespace")},
@@ -174,7 +174,7 @@ void Network::batch(const std::string& tool, const std::string& commands) const 
   if (status == 0) return;
   fail<Error>(
       "'{}' failed to set up the links ({}); check the kernel modules veth, sch_htb and cls_u32",
-      tool, first_line_of(log));
+      tool, topology::first_line_of(log));
 }
 
 void Network::create_veth_pairs() const {
@@ -197,7 +197,7 @@ void Network::create_veth_pairs() const {
 void Network::route() const {
   std::vector<std::string> commands(fabric_.vertices(), "link set lo up\n");
   for (int node = 0; node < fabric_.vertices(); ++node) {
-    for (const FabricPort& port : fabric_.ports(node)) {
+    for (const topology::FabricPort& port : fabric_.ports(node)) {
       commands[node] +=
           bring_up(device_of(port.link), link_address(port.link), link_address(port.link ^ 1));
       commands[node] += fmt::format("route replace {} dev {} {}\n", link_address(port.link ^ 1),
@@ -214,7 +214,7 @@ void Network::route() const {
     commands[endpoint] += bring_up("control", control_address(endpoint), launcher_address);
     commands[endpoint] += fmt::format("route add {} via {}\n", control_subnet, launcher_address);
   }
-  Router router{fabric_};
+  topology::Router router{fabric_};
   for (const int destination : endpoints) {
     for (int node = 0; node < fabric_.vertices(); ++node) {
       const auto link = router.next_link(node, destination);
@@ -233,7 +233,7 @@ void Network::shape() const {
   for (int node = 0; node < fabric_.vertices(); ++node) {
     std::string batching;
     std::string limits;
-    for (const FabricPort& port : fabric_.ports(node)) {
+    for (const topology::FabricPort& port : fabric_.ports(node)) {
       const double rate = fabric_.cable_of(port.link).rate;
       batching +=
           fmt::format("link set {} gso_max_segs {}\n", device_of(port.link), gso_frames(rate));
@@ -266,4 +266,4 @@ void Network::set_up_hosts() const {
                          folder_));
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

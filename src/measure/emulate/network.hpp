@@ -6,7 +6,7 @@
 #include "measure/emulate/system.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// A fabric built from network namespaces and veth pairs. It must be created inside the sandbox.
 class Network {
@@ -15,10 +15,10 @@ class Network {
   static constexpr std::string_view control_subnet = "10.78.0.0/16";
 
   /// Throws if the fabric is too large or a program is missing. It works outside the sandbox.
-  static void check_requirements(const Fabric& fabric);
+  static void check_requirements(const topology::Fabric& fabric);
 
   /// `folder` is the sandbox's private folder. The fabric must outlive the network.
-  Network(const Fabric& fabric, std::string folder);
+  Network(const topology::Fabric& fabric, std::string folder);
 
   /// Limits every link to the current rate of its cable in the fabric.
   void shape() const;
@@ -41,10 +41,10 @@ class Network {
   void set_up_hosts() const;
   void batch(const std::string& tool, const std::string& commands) const;
 
-  const Fabric& fabric_;
+  const topology::Fabric& fabric_;
   std::string folder_;
   FileDescriptor own_net_;
   FileDescriptor own_uts_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -15,7 +15,7 @@
 #include "core/errors.hpp"
 #include "measure/emulate/system.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr int bad_input_status = 2;
@@ -147,4 +147,4 @@ int supervise(pid_t child) {
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Runs `body` as PID 1 of new user, PID, mount, network, IPC and UTS namespaces, and returns its
 /// exit status. `folder` is an empty tmpfs that is visible only inside.
@@ -21,4 +21,4 @@ void stop_if_signalled();
 /// signal to every process inside, gives them a moment to save their results, and throws.
 int supervise(pid_t child);
 
-}  // namespace gradex
+}  // namespace gradex::measure

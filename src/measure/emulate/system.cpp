@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 int checked(int result, std::string_view action) {
   if (result < 0) fail<Error>("cannot {}: {}", action, std::strerror(errno));
@@ -29,7 +29,8 @@ bool write_file(const std::string& path, std::string_view text) {
 
 std::string find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) return access(name.c_str(), X_OK) == 0 ? name : "";
-  for (const auto& folder : split(environment("PATH").value_or("") + ":/usr/sbin:/sbin", ':')) {
+  for (const auto& folder :
+       split(topology::environment("PATH").value_or("") + ":/usr/sbin:/sbin", ':')) {
     std::string path = fmt::format("{}/{}", folder, name);
     if (!folder.empty() && access(path.c_str(), X_OK) == 0) return path;
   }
@@ -58,4 +59,4 @@ int exit_status_of(int wait_status) {
   return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Returns `result`. If it is negative, throws "cannot <action>: <errno's text>".
 int checked(int result, std::string_view action);
@@ -39,4 +39,4 @@ pid_t spawn(const std::vector<std::string>& argv, int output, int errors);
 /// Converts a waitpid status to a shell's exit status, which is 128 + N after signal N.
 int exit_status_of(int wait_status);
 
-}  // namespace gradex
+}  // namespace gradex::measure

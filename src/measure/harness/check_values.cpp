@@ -13,7 +13,7 @@
 #include "comm/reduce/data_type.hpp"
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Buffers are tiled from a table this long, each tile from another starting point, so that filling
@@ -22,10 +22,10 @@ constexpr std::size_t period = 4093;
 
 template <class ValueAt>
 std::vector<std::byte> table_of(DataType type, const ValueAt& value_at) {
-  const std::size_t bytes = period * size_of(type);
+  const std::size_t bytes = period * comm::size_of(type);
   std::vector<std::byte> table(2 * bytes);
   for (std::size_t i = 0; i < period; ++i) {
-    store_element(type, static_cast<float>(value_at(i)), &table[i * size_of(type)]);
+    comm::store_element(type, static_cast<float>(value_at(i)), &table[i * comm::size_of(type)]);
   }
   std::memcpy(&table[bytes], table.data(), bytes);
   return table;
@@ -33,16 +33,16 @@ std::vector<std::byte> table_of(DataType type, const ValueAt& value_at) {
 
 }  // namespace
 
-CheckValues::CheckValues(const Problem& problem, int rank, DataType type)
+CheckValues::CheckValues(const comm::Problem& problem, int rank, DataType type)
     : collective_{problem.collective},
       rank_{rank},
       ranks_{problem.ranks()},
       root_{problem.root},
       gets_result_{problem.is_worker(rank)},
       type_{type} {
-  const int operands = sums() ? std::min(ranks_, exact_up_to(type) / 4) : 1;
+  const int operands = sums() ? std::min(ranks_, comm::exact_up_to(type) / 4) : 1;
   const auto stride = static_cast<std::size_t>(ceil_div(ranks_, operands));
-  const auto value = [&, largest = exact_up_to(type) / operands](int of_rank, std::size_t i) {
+  const auto value = [&, largest = comm::exact_up_to(type) / operands](int of_rank, std::size_t i) {
     if (sums() && (of_rank + i) % stride != 0) return 0;
     return 1 + static_cast<int>(mix64(of_rank * period + i) % largest);
   };
@@ -57,7 +57,8 @@ CheckValues::CheckValues(const Problem& problem, int rank, DataType type)
 }
 
 bool CheckValues::sums() const {
-  return collective_ == Collective::allreduce || collective_ == Collective::reduce_scatter;
+  return collective_ == comm::Collective::allreduce ||
+         collective_ == comm::Collective::reduce_scatter;
 }
 
 template <class Visit>
@@ -65,7 +66,7 @@ void CheckValues::for_each_tile(const std::vector<std::byte>& table, int origin,
                                 std::uint64_t iteration, const Visit& visit) const {
   // Summed values must line up on all ranks. Copied values get an offset per rank, so they differ.
   const std::uint64_t shift = iteration + (sums() ? 0 : 131 * origin);
-  const std::size_t element = size_of(type_);
+  const std::size_t element = comm::size_of(type_);
   for (std::size_t i = range.first; i < range.end();) {
     const std::size_t length = std::min(period - i % period, range.end() - i);
     const std::size_t start = (mix64(i / period) % period + shift + i) % period;
@@ -83,7 +84,7 @@ void CheckValues::fill(std::byte* buffer, std::size_t count, std::uint64_t itera
 
 std::optional<std::string> CheckValues::mismatch(const std::byte* buffer, std::size_t count,
                                                  std::uint64_t iteration, bool at_front) const {
-  const std::size_t element = size_of(type_);
+  const std::size_t element = comm::size_of(type_);
   std::optional<std::string> found;
   // The elements from `first` must equal `range` of the sequence of `origin`.
   const auto compare = [&](std::size_t first, int origin, ElementRange range) {
@@ -94,25 +95,25 @@ std::optional<std::string> CheckValues::mismatch(const std::byte* buffer, std::s
                     const std::size_t at =
                         (std::mismatch(got, got + bytes, values).first - got) / element;
                     found = fmt::format("rank {} holds {} at index {}, where {} is right", rank_,
-                                        load_element(type_, got + at * element),
+                                        comm::load_element(type_, got + at * element),
                                         first + offset / element + at,
-                                        load_element(type_, values + at * element));
+                                        comm::load_element(type_, values + at * element));
                   });
   };
 
   const ElementRange whole{0, count};
   const ElementRange mine = whole.part(rank_, ranks_);
-  if (!has_block_per_rank(collective_)) {
+  if (!comm::has_block_per_rank(collective_)) {
     if (gets_result_) compare(0, root_, whole);
-  } else if (collective_ == Collective::reduce_scatter) {
+  } else if (collective_ == comm::Collective::reduce_scatter) {
     compare(at_front ? 0 : mine.first, rank_, mine);
   } else {
     for (int origin = 0; origin < ranks_; ++origin) {
       const ElementRange theirs = whole.part(origin, ranks_);
-      compare(theirs.first, origin, collective_ == Collective::alltoall ? mine : theirs);
+      compare(theirs.first, origin, collective_ == comm::Collective::alltoall ? mine : theirs);
     }
   }
   return found;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

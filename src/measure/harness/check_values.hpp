@@ -9,12 +9,12 @@
 #include "core/ranges.hpp"
 #include "gradex/element.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The input values of a collective on one rank, and the results that it must produce.
 class CheckValues {
  public:
-  CheckValues(const Problem& problem, int rank, DataType type);
+  CheckValues(const comm::Problem& problem, int rank, DataType type);
 
   void fill(std::byte* buffer, std::size_t count, std::uint64_t iteration) const;
 
@@ -32,7 +32,7 @@ class CheckValues {
 
   bool sums() const;
 
-  Collective collective_;
+  comm::Collective collective_;
   int rank_;
   int ranks_;
   int root_;
@@ -42,4 +42,4 @@ class CheckValues {
   std::vector<std::byte> expected_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

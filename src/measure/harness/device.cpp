@@ -7,7 +7,7 @@
 
 #include "records/statistics.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr Seconds compute_slice{100e-6};
@@ -36,7 +36,7 @@ Seconds time_of_a_round() {
     do_arithmetic(rounds);
     time = (cpu_time() - before) / rounds;
   }
-  return Seconds{std::max(summarize(times).median, 1e-9)};
+  return Seconds{std::max(records::summarize(times).median, 1e-9)};
 }
 
 }  // namespace
@@ -54,22 +54,22 @@ Clock::time_point Device::begin(Seconds work) {
   return std::exchange(free_at_, free_at_ + std::chrono::duration_cast<Clock::duration>(work));
 }
 
-Poll Device::use_idle_time(Poll found, bool messages_in_flight) {
-  if (found == Poll::moved) return found;
+comm::Poll Device::use_idle_time(comm::Poll found, bool messages_in_flight) {
+  if (found == comm::Poll::moved) return found;
   if (kind_ == ComputeKind::cpu) {
     if (rounds_left_ == 0) return found;
     const long long rounds = std::min(rounds_left_, std::llround(compute_slice / round_time_) + 1);
     do_arithmetic(rounds);
     rounds_left_ -= rounds;
     free_at_ = Clock::now();
-    return Poll::moved;
+    return comm::Poll::moved;
   }
   if (messages_in_flight) return found;
   std::this_thread::sleep_until(spins_ ? free_at_ - sleep_overrun : free_at_);
-  return Poll::moved;
+  return comm::Poll::moved;
 }
 
-void Device::describe(WorkloadLabels& labels) const {
+void Device::describe(records::WorkloadLabels& labels) const {
   labels.compute_kind = compute_kind_names[kind_];
   labels.progress = kind_ == ComputeKind::cpu ? "between-slices" : "host-polling";
 }
@@ -82,4 +82,4 @@ std::string Device::text() const {
                      format_time(compute_slice));
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

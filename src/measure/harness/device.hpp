@@ -4,7 +4,7 @@
 #include "measure/harness/timing.hpp"
 #include "records/labels.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 enum class ComputeKind { accelerator, cpu };
 inline constexpr EnumNames<ComputeKind, 2> compute_kind_names{"kind of compute",
@@ -29,10 +29,10 @@ class Device {
 
   /// Call after each poll of the communication, with its result. If that made no progress, this
   /// does a slice of CPU work, or sleeps if no message is in flight.
-  Poll use_idle_time(Poll found, bool messages_in_flight);
+  comm::Poll use_idle_time(comm::Poll found, bool messages_in_flight);
 
   /// These describe how compute is simulated, as record keys and as text.
-  void describe(WorkloadLabels& labels) const;
+  void describe(records::WorkloadLabels& labels) const;
   std::string text() const;
 
  private:
@@ -43,4 +43,4 @@ class Device {
   Clock::time_point free_at_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,12 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "comm/runtime/world.hpp"
 #include "core/names.hpp"
 #include "gradex/options.hpp"
 
-namespace gradex {
-
-class World;
+namespace gradex::measure {
 
 /// The algorithms to compare, and how to plan them.
 struct ExchangeChoice {
@@ -22,6 +21,6 @@ enum class BufferKind { private_memory, node_shared };
 inline constexpr EnumNames<BufferKind, 2> buffer_names{"kind of buffer", {"private", "shared"}};
 
 /// Collective.
-std::shared_ptr<std::byte> allocate_buffer(World& world, BufferKind kind, std::size_t bytes);
+std::shared_ptr<std::byte> allocate_buffer(comm::World& world, BufferKind kind, std::size_t bytes);
 
-}  // namespace gradex
+}  // namespace gradex::measure

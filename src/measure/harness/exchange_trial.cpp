@@ -1,11 +1,11 @@
 #include "measure/harness/exchange_trial.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
-Trial exchange_trial(Job& job, const World& world, const PlannedExchange& planned,
+Trial exchange_trial(Job& job, const comm::World& world, const comm::PlannedExchange& planned,
                      const CheckValues& values, Workspace& workspace, bool check) {
   return {[&job, &world, &planned, &values, &workspace, check](std::optional<std::string>& wrong) {
-    const Buffers buffers{workspace.data, workspace.input};
+    const comm::Buffers buffers{workspace.data, workspace.input};
     values.fill(workspace.input ? workspace.input : workspace.data, workspace.count,
                 ++workspace.iteration);
     std::optional<Watchdog::Guard> guard;
@@ -20,4 +20,4 @@ Trial exchange_trial(Job& job, const World& world, const PlannedExchange& planne
   }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

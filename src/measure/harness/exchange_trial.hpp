@@ -4,7 +4,7 @@
 #include "measure/harness/check_values.hpp"
 #include "measure/harness/timing.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The buffers that every algorithm works on. `input` is for an all-to-all.
 struct Workspace {
@@ -16,7 +16,7 @@ struct Workspace {
 
 /// Returns a trial that refills the buffer, times one exchange and checks the result. The arguments
 /// must outlive it.
-Trial exchange_trial(Job& job, const World& world, const PlannedExchange& planned,
+Trial exchange_trial(Job& job, const comm::World& world, const comm::PlannedExchange& planned,
                      const CheckValues& values, Workspace& workspace, bool check);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "topology/host/memory.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Ranks that wait on the same stall time out at most this far apart.
@@ -24,43 +24,46 @@ Seconds watchdog_limit(Seconds timeout) {
 
 Job::Job(JobOptions options)
     : options_{std::move(options)},
-      world_{Session::world(options_.communicator)},
+      world_{comm::Session::world(options_.communicator)},
       launch_rank_{world_->rank()},
       progress_{options_.progress && writes_output()},
-      watchdog_{watchdog_limit(options_.communicator.timeout),
-                {[this](int signal) { end(Ending::interrupted, Interrupted{signal}.what()); },
-                 [this] { exit_on_library_timeout(); }}} {}
+      watchdog_{
+          watchdog_limit(options_.communicator.timeout),
+          {[this](int signal) { end(records::Ending::interrupted, Interrupted{signal}.what()); },
+           [this] { exit_on_library_timeout(); }}} {}
 
-void Job::open_output(CsvLayout csv, const RowUnits& units) {
+void Job::open_output(records::CsvLayout csv, const records::RowUnits& units) {
   world_->collective_try([&] {
     if (!writes_output()) return;
-    output_ = std::make_unique<Output>(options_.output, std::move(csv), units);
+    output_ = std::make_unique<records::Output>(options_.output, std::move(csv), units);
     output_is_open_ = true;
   });
 }
 
-void Job::with_output(const std::function<void(Output&)>& write) {
+void Job::with_output(const std::function<void(records::Output&)>& write) {
   progress_.clear();
   world_->collective_try([&] {
     if (output_) write(*output_);
   });
 }
 
-void Job::measure_unit(const std::string& unit, const std::function<std::vector<Record>()>& measure,
-                       const std::function<std::string(std::span<const Record>)>& text) {
-  std::vector<Record> rows;
-  if (options_.output.resume) with_output([&](Output& output) { rows = output.recall(unit); });
+void Job::measure_unit(const std::string& unit,
+                       const std::function<std::vector<records::Record>()>& measure,
+                       const std::function<std::string(std::span<const records::Record>)>& text) {
+  std::vector<records::Record> rows;
+  if (options_.output.resume)
+    with_output([&](records::Output& output) { rows = output.recall(unit); });
   const bool is_new = world_->max_over_ranks(static_cast<double>(rows.size())) == 0;
   if (is_new) rows = measure();
 
-  with_output([&](Output& output) {
+  with_output([&](records::Output& output) {
     if (is_new) output.rows(rows);
     output.text(text(rows));
     if (criteria_) rows_.insert(rows_.end(), rows.begin(), rows.end());
   });
-  for (const JudgedRow& row : judged_rows(rows)) {
-    if (row.status == Status::failed)
-      fail<AgreedError>("wrong result from {}: {}", row_text(row), row.reason);
+  for (const analyze::JudgedRow& row : analyze::judged_rows(rows)) {
+    if (row.status == records::Status::failed)
+      fail<comm::AgreedError>("wrong result from {}: {}", analyze::row_text(row), row.reason);
   }
 }
 
@@ -72,9 +75,10 @@ void Job::load_criteria(const std::string& command) {
 }
 
 void Job::finish() {
-  with_output([&](Output& output) {
-    const std::string misses = criteria_ ? report_verdict(criteria_->judge_run(rows_), output) : "";
-    output.end({.peak_resident_bytes = peak_resident_memory()});
+  with_output([&](records::Output& output) {
+    const std::string misses =
+        criteria_ ? analyze::report_verdict(criteria_->judge_run(rows_), output) : "";
+    output.end({.peak_resident_bytes = topology::peak_resident_memory()});
     if (!misses.empty()) throw Error{misses};
   });
 }
@@ -84,7 +88,7 @@ void Job::stop_if_signalled() const {
   if (signal > 0) throw Interrupted{static_cast<int>(signal)};
 }
 
-void Job::end(Ending ending, std::string_view reason) {
+void Job::end(records::Ending ending, std::string_view reason) {
   try {
     if (output_is_open_) output_->end({ending, std::string{reason}});
   } catch (const Error&) {
@@ -95,19 +99,19 @@ void Job::end(Ending ending, std::string_view reason) {
 
 void Job::abandon(const Timeout& timeout) {
   progress_.clear();
-  const auto silent = find_unresponsive_ranks(*world_, check_in_time);
+  const auto silent = comm::find_unresponsive_ranks(*world_, check_in_time);
   std::string message = fmt::format("timeout: {}", timeout.what());
   if (silent && !silent->empty()) {
     message += fmt::format("; no answer from rank{} {}", silent->size() > 1 ? "s" : "",
                            compact_list(*silent));
   }
-  end(Ending::failed, message);
+  end(records::Ending::failed, message);
   if (silent) {
     options_.log_error(fmt::format("{}. {}", message, remedy));
   } else {
     std::this_thread::sleep_for(2 * check_in_time);
   }
-  Session::abort(1);
+  comm::Session::abort(1);
 }
 
 void Job::exit_on_library_timeout() {
@@ -118,9 +122,9 @@ void Job::exit_on_library_timeout() {
       "timeout: rank {} spent over {} in one call of the MPI library, which does not report the "
       "rank that it waits for",
       rank, format_time(options_.communicator.timeout));
-  end(Ending::failed, message);
+  end(records::Ending::failed, message);
   if (rank < 2) options_.log_error(fmt::format("{}. {}", message, remedy));
   std::_Exit(1);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -12,12 +12,12 @@
 #include "records/output.hpp"
 #include "records/row.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Thrown on all ranks when any rank has received a signal.
-class Interrupted : public AgreedError {
+class Interrupted : public comm::AgreedError {
  public:
-  explicit Interrupted(int signal) : AgreedError{"interrupted by " + signal_name(signal)} {}
+  explicit Interrupted(int signal) : comm::AgreedError{"interrupted by " + signal_name(signal)} {}
 };
 
 /// What the two-level algorithms treat as a group. `automatic` uses leaf switches if each node has
@@ -27,9 +27,9 @@ inline constexpr EnumNames<Grouping, 3> grouping_names{"grouping", {"auto", "nod
 
 struct JobOptions {
   std::string command_line;
-  NamedValues<std::string> flags;  ///< The flags that affect the measurement.
-  CriteriaFiles criteria;
-  OutputOptions output;
+  records::NamedValues<std::string> flags;  ///< The flags that affect the measurement.
+  analyze::CriteriaFiles criteria;
+  records::OutputOptions output;
   CommunicatorOptions communicator;
   std::optional<Emulation> emulation;
   Grouping grouping = Grouping::automatic;
@@ -46,16 +46,18 @@ class Job {
   explicit Job(JobOptions options);
 
   const JobOptions& options() const { return options_; }
-  World& world() { return *world_; }
+  comm::World& world() { return *world_; }
   Watchdog& watchdog() { return watchdog_; }
   Progress& progress() { return progress_; }
 
-  Kind kind() const { return options_.emulation ? Kind::emulated : Kind::measured; }
+  records::Kind kind() const {
+    return options_.emulation ? records::Kind::emulated : records::Kind::measured;
+  }
   /// A record with this job's kind, ranks and nodes.
-  template <std::derived_from<Row> T>
+  template <std::derived_from<records::Row> T>
   T new_row() const {
     T row;
-    static_cast<Row&>(row) = {kind(), world_->size(), world_->nodes().count()};
+    static_cast<records::Row&>(row) = {kind(), world_->size(), world_->nodes().count()};
     return row;
   }
 
@@ -64,15 +66,16 @@ class Job {
   bool writes_output() const { return launch_rank_ == 0; }
 
   /// Collective. Call it after validating the request, so that a bad request touches no file.
-  void open_output(CsvLayout csv, const RowUnits& units);
+  void open_output(records::CsvLayout csv, const records::RowUnits& units);
 
   /// Collective. Runs `write` on the rank that has the output. If it fails, all ranks throw.
-  void with_output(const std::function<void(Output&)>& write);
+  void with_output(const std::function<void(records::Output&)>& write);
 
   /// Collective. Writes the rows that `measure` returns, unless the resumed file already has that
   /// unit of work. In both cases `text` formats the rows for the terminal.
-  void measure_unit(const std::string& unit, const std::function<std::vector<Record>()>& measure,
-                    const std::function<std::string(std::span<const Record>)>& text);
+  void measure_unit(const std::string& unit,
+                    const std::function<std::vector<records::Record>()>& measure,
+                    const std::function<std::string(std::span<const records::Record>)>& text);
   /// Collective. Reads the thresholds and the baseline, before anything is measured.
   void load_criteria(const std::string& command);
   /// Collective. Checks the criteria and ends the output. Throws AgreedError naming each miss.
@@ -81,7 +84,7 @@ class Job {
   void stop_if_signalled() const;
 
   /// Records an early end, on the rank that has the output. Any thread may call it.
-  void end(Ending ending, std::string_view reason);
+  void end(records::Ending ending, std::string_view reason);
 
   /// Handles a timeout. One rank reports the unresponsive ranks, and the job is aborted.
   [[noreturn]] void abandon(const Timeout& timeout);
@@ -90,14 +93,14 @@ class Job {
   [[noreturn]] void exit_on_library_timeout();
 
   JobOptions options_;
-  std::unique_ptr<World> world_;
+  std::unique_ptr<comm::World> world_;
   const int launch_rank_;
   Progress progress_;
-  std::unique_ptr<Output> output_;
-  std::optional<Criteria> criteria_;
-  std::vector<Record> rows_;  ///< Kept only if there are criteria to check.
+  std::unique_ptr<records::Output> output_;
+  std::optional<analyze::Criteria> criteria_;
+  std::vector<records::Record> rows_;  ///< Kept only if there are criteria to check.
   std::atomic<bool> output_is_open_ = false;
   Watchdog watchdog_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

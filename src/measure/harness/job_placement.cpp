@@ -12,25 +12,26 @@
 #include "topology/host/host.hpp"
 #include "topology/host/launcher.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
-std::vector<RankLocation> gather_sites(const World& world, const Topology& topology,
-                                       const CpuList& cpus) {
-  RankLocation mine = RankLocation::of(topology, host_name(), cpus);
-  mine.leaf_switch = slurm_leaf_switch();
-  std::vector<RankLocation> locations;
+std::vector<topology::RankLocation> gather_sites(const comm::World& world,
+                                                 const topology::Topology& topology,
+                                                 const topology::CpuList& cpus) {
+  topology::RankLocation mine = topology::RankLocation::of(topology, topology::host_name(), cpus);
+  mine.leaf_switch = topology::slurm_leaf_switch();
+  std::vector<topology::RankLocation> locations;
   for (const auto& text : world.gather(mine.encode()))
-    locations.push_back(RankLocation::decode(text));
+    locations.push_back(topology::RankLocation::decode(text));
   return locations;
 }
 
 /// Sorts the processes by switch, then by host, then by their first allowed core.
-std::vector<int> in_order_of_locality(std::span<const RankLocation> locations) {
-  const Locality locality = locality_of(locations);
+std::vector<int> in_order_of_locality(std::span<const topology::RankLocation> locations) {
+  const topology::Locality locality = topology::locality_of(locations);
   const auto key = [&](int process) {
     return std::tuple{std::string_view{locations[process].leaf_switch},
-                      locality.at(Level::host).group_of(process),
+                      locality.at(topology::Level::host).group_of(process),
                       locations[process].domain.front()};
   };
   std::vector<int> order(locations.size());
@@ -40,31 +41,32 @@ std::vector<int> in_order_of_locality(std::span<const RankLocation> locations) {
 }
 
 /// Counts the ranks in each locality domain of rank 0, which is taken as typical.
-std::vector<int> domain_sizes(const World& world, const Topology& topology,
-                              std::span<const RankLocation> locations) {
-  const std::vector<CpuList> allowed = world.gather_cpus();
-  const Locality locality = locality_of(locations);
+std::vector<int> domain_sizes(const comm::World& world, const topology::Topology& topology,
+                              std::span<const topology::RankLocation> locations) {
+  const std::vector<topology::CpuList> allowed = world.gather_cpus();
+  const topology::Locality locality = topology::locality_of(locations);
   std::vector<int> sizes;
   if (world.rank() == 0) {
-    const auto on_host = locality.at(Level::host).own_group(0);
+    const auto on_host = locality.at(topology::Level::host).own_group(0);
     std::set<int> cpus;
     for (const int rank : on_host) cpus.insert(allowed[rank].begin(), allowed[rank].end());
-    sizes =
-        ranks_per_domain(topology, {cpus.begin(), cpus.end()}, static_cast<int>(on_host.size()));
+    sizes = topology::ranks_per_domain(topology, {cpus.begin(), cpus.end()},
+                                       static_cast<int>(on_host.size()));
     for (const auto& [level, domains] : locality) {
-      if (level >= Level::host) sizes.push_back(static_cast<int>(domains.own_group(0).size()));
+      if (level >= topology::Level::host)
+        sizes.push_back(static_cast<int>(domains.own_group(0).size()));
     }
   }
-  sizes.resize(level_names.names.size(), 1);
+  sizes.resize(topology::level_names.names.size(), 1);
   world.broadcast(std::span{sizes});
   return sizes;
 }
 
-Arrangement arrange_job(Job& job, const Topology& topology, const Fabric& fabric,
-                        MappingChoice choice) {
-  const World& world = job.world();
-  const std::vector<RankLocation> locations =
-      gather_sites(world, topology, {allowed_cpus().front()});
+topology::Arrangement arrange_job(Job& job, const topology::Topology& topology,
+                                  const topology::Fabric& fabric, topology::MappingChoice choice) {
+  const comm::World& world = job.world();
+  const std::vector<topology::RankLocation> locations =
+      gather_sites(world, topology, {topology::allowed_cpus().front()});
   const std::vector<int> processes = in_order_of_locality(locations);
   std::vector<std::string> hosts;
   hosts.reserve(processes.size());
@@ -73,8 +75,8 @@ Arrangement arrange_job(Job& job, const Topology& topology, const Fabric& fabric
     const std::string& host = locations[process].host;
     hosts.push_back(job.options().emulation ? fabric.name(std::stoi(host.substr(1))) : host);
   }
-  Arrangement arrangement =
-      arrange(fabric, choice, hosts, domain_sizes(world, topology, locations));
+  topology::Arrangement arrangement =
+      topology::arrange(fabric, choice, hosts, domain_sizes(world, topology, locations));
   int rank = 0;
   while (processes[arrangement.process[rank]] != world.rank()) ++rank;
   job.reorder(rank);
@@ -83,8 +85,8 @@ Arrangement arrange_job(Job& job, const Topology& topology, const Fabric& fabric
 
 /// Renumbers the ranks so that those under one Slurm leaf switch are consecutive.
 void follow_switches(Job& job) {
-  const World& world = job.world();
-  const Groups switches = Groups::by_name(world.gather(slurm_leaf_switch()));
+  const comm::World& world = job.world();
+  const Groups switches = Groups::by_name(world.gather(topology::slurm_leaf_switch()));
   if (switches.count() == 1) return;
   std::vector<int> order(world.size());
   std::iota(order.begin(), order.end(), 0);
@@ -97,8 +99,8 @@ void follow_switches(Job& job) {
       static_cast<int>(std::find(order.begin(), order.end(), world.rank()) - order.begin()));
 }
 
-void choose_groups(JobPlacement& placement, const World& world, Grouping grouping) {
-  const auto switches = placement.locality.find(Level::leaf_switch);
+void choose_groups(JobPlacement& placement, const comm::World& world, Grouping grouping) {
+  const auto switches = placement.locality.find(topology::Level::leaf_switch);
   const bool known = switches != placement.locality.end();
   if (grouping == Grouping::leaf_switch && !known) {
     fail(
@@ -116,27 +118,27 @@ void choose_groups(JobPlacement& placement, const World& world, Grouping groupin
 
 }  // namespace
 
-FabricLabels JobPlacement::labels() const {
+records::FabricLabels JobPlacement::labels() const {
   if (!fabric) return {};
-  return {fabric->spec(), std::string{mapping_names[options->choice.mapping]},
-          std::string{routing_names[options->routing]}};
+  return {fabric->spec(), std::string{topology::mapping_names[options->choice.mapping]},
+          std::string{topology::routing_names[options->routing]}};
 }
 
-void JobPlacement::describe(RunRecord& run) const {
+void JobPlacement::describe(records::RunRecord& run) const {
   if (!fabric) return;
   run.placement = labels();
   run.on_real_endpoints = arrangement->on_real_endpoints;
   run.unit_level.emplace();
-  if (const auto level = level_holding(locality, Groups{arrangement->unit}))
-    *run.unit_level = level_names[*level];
-  for (RankBinding& binding : run.environment->bindings)
+  if (const auto level = topology::level_holding(locality, Groups{arrangement->unit}))
+    *run.unit_level = topology::level_names[*level];
+  for (records::RankBinding& binding : run.environment->bindings)
     binding.endpoint = arrangement->endpoint[binding.rank];
 }
 
 std::string JobPlacement::text() const {
   if (!fabric) return "";
   std::string text = fmt::format("Fabric {}, {} mapping. ", fabric->spec(),
-                                 mapping_names[options->choice.mapping]);
+                                 topology::mapping_names[options->choice.mapping]);
   if (emulation) {
     text += emulation->text();
   } else if (arrangement->on_real_endpoints) {
@@ -145,22 +147,23 @@ std::string JobPlacement::text() const {
     text +=
         "Ranks are placed as on it, but times are this machine's; 'gradex emulate' gives it "
         "links. " +
-        describe_fit(locality, Groups{arrangement->unit}, arrangement->unit_noun);
+        topology::describe_fit(locality, Groups{arrangement->unit}, arrangement->unit_noun);
   }
   return wrap_text(trim(text), page_width);
 }
 
 JobPlacement place_ranks(Job& job, const std::optional<FabricOptions>& options) {
-  JobPlacement placement{
-      .topology = Topology::local(), .options = options, .emulation = job.options().emulation};
+  JobPlacement placement{.topology = topology::Topology::local(),
+                         .options = options,
+                         .emulation = job.options().emulation};
   std::span<const int> cpu_group;
   if (options) {
     job.world().collective_try([&] {
       placement.fabric =
-          placement.emulation ? placement.emulation->load() : load_fabric(options->spec);
+          placement.emulation ? placement.emulation->load() : topology::load_fabric(options->spec);
     });
     const Watchdog::Guard guard{job.watchdog()};
-    const Arrangement& arrangement = placement.arrangement.emplace(
+    const topology::Arrangement& arrangement = placement.arrangement.emplace(
         arrange_job(job, placement.topology, *placement.fabric, options->choice));
     cpu_group = arrangement.cpu_group;
     placement.hints = arrangement.hints;
@@ -168,10 +171,11 @@ JobPlacement place_ranks(Job& job, const std::optional<FabricOptions>& options) 
   } else {
     follow_switches(job);
   }
-  if (job.options().bind) bind_ranks(job.world(), placement.topology, cpu_group);
-  placement.locality = locality_of(gather_sites(job.world(), placement.topology, allowed_cpus()));
+  if (job.options().bind) comm::bind_ranks(job.world(), placement.topology, cpu_group);
+  placement.locality = topology::locality_of(
+      gather_sites(job.world(), placement.topology, topology::allowed_cpus()));
   choose_groups(placement, job.world(), job.options().grouping);
   return placement;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -9,33 +9,33 @@
 #include "topology/placement/arrangement.hpp"
 #include "topology/placement/locality.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 struct FabricOptions {
   std::string spec;
-  MappingChoice choice;
-  Routing routing = Routing::single;
+  topology::MappingChoice choice;
+  topology::Routing routing = topology::Routing::single;
 };
 
 /// The location of a job's ranks on the machine, and on the fabric if there is one.
 struct JobPlacement {
-  Topology topology;
-  Locality locality;  ///< Derived from the actual CPU affinity after binding.
+  topology::Topology topology;
+  topology::Locality locality;  ///< Derived from the actual CPU affinity after binding.
   TopologyHints hints;
 
   std::optional<FabricOptions> options;
-  std::optional<Fabric> fabric;
-  std::optional<Arrangement> arrangement;
+  std::optional<topology::Fabric> fabric;
+  std::optional<topology::Arrangement> arrangement;
   std::optional<Emulation> emulation;
 
   /// Returns empty labels without a fabric.
-  FabricLabels labels() const;
+  records::FabricLabels labels() const;
   /// Adds the labels and each rank's endpoint to the `run` record.
-  void describe(RunRecord& run) const;
+  void describe(records::RunRecord& run) const;
   std::string text() const;
 };
 
 /// Collective. Renumbers the job's ranks to suit the fabric, and binds them.
 JobPlacement place_ranks(Job& job, const std::optional<FabricOptions>& options);
 
-}  // namespace gradex
+}  // namespace gradex::measure

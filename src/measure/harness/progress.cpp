@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <utility>
 
-namespace gradex {
+namespace gradex::measure {
 
 // The cursor stays at the start of the line. Launchers forward stdout and stderr separately, so a
 // table row may arrive before the line is erased, and then overwrites it.
@@ -23,4 +23,4 @@ void Progress::clear() {
   if (std::exchange(shown_, false)) fmt::print(stderr, "\033[K");
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

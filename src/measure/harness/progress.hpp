@@ -5,7 +5,7 @@
 
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// One self-erasing line on standard error, which appears once output has paused for a moment.
 class Progress {
@@ -27,4 +27,4 @@ class Progress {
   Clock::time_point last_output_ = started_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

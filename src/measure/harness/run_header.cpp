@@ -11,54 +11,57 @@
 #include "topology/host/host.hpp"
 #include "topology/host/launcher.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// The variables that select MPI algorithms and transports. Others may hold secrets.
-NamedValues<std::string> library_settings() {
-  NamedValues<std::string> settings;
+records::NamedValues<std::string> library_settings() {
+  records::NamedValues<std::string> settings;
   for (const char* prefix :
        {"OMPI_MCA_coll", "OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_mtl", "OMPI_MCA_mpi_yield",
         "MPIR_CVAR_ALL", "UCX_TLS", "FI_PROVIDER", "LD_PRELOAD"}) {
-    for (const auto& [name, value] : environment_with(prefix)) settings.emplace_back(name, value);
+    for (const auto& [name, value] : topology::environment_with(prefix))
+      settings.emplace_back(name, value);
   }
   return settings;
 }
 
-std::optional<SlurmJob> slurm_job() {
-  const auto job_id = environment("SLURM_JOB_ID");
+std::optional<records::SlurmJob> slurm_job() {
+  const auto job_id = topology::environment("SLURM_JOB_ID");
   if (!job_id) return std::nullopt;
-  const auto text = [](const char* variable) { return environment(variable).value_or(""); };
-  return SlurmJob{*job_id, text("SLURM_CLUSTER_NAME"), text("SLURM_JOB_PARTITION"),
-                  text("SLURM_JOB_NODELIST")};
+  const auto text = [](const char* variable) {
+    return topology::environment(variable).value_or("");
+  };
+  return records::SlurmJob{*job_id, text("SLURM_CLUSTER_NAME"), text("SLURM_JOB_PARTITION"),
+                           text("SLURM_JOB_NODELIST")};
 }
 
-RunRecord describe_run(Job& job, const Topology& topology) {
-  const World& world = job.world();
-  const std::vector<std::string> hosts = world.gather(host_name());
-  const std::vector<CpuList> cpus = world.gather_cpus();
-  const std::vector<std::string> switches = world.gather(slurm_leaf_switch());
+records::RunRecord describe_run(Job& job, const topology::Topology& topology) {
+  const comm::World& world = job.world();
+  const std::vector<std::string> hosts = world.gather(topology::host_name());
+  const std::vector<topology::CpuList> cpus = world.gather_cpus();
+  const std::vector<std::string> switches = world.gather(topology::slurm_leaf_switch());
   const auto cpu_models = without_repeats(world.gather(topology.cpu_model()));
-  const auto instruction_sets = without_repeats(world.gather(instruction_set()));
+  const auto instruction_sets = without_repeats(world.gather(comm::instruction_set()));
   if (!job.writes_output()) return {};
 
-  std::vector<RankBinding> bindings;
+  std::vector<records::RankBinding> bindings;
   std::set<std::pair<int, int>> cpus_in_use;
   for (int rank = 0; rank < world.size(); ++rank) {
     bindings.push_back({rank, hosts[rank], cpus[rank], switches[rank]});
     for (const int cpu : cpus[rank]) cpus_in_use.emplace(world.machines().group_of(rank), cpu);
   }
   const std::optional<Emulation>& emulation = job.options().emulation;
-  RunRecord run =
-      RunRecord::starting(emulation ? emulation->command_line : job.options().command_line);
+  records::RunRecord run = records::RunRecord::starting(emulation ? emulation->command_line
+                                                                  : job.options().command_line);
   run.ranks = world.size();
   run.nodes = world.nodes().count();
   run.oversubscribed = world.oversubscribed();
   run.slurm = slurm_job();
   if (emulation) run.emulation = emulation->record();
-  run.environment = {.mpi_library = Session::library(),
+  run.environment = {.mpi_library = comm::Session::library(),
                      .mpi_settings = library_settings(),
-                     .mpi_yields = library_yields(),
+                     .mpi_yields = comm::library_yields(),
                      .hosts = without_repeats(hosts),
                      .cpu_models = cpu_models,
                      .instruction_sets = instruction_sets,
@@ -68,13 +71,13 @@ RunRecord describe_run(Job& job, const Topology& topology) {
                      .waiting = std::string{waiting_names[world.waiter().mode()]},
                      .flags = job.options().flags};
   if (!switches.front().empty()) run.environment->switches = without_repeats(switches);
-  if (const SelectionTable* table = world.tuning())
+  if (const comm::SelectionTable* table = world.tuning())
     run.tuning = {table->name(), table->rules_for(world.size(), world.nodes().count())};
   return run;
 }
 
-std::string run_header_text(const RunRecord& run) {
-  const RunEnvironment& on = *run.environment;
+std::string run_header_text(const records::RunRecord& run) {
+  const records::RunEnvironment& on = *run.environment;
   std::string text = wrap_text(fmt::format("{} on {}, using {} ({}, {}); {}.",
                                            counted(*run.ranks, "rank"), counted(*run.nodes, "node"),
                                            counted(on.cpus, "CPU"), list_of(on.cpu_models, "and"),
@@ -107,10 +110,10 @@ std::string run_header_text(const RunRecord& run) {
 
 }  // namespace
 
-void write_run_header(Job& job, const JobPlacement& placement, const RunMethod& method,
+void write_run_header(Job& job, const JobPlacement& placement, const records::RunMethod& method,
                       std::string_view method_text) {
-  RunRecord record = describe_run(job, placement.topology);
-  job.with_output([&](Output& output) {
+  records::RunRecord record = describe_run(job, placement.topology);
+  job.with_output([&](records::Output& output) {
     // `emulate` has given these warnings before it started the ranks.
     if (placement.fabric && !placement.emulation) {
       for (const std::string& warning : placement.fabric->warnings())
@@ -123,4 +126,4 @@ void write_run_header(Job& job, const JobPlacement& placement, const RunMethod& 
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -12,7 +12,7 @@
 
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Seven samples give the median a 95% interval.
@@ -50,7 +50,7 @@ class Timer {
     // One MPI_MAX reduces the times, the negated times (for the minimum), two flags and the cost.
     std::vector<double> shared(2 * count + 3);
     std::optional<std::string> wrong;
-    const CpuTicks ticks_before = ticks();
+    const topology::CpuTicks ticks_before = ticks();
     const auto began = Clock::now();
     for (int i = 0; i < count; ++i) {
       shared[i] = 1e6 * trial.iterate(wrong).count();
@@ -81,13 +81,14 @@ class Timer {
   }
 
  private:
-  CpuTicks ticks() const {
-    return job_.options().emulation && job_.writes_output() ? CpuTicks::now(allowed_cpus())
-                                                            : CpuTicks{};
+  topology::CpuTicks ticks() const {
+    return job_.options().emulation && job_.writes_output()
+               ? topology::CpuTicks::now(topology::allowed_cpus())
+               : topology::CpuTicks{};
   }
 
   Job& job_;
-  World& world_;
+  comm::World& world_;
   const TimingOptions& options_;
   std::string_view label_;
 };
@@ -126,4 +127,4 @@ void time_trials(Job& job, const TimingOptions& options, std::span<Trial> trials
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

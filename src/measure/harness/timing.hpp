@@ -7,7 +7,7 @@
 #include "measure/harness/job.hpp"
 #include "topology/host/cpu_load.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 struct TimingOptions {
   std::optional<int> iterations;  ///< By default, as many as fit in `budget`.
@@ -23,7 +23,7 @@ struct Trial {
   std::function<Seconds(std::optional<std::string>& wrong)> iterate;
   std::vector<double> slowest;
   std::vector<double> skew;  ///< The slowest rank's time minus the fastest's.
-  CpuTicks ticks;            ///< The machine's CPU usage during the samples, under emulation only.
+  topology::CpuTicks ticks;  ///< The machine's CPU usage during the samples, under emulation only.
   std::string wrong;
 };
 
@@ -35,7 +35,7 @@ void time_trials(Job& job, const TimingOptions& options, std::span<Trial> trials
 /// Collective. Returns this rank's time for `action`. The second barrier keeps a rank that has
 /// finished from taking CPU time and memory bandwidth from the others.
 template <class Action>
-Seconds time_between_barriers(const World& world, const Action& action) {
+Seconds time_between_barriers(const comm::World& world, const Action& action) {
   world.barrier();
   const auto start = Clock::now();
   action();
@@ -44,4 +44,4 @@ Seconds time_between_barriers(const World& world, const Action& action) {
   return taken;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

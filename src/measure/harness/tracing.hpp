@@ -3,7 +3,7 @@
 #include "measure/harness/job.hpp"
 #include "records/timeline.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Writes the --timeline file, if one is requested. Every call is collective.
 class Tracing {
@@ -13,11 +13,11 @@ class Tracing {
           const std::function<void()>& open_output);
 
   /// Each rank passes its own spans. In a large job, only a sample of the ranks is written.
-  void add(const std::string& title, std::span<const Span> spans);
+  void add(const std::string& title, std::span<const records::Span> spans);
 
  private:
-  const World& world_;
-  std::optional<Timeline> timeline_;
+  const comm::World& world_;
+  std::optional<records::Timeline> timeline_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -9,7 +9,7 @@
 #include "collectives/catalogue.hpp"
 #include "predict/simulator/link_arithmetic.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// CPU utilization needs this many ticks, and above `saturated` the CPUs may limit the links.
@@ -20,7 +20,7 @@ constexpr double tolerance = 0.1;
 constexpr double min_emulated_us = 40'000;
 
 /// For each of `groups`, the bytes that it sent to the others.
-std::vector<double> bytes_leaving(const World& world, const Groups& groups,
+std::vector<double> bytes_leaving(const comm::World& world, const Groups& groups,
                                   std::span<const double> sent) {
   const int mine = groups.group_of(world.rank());
   std::vector<double> leaving(groups.count());
@@ -39,33 +39,34 @@ double max_of(const std::vector<double>& values) {
 /// Adds the framing overhead of emulated links to a payload time.
 double microseconds(Seconds time) { return std::round(time.count() / payload_share * 1e6); }
 
-void add_arithmetic(Result& result, const JobPlacement& placement, const PlannedExchange& planned) {
+void add_arithmetic(records::Result& result, const JobPlacement& placement,
+                    const comm::PlannedExchange& planned) {
   if (planned.info.segments > 1) return;
-  const Algorithm& algorithm = find_algorithm(planned.info.algorithm);
-  std::vector<Schedule> schedules;
+  const comm::Algorithm& algorithm = comm::find_algorithm(planned.info.algorithm);
+  std::vector<comm::Schedule> schedules;
   schedules.reserve(result.ranks);
   for (int rank = 0; rank < result.ranks; ++rank)
     schedules.push_back(algorithm.schedule(*planned.problem, rank));
-  const BlockMap whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
-  const auto time = link_load_time(*placement.fabric, placement.options->routing,
-                                   placement.arrangement->endpoint, schedules, whole);
+  const comm::BlockMap whole{result.bytes, static_cast<std::size_t>(schedules.front().blocks)};
+  const auto time = predict::link_load_time(*placement.fabric, placement.options->routing,
+                                            placement.arrangement->endpoint, schedules, whole);
   if (time) result.link.arithmetic_us = microseconds(*time);
 }
 
 }  // namespace
 
-void add_busiest_link(LinkTraffic& link, const World& world, const JobPlacement& placement,
-                      std::span<const double> sent) {
-  const Fabric& fabric = *placement.fabric;
+void add_busiest_link(records::LinkTraffic& link, const comm::World& world,
+                      const JobPlacement& placement, std::span<const double> sent) {
+  const topology::Fabric& fabric = *placement.fabric;
   const std::vector<int>& endpoint = placement.arrangement->endpoint;
-  LinkLoads own{fabric, placement.options->routing};
+  topology::LinkLoads own{fabric, placement.options->routing};
   for (int rank = 0; rank < world.size(); ++rank) {
     if (sent[rank] > 0) own.add(endpoint[world.rank()], endpoint[rank], sent[rank]);
   }
   std::vector<double> loads{own.bytes().begin(), own.bytes().end()};
   world.sum_over_ranks(loads);
 
-  const auto busiest = busiest_link(fabric, loads);
+  const auto busiest = topology::busiest_link(fabric, loads);
   link.max_link_bytes = busiest ? std::llround(busiest->bytes) : 0;
   if (!busiest) return;
   link.busiest_link = fmt::format("{} to {}", fabric.name(fabric.from(busiest->link)),
@@ -73,7 +74,7 @@ void add_busiest_link(LinkTraffic& link, const World& world, const JobPlacement&
   if (placement.emulation) link.link_bound_us = microseconds(busiest->time);
 }
 
-void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks) {
+void judge_emulation(records::AlgorithmRow& row, double exchange_us, topology::CpuTicks ticks) {
   const double bound = row.link.link_bound_us.value_or(0);
   const double of_links = row.link.arithmetic_us.value_or(bound);
   const double busy = ticks.total >= min_ticks ? ticks.busy / ticks.total : 0;
@@ -86,8 +87,8 @@ void judge_emulation(AlgorithmRow& row, double exchange_us, CpuTicks ticks) {
   }
 }
 
-void add_traffic(Result& result, const World& world, const JobPlacement& placement,
-                 const PlannedExchange& planned, CpuTicks ticks) {
+void add_traffic(records::Result& result, const comm::World& world, const JobPlacement& placement,
+                 const comm::PlannedExchange& planned, topology::CpuTicks ticks) {
   std::vector<double> sent(world.size());
   if (!planned.exchange->count_traffic(sent)) return;
 
@@ -96,10 +97,11 @@ void add_traffic(Result& result, const World& world, const JobPlacement& placeme
   result.level_bytes.emplace();
   for (const auto& [level, domains] : placement.locality) {
     // Emulated hosts all share the same cores.
-    if (placement.emulation && level != Level::host) continue;
+    if (placement.emulation && level != topology::Level::host) continue;
     const std::vector<double> leaving = bytes_leaving(world, domains, sent);
     result.level_bytes->emplace_back(
-        level_names[level], std::llround(std::accumulate(leaving.begin(), leaving.end(), 0.0)));
+        topology::level_names[level],
+        std::llround(std::accumulate(leaving.begin(), leaving.end(), 0.0)));
   }
   if (placement.fabric) add_busiest_link(result.link, world, placement, sent);
   if (!placement.emulation) return;
@@ -107,4 +109,4 @@ void add_traffic(Result& result, const World& world, const JobPlacement& placeme
   judge_emulation(result, result.time_us.median, ticks);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <ctime>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr std::array stop_signals{SIGTERM, SIGINT, SIGUSR1};
@@ -74,4 +74,4 @@ std::string signal_name(int signal) {
   return signal == SIGTERM ? "SIGTERM" : "SIGUSR1";
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

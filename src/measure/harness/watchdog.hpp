@@ -6,7 +6,7 @@
 
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// A thread that acts when the main thread cannot: during a blocking MPI call, or in the second
 /// that a launcher leaves between SIGTERM and SIGKILL. It handles SIGTERM, SIGINT and SIGUSR1 while
@@ -52,4 +52,4 @@ class Watchdog {
 /// Returns a name such as "SIGTERM".
 std::string signal_name(int signal);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,7 +6,7 @@
 #include "core/random.hpp"
 #include "measure/io/storage/checkpoint.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 std::optional<Checkpoint> latest_checkpoint(StorageContext& context) {
@@ -20,9 +20,10 @@ std::optional<Checkpoint> latest_checkpoint(StorageContext& context) {
 
 }  // namespace
 
-std::vector<Record> measure_checkpoint(StorageContext& context, std::optional<double> bandwidth,
-                                       const StorageRow& common) {
-  const World& world = context.job().world();
+std::vector<records::Record> measure_checkpoint(StorageContext& context,
+                                                std::optional<double> bandwidth,
+                                                const records::StorageRow& common) {
+  const comm::World& world = context.job().world();
   Temporaries& written = context.scratch();
   Store& store = written.store();
   context.full_speed();
@@ -55,8 +56,8 @@ std::vector<Record> measure_checkpoint(StorageContext& context, std::optional<do
   std::fill(state.begin(), state.end(), std::byte{});
   const std::optional<Checkpoint> found = latest_checkpoint(context);
   if (!found || found->checksums != next.checksums)
-    fail<AgreedError>("{} is not the checkpoint just saved; is another run using it?",
-                      store.name(Checkpoint::folder()));
+    fail<comm::AgreedError>("{} is not the checkpoint just saved; is another run using it?",
+                            store.name(Checkpoint::folder()));
   const Seconds loading =
       context.run(found->load_tasks(store, {world.rank() * sums.size(), sums.size()}, state),
                   "loading the checkpoint");
@@ -65,10 +66,10 @@ std::vector<Record> measure_checkpoint(StorageContext& context, std::optional<do
       fail<Error>("rank {} loaded another state than it saved", world.rank());
   });
 
-  std::vector<Record> rows;
+  std::vector<records::Record> rows;
   const std::size_t bytes = next.bytes_per_rank * next.ranks;
   for (const auto& [mode, time] : {std::pair{"save", saving}, {"load", loading}}) {
-    CheckpointResult row{common, bytes, next.generation, 1e6 * time.count()};
+    records::CheckpointResult row{common, bytes, next.generation, 1e6 * time.count()};
     row.mode = mode;
     row.bandwidth_gbs = static_cast<double>(bytes) / time.count() / 1e9;
     row.earlier_verified = earlier.has_value();
@@ -79,4 +80,4 @@ std::vector<Record> measure_checkpoint(StorageContext& context, std::optional<do
   return rows;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -10,10 +10,10 @@
 #include "measure/io/storage/listing.hpp"
 #include "measure/io/storage/request_groups.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
-double total_over_ranks(const World& world, std::size_t own) {
+double total_over_ranks(const comm::World& world, std::size_t own) {
   auto total = static_cast<double>(own);
   world.sum_over_ranks({&total, 1});
   return total;
@@ -39,8 +39,8 @@ Listed list_objects(StorageContext& context, const std::string& prefix, int work
   return {listing.take_objects(), time};
 }
 
-void require_room(const World& world, const Store& store, std::size_t bytes, std::string_view what,
-                  std::string_view remedy) {
+void require_room(const comm::World& world, const Store& store, std::size_t bytes,
+                  std::string_view what, std::string_view remedy) {
   const auto total = static_cast<std::size_t>(total_over_ranks(world, bytes));
   world.collective_try([&] {
     if (const auto room = store.free_bytes(); room && total > *room) {
@@ -161,7 +161,7 @@ void InputData::load_checksums() {
       "reading the checksums");
 }
 
-std::optional<DatasetRecord> InputData::prepare() {
+std::optional<records::DatasetRecord> InputData::prepare() {
   if (std::exchange(prepared_, true)) return std::nullopt;
   context_.full_speed();
   const auto began = Clock::now();
@@ -174,11 +174,12 @@ std::optional<DatasetRecord> InputData::prepare() {
   std::uint64_t own = 0;
   for (const std::uint64_t checksum : shard_.checksums) own += fingerprint_of(checksum);
   fingerprint_ = total_over_ranks(world_, own);
-  return DatasetRecord{seeded_ ? std::array{"generated", "reused"}[exists_ ? 1 : 0] : "indexed",
-                       1e6 * Seconds{Clock::now() - began}.count()};
+  return records::DatasetRecord{
+      seeded_ ? std::array{"generated", "reused"}[exists_ ? 1 : 0] : "indexed",
+      1e6 * Seconds{Clock::now() - began}.count()};
 }
 
-DataLabels InputData::labels() const {
+records::DataLabels InputData::labels() const {
   return {seeded_ ? "generated" : "own", std::string{context_.data().kind()}, samples_,
           bytes_ / samples_, 1e6 * context_.options().first_byte.count()};
 }
@@ -196,4 +197,4 @@ std::string InputData::text() const {
                      context_.data().name(seeded_->folder()), amount);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

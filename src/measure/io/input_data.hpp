@@ -3,7 +3,7 @@
 #include "measure/io/storage_context.hpp"
 #include "records/io_result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The data set that a job reads, and this rank's share of it. Every call is collective.
 class InputData {
@@ -12,7 +12,7 @@ class InputData {
   explicit InputData(StorageContext& context);
 
   /// Generates the data or computes its checksums. Only the first call returns a record.
-  std::optional<DatasetRecord> prepare();
+  std::optional<records::DatasetRecord> prepare();
 
   /// Returns null for the user's own data.
   const SyntheticDataSet* seeded() const { return seeded_ ? &*seeded_ : nullptr; }
@@ -22,7 +22,7 @@ class InputData {
   /// The sum of all samples' fingerprints.
   double fingerprint() const { return fingerprint_; }
 
-  DataLabels labels() const;
+  records::DataLabels labels() const;
   std::string text() const;
 
  private:
@@ -32,7 +32,7 @@ class InputData {
   void load_checksums();
 
   StorageContext& context_;
-  World& world_;
+  comm::World& world_;
   std::optional<SyntheticDataSet> seeded_;
   bool exists_ = true;
   bool prepared_ = false;
@@ -52,7 +52,7 @@ struct Listed {
 Listed list_objects(StorageContext& context, const std::string& prefix, int workers);
 
 /// Collective. Fails unless the store has space for `bytes` from every rank.
-void require_room(const World& world, const Store& store, std::size_t bytes, std::string_view what,
-                  std::string_view remedy);
+void require_room(const comm::World& world, const Store& store, std::size_t bytes,
+                  std::string_view what, std::string_view remedy);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -10,27 +10,28 @@
 #include "measure/io/listing_bench.hpp"
 #include "measure/io/read_bench.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
-std::string unit_name(const StorageRow& row) {
+std::string unit_name(const records::StorageRow& row) {
   return fmt::format("{} {} {:.7g} {}", row.strategy, row.cache, row.bandwidth_cap_gbs.value_or(0),
                      row.training.batch.value_or(0));
 }
 
-std::string unit_of_row(const Record& row) {
-  const bool is_row = row.is<IoResult>() || row.is<ListingResult>() || row.is<CheckpointResult>();
-  return is_row ? unit_name(row.as<StorageRow>()) : "";
+std::string unit_of_row(const records::Record& row) {
+  const bool is_row = row.is<records::IoResult>() || row.is<records::ListingResult>() ||
+                      row.is<records::CheckpointResult>();
+  return is_row ? unit_name(row.as<records::StorageRow>()) : "";
 }
 
-CsvLayout columns_of(IoStrategy strategy) {
-  if (strategy == IoStrategy::listing) return csv_layout<ListingResult>();
-  return strategy == IoStrategy::checkpoint ? csv_layout<CheckpointResult>()
-                                            : csv_layout<IoResult>();
+records::CsvLayout columns_of(IoStrategy strategy) {
+  if (strategy == IoStrategy::listing) return records::csv_layout<records::ListingResult>();
+  return strategy == IoStrategy::checkpoint ? records::csv_layout<records::CheckpointResult>()
+                                            : records::csv_layout<records::IoResult>();
 }
 
 template <class T>
-std::vector<Record> skipped(StorageRow row, std::string_view reason) {
+std::vector<records::Record> skipped(records::StorageRow row, std::string_view reason) {
   row.skip(std::string{reason});
   return {T{row}};
 }
@@ -50,11 +51,12 @@ class IoRun {
     job_.open_output(columns_of(*options_.strategies.begin()), {unit_of_row});
     write_method();
     for (const IoStrategy strategy : options_.strategies) {
-      const StorageRow common = row_for(strategy);
+      const records::StorageRow common = row_for(strategy);
       if (writes_beside_own_data(strategy)) {
         measure_row(common, [&] {
-          return strategy == IoStrategy::checkpoint ? skipped<CheckpointResult>(common, no_scratch)
-                                                    : skipped<IoResult>(common, no_scratch);
+          return strategy == IoStrategy::checkpoint
+                     ? skipped<records::CheckpointResult>(common, no_scratch)
+                     : skipped<records::IoResult>(common, no_scratch);
         });
       } else if (strategy == IoStrategy::listing) {
         measure_row(common, [&] { return listing_rows(common); });
@@ -63,10 +65,10 @@ class IoRun {
       }
       read_bench_.reset();
       if (const std::string left = context_.remove_temporaries(); !left.empty())
-        throw AgreedError{left};
+        throw comm::AgreedError{left};
     }
-    job_.with_output([&](Output& output) {
-      for (const std::string& paragraph : io_verdict(records_as<IoResult>(rows_)))
+    job_.with_output([&](records::Output& output) {
+      for (const std::string& paragraph : io_verdict(records::records_as<records::IoResult>(rows_)))
         output.text("\n" + wrap_text(paragraph, page_width));
     });
   }
@@ -82,7 +84,7 @@ class IoRun {
   }
 
   void validate() const {
-    const World& world = job_.world();
+    const comm::World& world = job_.world();
     for (const IoStrategy strategy : options_.strategies) {
       if (writes_beside_own_data(strategy) && !options_.skip_unsupported)
         fail("{} cannot run: {}", io_strategy_names[strategy], no_scratch);
@@ -100,9 +102,9 @@ class IoRun {
     for (const CacheSize& cache : options_.caches)
       held = std::max(held, cache_bytes_for(cache, data_, world.size()));
     with_remedy("lower --cache, --readers or --checkpoint-size", [&] {
-      require_memory(world,
-                     held + std::min<std::size_t>(options_.readers, data_.shard().size()) * largest,
-                     "the cache and the readers");
+      comm::require_memory(
+          world, held + std::min<std::size_t>(options_.readers, data_.shard().size()) * largest,
+          "the cache and the readers");
     });
     const std::size_t taken =
         options_.epochs.value_or(0) * ceil_div<std::size_t>(data_.samples(), world.size());
@@ -116,16 +118,16 @@ class IoRun {
   }
 
   void write_method() {
-    RunMethod method{.place = context_.data().name(),
-                     .data_bytes = data_.bytes(),
-                     .seed = options_.seed,
-                     .data = data_.labels()};
+    records::RunMethod method{.place = context_.data().name(),
+                              .data_bytes = data_.bytes(),
+                              .seed = options_.seed,
+                              .data = data_.labels()};
     std::string text = data_.text();
     if (options_.first_byte.count() > 0)
       text += fmt::format(" Each request waits {} longer for its first byte.",
                           format_time(options_.first_byte));
     if (trainer_) {
-      IoResult labels;
+      records::IoResult labels;
       trainer_->describe(labels);
       method.algorithm = labels.algorithm;
       method.dtype = labels.dtype;
@@ -137,42 +139,43 @@ class IoRun {
           counted(options_.readers, "reader"), options_.prefetch,
           format_time(options_.compute_per_sample * options_.batches.front()),
           counted(options_.batches.front(), "sample"), options_.compute_basis, trainer_->text(),
-          kind_names[job_.kind()]);
+          records::kind_names[job_.kind()]);
     }
     write_run_header(job_, placement_, method, wrap_text(text, page_width));
   }
 
   void prepare_data() {
-    const std::optional<DatasetRecord> prepared = data_.prepare();
-    if (prepared) job_.with_output([&](Output& output) { output.record(*prepared); });
+    const std::optional<records::DatasetRecord> prepared = data_.prepare();
+    if (prepared) job_.with_output([&](records::Output& output) { output.record(*prepared); });
   }
 
-  StorageRow row_for(IoStrategy strategy) const {
-    auto row = job_.new_row<StorageRow>();
+  records::StorageRow row_for(IoStrategy strategy) const {
+    auto row = job_.new_row<records::StorageRow>();
     row.strategy = io_strategy_names[strategy];
     row.data = data_.labels();
     return row;
   }
 
-  void measure_row(const StorageRow& unit, const std::function<std::vector<Record>()>& measure) {
-    job_.measure_unit(unit_name(unit), measure, [&](std::span<const Record> rows) {
+  void measure_row(const records::StorageRow& unit,
+                   const std::function<std::vector<records::Record>()>& measure) {
+    job_.measure_unit(unit_name(unit), measure, [&](std::span<const records::Record> rows) {
       rows_.insert(rows_.end(), rows.begin(), rows.end());
       return table_.rows(rows);
     });
   }
 
-  std::vector<Record> listing_rows(const StorageRow& common) {
+  std::vector<records::Record> listing_rows(const records::StorageRow& common) {
     if (data_.seeded()) prepare_data();
     try {
       return measure_listing(context_, data_, common);
     } catch (const Unsupported& reason) {
       if (!options_.skip_unsupported) throw;
-      return skipped<ListingResult>(common, reason.what());
+      return skipped<records::ListingResult>(common, reason.what());
     }
   }
 
   void measure_at(IoStrategy strategy, std::optional<double> bandwidth) {
-    IoResult row{row_for(strategy)};
+    records::IoResult row{row_for(strategy)};
     row.readers = options_.readers;
     if (bandwidth) row.bandwidth_cap_gbs = *bandwidth / 1e9;
     if (strategy == IoStrategy::checkpoint)
@@ -191,7 +194,7 @@ class IoRun {
           prepare_data();
           if (!read_bench_) read_bench_.emplace(context_, data_, *trainer_, strategy);
           read_bench_->measure({cache, bandwidth, batch}, row);
-          return std::vector<Record>{row};
+          return std::vector<records::Record>{row};
         });
       }
     }
@@ -205,7 +208,7 @@ class IoRun {
   std::optional<Trainer> trainer_;
   std::optional<ReadBench> read_bench_;
   IoTable table_;
-  std::vector<Record> rows_;
+  std::vector<records::Record> rows_;
 };
 
 }  // namespace
@@ -215,14 +218,14 @@ void run_io(Job& job, const IoOptions& options) {
   StorageContext context{job, options};
   try {
     IoRun{context, placement}.run();
-  } catch (const AgreedError& error) {
+  } catch (const comm::AgreedError& error) {
     const std::string left = context.remove_temporaries();
     if (left.empty() || left == error.what()) throw;
-    fail<AgreedError>("{}; {}", error.what(), left);
+    fail<comm::AgreedError>("{}; {}", error.what(), left);
   } catch (const InputError&) {
     context.remove_temporaries();
     throw;
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

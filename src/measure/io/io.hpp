@@ -5,7 +5,7 @@
 #include "measure/io/storage/data_set.hpp"
 #include "measure/step/steps.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 enum class IoStrategy { single, composed, listing, checkpoint };
 inline constexpr EnumNames<IoStrategy, 4> io_strategy_names{
@@ -56,4 +56,4 @@ struct IoOptions {
 /// Collective. Writes each row as soon as it is measured, and removes all temporary objects.
 void run_io(Job& job, const IoOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -11,7 +11,7 @@
 #include "core/units.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Past this share of a rank's CPUs, its readers may be waiting for a CPU and not for storage.
@@ -22,7 +22,7 @@ std::string rate_cell(std::optional<double> gbs) {
   return gbs ? format_byte_rate(1e9 * *gbs) : "-";
 }
 
-std::string meaning_of_bound(const IoResult& row) {
+std::string meaning_of_bound(const records::IoResult& row) {
   const std::string& bound = row.bound;
   if (bound == "compute")
     return "Compute bounds the step, so faster storage or a faster network gains little";
@@ -35,7 +35,7 @@ std::string meaning_of_bound(const IoResult& row) {
 }
 
 /// Suggests a setting that may speed up a storage-bound step.
-std::string advice_for(const IoResult& row) {
+std::string advice_for(const records::IoResult& row) {
   if (row.bound != "storage") return "";
   if (2 * row.storage_step_us < row.step_us)
     return " Storage had time to spare, so the readers lacked CPU time or did not read far enough "
@@ -46,8 +46,8 @@ std::string advice_for(const IoResult& row) {
                      row.readers.value_or(1));
 }
 
-std::string answer_for(const IoResult& row) {
-  std::string text = fmt::format("{} ({}).", meaning_of_bound(row), io_case_text(row));
+std::string answer_for(const records::IoResult& row) {
+  std::string text = fmt::format("{} ({}).", meaning_of_bound(row), records::io_case_text(row));
   if (!row.needed_gbs) return text + advice_for(row);
   text += fmt::format(" Accelerators are {} busy, which {} MLPerf Storage's {}.",
                       format_percent(row.accelerator_utilization), row.passes ? "meets" : "misses",
@@ -63,7 +63,7 @@ std::string answer_for(const IoResult& row) {
               : " No storage reaches 90% while this much of the exchange is exposed.");
 }
 
-std::vector<std::string> remarks_on(const IoResult& row) {
+std::vector<std::string> remarks_on(const records::IoResult& row) {
   std::vector<std::string> remarks;
   if (row.method == "compose")
     remarks.emplace_back(
@@ -97,7 +97,7 @@ std::vector<std::string> remarks_on(const IoResult& row) {
   return remarks;
 }
 
-std::vector<std::string> cells_of(const IoResult& row) {
+std::vector<std::string> cells_of(const records::IoResult& row) {
   return {row.strategy,
           row.cache,
           rate_cell(row.bandwidth_cap_gbs),
@@ -111,7 +111,7 @@ std::vector<std::string> cells_of(const IoResult& row) {
           row.bound};
 }
 
-std::vector<std::string> cells_of(const ListingResult& row) {
+std::vector<std::string> cells_of(const records::ListingResult& row) {
   return {row.mode,
           std::to_string(row.workers),
           with_thousands(row.objects),
@@ -121,34 +121,36 @@ std::vector<std::string> cells_of(const ListingResult& row) {
           format_ratio(row.speedup)};
 }
 
-std::vector<std::string> cells_of(const CheckpointResult& row) {
+std::vector<std::string> cells_of(const records::CheckpointResult& row) {
   return {row.mode, rate_cell(row.bandwidth_cap_gbs), format_size(row.bytes),
           format_microseconds(row.time_us), rate_cell(row.bandwidth_gbs)};
 }
 
 }  // namespace
 
-std::vector<std::string> io_heading(const Record& row) {
-  if (row.is<ListingResult>())
+std::vector<std::string> io_heading(const records::Record& row) {
+  if (row.is<records::ListingResult>())
     return {"listing", "workers", "keys", "pages", "time", "keys/s", "speedup"};
-  if (row.is<CheckpointResult>()) return {"checkpoint", "cap", "size", "time", "bandwidth"};
+  if (row.is<records::CheckpointResult>())
+    return {"checkpoint", "cap", "size", "time", "bandwidth"};
   return {"strategy", "cache",   "cap",   "batch",     "samples/s", "busy",
           "input",    "exposed", "alone", "90% needs", "bound"};
 }
 
-std::vector<std::string> io_cells(const Record& row) {
-  if (row.is<IoResult>()) return cells_of(row.as<IoResult>());
-  return row.is<ListingResult>() ? cells_of(row.as<ListingResult>())
-                                 : cells_of(row.as<CheckpointResult>());
+std::vector<std::string> io_cells(const records::Record& row) {
+  if (row.is<records::IoResult>()) return cells_of(row.as<records::IoResult>());
+  return row.is<records::ListingResult>() ? cells_of(row.as<records::ListingResult>())
+                                          : cells_of(row.as<records::CheckpointResult>());
 }
 
-std::vector<std::string> io_verdict(std::span<const IoResult> rows) {
+std::vector<std::string> io_verdict(std::span<const records::IoResult> rows) {
   using Setting = std::tuple<std::string, std::optional<double>, std::optional<int>>;
-  std::map<Setting, const IoResult*> best_strategy;
+  std::map<Setting, const records::IoResult*> best_strategy;
   std::vector<std::string> remarks;
-  for (const IoResult& row : rows) {
+  for (const records::IoResult& row : rows) {
     if (!row.ok()) continue;
-    const IoResult*& best = best_strategy[{row.cache, row.bandwidth_cap_gbs, row.training.batch}];
+    const records::IoResult*& best =
+        best_strategy[{row.cache, row.bandwidth_cap_gbs, row.training.batch}];
     if (!best || row.samples_per_s > best->samples_per_s) best = &row;
     for (std::string& remark : remarks_on(row)) {
       if (std::find(remarks.begin(), remarks.end(), remark) == remarks.end())
@@ -156,9 +158,9 @@ std::vector<std::string> io_verdict(std::span<const IoResult> rows) {
     }
   }
   // Each bottleneck is described by its slowest case.
-  std::map<std::string, const IoResult*, std::greater<>> slowest;
+  std::map<std::string, const records::IoResult*, std::greater<>> slowest;
   for (const auto& [setting, row] : best_strategy) {
-    const IoResult*& known = slowest[row->bound];
+    const records::IoResult*& known = slowest[row->bound];
     if (!known || row->samples_per_s < known->samples_per_s) known = row;
   }
   std::vector<std::string> paragraphs;
@@ -168,24 +170,24 @@ std::vector<std::string> io_verdict(std::span<const IoResult> rows) {
   return paragraphs;
 }
 
-std::string IoTable::rows(std::span<const Record> rows) {
+std::string IoTable::rows(std::span<const records::Record> rows) {
   const auto line = [](const std::string& type, const std::vector<std::string>& cells) {
     constexpr std::array<int, 11> of_steps{8, 7, 10, 6, 10, 5, 6, 8, 10, 10, 9};
     std::string text;
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      const int width = type == IoResult::type ? of_steps.at(i) : 11;
+      const int width = type == records::IoResult::type ? of_steps.at(i) : 11;
       text +=
           i == 0 ? fmt::format("{:<{}}", cells[i], width) : fmt::format(" {:>{}}", cells[i], width);
     }
     return text + "\n";
   };
   std::string text;
-  for (const Record& row : rows) {
+  for (const records::Record& row : rows) {
     const std::string& type = row.type();
-    if (const auto common = row.as<StorageRow>(); !common.ok()) {
-      text +=
-          "\n" + wrap_text(fmt::format("{} is skipped: {}.", io_case_text(common), common.reason),
-                           page_width);
+    if (const auto common = row.as<records::StorageRow>(); !common.ok()) {
+      text += "\n" + wrap_text(fmt::format("{} is skipped: {}.", records::io_case_text(common),
+                                           common.reason),
+                               page_width);
       continue;
     }
     if (headed_.insert(type).second) text += "\n" + line(type, io_heading(row));
@@ -194,4 +196,4 @@ std::string IoTable::rows(std::span<const Record> rows) {
   return text;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

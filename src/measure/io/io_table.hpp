@@ -6,22 +6,22 @@
 #include "core/text_table.hpp"
 #include "records/io_result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The heading and the cells of an `io`, `listing` or `checkpoint` record that has figures.
-std::vector<std::string> io_heading(const Record& row);
-std::vector<std::string> io_cells(const Record& row);
+std::vector<std::string> io_heading(const records::Record& row);
+std::vector<std::string> io_cells(const records::Record& row);
 
 /// Paragraphs that name the bottlenecks, followed by caveats.
-std::vector<std::string> io_verdict(std::span<const IoResult> rows);
+std::vector<std::string> io_verdict(std::span<const records::IoResult> rows);
 
 /// Formats rows as they are measured, with a heading for each record type.
 class IoTable {
  public:
-  std::string rows(std::span<const Record> rows);
+  std::string rows(std::span<const records::Record> rows);
 
  private:
   std::set<std::string> headed_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

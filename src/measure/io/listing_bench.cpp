@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr std::size_t max_listings = 5;
@@ -22,9 +22,9 @@ void require_same_keys(const std::vector<Object>& found, const std::vector<Objec
 
 }  // namespace
 
-std::vector<Record> measure_listing(StorageContext& context, const InputData& data,
-                                    const StorageRow& common) {
-  const World& world = context.job().world();
+std::vector<records::Record> measure_listing(StorageContext& context, const InputData& data,
+                                             const records::StorageRow& common) {
+  const comm::World& world = context.job().world();
   const SyntheticDataSet* seeded = data.seeded();
   std::optional<std::vector<Object>> wanted;
   if (seeded) wanted = seeded->shard({0, world.rank() == 0 ? seeded->samples : 0}).objects;
@@ -48,18 +48,18 @@ std::vector<Record> measure_listing(StorageContext& context, const InputData& da
     }
   }
   const double keys = world.max_over_ranks(static_cast<double>(wanted->size()));
-  std::vector<Record> rows;
+  std::vector<records::Record> rows;
   for (const int way : {0, 1}) {
-    const Summary time = summarize(times_us[way]);
-    ListingResult row{common,     workers[way], static_cast<std::size_t>(keys),
-                      pages[way], time.samples, time.median};
+    const records::Summary time = records::summarize(times_us[way]);
+    records::ListingResult row{common,     workers[way], static_cast<std::size_t>(keys),
+                               pages[way], time.samples, time.median};
     row.mode = way == 0 ? "sequential" : "parallel";
     row.keys_per_s = 1e6 * keys / time.median;
-    row.speedup = summarize(times_us[0]).median / time.median;
+    row.speedup = records::summarize(times_us[0]).median / time.median;
     row.verified = true;
     rows.emplace_back(row);
   }
   return rows;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -9,7 +9,7 @@
 #include "measure/io/storage/bottleneck.hpp"
 #include "topology/host/affinity.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr double min_steps = 10;
@@ -79,8 +79,8 @@ void ReadBench::require_each_sample_once(const DataLoader& loader) const {
   world_.sum_over_ranks(sums);
   for (std::size_t i = 0; i < sums.size(); i += 2) {
     if (sums[i] != static_cast<double>(data_.samples()) || sums[i + 1] != data_.fingerprint())
-      fail<AgreedError>("epoch {} did not deliver each sample once: it had {} of {}", i / 2 + 1,
-                        sums[i], data_.samples());
+      fail<comm::AgreedError>("epoch {} did not deliver each sample once: it had {} of {}",
+                              i / 2 + 1, sums[i], data_.samples());
   }
 }
 
@@ -103,7 +103,7 @@ const ReadBench::ReadOnlyRate& ReadBench::measure_read_only(std::optional<double
   const double cpus = (process_cpu_time() - cpu_before) / (Clock::now() - began);
   return read_only_[bandwidth] = {
              static_cast<double>(data_.samples()) / epoch.count(),
-             world_.max_over_ranks(cpus / static_cast<double>(allowed_cpus().size()))};
+             world_.max_over_ranks(cpus / static_cast<double>(topology::allowed_cpus().size()))};
 }
 
 int ReadBench::epochs_for(int batch, Seconds step) const {
@@ -154,7 +154,7 @@ ReadBench::Steps ReadBench::train(const SampleCache& cache, int batch, int epoch
   return steps;
 }
 
-void ReadBench::measure(const ReadCase& what, IoResult& row) {
+void ReadBench::measure(const ReadCase& what, records::IoResult& row) {
   SampleCache cache{requests_, cache_bytes_for(what.cache, data_, world_.size())};
   context_.full_speed();
   context_.run(cache.fill_tasks(), "filling the cache");
@@ -177,7 +177,7 @@ void ReadBench::measure(const ReadCase& what, IoResult& row) {
   const double utilization = steps.compute / steps.total;
   const double waiting_share = std::min(steps.waiting / steps.total, 1 - utilization);
   const double step_us = 1e6 * steps.total.count() * step_samples / steps.samples;
-  const Summary spread = summarize(steps.whole_us);
+  const records::Summary spread = records::summarize(steps.whole_us);
   row.method = fetching_names[fetch_method_];
   row.epochs = epochs;
   row.samples_per_s = steps.samples / steps.total.count();
@@ -212,4 +212,4 @@ void ReadBench::measure(const ReadCase& what, IoResult& row) {
   row.packing_bytes = packing_->bytes;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

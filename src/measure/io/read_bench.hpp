@@ -6,7 +6,7 @@
 #include "measure/io/storage/data_loader.hpp"
 #include "measure/io/trainer.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 struct ReadCase {
   CacheSize cache;
@@ -24,7 +24,7 @@ class ReadBench {
   ReadBench(StorageContext& context, const InputData& data, Trainer& trainer, IoStrategy strategy);
 
   /// Fills in the figures of `row`.
-  void measure(const ReadCase& what, IoResult& row);
+  void measure(const ReadCase& what, records::IoResult& row);
 
  private:
   struct Packing {
@@ -54,7 +54,7 @@ class ReadBench {
 
   StorageContext& context_;
   const IoOptions& options_;
-  World& world_;
+  comm::World& world_;
   const InputData& data_;
   Trainer& trainer_;
   FetchMethod fetch_method_;
@@ -64,4 +64,4 @@ class ReadBench {
   std::uint64_t seeds_used_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// The interval at which busy ranks exchange their status.
@@ -75,7 +75,7 @@ Seconds StorageContext::run_on_first_rank(const std::function<void()>& action,
 }
 
 void StorageContext::await(ThreadPool& pool, std::size_t tasks, std::string_view label) {
-  const World& world = job_.world();
+  const comm::World& world = job_.world();
   const Seconds timeout = job_.options().communicator.timeout;
   auto last_progress = Clock::now();
   for (std::size_t progress = 0;;) {
@@ -129,4 +129,4 @@ std::string StorageContext::remove_temporaries() {
   return job_.world().first_nonempty(left);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -2,7 +2,7 @@
 
 #include "measure/io/io.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// A job's stores, and the I/O threads that work on them. The ranks exchange their status while the
 /// threads run, so a failure, a signal or a stall on one rank ends the work on all.
@@ -49,4 +49,4 @@ class StorageContext {
   std::string temporary_prefix_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 #include "measure/step/steps.hpp"
 #include "records/io_result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Consumes the batches. It computes and exchanges gradients as `gradex step` does, or only
 /// computes if there is no model. Every call is collective.
@@ -16,26 +16,26 @@ class Trainer {
   void step(Seconds compute);
 
   bool exchanges() const { return exchanging_.has_value(); }
-  void describe(IoResult& row) const;
+  void describe(records::IoResult& row) const;
   std::string text() const;
 
  private:
   struct Exchanging {
-    Exchanging(World& world, const TrainingSetup& setup, const JobPlacement& placement,
+    Exchanging(comm::World& world, const TrainingSetup& setup, const JobPlacement& placement,
                Device& device);
 
-    Workload workload;
+    workload::Workload workload;
     StepTeams teams;
-    Program program;
+    workload::Program program;
     StepBuffers buffers;
     StepPlan plan;
     StepRunner runner;
   };
 
-  World& world_;
+  comm::World& world_;
   const TrainingSetup& setup_;
   Device device_;
   std::optional<Exchanging> exchanging_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

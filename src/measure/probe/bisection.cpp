@@ -4,9 +4,9 @@
 #include "measure/probe/probe_context.hpp"
 #include "measure/probe/rounds.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
-std::vector<Record> probe_bisection(ProbeContext& context) {
+std::vector<records::Record> probe_bisection(ProbeContext& context) {
   const ProbeOptions& options = context.options;
   const int ends = context.topology.ends();
   const int flows = ends / 2 * 2;
@@ -31,11 +31,11 @@ std::vector<Record> probe_bisection(ProbeContext& context) {
     samples.push_back(flows / rates);
     slowest_us = std::max(slowest_us, *std::max_element(times.begin(), times.end()));
   }
-  ProbeResult row = context.row(ProbeTest::bisection, options.flow_bytes, summarize(samples),
-                                context.flow_bytes());
+  records::ProbeResult row = context.row(records::ProbeTest::bisection, options.flow_bytes,
+                                         records::summarize(samples), context.flow_bytes());
   row.bisection_gbs = row.bandwidth_gbs * flows / 2;
   row.slowest_gbs = context.flow_bytes() / slowest_us / 1e3;
   return {row};
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

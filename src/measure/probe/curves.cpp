@@ -2,7 +2,7 @@
 
 #include "measure/probe/probe_context.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Short round trips are timed in batches, to amortize the cost of reading the clock.
@@ -51,11 +51,11 @@ Trial curve_trial(ProbeContext& context, int peer,
 
 }  // namespace
 
-std::vector<Record> probe_curves(ProbeContext& context) {
+std::vector<records::Record> probe_curves(ProbeContext& context) {
   const ProbeOptions& options = context.options;
   const std::vector<CurvePath> paths = curve_paths(context);
   const TimingOptions timing{.iterations = options.iterations, .seed = options.seed};
-  std::vector<Record> records;
+  std::vector<records::Record> records;
   for (const std::size_t bytes : options.sizes) {
     const std::size_t window =
         std::min(options.flow_bytes / std::max<std::size_t>(bytes, 1), max_window);
@@ -79,8 +79,9 @@ std::vector<Record> probe_curves(ProbeContext& context) {
     for (std::size_t i = 0; i < trials.size(); ++i) {
       const CurvePath& path = paths[i / 2];
       const bool streams = i % 2 == 1;
-      ProbeResult row = context.row(streams ? ProbeTest::bandwidth : ProbeTest::latency, bytes,
-                                    summarize(trials[i].slowest), static_cast<double>(bytes));
+      records::ProbeResult row =
+          context.row(streams ? records::ProbeTest::bandwidth : records::ProbeTest::latency, bytes,
+                      records::summarize(trials[i].slowest), static_cast<double>(bytes));
       row.path = path.name;
       row.ends = ends_of_path(context, path);
       if (streams) row.window = window;
@@ -90,4 +91,4 @@ std::vector<Record> probe_curves(ProbeContext& context) {
   return records;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -12,7 +12,7 @@
 #include <set>
 #include <tuple>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr double min_slow_share = 0.9;
@@ -172,19 +172,19 @@ class FaultSearch {
               by_direction("upwards", "downwards"),
               {hosts.begin(), hosts.end()}};
     }
-    const Cable& cable = fabric_->cables()[suspect.index];
+    const topology::Cable& cable = fabric_->cables()[suspect.index];
     return {"link", fabric_->cable_name(suspect.index),
             by_direction("from " + fabric_->name(cable.a), "from " + fabric_->name(cable.b)),
             ends_near(cable)};
   }
 
   /// Returns the ends that the cable connects, or else the ends attached to its switches.
-  std::vector<int> ends_near(const Cable& cable) const {
+  std::vector<int> ends_near(const topology::Cable& cable) const {
     std::set<int> at;
     std::set<int> behind;
     for (const int node : {cable.a, cable.b}) {
       if (end_at_.contains(node)) at.insert(end_at_.at(node));
-      for (const FabricPort& port : fabric_->ports(node)) {
+      for (const topology::FabricPort& port : fabric_->ports(node)) {
         if (end_at_.contains(port.peer)) behind.insert(end_at_.at(port.peer));
       }
     }
@@ -205,7 +205,7 @@ class FaultSearch {
   }
 
   const ProbeTopology& topology_;
-  const Fabric* fabric_;
+  const topology::Fabric* fabric_;
   std::span<const FlowTime> times_;
   std::vector<double> slowdown_;
   std::map<int, int> end_at_;  ///< Maps a fabric endpoint to its end.
@@ -239,4 +239,4 @@ std::vector<Finding> diagnose(const ProbeTopology& topology, std::span<const Flo
   return FaultSearch{topology, times, least_slowdown}.findings();
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,7 +6,7 @@
 
 #include "measure/probe/probe_topology.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The time of one flow. All flows transfer the same number of bytes.
 struct FlowTime {
@@ -34,4 +34,4 @@ std::vector<double> slowdowns(const ProbeTopology& topology, std::span<const Flo
 std::vector<Finding> diagnose(const ProbeTopology& topology, std::span<const FlowTime> times,
                               double least_slowdown);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -8,7 +8,7 @@
 #include "measure/harness/exchange_trial.hpp"
 #include "measure/probe/probe_context.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 enum class Background { idle, incast, alltoall };
@@ -24,7 +24,7 @@ constexpr std::size_t shortest_background_bytes = 16 * KiB;
 /// The ranks that load the network until they are told to stop.
 class Aggressors {
  public:
-  Aggressors(World& team, const ProbeOptions& options)
+  Aggressors(comm::World& team, const ProbeOptions& options)
       : team_{team},
         channel_{team.open_channel(1)},
         send_bytes_{options.send_bytes},
@@ -33,11 +33,11 @@ class Aggressors {
 
   /// Rank 0 of the team must have a receive posted on `stop`. Returns the bytes that this rank
   /// sent.
-  double run_until(Background background, PointToPoint& stop) {
+  double run_until(Background background, comm::PointToPoint& stop) {
     double sent = 0;
     do {
       sent += burst(background);
-    } while (team_.max_over_ranks(stop.poll() == Poll::done ? 0 : 1) > 0);
+    } while (team_.max_over_ranks(stop.poll() == comm::Poll::done ? 0 : 1) > 0);
     return sent;
   }
 
@@ -53,7 +53,7 @@ class Aggressors {
     const auto piece_of = [&](int rank) {
       return std::span{buffer_}.subspan(rank * piece_, piece_);
     };
-    std::vector<PointToPoint> pending;
+    std::vector<comm::PointToPoint> pending;
     double sent = 0;
     for (int shift = 1; shift < team_.size(); ++shift) {
       const int peer = (me + shift) % team_.size();
@@ -63,12 +63,12 @@ class Aggressors {
       pending.emplace_back(channel_, 0, send_bytes_).send(peer, piece_of(me));
       sent += static_cast<double>(piece_);
     }
-    for (PointToPoint& p2p : pending) p2p.finish(team_.waiter());
+    for (comm::PointToPoint& p2p : pending) p2p.finish(team_.waiter());
     return sent;
   }
 
-  World& team_;
-  Channel channel_;
+  comm::World& team_;
+  comm::Channel channel_;
   std::size_t send_bytes_;
   std::size_t piece_;
   std::vector<std::byte> buffer_;
@@ -97,7 +97,7 @@ class Interference {
     });
   }
 
-  std::vector<Record> run() {
+  std::vector<records::Record> run() {
     const int samples = options_.iterations.value_or(
         context_.placement.emulation ? emulated_interference_samples : interference_samples);
     for (int round = 0; round < background_rounds; ++round) {
@@ -107,12 +107,13 @@ class Interference {
         measure_round(static_cast<Background>(i), count);
     }
     const double workers = world_.max_over_ranks(is_victim() ? team_->size() : 0);
-    const Summary idle = summarize(measured_.front().times_us);
-    std::vector<Record> records;
+    const records::Summary idle = records::summarize(measured_.front().times_us);
+    std::vector<records::Record> records;
     for (const BackgroundSamples& measured : measured_) {
-      const Summary time = summarize(measured.times_us);
+      const records::Summary time = records::summarize(measured.times_us);
       const auto background = static_cast<Background>(records.size());
-      ProbeResult row = context_.row(ProbeTest::interference, options_.collective_bytes, time);
+      records::ProbeResult row =
+          context_.row(records::ProbeTest::interference, options_.collective_bytes, time);
       row.algorithm = options_.algorithm;
       row.background = background_names[background];
       row.workers = static_cast<int>(workers);
@@ -139,15 +140,15 @@ class Interference {
   }
 
   void plan_collective() {
-    const CollectiveArgs args{
-        .collective = Collective::allreduce,
+    const comm::CollectiveArgs args{
+        .collective = comm::Collective::allreduce,
         .type = DataType::f32,
         .count = options_.collective_bytes / sizeof(float),
         .options = {.algorithm = options_.algorithm, .send_bytes = options_.send_bytes},
         .hints = {.slow_links = context_.placement.emulation.has_value()},
         .only_blocking = true};
-    require_memory(*team_, options_.collective_bytes, "the collective's buffers");
-    planned_ = plan_exchange(*team_, args);
+    comm::require_memory(*team_, options_.collective_bytes, "the collective's buffers");
+    planned_ = comm::plan_exchange(*team_, args);
     values_.emplace(*planned_.problem, team_->rank(), args.type);
     buffer_ = allocate_buffer(*team_, BufferKind::private_memory, options_.collective_bytes);
     workspace_ = {buffer_.get(), nullptr, args.count};
@@ -173,8 +174,8 @@ class Interference {
     world_.max_over_ranks(times);
     world_.sum_over_ranks(load);
     if (const std::string first = world_.first_nonempty(wrong.value_or("")); !first.empty())
-      fail<AgreedError>("wrong result from {} among half of the ranks: {}", options_.algorithm,
-                        first);
+      fail<comm::AgreedError>("wrong result from {} among half of the ranks: {}",
+                              options_.algorithm, first);
     BackgroundSamples& measured = measured_[static_cast<std::size_t>(background)];
     measured.times_us.insert(measured.times_us.end(), times.begin(), times.end());
     measured.bytes += load[0];
@@ -183,12 +184,12 @@ class Interference {
 
   ProbeContext& context_;
   const ProbeOptions& options_;
-  World& world_;
+  comm::World& world_;
   std::vector<int> is_victim_;  ///< Indexed by end.
-  std::unique_ptr<World> team_;
-  PointToPoint stop_;
+  std::unique_ptr<comm::World> team_;
+  comm::PointToPoint stop_;
   std::optional<Aggressors> aggressors_;
-  PlannedExchange planned_;
+  comm::PlannedExchange planned_;
   std::optional<CheckValues> values_;
   std::shared_ptr<std::byte> buffer_;
   Workspace workspace_{};
@@ -198,17 +199,17 @@ class Interference {
 
 }  // namespace
 
-std::vector<Record> probe_interference(ProbeContext& context) {
+std::vector<records::Record> probe_interference(ProbeContext& context) {
   try {
     if (context.ends.count() < 4)
       fail<Unsupported>("it needs 4 {} or more, since half of them generate the traffic",
                         context.topology.is_of_ranks() ? "ranks" : "hosts");
     return Interference{context}.run();
   } catch (const Unsupported& reason) {
-    ProbeResult row{context.job.new_row<Row>(), ProbeTest::interference};
+    records::ProbeResult row{context.job.new_row<records::Row>(), records::ProbeTest::interference};
     row.skip(reason.what());
     return {row};
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

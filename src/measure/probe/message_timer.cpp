@@ -8,17 +8,17 @@
 #include "core/random.hpp"
 #include "measure/harness/exchange_choice.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 enum ProbeTag { request_tag, payload_tag, probe_tags };
 
 }  // namespace
 
-MessageTimer::MessageTimer(World& world, std::size_t bytes, std::size_t send_bytes)
+MessageTimer::MessageTimer(comm::World& world, std::size_t bytes, std::size_t send_bytes)
     : world_{world}, channel_{world.open_channel(probe_tags)}, send_bytes_{send_bytes} {
   // Half of this is for the background traffic of the interference test.
-  with_remedy("lower -e", [&] { require_memory(world, 4 * bytes, "the probe's buffers"); });
+  with_remedy("lower -e", [&] { comm::require_memory(world, 4 * bytes, "the probe's buffers"); });
   out_ = allocate_buffer(world, BufferKind::private_memory, bytes);
   in_ = allocate_buffer(world, BufferKind::private_memory, bytes);
   for (std::size_t i = 0; i < bytes; ++i) out_.get()[i] = static_cast<std::byte>(mix64(i) | 1);
@@ -26,10 +26,10 @@ MessageTimer::MessageTimer(World& world, std::size_t bytes, std::size_t send_byt
 
 Seconds MessageTimer::stream(int to, int from, std::size_t bytes, std::size_t message_bytes) {
   const std::size_t piece = std::clamp<std::size_t>(message_bytes, 1, send_bytes_);
-  PointToPoint request_out{channel_, request_tag, 1};
-  PointToPoint request_in{channel_, request_tag, 1};
-  PointToPoint incoming{channel_, payload_tag, piece};
-  PointToPoint outgoing{channel_, payload_tag, piece};
+  comm::PointToPoint request_out{channel_, request_tag, 1};
+  comm::PointToPoint request_in{channel_, request_tag, 1};
+  comm::PointToPoint incoming{channel_, payload_tag, piece};
+  comm::PointToPoint outgoing{channel_, payload_tag, piece};
   if (to >= 0) request_in.receive(to, {});
   const auto start = Clock::now();
   if (from >= 0) {
@@ -48,8 +48,8 @@ Seconds MessageTimer::stream(int to, int from, std::size_t bytes, std::size_t me
 }
 
 Seconds MessageTimer::ping_pong(int peer, bool leads, std::size_t bytes, int trips) {
-  PointToPoint incoming{channel_, payload_tag, send_bytes_};
-  PointToPoint outgoing{channel_, payload_tag, send_bytes_};
+  comm::PointToPoint incoming{channel_, payload_tag, send_bytes_};
+  comm::PointToPoint outgoing{channel_, payload_tag, send_bytes_};
   // An untimed empty round trip synchronizes the two ranks.
   auto start = Clock::now();
   for (int trip = -1; trip < trips; ++trip) {
@@ -79,7 +79,7 @@ std::optional<std::string> MessageTimer::corruption() const {
 
 void MessageTimer::require_intact() const {
   if (const std::string wrong = world_.first_nonempty(corruption().value_or("")); !wrong.empty())
-    throw AgreedError{wrong};
+    throw comm::AgreedError{wrong};
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -9,13 +9,13 @@
 #include "comm/runtime/world.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Timed point-to-point messages from one fixed buffer into another.
 class MessageTimer {
  public:
   /// Collective.
-  MessageTimer(World& world, std::size_t bytes, std::size_t send_bytes);
+  MessageTimer(comm::World& world, std::size_t bytes, std::size_t send_bytes);
 
   /// Sends to one rank while receiving from another; either may be -1. The receiver requests the
   /// data, so that its clock alone times the transfer. Returns that time, or zero if this rank
@@ -32,8 +32,8 @@ class MessageTimer {
  private:
   std::optional<std::string> corruption() const;
 
-  World& world_;
-  Channel channel_;
+  comm::World& world_;
+  comm::Channel channel_;
   std::size_t send_bytes_;
   std::shared_ptr<std::byte> out_;
   std::shared_ptr<std::byte> in_;
@@ -41,4 +41,4 @@ class MessageTimer {
   int sender_ = -1;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

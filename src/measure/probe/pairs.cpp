@@ -5,7 +5,7 @@
 #include "measure/probe/probe_context.hpp"
 #include "measure/probe/rounds.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr int pair_samples = 9;
@@ -20,7 +20,7 @@ class PairSurvey {
         samples_{static_cast<std::size_t>(options_.iterations.value_or(
             context.placement.emulation ? emulated_pair_samples : pair_samples))} {}
 
-  std::vector<Record> run() {
+  std::vector<records::Record> run() {
     const int ends = context_.topology.ends();
     const std::vector<Flow> pairs = choose_pairs(ends, options_.all_pairs_up_to, options_.seed);
     const auto rounds = conflict_free_rounds(context_.topology, pairs);
@@ -30,10 +30,10 @@ class PairSurvey {
     if (!context_.job.writes_output()) return {};
 
     const std::vector<FlowTime> times = flow_times();
-    std::vector<Record> records = pair_records(
+    std::vector<records::Record> records = pair_records(
         skip_reason.empty() ? slowdowns(context_.topology, times, options_.least_slowdown)
                             : std::vector<double>(times.size()));
-    auto search = context_.job.new_row<DiagnosisRecord>();
+    auto search = context_.job.new_row<records::DiagnosisRecord>();
     search.rounds = rounds.size();
     search.sampled = 2 * pairs.size() < static_cast<std::size_t>(ends) * (ends - 1);
     if (skip_reason.empty()) {
@@ -88,8 +88,8 @@ class PairSurvey {
     context_.timer.require_intact();
     for (std::size_t i = 0; i < flows.size(); ++i) {
       const auto own = std::span{times}.subspan(i * samples_, samples_);
-      const Summary time = summarize({own.begin(), own.end()});
-      Summary& kept = times_.try_emplace({flows[i].from, flows[i].to}, time).first->second;
+      const records::Summary time = records::summarize({own.begin(), own.end()});
+      records::Summary& kept = times_.try_emplace({flows[i].from, flows[i].to}, time).first->second;
       if (time.median < kept.median) kept = time;
     }
   }
@@ -122,12 +122,12 @@ class PairSurvey {
     return times;
   }
 
-  std::vector<Record> pair_records(const std::vector<double>& factors) const {
-    std::vector<Record> records;
+  std::vector<records::Record> pair_records(const std::vector<double>& factors) const {
+    std::vector<records::Record> records;
     for (const auto& [ends, time] : times_) {
       const double factor = factors[records.size()];
-      ProbeResult row =
-          context_.row(ProbeTest::pair, options_.flow_bytes, time, context_.flow_bytes());
+      records::ProbeResult row =
+          context_.row(records::ProbeTest::pair, options_.flow_bytes, time, context_.flow_bytes());
       row.ends = {context_.topology.name(ends.first), context_.topology.name(ends.second)};
       if (factor > 0) row.slowdown = factor;
       records.emplace_back(row);
@@ -135,21 +135,22 @@ class PairSurvey {
     return records;
   }
 
-  FindingRecord finding_record(const Finding& finding) const {
+  records::FindingRecord finding_record(const Finding& finding) const {
     static const std::map<std::string, std::string> advice{
         {"host", "Check its adapter, PCIe slot, own cable and load, or leave it out."},
         {"link", "Check the negotiated speed and the error counters of the ports."},
         {"rank", "Check its core's clock and what else runs there."}};
-    FindingRecord record{.kind = context_.job.kind(),
-                         .ranks = context_.world.size(),
-                         .nodes = context_.world.nodes().count(),
-                         .subject = finding.subject,
-                         .part = finding.part,
-                         .direction = finding.direction.empty() ? "both" : finding.direction,
-                         .advice = advice.at(finding.subject),
-                         .slowdown = finding.slowdown,
-                         .flows = finding.flows,
-                         .alternatives = finding.alternatives};
+    records::FindingRecord record{
+        .kind = context_.job.kind(),
+        .ranks = context_.world.size(),
+        .nodes = context_.world.nodes().count(),
+        .subject = finding.subject,
+        .part = finding.part,
+        .direction = finding.direction.empty() ? "both" : finding.direction,
+        .advice = advice.at(finding.subject),
+        .slowdown = finding.slowdown,
+        .flows = finding.flows,
+        .alternatives = finding.alternatives};
     for (const int end : finding.ends)
       record.hosts.push_back(context_.hosts[context_.ends.members(end).front()]);
     if (context_.topology.is_of_ranks()) record.rank = finding.ends.front();
@@ -159,11 +160,13 @@ class PairSurvey {
   ProbeContext& context_;
   const ProbeOptions& options_;
   std::size_t samples_;
-  std::map<std::pair<int, int>, Summary> times_;  ///< Keyed by sender and receiver.
+  std::map<std::pair<int, int>, records::Summary> times_;  ///< Keyed by sender and receiver.
 };
 
 }  // namespace
 
-std::vector<Record> probe_pairs(ProbeContext& context) { return PairSurvey{context}.run(); }
+std::vector<records::Record> probe_pairs(ProbeContext& context) {
+  return PairSurvey{context}.run();
+}
 
-}  // namespace gradex
+}  // namespace gradex::measure

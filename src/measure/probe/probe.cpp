@@ -6,15 +6,15 @@
 #include "measure/harness/run_header.hpp"
 #include "measure/probe/probe_context.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 namespace {
 
-std::string probe_part_of(const Record& record) {
-  if (record.is<FindingRecord>() || record.is<DiagnosisRecord>()) return "pairs";
-  if (!record.is<ProbeResult>()) return "";
+std::string probe_part_of(const records::Record& record) {
+  if (record.is<records::FindingRecord>() || record.is<records::DiagnosisRecord>()) return "pairs";
+  if (!record.is<records::ProbeResult>()) return "";
   constexpr std::array by_test{"curves", "curves", "pairs", "bisection", "interference"};
-  return by_test[static_cast<std::size_t>(record.as<ProbeResult>().test)];
+  return by_test[static_cast<std::size_t>(record.as<records::ProbeResult>().test)];
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ void run_probe(Job& job, const ProbeOptions& options) {
          placement.fabric->spec());
   }
   ProbeContext context{job, options, placement};
-  job.open_output(csv_layout<ProbeResult>(), {probe_part_of});
+  job.open_output(records::csv_layout<records::ProbeResult>(), {probe_part_of});
   const std::string between =
       context.topology.is_of_ranks()
           ? "the ranks of one host"
@@ -43,17 +43,17 @@ void run_probe(Job& job, const ProbeOptions& options) {
       wrap_text(
           fmt::format(
               "Times are {} between {}: medians, +- the 95% interval. Received bytes are checked.",
-              kind_names[job.kind()], between),
+              records::kind_names[job.kind()], between),
           page_width));
   constexpr std::array measurers{probe_curves, probe_pairs, probe_bisection, probe_interference};
   for (const ProbePart part : options.parts) {
     job.measure_unit(
         std::string{probe_part_names[part]},
         [&] { return measurers[static_cast<std::size_t>(part)](context); },
-        [&](std::span<const Record> rows) {
+        [&](std::span<const records::Record> rows) {
           return probe_text(part, rows, placement.emulation.has_value());
         });
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -9,7 +9,7 @@
 #include "measure/harness/timing.hpp"
 #include "measure/probe/probe_table.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The maximum number of messages in flight in the bandwidth test.
 inline constexpr std::size_t max_window = 64;
@@ -32,4 +32,4 @@ struct ProbeOptions {
 /// Collective. Writes each part as soon as it is measured.
 void run_probe(Job& job, const ProbeOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::measure

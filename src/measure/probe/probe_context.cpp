@@ -3,7 +3,7 @@
 #include "topology/host/host.hpp"
 #include "topology/host/launcher.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 int smallest_group(const Groups& groups) {
@@ -13,7 +13,7 @@ int smallest_group(const Groups& groups) {
   return smallest;
 }
 
-ProbeTopology terrain_of(const World& world, const JobPlacement& placement,
+ProbeTopology terrain_of(const comm::World& world, const JobPlacement& placement,
                          const std::vector<std::string>& hosts) {
   const Groups& nodes = world.nodes();
   if (nodes.count() == 1) {
@@ -32,7 +32,8 @@ ProbeTopology terrain_of(const World& world, const JobPlacement& placement,
   for (int node = 0; Groups::by_name(hosts).count() < nodes.count() && node < nodes.count(); ++node)
     names[node] += fmt::format("#{}", node);
   if (!placement.fabric)
-    return ProbeTopology::of_hosts(names, of_each_node(world.gather(slurm_leaf_switch())));
+    return ProbeTopology::of_hosts(names,
+                                   of_each_node(world.gather(topology::slurm_leaf_switch())));
   return ProbeTopology::on_fabric(names, *placement.fabric,
                                   of_each_node(placement.arrangement->endpoint),
                                   placement.emulation.has_value());
@@ -47,7 +48,7 @@ ProbeContext::ProbeContext(Job& running, const ProbeOptions& asked, const JobPla
       placement{placed},
       ends{world.nodes().count() > 1 ? world.nodes() : Groups::consecutive(world.size(), 1)},
       lanes{smallest_group(ends)},
-      hosts{world.gather(host_name())},
+      hosts{world.gather(topology::host_name())},
       topology{terrain_of(world, placement, hosts)},
       timer{world, options.flow_bytes, options.send_bytes} {}
 
@@ -56,9 +57,9 @@ int ProbeContext::peer_at(int end) const {
   return end < 0 || lane >= lanes ? -1 : ends.members(end)[lane];
 }
 
-ProbeResult ProbeContext::row(ProbeTest test, std::size_t bytes, const Summary& time_us,
-                              double moved_bytes) const {
-  return {job.new_row<Row>(), test, bytes, time_us, moved_bytes / time_us.median / 1e3};
+records::ProbeResult ProbeContext::row(records::ProbeTest test, std::size_t bytes,
+                                       const records::Summary& time_us, double moved_bytes) const {
+  return {job.new_row<records::Row>(), test, bytes, time_us, moved_bytes / time_us.median / 1e3};
 }
 
 void ProbeContext::show_progress(std::string_view what, std::size_t done, std::size_t of) const {
@@ -66,4 +67,4 @@ void ProbeContext::show_progress(std::string_view what, std::size_t done, std::s
   if (job.progress().due()) job.progress().show(fmt::format("{} {} of {}", what, done + 1, of));
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

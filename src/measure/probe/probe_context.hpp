@@ -4,7 +4,7 @@
 #include "measure/probe/probe.hpp"
 #include "measure/probe/probe_topology.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The state that the parts of a probe share. An end is a host, or a rank if there is only one
 /// host. A flow between two hosts has parallel lanes: the i-th rank of one sends to the i-th of the
@@ -18,13 +18,13 @@ struct ProbeContext {
   int peer_at(int end) const;
   double flow_bytes() const { return static_cast<double>(options.flow_bytes) * lanes; }
   /// Makes a row for messages of `bytes`, given that moving `moved_bytes` took `time_us`.
-  ProbeResult row(ProbeTest test, std::size_t bytes, const Summary& time_us,
-                  double moved_bytes = 0) const;
+  records::ProbeResult row(records::ProbeTest test, std::size_t bytes,
+                           const records::Summary& time_us, double moved_bytes = 0) const;
   /// Collective. Throws Interrupted after a signal.
   void show_progress(std::string_view what, std::size_t done, std::size_t of) const;
 
   Job& job;
-  World& world;
+  comm::World& world;
   const ProbeOptions& options;
   const JobPlacement& placement;
   Groups ends;
@@ -35,9 +35,9 @@ struct ProbeContext {
 };
 
 // These are collective. Only the rank that writes the output needs the records.
-std::vector<Record> probe_curves(ProbeContext& context);
-std::vector<Record> probe_pairs(ProbeContext& context);
-std::vector<Record> probe_bisection(ProbeContext& context);
-std::vector<Record> probe_interference(ProbeContext& context);
+std::vector<records::Record> probe_curves(ProbeContext& context);
+std::vector<records::Record> probe_pairs(ProbeContext& context);
+std::vector<records::Record> probe_bisection(ProbeContext& context);
+std::vector<records::Record> probe_interference(ProbeContext& context);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -5,7 +5,7 @@
 
 #include "records/probe_result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The parts of a probe, each of which is measured, written and resumed as a whole.
 enum class ProbePart { curves, pairs, bisection, interference };
@@ -13,6 +13,6 @@ inline constexpr EnumNames<ProbePart, 4> probe_part_names{
     "test", {"curves", "pairs", "bisection", "interference"}};
 
 /// Formats the records of one part of a probe. With `slow_links`, bandwidths are in MB/s.
-std::string probe_text(ProbePart part, std::span<const Record> records, bool slow_links);
+std::string probe_text(ProbePart part, std::span<const records::Record> records, bool slow_links);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace gradex {
+namespace gradex::measure {
 
 ProbeTopology ProbeTopology::of_hosts(std::vector<std::string> names,
                                       std::vector<std::string> leaves) {
@@ -14,8 +14,9 @@ ProbeTopology ProbeTopology::of_hosts(std::vector<std::string> names,
   return topology;
 }
 
-ProbeTopology ProbeTopology::on_fabric(std::vector<std::string> names, const Fabric& fabric,
-                                       std::vector<int> endpoints, bool exact_routes) {
+ProbeTopology ProbeTopology::on_fabric(std::vector<std::string> names,
+                                       const topology::Fabric& fabric, std::vector<int> endpoints,
+                                       bool exact_routes) {
   std::vector<std::string> leaves;
   for (const int endpoint : endpoints) {
     const auto ports = fabric.ports(endpoint);
@@ -60,8 +61,9 @@ int ProbeTopology::distance(Flow flow) const {
 std::vector<int> ProbeTopology::unavoidable_links(Flow flow) const {
   std::vector<int> links;
   if (!router_) return links;
-  const Routing routing = exact_routes_ ? Routing::single : Routing::spread;
-  for (const LinkShare& used :
+  const topology::Routing routing =
+      exact_routes_ ? topology::Routing::single : topology::Routing::spread;
+  for (const topology::LinkShare& used :
        router_->route(endpoints_[flow.from], endpoints_[flow.to], routing)) {
     if (used.share > 0.999) links.push_back(used.link);
   }
@@ -75,10 +77,10 @@ std::vector<int> ProbeTopology::resources(Flow flow) const {
     return {2 * leaves_->group_of(flow.from), 2 * leaves_->group_of(flow.to) + 1};
   std::vector<int> links;
   if (!router_ || leaves_) return links;
-  for (const LinkShare& used :
-       router_->route(endpoints_[flow.from], endpoints_[flow.to], Routing::single))
+  for (const topology::LinkShare& used :
+       router_->route(endpoints_[flow.from], endpoints_[flow.to], topology::Routing::single))
     links.push_back(used.link);
   return links;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

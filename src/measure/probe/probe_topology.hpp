@@ -7,7 +7,7 @@
 #include "core/groups.hpp"
 #include "topology/fabric/routing.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Traffic in one direction between two ends.
 struct Flow {
@@ -24,7 +24,7 @@ class ProbeTopology {
   static ProbeTopology of_hosts(std::vector<std::string> names, std::vector<std::string> leaves);
   /// With `exact_routes`, traffic follows the fabric's single-path routes. Otherwise it may take
   /// any shortest path. The fabric must outlive the result.
-  static ProbeTopology on_fabric(std::vector<std::string> names, const Fabric& fabric,
+  static ProbeTopology on_fabric(std::vector<std::string> names, const topology::Fabric& fabric,
                                  std::vector<int> endpoints, bool exact_routes);
   /// `domains` groups the ranks at each locality level, such as caches and NUMA nodes.
   static ProbeTopology of_ranks(int ranks, std::vector<Groups> domains);
@@ -36,7 +36,7 @@ class ProbeTopology {
   const std::string& leaf_name(int leaf) const {
     return leaf_names_[leaves_->members(leaf).front()];
   }
-  const Fabric* fabric() const { return router_ ? &router_->fabric() : nullptr; }
+  const topology::Fabric* fabric() const { return router_ ? &router_->fabric() : nullptr; }
   int endpoint(int end) const { return endpoints_[end]; }
 
   bool crosses_leaves(Flow flow) const;
@@ -53,11 +53,11 @@ class ProbeTopology {
   std::vector<std::string> names_;
   std::vector<std::string> leaf_names_;  ///< Indexed by end.
   std::optional<Groups> leaves_;
-  mutable std::optional<Router> router_;
+  mutable std::optional<topology::Router> router_;
   std::vector<int> endpoints_;
   bool exact_routes_ = false;
   bool of_ranks_ = false;
   std::vector<Groups> domains_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

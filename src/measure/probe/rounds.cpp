@@ -6,7 +6,7 @@
 #include "core/random.hpp"
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 std::vector<int> shuffled_numbers(int count, Random& random) {
@@ -77,4 +77,4 @@ std::vector<int> random_partners(int ends, std::uint64_t seed) {
   return partners;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,7 +6,7 @@
 
 #include "measure/probe/probe_topology.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Returns every pair of ends once. With more than `all_up_to` ends, it returns a seeded sample in
 /// which each end has `all_up_to` partners, rounded down to an even number.
@@ -19,4 +19,4 @@ std::vector<std::vector<Flow>> conflict_free_rounds(const ProbeTopology& topolog
 /// Returns each end's partner in a seeded random pairing, or -1 for an end that is left over.
 std::vector<int> random_partners(int ends, std::uint64_t seed);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 #include "comm/runtime/private_memory.hpp"
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// This exceeds the CPU caches, so that a pool is no faster than full-size buffers.
@@ -13,12 +13,12 @@ constexpr std::size_t min_pool_bytes = MiB;
 constexpr std::size_t piece_alignment = 64;
 constexpr std::size_t max_pieces = 10'000'000;
 
-void require_room(const World& world, BufferKind kind, std::size_t bytes) {
-  (kind == BufferKind::node_shared ? require_shared_memory : require_memory)(world, bytes,
-                                                                             "the step's buffers");
+void require_room(const comm::World& world, BufferKind kind, std::size_t bytes) {
+  (kind == BufferKind::node_shared ? comm::require_shared_memory : comm::require_memory)(
+      world, bytes, "the step's buffers");
 }
 
-bool leaves_half_free(const World& world, BufferKind kind, std::size_t bytes) {
+bool leaves_half_free(const comm::World& world, BufferKind kind, std::size_t bytes) {
   try {
     require_room(world, kind, 2 * bytes);
     return true;
@@ -27,17 +27,17 @@ bool leaves_half_free(const World& world, BufferKind kind, std::size_t bytes) {
   }
 }
 
-std::optional<std::size_t> pool_for(const World& world, BufferKind kind, std::size_t needed) {
+std::optional<std::size_t> pool_for(const comm::World& world, BufferKind kind, std::size_t needed) {
   if (leaves_half_free(world, kind, needed)) return std::nullopt;
   std::size_t pool = default_pool_bytes;
   while (pool > min_pool_bytes && !leaves_half_free(world, kind, pool)) pool /= 2;
   return pool;
 }
 
-std::shared_ptr<std::byte> allocate_for(const StepTeams& teams, Stream stream, BufferKind kind,
-                                        std::size_t bytes) {
-  return is_pipeline(stream) ? allocate_private(bytes)
-                             : allocate_buffer(*teams.of(stream).world, kind, bytes);
+std::shared_ptr<std::byte> allocate_for(const StepTeams& teams, workload::Stream stream,
+                                        BufferKind kind, std::size_t bytes) {
+  return workload::is_pipeline(stream) ? comm::allocate_private(bytes)
+                                       : allocate_buffer(*teams.of(stream).world, kind, bytes);
 }
 
 /// Lays messages end to end in a buffer of `room` elements, starting again when it is full.
@@ -61,22 +61,22 @@ void fit_into_pool(StepBuffers::OfStream& stream, std::size_t room) {
 
 }  // namespace
 
-StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataType type,
+StepBuffers::StepBuffers(const StepTeams& teams, const workload::Program& program, DataType type,
                          BufferKind kind, std::optional<std::size_t> pool_bytes) {
-  World& world = teams.everyone();
+  comm::World& world = teams.everyone();
   for (int index = 0; index < std::ssize(program.messages); ++index) {
-    const StepMessage& message = program.messages[index];
+    const workload::StepMessage& message = program.messages[index];
     OfStream& stream = streams_[static_cast<std::size_t>(message.stream)];
     stream.pieces.push_back({index, {message.offset, message.count}});
     stream.reused = stream.reused || message.offset < stream.count;
     stream.count = std::max(stream.count, message.offset + message.count);
   }
   const auto total = [&](const auto& measure) {
-    auto sum = measure(of(Stream::experts));
+    auto sum = measure(of(workload::Stream::experts));
     for (const OfStream& stream : streams_) sum += measure(stream);
     return sum;
   };
-  const auto bytes_in = [&](const OfStream& stream) { return stream.count * size_of(type); };
+  const auto bytes_in = [&](const OfStream& stream) { return stream.count * comm::size_of(type); };
   const auto most = [&](std::size_t own) {
     return static_cast<std::size_t>(world.max_over_ranks(static_cast<double>(own)));
   };
@@ -88,9 +88,9 @@ StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataTyp
     // The size is equal on all ranks, so that they split alike, and divisible among the experts.
     const std::size_t buffers =
         most(total([](const OfStream& stream) { return std::min<std::size_t>(stream.count, 1); }));
-    const std::size_t unit = teams.of(Stream::experts).members.size();
+    const std::size_t unit = teams.of(workload::Stream::experts).members.size();
     const std::size_t room =
-        std::max(*pool_bytes_ / size_of(type) / buffers / unit, piece_alignment) * unit;
+        std::max(*pool_bytes_ / comm::size_of(type) / buffers / unit, piece_alignment) * unit;
     world.collective_try([&] {
       for (OfStream& stream : streams_) {
         if (stream.count > room) fit_into_pool(stream, room);
@@ -100,14 +100,15 @@ StepBuffers::StepBuffers(const StepTeams& teams, const Program& program, DataTyp
   with_remedy("lower --pool", [&] { require_room(world, kind, total(bytes_in)); });
 
   world.collective_try([&] {
-    for (std::size_t i = 0; i < stream_count; ++i) {
-      const auto stream = static_cast<Stream>(i);
+    for (std::size_t i = 0; i < workload::stream_count; ++i) {
+      const auto stream = static_cast<workload::Stream>(i);
       const std::size_t bytes = bytes_in(streams_[i]);
       if (bytes == 0) continue;
       streams_[i].data = allocate_for(teams, stream, kind, bytes);
-      if (stream == Stream::experts) streams_[i].input = allocate_for(teams, stream, kind, bytes);
+      if (stream == workload::Stream::experts)
+        streams_[i].input = allocate_for(teams, stream, kind, bytes);
     }
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

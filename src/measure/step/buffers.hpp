@@ -4,7 +4,7 @@
 #include "measure/harness/exchange_choice.hpp"
 #include "measure/step/teams.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// A message, or the part of one that the pool holds at a time.
 struct MessagePiece {
@@ -26,10 +26,12 @@ class StepBuffers {
   };
 
   /// Collective. Without `pool_bytes`, a pool is used where buffers would take half of the memory.
-  StepBuffers(const StepTeams& teams, const Program& program, DataType type, BufferKind kind,
-              std::optional<std::size_t> pool_bytes);
+  StepBuffers(const StepTeams& teams, const workload::Program& program, DataType type,
+              BufferKind kind, std::optional<std::size_t> pool_bytes);
 
-  const OfStream& of(Stream stream) const { return streams_[static_cast<std::size_t>(stream)]; }
+  const OfStream& of(workload::Stream stream) const {
+    return streams_[static_cast<std::size_t>(stream)];
+  }
 
   /// The size of the unpooled buffers, on the rank that needs the most.
   std::size_t needed_bytes() const { return needed_bytes_; }
@@ -37,9 +39,9 @@ class StepBuffers {
   std::optional<std::size_t> pool_bytes() const { return pool_bytes_; }
 
  private:
-  std::array<OfStream, stream_count> streams_;
+  std::array<OfStream, workload::stream_count> streams_;
   std::size_t needed_bytes_ = 0;
   std::optional<std::size_t> pool_bytes_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -8,13 +8,14 @@
 #include "measure/step/description.hpp"
 #include "topology/host/memory.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
-Program program_for(const StepContext& context, std::size_t bucket_bytes) {
-  Program program;
-  context.teams.everyone().collective_try(
-      [&] { program = step_program(context.workload, context.teams.stage(), bucket_bytes); });
+workload::Program program_for(const StepContext& context, std::size_t bucket_bytes) {
+  workload::Program program;
+  context.teams.everyone().collective_try([&] {
+    program = workload::step_program(context.workload, context.teams.stage(), bucket_bytes);
+  });
   return program;
 }
 
@@ -33,7 +34,7 @@ StepComparison::StepComparison(const StepContext& context, std::size_t bucket_by
 
 void StepComparison::add_algorithm(const std::string& algorithm) {
   const StepOptions& options = context_.options;
-  const Layout& layout = context_.workload.layout;
+  const workload::Layout& layout = context_.workload.layout;
   TimedAlgorithm& timed = algorithms_.emplace_back(TimedAlgorithm{algorithm});
   PlanOptions plan_options = options.plan;
   plan_options.algorithm = algorithm;
@@ -41,10 +42,10 @@ void StepComparison::add_algorithm(const std::string& algorithm) {
   try {
     // Support is checked even if the step has no such collective, since the row would otherwise
     // show another algorithm's time under this name.
-    const Problem problem =
-        make_problem(find_algorithm(algorithm),
-                     {layout.sharded ? Collective::reduce_scatter : Collective::allreduce,
-                      world_.nodes(), 0, options.plan.servers});
+    const comm::Problem problem = comm::make_problem(
+        comm::find_algorithm(algorithm),
+        {layout.sharded ? comm::Collective::reduce_scatter : comm::Collective::allreduce,
+         world_.nodes(), 0, options.plan.servers});
     if (!problem.servers.empty() && !layout.is_plain()) {
       fail<Unsupported>("dedicated servers work only in the data layout");
     }
@@ -68,9 +69,9 @@ std::function<double(std::uint64_t)> StepComparison::pace_under(const StepPlan& 
   const std::vector<int>& servers = plan.info().servers;
   const auto later = std::lower_bound(servers.begin(), servers.end(), world_.rank());
   if (later != servers.end() && *later == world_.rank()) return [](std::uint64_t) { return 0.0; };
-  const Pace pace{context_.options.stragglers,
-                  world_.rank() - static_cast<int>(later - servers.begin()),
-                  world_.size() - static_cast<int>(servers.size())};
+  const workload::Pace pace{context_.options.stragglers,
+                            world_.rank() - static_cast<int>(later - servers.begin()),
+                            world_.size() - static_cast<int>(servers.size())};
   return [pace](std::uint64_t step) { return pace.in_step(step); };
 }
 
@@ -82,32 +83,32 @@ std::size_t StepComparison::add_trial(const StepPlan& plan, StepRun what) {
     const StepRun run{what.pace * pace(step), what.exchanges,
                       check && step == 0 && what.exchanges && what.pace > 0};
     const Seconds taken = runner_.run(plan, run, check, wrong);
-    if (step++ == 0) resident_bytes_[0] = static_cast<double>(resident_memory());
+    if (step++ == 0) resident_bytes_[0] = static_cast<double>(topology::resident_memory());
     return taken;
   }});
   return trials_.size() - 1;
 }
 
-std::vector<StepResult> StepComparison::measure(std::string_view label) {
+std::vector<records::StepResult> StepComparison::measure(std::string_view label) {
   time_trials(context_.job, context_.options.timing, trials_, label);
-  resident_bytes_[1] = static_cast<double>(resident_memory());
+  resident_bytes_[1] = static_cast<double>(topology::resident_memory());
   world_.max_over_ranks(resident_bytes_);
-  std::vector<StepResult> results;
+  std::vector<records::StepResult> results;
   results.reserve(algorithms_.size());
   for (const TimedAlgorithm& timed : algorithms_) results.push_back(result_of(timed));
-  rank_rows(results, baseline_algorithm().name);
+  records::rank_rows(results, comm::baseline_algorithm().name);
   return results;
 }
 
-StepResult StepComparison::result_of(const TimedAlgorithm& timed) {
-  const Workload& workload = context_.workload;
+records::StepResult StepComparison::result_of(const TimedAlgorithm& timed) {
+  const workload::Workload& workload = context_.workload;
   const JobPlacement& placement = context_.placement;
-  auto result = context_.job.new_row<StepResult>();
+  auto result = context_.job.new_row<records::StepResult>();
   result.algorithm = timed.algorithm;
-  result.dtype = data_type_names[workload.type];
+  result.dtype = comm::data_type_names[workload.type];
   result.bucket_cap_bytes = bucket_bytes_;
-  result.workload =
-      with_compute_labels(workload_labels(workload), context_.device, context_.options.stragglers);
+  result.workload = with_compute_labels(records::workload_labels(workload), context_.device,
+                                        context_.options.stragglers);
   result.placement = placement.labels();
   if (!timed.plan) {
     result.skip(timed.reason);
@@ -122,7 +123,7 @@ StepResult StepComparison::result_of(const TimedAlgorithm& timed) {
   result.verified = context_.options.timing.check;
   result.dedicated_servers = static_cast<int>(info.servers.size());
   if (info.algorithm != timed.algorithm) result.chosen = info.algorithm;
-  result.exchange_us = summarize(trials_[timed.exchange].slowest).median;
+  result.exchange_us = records::summarize(trials_[timed.exchange].slowest).median;
   std::vector<double> sent(world_.size());
   const bool traffic_unknown = world_.max_over_ranks(timed.plan->count_traffic(sent) ? 0 : 1) > 0;
   result.note = info.note;
@@ -133,12 +134,12 @@ StepResult StepComparison::result_of(const TimedAlgorithm& timed) {
       judge_emulation(result, result.exchange_us, trials_[timed.exchange].ticks);
   }
 
-  result.time_us = summarize(trials_[timed.step].slowest);
-  result.skew_us = summarize(trials_[timed.step].skew).median;
-  result.compute_us = summarize(trials_[timed.compute].slowest).median;
+  result.time_us = records::summarize(trials_[timed.step].slowest);
+  result.skew_us = records::summarize(trials_[timed.step].skew).median;
+  result.compute_us = records::summarize(trials_[timed.compute].slowest).median;
   if (workload.scale == 1 || placement.emulation)
     result.samples_per_s =
-        1e6 * samples_in_step(workload, result.dedicated_servers) / result.time_us.mean;
+        1e6 * records::samples_in_step(workload, result.dedicated_servers) / result.time_us.mean;
   result.wire_error = timed.plan->wire_error();
   result.buckets = std::llround(world_.max_over_ranks(static_cast<double>(program_.buckets)));
   result.transport = info.transport;
@@ -160,4 +161,4 @@ void StepComparison::trace(Tracing& tracing, const std::string& title_suffix) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,14 +7,14 @@
 #include "measure/step/steps.hpp"
 #include "records/step_result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// What stays the same from one bucket size to the next.
 struct StepContext {
   Job& job;
   const StepOptions& options;
   const JobPlacement& placement;
-  const Workload& workload;
+  const workload::Workload& workload;
   const StepTeams& teams;
   Device& device;
 };
@@ -28,7 +28,7 @@ class StepComparison {
   const StepBuffers& buffers() const { return buffers_; }
 
   /// Returns the rows ranked by time.
-  std::vector<StepResult> measure(std::string_view label);
+  std::vector<records::StepResult> measure(std::string_view label);
 
   /// Runs one more step of each algorithm.
   void trace(Tracing& tracing, const std::string& title_suffix);
@@ -47,12 +47,12 @@ class StepComparison {
   void add_algorithm(const std::string& algorithm);
   std::function<double(std::uint64_t step)> pace_under(const StepPlan& plan) const;
   std::size_t add_trial(const StepPlan& plan, StepRun what);
-  StepResult result_of(const TimedAlgorithm& timed);
+  records::StepResult result_of(const TimedAlgorithm& timed);
 
   StepContext context_;
-  World& world_;
+  comm::World& world_;
   std::size_t bucket_bytes_;
-  Program program_;
+  workload::Program program_;
   StepBuffers buffers_;
   StepRunner runner_;
   std::deque<TimedAlgorithm> algorithms_;
@@ -60,4 +60,4 @@ class StepComparison {
   std::array<double, 2> resident_bytes_{};  ///< After warming up, and at the end.
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

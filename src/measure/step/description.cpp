@@ -5,35 +5,37 @@
 #include "core/text.hpp"
 #include "workload/program.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr Seconds emulated_sending_time{0.1};
 
 /// Returns a scale of 1, 2 or 5 times a power of ten.
-double scale_for_links(const World& world, const Workload& workload, const Emulation& emulation) {
+double scale_for_links(const comm::World& world, const workload::Workload& workload,
+                       const Emulation& emulation) {
   double elements = 0;
   world.collective_try([&] {
-    for (const StepMessage& message : step_program(workload, 0, workload.bucket_bytes()).messages) {
+    for (const workload::StepMessage& message :
+         workload::step_program(workload, 0, workload.bucket_bytes()).messages) {
       elements += static_cast<double>(message.count);
     }
   });
-  const double bytes = elements * static_cast<double>(size_of(workload.type));
+  const double bytes = elements * static_cast<double>(comm::size_of(workload.type));
   const double wanted = emulation.link_rate * emulated_sending_time.count() / std::max(bytes, 1.0);
   if (wanted >= 1) return 1;
   const double power = std::pow(10, std::floor(std::log10(wanted)));
   for (const double digit : {5, 2}) {
-    if (digit * power <= wanted) return rounded(digit * power);
+    if (digit * power <= wanted) return records::rounded(digit * power);
   }
-  return rounded(power);
+  return records::rounded(power);
 }
 
 }  // namespace
 
-Workload scaled_workload(const World& world, const TrainingSetup& setup,
-                         const JobPlacement& placement, int ranks) {
-  Workload workload;
-  world.collective_try([&] { workload = make_workload(setup.workload, ranks); });
+workload::Workload scaled_workload(const comm::World& world, const TrainingSetup& setup,
+                                   const JobPlacement& placement, int ranks) {
+  workload::Workload workload;
+  world.collective_try([&] { workload = workload::make_workload(setup.workload, ranks); });
   world.require_same(fmt::format("{} parameters in {} tensors", workload.model.parameters(),
                                  workload.model.tensors()),
                      "model");
@@ -48,11 +50,11 @@ Workload scaled_workload(const World& world, const TrainingSetup& setup,
   return workload;
 }
 
-std::string workload_text(const Workload& workload, const JobPlacement& placement) {
-  const Model& model = workload.model;
+std::string workload_text(const workload::Workload& workload, const JobPlacement& placement) {
+  const workload::Model& model = workload.model;
   std::string text = fmt::format("{}: {} parameters, {} on the wire; {}; ", model.name,
-                                 with_thousands(model.parameters()), data_type_names[workload.type],
-                                 workload.layout.text());
+                                 with_thousands(model.parameters()),
+                                 comm::data_type_names[workload.type], workload.layout.text());
   if (workload.microbatches > 1) text += fmt::format("{} microbatches of ", workload.microbatches);
   text += counted(workload.batch, "sample");
   if (model.sequence > 0) text += fmt::format(" of {} tokens", model.sequence);
@@ -70,8 +72,8 @@ std::string workload_text(const Workload& workload, const JobPlacement& placemen
                      workload.compute_basis == "given" ? "" : "; give your own with --compute");
 }
 
-WorkloadLabels with_compute_labels(WorkloadLabels labels, const Device& device,
-                                   const Stragglers& stragglers) {
+records::WorkloadLabels with_compute_labels(records::WorkloadLabels labels, const Device& device,
+                                            const workload::Stragglers& stragglers) {
   device.describe(labels);
   labels.stragglers = stragglers.count;
   if (stragglers.count == 0) return labels;
@@ -80,11 +82,11 @@ WorkloadLabels with_compute_labels(WorkloadLabels labels, const Device& device,
   return labels;
 }
 
-std::string straggler_text(const Stragglers& stragglers) {
+std::string straggler_text(const workload::Stragglers& stragglers) {
   if (stragglers.count == 0) return "";
   return fmt::format(" For {} it takes {:g} times as long in {:g}% of steps.",
                      counted(stragglers.count, "seeded straggler"), stragglers.slowdown,
                      100 * stragglers.chance);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -3,17 +3,17 @@
 #include "measure/step/steps.hpp"
 #include "records/workload_labels.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Collective. Returns the workload for `ranks`, scaled as requested. On emulated links, messages
 /// are by default scaled down until a step is short, and compute is never scaled.
-Workload scaled_workload(const World& world, const TrainingSetup& setup,
-                         const JobPlacement& placement, int ranks);
+workload::Workload scaled_workload(const comm::World& world, const TrainingSetup& setup,
+                                   const JobPlacement& placement, int ranks);
 
-std::string workload_text(const Workload& workload, const JobPlacement& placement);
+std::string workload_text(const workload::Workload& workload, const JobPlacement& placement);
 /// Adds the labels for the kind of compute and the stragglers.
-WorkloadLabels with_compute_labels(WorkloadLabels labels, const Device& device,
-                                   const Stragglers& stragglers);
-std::string straggler_text(const Stragglers& stragglers);
+records::WorkloadLabels with_compute_labels(records::WorkloadLabels labels, const Device& device,
+                                            const workload::Stragglers& stragglers);
+std::string straggler_text(const workload::Stragglers& stragglers);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,25 +6,26 @@
 #include "core/errors.hpp"
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr std::size_t error_sample_count = std::size_t{1} << 12;
 constexpr double typical_gradient = 1e-3;
 
 /// The send or receive of a message between two pipeline stages.
-class Handoff final : public Exchange {
+class Handoff final : public comm::Exchange {
  public:
-  Handoff(const StepTeams& teams, Stream stream, std::size_t bytes, std::size_t send_bytes)
-      : p2p_{teams.pipeline_channel(), stream <= Stream::to_next ? 0 : 1, send_bytes},
+  Handoff(const StepTeams& teams, workload::Stream stream, std::size_t bytes,
+          std::size_t send_bytes)
+      : p2p_{teams.pipeline_channel(), stream <= workload::Stream::to_next ? 0 : 1, send_bytes},
         peer_{teams.of(stream).members.front()},
-        sends_{is_outgoing(stream)},
+        sends_{workload::is_outgoing(stream)},
         bytes_{bytes} {}
 
-  void start(Buffers buffers) override {
+  void start(comm::Buffers buffers) override {
     sends_ ? p2p_.send(peer_, {buffers.data, bytes_}) : p2p_.receive(peer_, {buffers.data, bytes_});
   }
-  Poll poll() override { return p2p_.poll(); }
+  comm::Poll poll() override { return p2p_.poll(); }
   int awaited_rank() const override { return 0; }
   bool count_traffic(std::span<double> bytes_to_rank) const override {
     if (sends_) bytes_to_rank.front() += static_cast<double>(bytes_);
@@ -33,7 +34,7 @@ class Handoff final : public Exchange {
   std::size_t scratch_bytes() const override { return 0; }
 
  private:
-  PointToPoint p2p_;
+  comm::PointToPoint p2p_;
   int peer_;
   bool sends_;
   std::size_t bytes_;
@@ -51,50 +52,52 @@ std::vector<float> bell_shaped_gradient(int rank) {
 
 }  // namespace
 
-StepPlan::StepPlan(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
-                   DataType type, PlanOptions options)
+StepPlan::StepPlan(const StepTeams& teams, const workload::Program& program,
+                   const StepBuffers& buffers, DataType type, PlanOptions options)
     : teams_{teams},
       type_{type},
       options_{std::move(options)},
       info_{options_.algorithm, "messages"} {
   options_.grid.clear();  // Each team has its own.
   teams.everyone().collective_try([&] {
-    for (std::size_t i = 0; i < stream_count; ++i) {
-      const auto stream = static_cast<Stream>(i);
+    for (std::size_t i = 0; i < workload::stream_count; ++i) {
+      const auto stream = static_cast<workload::Stream>(i);
       const StepBuffers::OfStream& memory = buffers.of(stream);
-      if (is_pipeline(stream)) pipeline_piece(stream, 0);
+      if (workload::is_pipeline(stream)) pipeline_piece(stream, 0);
       for (const auto& [index, range] : memory.pieces) {
         if (!pieces_[i].empty())
           pieces_[i].back().ends_message = pieces_[i].back().message != index;
         PlannedPiece& piece = pieces_[i].emplace_back(
-            is_pipeline(stream) ? pipeline_piece(stream, range.count)
-                                : collective_piece(program.messages[index], range.count));
+            workload::is_pipeline(stream) ? pipeline_piece(stream, range.count)
+                                          : collective_piece(program.messages[index], range.count));
         piece.message = index;
-        piece.data = memory.data.get() + range.first * size_of(type);
-        if (memory.input) piece.input = memory.input.get() + range.first * size_of(type);
+        piece.data = memory.data.get() + range.first * comm::size_of(type);
+        if (memory.input) piece.input = memory.input.get() + range.first * comm::size_of(type);
       }
     }
   });
 }
 
-CollectiveArgs StepPlan::args_for(Stream stream, Collective collective, std::size_t count) const {
-  CollectiveArgs args{collective, type_, count, 0, options_, teams_.of(stream).hints};
-  args.options.algorithm = algorithm_in_step(options_.algorithm, collective);
+comm::CollectiveArgs StepPlan::args_for(workload::Stream stream, comm::Collective collective,
+                                        std::size_t count) const {
+  comm::CollectiveArgs args{collective, type_, count, 0, options_, teams_.of(stream).hints};
+  args.options.algorithm = comm::algorithm_in_step(options_.algorithm, collective);
   return args;
 }
 
-PlannedPiece StepPlan::collective_piece(const StepMessage& message, std::size_t count) {
-  World& world = *teams_.of(message.stream).world;
+PlannedPiece StepPlan::collective_piece(const workload::StepMessage& message, std::size_t count) {
+  comm::World& world = *teams_.of(message.stream).world;
   auto found = plans_.find({message.stream, message.collective, count});
   if (found == plans_.end()) {
     found = plans_
-                .emplace(std::tuple{message.stream, message.collective, count},
-                         plan_exchange(world, args_for(message.stream, message.collective, count)))
+                .emplace(
+                    std::tuple{message.stream, message.collective, count},
+                    comm::plan_exchange(world, args_for(message.stream, message.collective, count)))
                 .first;
   }
-  const PlannedExchange& planned = found->second;
-  const bool sums = message.collective == Collective::allreduce ||
-                    message.collective == Collective::reduce_scatter;
+  const comm::PlannedExchange& planned = found->second;
+  const bool sums = message.collective == comm::Collective::allreduce ||
+                    message.collective == comm::Collective::reduce_scatter;
   if (sums && count > largest_sum_.count) {
     largest_sum_ = {message.stream, message.collective, count};
     info_ = planned.info;
@@ -110,15 +113,15 @@ PlannedPiece StepPlan::collective_piece(const StepMessage& message, std::size_t 
           .result_at_front = planned.result_at_front};
 }
 
-PlannedPiece StepPlan::pipeline_piece(Stream stream, std::size_t count) {
+PlannedPiece StepPlan::pipeline_piece(workload::Stream stream, std::size_t count) {
   auto& handoff = handoffs_[{stream, count}];
   if (!handoff)
-    handoff =
-        std::make_unique<Handoff>(teams_, stream, count * size_of(type_), options_.send_bytes);
-  const Problem between_two{Collective::broadcast, Groups::consecutive(2, 1)};
+    handoff = std::make_unique<Handoff>(teams_, stream, count * comm::size_of(type_),
+                                        options_.send_bytes);
+  const comm::Problem between_two{comm::Collective::broadcast, Groups::consecutive(2, 1)};
   const auto values = values_
-                          .try_emplace({stream, Collective::broadcast}, between_two,
-                                       is_outgoing(stream) ? 0 : 1, type_)
+                          .try_emplace({stream, comm::Collective::broadcast}, between_two,
+                                       workload::is_outgoing(stream) ? 0 : 1, type_)
                           .first;
   return {
       .ends_message = true, .exchange = handoff.get(), .count = count, .values = &values->second};
@@ -126,8 +129,8 @@ PlannedPiece StepPlan::pipeline_piece(Stream stream, std::size_t count) {
 
 bool StepPlan::count_traffic(std::span<double> bytes_to_rank) const {
   bool known = true;
-  for (std::size_t i = 0; i < stream_count; ++i) {
-    const std::vector<int>& members = teams_.of(static_cast<Stream>(i)).members;
+  for (std::size_t i = 0; i < workload::stream_count; ++i) {
+    const std::vector<int>& members = teams_.of(static_cast<workload::Stream>(i)).members;
     std::vector<double> to_member(members.size());
     for (const PlannedPiece& piece : pieces_[i])
       known = piece.exchange->count_traffic(to_member) && known;
@@ -140,25 +143,27 @@ std::optional<double> StepPlan::wire_error() const {
   std::array<double, 2> squares{};  // The squared norms of the error and of the exact sum.
   teams_.everyone().collective_try([&] {
     if (largest_sum_.count == 0) return;
-    World& world = *teams_.of(largest_sum_.stream).world;
-    CollectiveArgs args =
+    comm::World& world = *teams_.of(largest_sum_.stream).world;
+    comm::CollectiveArgs args =
         args_for(largest_sum_.stream, largest_sum_.collective, error_sample_count);
     args.options.algorithm = info_.algorithm;
-    const PlannedExchange planned = plan_exchange(world, args);
+    const comm::PlannedExchange planned = comm::plan_exchange(world, args);
     const bool works = planned.problem->is_worker(world.rank());
     const std::vector<float> own = bell_shaped_gradient(world.rank());
     std::vector<double> exact(own.size());
     if (works) std::copy(own.begin(), own.end(), exact.begin());
     world.sum_over_ranks(exact);
 
-    std::vector<std::byte> wire(own.size() * size_of(type_));
-    store_floats(type_, own, wire.data());
+    std::vector<std::byte> wire(own.size() * comm::size_of(type_));
+    comm::store_floats(type_, own, wire.data());
     planned.exchange->Exchange::run({wire.data()}, world.waiter());
     ElementRange mine{0, works ? own.size() : 0};
-    if (args.collective == Collective::reduce_scatter) mine = mine.part(world.rank(), world.size());
+    if (args.collective == comm::Collective::reduce_scatter)
+      mine = mine.part(world.rank(), world.size());
     for (std::size_t i = mine.first; i < mine.end(); ++i) {
       const std::size_t at = planned.result_at_front ? i - mine.first : i;
-      squares[0] += std::pow(load_element(type_, &wire[at * size_of(type_)]) - exact[i], 2);
+      squares[0] +=
+          std::pow(comm::load_element(type_, &wire[at * comm::size_of(type_)]) - exact[i], 2);
       squares[1] += std::pow(exact[i], 2);
     }
   });
@@ -167,4 +172,4 @@ std::optional<double> StepPlan::wire_error() const {
   return std::sqrt(squares[0] / squares[1]);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,13 +6,13 @@
 #include "measure/harness/check_values.hpp"
 #include "measure/step/buffers.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// A piece of a message, with the exchange that carries it.
 struct PlannedPiece {
   int message;
   bool ends_message;
-  Exchange* exchange;
+  comm::Exchange* exchange;
   std::byte* data;
   std::byte* input;
   std::size_t count;
@@ -24,15 +24,15 @@ struct PlannedPiece {
 class StepPlan {
  public:
   /// Collective. Throws Unsupported on every rank if the algorithm does not support the layout.
-  StepPlan(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
+  StepPlan(const StepTeams& teams, const workload::Program& program, const StepBuffers& buffers,
            DataType type, PlanOptions options);
 
-  std::span<const PlannedPiece> pieces(Stream stream) const {
+  std::span<const PlannedPiece> pieces(workload::Stream stream) const {
     return pieces_[static_cast<std::size_t>(stream)];
   }
 
   /// An empty message between pipeline stages, which keeps their order in compute-only runs.
-  Exchange& signal(Stream stream) const { return *handoffs_.at({stream, 0}); }
+  comm::Exchange& signal(workload::Stream stream) const { return *handoffs_.at({stream, 0}); }
 
   /// Describes the plan of this rank's largest reduction.
   const PlanInfo& info() const { return info_; }
@@ -45,19 +45,21 @@ class StepPlan {
   std::optional<double> wire_error() const;
 
  private:
-  CollectiveArgs args_for(Stream stream, Collective collective, std::size_t count) const;
-  PlannedPiece collective_piece(const StepMessage& message, std::size_t count);
-  PlannedPiece pipeline_piece(Stream stream, std::size_t count);
+  comm::CollectiveArgs args_for(workload::Stream stream, comm::Collective collective,
+                                std::size_t count) const;
+  PlannedPiece collective_piece(const workload::StepMessage& message, std::size_t count);
+  PlannedPiece pipeline_piece(workload::Stream stream, std::size_t count);
 
   const StepTeams& teams_;
   DataType type_;
   PlanOptions options_;
-  std::map<std::tuple<Stream, Collective, std::size_t>, PlannedExchange> plans_;
-  std::map<std::pair<Stream, std::size_t>, std::unique_ptr<Exchange>> handoffs_;
-  std::map<std::pair<Stream, Collective>, CheckValues> values_;
-  std::array<std::vector<PlannedPiece>, stream_count> pieces_;
+  std::map<std::tuple<workload::Stream, comm::Collective, std::size_t>, comm::PlannedExchange>
+      plans_;
+  std::map<std::pair<workload::Stream, std::size_t>, std::unique_ptr<comm::Exchange>> handoffs_;
+  std::map<std::pair<workload::Stream, comm::Collective>, CheckValues> values_;
+  std::array<std::vector<PlannedPiece>, workload::stream_count> pieces_;
   PlanInfo info_;
-  StepMessage largest_sum_{};
+  workload::StepMessage largest_sum_{};
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

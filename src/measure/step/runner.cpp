@@ -2,27 +2,27 @@
 
 #include <fmt/format.h>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr Clock::time_point not_yet{};
 
 template <class Visit>
 void for_each_stream(const Visit& visit) {
-  for (std::size_t i = 0; i < stream_count; ++i) visit(static_cast<Stream>(i));
+  for (std::size_t i = 0; i < workload::stream_count; ++i) visit(static_cast<workload::Stream>(i));
 }
 
-std::string name_of(const StepMessage& message) {
-  const bool of_bucket = message.stream <= Stream::expert_gradients;
+std::string name_of(const workload::StepMessage& message) {
+  const bool of_bucket = message.stream <= workload::Stream::expert_gradients;
   std::string subject = fmt::format("{} {}", of_bucket ? "bucket" : "microbatch", message.number);
-  if (is_pipeline(message.stream)) return subject;
-  return fmt::format("{} of {}", collective_names[message.collective], subject);
+  if (workload::is_pipeline(message.stream)) return subject;
+  return fmt::format("{} of {}", comm::collective_names[message.collective], subject);
 }
 
 }  // namespace
 
-StepRunner::StepRunner(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
-                       Device& device)
+StepRunner::StepRunner(const StepTeams& teams, const workload::Program& program,
+                       const StepBuffers& buffers, Device& device)
     : teams_{teams},
       program_{program},
       buffers_{buffers},
@@ -38,7 +38,7 @@ Seconds StepRunner::run(const StepPlan& plan, StepRun what, bool check_afterward
 
   const Seconds taken = time_between_barriers(teams_.everyone(), [&] { execute(); });
 
-  for_each_stream([&](Stream stream) {
+  for_each_stream([&](workload::Stream stream) {
     if (!whole_buffers || !check_afterwards || buffers_.of(stream).reused) return;
     for (std::size_t piece = 0; piece < plan.pieces(stream).size(); ++piece) check(stream, piece);
   });
@@ -69,7 +69,7 @@ void StepRunner::execute() {
 }
 
 void StepRunner::rewrite_buffers() const {
-  for_each_stream([&](Stream stream) {
+  for_each_stream([&](workload::Stream stream) {
     const StepBuffers::OfStream& memory = buffers_.of(stream);
     const std::span<const PlannedPiece> pieces = plan_->pieces(stream);
     if (memory.reused) {
@@ -81,15 +81,15 @@ void StepRunner::rewrite_buffers() const {
   });
 }
 
-void StepRunner::fill(Stream stream, std::size_t index) const {
+void StepRunner::fill(workload::Stream stream, std::size_t index) const {
   const PlannedPiece& piece = plan_->pieces(stream)[index];
   // A receive buffer gets other values than the sender's, so that a lost message is detected.
-  const bool receives = is_pipeline(stream) && !is_outgoing(stream);
+  const bool receives = workload::is_pipeline(stream) && !workload::is_outgoing(stream);
   piece.values->fill(piece.input ? piece.input : piece.data, piece.count,
                      iteration_ + index + (receives ? 1 : 0));
 }
 
-void StepRunner::check(Stream stream, std::size_t index) {
+void StepRunner::check(workload::Stream stream, std::size_t index) {
   if (wrong_) return;
   const PlannedPiece& piece = plan_->pieces(stream)[index];
   const auto found =
@@ -97,29 +97,29 @@ void StepRunner::check(Stream stream, std::size_t index) {
   if (!found) return;
   wrong_ =
       fmt::format("{} ({}) on rank {}: in its team, {}", name_of(program_.messages[piece.message]),
-                  stream_names[stream], teams_.everyone().rank(), *found);
+                  workload::stream_names[stream], teams_.everyone().rank(), *found);
 }
 
-Poll StepRunner::poll() {
-  Poll found = advance_program() ? Poll::moved : Poll::idle;
-  if (next_ == program_.instructions.size()) return Poll::done;
+comm::Poll StepRunner::poll() {
+  comm::Poll found = advance_program() ? comm::Poll::moved : comm::Poll::idle;
+  if (next_ == program_.instructions.size()) return comm::Poll::done;
   bool in_flight = false;
-  for_each_stream([&](Stream stream) {
+  for_each_stream([&](workload::Stream stream) {
     if (queues_[static_cast<std::size_t>(stream)].started == 0) return;
     in_flight = true;
-    found = either(found, advance_queue(stream));
+    found = comm::either(found, advance_queue(stream));
   });
   return device_.use_idle_time(found, in_flight);
 }
 
 bool StepRunner::is_skipped(int message) const {
-  return !what_.exchanges && !is_pipeline(program_.messages[message].stream);
+  return !what_.exchanges && !workload::is_pipeline(program_.messages[message].stream);
 }
 
 bool StepRunner::advance_program() {
   const std::size_t before = next_;
   for (; next_ < program_.instructions.size(); ++next_) {
-    const Instruction& instruction = program_.instructions[next_];
+    const workload::Instruction& instruction = program_.instructions[next_];
     if (instruction.message < 0) {
       Interval& interval = instruction_times_[next_];
       if (interval.began == not_yet) interval.began = device_.begin(instruction.time * what_.pace);
@@ -127,7 +127,7 @@ bool StepRunner::advance_program() {
       interval.ended = device_.free_at();
     } else if (is_skipped(instruction.message)) {
       continue;
-    } else if (instruction.kind == Instruction::Kind::start) {
+    } else if (instruction.kind == workload::Instruction::Kind::start) {
       ++queues_[static_cast<std::size_t>(program_.messages[instruction.message].stream)].started;
     } else {
       const Clock::time_point ended = message_times_[instruction.message].ended;
@@ -138,7 +138,7 @@ bool StepRunner::advance_program() {
   return next_ > before;
 }
 
-Poll StepRunner::advance_queue(Stream stream) {
+comm::Poll StepRunner::advance_queue(workload::Stream stream) {
   Queue& queue = queues_[static_cast<std::size_t>(stream)];
   const std::span<const PlannedPiece> pieces = plan_->pieces(stream);
   const PlannedPiece& piece = pieces[queue.piece];
@@ -148,10 +148,10 @@ Poll StepRunner::advance_queue(Stream stream) {
     if (what_.checks_each) fill(stream, queue.piece);
     queue.running = what_.exchanges ? piece.exchange : &plan_->signal(stream);
     queue.running->start({piece.data, piece.input});
-    return Poll::moved;
+    return comm::Poll::moved;
   }
-  const Poll found = queue.running->poll();
-  if (found != Poll::done) return found;
+  const comm::Poll found = queue.running->poll();
+  if (found != comm::Poll::done) return found;
   queue.running = nullptr;
   if (what_.checks_each) check(stream, queue.piece);
   while (!what_.exchanges && !pieces[queue.piece].ends_message) ++queue.piece;
@@ -159,36 +159,37 @@ Poll StepRunner::advance_queue(Stream stream) {
     interval.ended = Clock::now();
     --queue.started;
   }
-  return Poll::moved;
+  return comm::Poll::moved;
 }
 
 int StepRunner::awaited_rank() const {
   const int message = program_.instructions[next_].message;
   if (message < 0) return -1;
-  const Stream stream = program_.messages[message].stream;
-  const Exchange* running = queues_[static_cast<std::size_t>(stream)].running;
+  const workload::Stream stream = program_.messages[message].stream;
+  const comm::Exchange* running = queues_[static_cast<std::size_t>(stream)].running;
   const int member = running ? running->awaited_rank() : -1;
   return member < 0 ? -1 : teams_.of(stream).members[member];
 }
 
-std::vector<Span> StepRunner::spans() const {
-  std::vector<Span> spans;
+std::vector<records::Span> StepRunner::spans() const {
+  std::vector<records::Span> spans;
   const auto add = [&](std::string_view track, std::string name, Interval interval) {
     spans.push_back({std::string{track}, std::move(name), interval.began - began_,
                      interval.ended - interval.began});
   };
   for (std::size_t i = 0; i < program_.instructions.size(); ++i) {
-    const Instruction& instruction = program_.instructions[i];
+    const workload::Instruction& instruction = program_.instructions[i];
     if (instruction.message >= 0 || what_.pace == 0) continue;
-    add("compute", instruction.kind == Instruction::Kind::forward ? "forward" : "backward",
+    add("compute",
+        instruction.kind == workload::Instruction::Kind::forward ? "forward" : "backward",
         instruction_times_[i]);
   }
   for (std::size_t i = 0; i < program_.messages.size(); ++i) {
-    const StepMessage& message = program_.messages[i];
-    add(stream_names[message.stream], name_of(message), message_times_[i]);
+    const workload::StepMessage& message = program_.messages[i];
+    add(workload::stream_names[message.stream], name_of(message), message_times_[i]);
     spans.back().elements = message.count;
   }
   return spans;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

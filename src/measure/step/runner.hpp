@@ -4,7 +4,7 @@
 #include "measure/step/plan.hpp"
 #include "records/timeline.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// What is done in one run of a step.
 struct StepRun {
@@ -17,7 +17,7 @@ struct StepRun {
 /// Runs a rank's program, overlapping compute on the device with the messages of each stream.
 class StepRunner {
  public:
-  StepRunner(const StepTeams& teams, const Program& program, const StepBuffers& buffers,
+  StepRunner(const StepTeams& teams, const workload::Program& program, const StepBuffers& buffers,
              Device& device);
 
   /// Collective. Refills the buffers, runs a step, and returns this rank's time. `check_afterwards`
@@ -29,13 +29,13 @@ class StepRunner {
   void run_unsynchronized(const StepPlan& plan, StepRun what);
 
   /// This rank's intervals in the last run, relative to its start.
-  std::vector<Span> spans() const;
+  std::vector<records::Span> spans() const;
 
  private:
   struct Queue {
     std::size_t piece = 0;
     int started = 0;  ///< The number of messages that are started and unfinished.
-    Exchange* running = nullptr;
+    comm::Exchange* running = nullptr;
   };
   struct Interval {
     Clock::time_point began;
@@ -45,27 +45,27 @@ class StepRunner {
   void reset(const StepPlan& plan, StepRun what);
   void execute();
   void rewrite_buffers() const;
-  void fill(Stream stream, std::size_t index) const;
-  void check(Stream stream, std::size_t index);
-  Poll poll();
+  void fill(workload::Stream stream, std::size_t index) const;
+  void check(workload::Stream stream, std::size_t index);
+  comm::Poll poll();
   bool advance_program();
   bool is_skipped(int message) const;
-  Poll advance_queue(Stream stream);
+  comm::Poll advance_queue(workload::Stream stream);
   int awaited_rank() const;
 
   const StepTeams& teams_;
-  const Program& program_;
+  const workload::Program& program_;
   const StepBuffers& buffers_;
   Device& device_;
   const StepPlan* plan_ = nullptr;
   StepRun what_;
   std::uint64_t iteration_ = 0;
   std::size_t next_ = 0;
-  std::array<Queue, stream_count> queues_;
+  std::array<Queue, workload::stream_count> queues_;
   Clock::time_point began_;
   std::vector<Interval> message_times_;
   std::vector<Interval> instruction_times_;
   std::optional<std::string> wrong_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 
 #include "records/step_result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Formats training steps as they are measured, one bucket size at a time.
 class StepTable {
@@ -14,10 +14,10 @@ class StepTable {
   static std::string heading();
 
   /// The ranked results of one bucket size. A skip or a note is shown the first time only.
-  std::string rows(std::span<const StepResult> results);
+  std::string rows(std::span<const records::StepResult> results);
 
   /// For each algorithm, its fastest bucket size and those that tie with it. Empty for one size.
-  std::vector<BestBucket> best_buckets() const;
+  std::vector<records::BestBucket> best_buckets() const;
 
   std::string summary() const;
 
@@ -27,7 +27,7 @@ class StepTable {
 
   bool several_sizes_;
   std::set<std::string> remarked_;
-  std::vector<StepResult> timed_;
+  std::vector<records::StepResult> timed_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

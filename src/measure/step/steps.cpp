@@ -10,10 +10,10 @@
 #include "measure/step/step_table.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
-std::string axes_text(const NamedValues<std::vector<int>>& dimensions) {
+std::string axes_text(const records::NamedValues<std::vector<int>>& dimensions) {
   std::vector<std::string> parts;
   parts.reserve(dimensions.size());
   for (const auto& [axis, along] : dimensions)
@@ -31,36 +31,40 @@ std::string pool_text(const StepBuffers& buffers) {
 void write_method(const StepContext& context, const StepBuffers& buffers,
                   const std::string& heading) {
   const auto& [job, options, placement, workload, teams, device] = context;
-  const RunMethod method{
-      .dtype = std::string{data_type_names[workload.type]},
-      .accumulation = accumulation_of(workload.type),
+  const records::RunMethod method{
+      .dtype = std::string{comm::data_type_names[workload.type]},
+      .accumulation = comm::accumulation_of(workload.type),
       .buffers = std::string{buffer_names[options.buffers]},
       .buffer_policy = "rewritten by their rank before each step",
       .seed = options.timing.seed,
       .checked = options.timing.check,
       .axis_dimensions = teams.axis_dimensions(),
-      .workload = with_compute_labels(workload_labels(workload), device, options.stragglers)};
+      .workload =
+          with_compute_labels(records::workload_labels(workload), device, options.stragglers)};
   const std::string text = fmt::format(
       "{}{}{}{}{} Times are {}: medians of the slowest rank, +- the 95% interval. {}",
       workload_text(workload, placement), device.text(), straggler_text(options.stragglers),
-      axes_text(teams.axis_dimensions()), pool_text(buffers), kind_names[job.kind()],
+      axes_text(teams.axis_dimensions()), pool_text(buffers), records::kind_names[job.kind()],
       options.timing.check ? "Results are checked." : "Results are NOT checked.");
   write_run_header(job, placement, method, wrap_text(text, page_width) + "\n" + heading);
 }
 
 void open_output(Job& job, const StepOptions& options) {
-  const auto cap_of_row = [](const Record& row) {
-    return row.is<StepResult>() ? std::to_string(row.as<StepResult>().bucket_cap_bytes) : "";
+  const auto cap_of_row = [](const records::Record& row) {
+    return row.is<records::StepResult>()
+               ? std::to_string(row.as<records::StepResult>().bucket_cap_bytes)
+               : "";
   };
-  job.open_output(csv_layout<StepResult>(), {cap_of_row, options.algorithms.size()});
+  job.open_output(records::csv_layout<records::StepResult>(),
+                  {cap_of_row, options.algorithms.size()});
 }
 
 }  // namespace
 
 void run_steps(Job& job, const StepOptions& options) {
   const JobPlacement placement = place_ranks(job, options.fabric);
-  World& world = job.world();
-  const Workload workload = scaled_workload(world, options, placement, world.size());
+  comm::World& world = job.world();
+  const workload::Workload workload = scaled_workload(world, options, placement, world.size());
   options.stragglers.among(world.size());
   const StepTeams teams{world, workload.layout, placement.hints, options.plan.grid};
   Device device{options.compute_kind, world.waiter().mode()};
@@ -78,16 +82,21 @@ void run_steps(Job& job, const StepOptions& options) {
     }
     job.measure_unit(
         std::to_string(size),
-        [&] { return to_records(comparison.measure("buckets of " + bucket_text(size))); },
-        [&](std::span<const Record> rows) { return table.rows(records_as<StepResult>(rows)); });
+        [&] {
+          return records::to_records(
+              comparison.measure("buckets of " + records::bucket_text(size)));
+        },
+        [&](std::span<const records::Record> rows) {
+          return table.rows(records::records_as<records::StepResult>(rows));
+        });
     if (options.timeline_path) {
-      comparison.trace(*tracing, sizes.size() > 1 ? ", " + bucket_text(size) : "");
+      comparison.trace(*tracing, sizes.size() > 1 ? ", " + records::bucket_text(size) : "");
     }
   }
-  job.with_output([&](Output& output) {
-    for (const BestBucket& best : table.best_buckets()) output.record(best);
+  job.with_output([&](records::Output& output) {
+    for (const records::BestBucket& best : table.best_buckets()) output.record(best);
     output.text(table.summary());
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,14 +6,14 @@
 #include "workload/stragglers.hpp"
 #include "workload/workload.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The options that `step` and `train` share.
 struct TrainingSetup : ExchangeChoice {
-  WorkloadRequest workload;
+  workload::WorkloadRequest workload;
   std::optional<double> scale;
   ComputeKind compute_kind = ComputeKind::accelerator;
-  Stragglers stragglers;
+  workload::Stragglers stragglers;
   std::optional<FabricOptions> fabric;
 };
 
@@ -29,4 +29,4 @@ struct StepOptions : TrainingSetup {
 /// soon as they are measured. Throws AgreedError after a wrong result.
 void run_steps(Job& job, const StepOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::measure

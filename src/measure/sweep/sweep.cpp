@@ -13,7 +13,7 @@
 #include "measure/sweep/sweep_heading.hpp"
 #include "measure/sweep/sweep_table.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 class Sweep {
@@ -24,15 +24,16 @@ class Sweep {
         options_{options},
         sizes_{options.usable_sizes(world_.size())},
         placement_{placement},
-        groups_{groups_for(world_.nodes(), options.plan, placement.hints)},
+        groups_{comm::groups_for(world_.nodes(), options.plan, placement.hints)},
         table_{sizes_, traffic_column(), placement.emulation.has_value()} {}
 
   void run() {
     validate();
-    const auto size_of_row = [](const Record& row) {
-      return row.is<Result>() ? std::to_string(row.as<Result>().bytes) : "";
+    const auto size_of_row = [](const records::Record& row) {
+      return row.is<records::Result>() ? std::to_string(row.as<records::Result>().bytes) : "";
     };
-    job_.open_output(csv_layout<Result>(), {size_of_row, options_.algorithms.size()});
+    job_.open_output(records::csv_layout<records::Result>(),
+                     {size_of_row, options_.algorithms.size()});
     allocate();
 
     write_run_header(job_, placement_, describe_method(options_),
@@ -41,10 +42,12 @@ class Sweep {
       const std::string label =
           fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]), i + 1, sizes_.size());
       job_.measure_unit(
-          std::to_string(sizes_[i]), [&] { return to_records(measure(sizes_[i], label)); },
-          [&](std::span<const Record> rows) { return table_.rows(records_as<Result>(rows)); });
+          std::to_string(sizes_[i]), [&] { return records::to_records(measure(sizes_[i], label)); },
+          [&](std::span<const records::Record> rows) {
+            return table_.rows(records::records_as<records::Result>(rows));
+          });
     }
-    job_.with_output([&](Output& output) { output.text(table_.summary()); });
+    job_.with_output([&](records::Output& output) { output.text(table_.summary()); });
   }
 
  private:
@@ -55,23 +58,24 @@ class Sweep {
                                                                : TrafficColumn::node;
   }
 
-  bool two_buffers() const { return options_.collective == Collective::alltoall; }
+  bool two_buffers() const { return options_.collective == comm::Collective::alltoall; }
 
   void require_room() const {
     const std::string what = fmt::format("buffers of {}", format_size(sizes_.back()));
     const std::size_t buffers = sizes_.back() * (two_buffers() ? 2 : 1);
     if (options_.buffers == BufferKind::node_shared) {
       with_remedy("lower -e, or use --buffers private",
-                  [&] { require_shared_memory(world_, buffers, what); });
+                  [&] { comm::require_shared_memory(world_, buffers, what); });
     }
-    with_remedy("lower -e", [&] { require_memory(world_, buffers, what); });
+    with_remedy("lower -e", [&] { comm::require_memory(world_, buffers, what); });
     // The MPI library allocates about one more buffer per call, and the job dies if that fails.
     const auto of_library = [](const std::string& name) {
-      return find_algorithm(name).is_library();
+      return comm::find_algorithm(name).is_library();
     };
     if (std::none_of(options_.algorithms.begin(), options_.algorithms.end(), of_library)) return;
     with_remedy("lower -e, or leave mpi out of --algo", [&] {
-      require_memory(world_, buffers + sizes_.back(), what + " and the MPI library's scratch");
+      comm::require_memory(world_, buffers + sizes_.back(),
+                           what + " and the MPI library's scratch");
     });
   }
 
@@ -81,7 +85,7 @@ class Sweep {
     }
     require_room();
     if (options_.skip_unsupported) {
-      plan(std::string{auto_name}, 0);
+      plan(std::string{comm::auto_name}, 0);
       return;
     }
     for (const auto& algorithm : options_.algorithms) plan(algorithm, sizes_.back());
@@ -92,43 +96,44 @@ class Sweep {
     if (two_buffers()) input_ = allocate_buffer(world_, options_.buffers, sizes_.back());
   }
 
-  PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
-    CollectiveArgs args{options_.collective, options_.type, bytes / size_of(options_.type),
-                        options_.root,       options_.plan, placement_.hints};
+  comm::PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
+    comm::CollectiveArgs args{
+        options_.collective, options_.type, bytes / comm::size_of(options_.type),
+        options_.root,       options_.plan, placement_.hints};
     args.options.algorithm = algorithm;
     args.only_blocking = true;
     const Watchdog::Guard guard{job_.watchdog()};
     try {
-      return plan_exchange(world_, args);
+      return comm::plan_exchange(world_, args);
     } catch (const Unsupported& reason) {
       // A forced Open MPI algorithm may not apply at small sizes, which must not end the sweep.
-      const bool too_small = find_algorithm(algorithm).is_forced() && bytes < sizes_.back();
+      const bool too_small = comm::find_algorithm(algorithm).is_forced() && bytes < sizes_.back();
       if (options_.skip_unsupported || too_small) throw;
-      fail("{} cannot run this {}: {}", algorithm, collective_names[options_.collective],
+      fail("{} cannot run this {}: {}", algorithm, comm::collective_names[options_.collective],
            reason.what());
     }
   }
 
   const CheckValues& values_for(const std::vector<int>& servers) {
-    const Problem problem{options_.collective, groups_, options_.root, servers};
+    const comm::Problem problem{options_.collective, groups_, options_.root, servers};
     return values_.try_emplace(servers, problem, world_.rank(), options_.type).first->second;
   }
 
-  std::vector<Result> measure(std::size_t bytes, std::string_view label) {
-    std::vector<Result> results;
-    Workspace workspace{data_.get(), input_.get(), bytes / size_of(options_.type)};
-    std::deque<PlannedExchange> plans;
+  std::vector<records::Result> measure(std::size_t bytes, std::string_view label) {
+    std::vector<records::Result> results;
+    Workspace workspace{data_.get(), input_.get(), bytes / comm::size_of(options_.type)};
+    std::deque<comm::PlannedExchange> plans;
     std::vector<Trial> trials;
     for (const auto& algorithm : options_.algorithms) {
-      Result& result = results.emplace_back(job_.new_row<Result>());
-      result.collective = collective_names[options_.collective];
+      records::Result& result = results.emplace_back(job_.new_row<records::Result>());
+      result.collective = comm::collective_names[options_.collective];
       result.algorithm = algorithm;
       result.bytes = bytes;
-      result.dtype = data_type_names[options_.type];
+      result.dtype = comm::data_type_names[options_.type];
       result.buffers = buffer_names[options_.buffers];
       result.placement = placement_.labels();
       try {
-        const PlannedExchange& planned = plans.emplace_back(plan(algorithm, bytes));
+        const comm::PlannedExchange& planned = plans.emplace_back(plan(algorithm, bytes));
         trials.push_back(exchange_trial(job_, world_, planned, values_for(planned.info.servers),
                                         workspace, options_.timing.check));
       } catch (const Unsupported& reason) {
@@ -137,27 +142,28 @@ class Sweep {
     }
     time_trials(job_, options_.timing, trials, label);
     std::size_t timed = 0;
-    for (Result& result : results) {
-      if (result.status != Status::ok) continue;
+    for (records::Result& result : results) {
+      if (result.status != records::Status::ok) continue;
       fill_in(result, plans[timed], trials[timed]);
       ++timed;
     }
-    rank_rows(results, baseline_algorithm().name);
+    records::rank_rows(results, comm::baseline_algorithm().name);
     return results;
   }
 
-  void fill_in(Result& result, const PlannedExchange& planned, const Trial& trial) const {
+  void fill_in(records::Result& result, const comm::PlannedExchange& planned,
+               const Trial& trial) const {
     if (!trial.wrong.empty()) return result.mark_wrong(trial.wrong);
     const PlanInfo& info = planned.info;
     result.verified = options_.timing.check;
-    result.time_us = summarize(trial.slowest);
-    result.skew_us = summarize(trial.skew).median;
+    result.time_us = records::summarize(trial.slowest);
+    result.skew_us = records::summarize(trial.skew).median;
     result.dedicated_servers = static_cast<int>(info.servers.size());
     result.note = info.note;
     if (info.algorithm != result.algorithm) result.chosen = info.algorithm;
 
     const bool all_serve =
-        info.servers.empty() && find_algorithm(info.algorithm).pick_servers != nullptr;
+        info.servers.empty() && comm::find_algorithm(info.algorithm).pick_servers != nullptr;
     result.servers = all_serve ? result.ranks : result.dedicated_servers;
     result.groups = groups_.count();
     result.transport = info.transport;
@@ -171,7 +177,7 @@ class Sweep {
   }
 
   Job& job_;
-  World& world_;
+  comm::World& world_;
   const SweepOptions& options_;
   std::vector<std::size_t> sizes_;
   const JobPlacement& placement_;
@@ -189,4 +195,4 @@ void run_sweep(Job& job, const SweepOptions& options) {
   Sweep{job, options, placement}.run();
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

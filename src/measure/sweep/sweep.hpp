@@ -8,9 +8,9 @@
 #include "measure/harness/timing.hpp"
 #include "workload/size_sweep.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
-struct SweepOptions : ExchangeChoice, SizeSweep {
+struct SweepOptions : ExchangeChoice, workload::SizeSweep {
   BufferKind buffers = BufferKind::private_memory;
   TimingOptions timing;
   std::optional<FabricOptions> fabric;
@@ -20,4 +20,4 @@ struct SweepOptions : ExchangeChoice, SizeSweep {
 /// Throws AgreedError after a wrong result.
 void run_sweep(Job& job, const SweepOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -8,7 +8,7 @@
 #include "measure/sweep/traffic_table.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 SweepTable::SweepTable(std::span<const std::size_t> sizes, TrafficColumn traffic, bool slow_links)
     : traffic_{traffic}, in_megabytes_{slow_links} {
@@ -33,19 +33,19 @@ std::string SweepTable::heading() const {
                traffic_ == TrafficColumn::link ? "link" : "sends", "vs mpi", ""});
 }
 
-std::string SweepTable::row(const Result& result) const {
+std::string SweepTable::row(const records::Result& result) const {
   const auto bytes =
       traffic_ == TrafficColumn::link ? result.link.max_link_bytes : result.group_bytes;
   const double scale = in_megabytes_ ? 1e3 : 1;
-  return line({format_exact_size(result.bytes), row_label(result),
-               format_figure(result.time_us.median), format_margin(result.time_us),
+  return line({format_exact_size(result.bytes), records::row_label(result),
+               format_figure(result.time_us.median), records::format_margin(result.time_us),
                format_figure(result.skew_us.value_or(0)), format_figure(scale * result.algbw_gbs()),
                format_figure(scale * result.busbw_gbs()), bytes ? format_size(*bytes) : "-",
                result.speedup ? format_ratio(*result.speedup) : "-",
-               standing_mark(result.standing)});
+               records::standing_mark(result.standing)});
 }
 
-std::string SweepTable::remark(const Result& result, const std::string& text) {
+std::string SweepTable::remark(const records::Result& result, const std::string& text) {
   // Reasons quote sizes, so they count as the same up to their first digit.
   const std::string gist = text.substr(0, text.find_first_of("0123456789"));
   if (!remarked_.insert(result.algorithm + gist).second) return "";
@@ -54,22 +54,24 @@ std::string SweepTable::remark(const Result& result, const std::string& text) {
                    page_width, size_width_ + 26);
 }
 
-std::string SweepTable::rows(std::span<const Result> results) {
+std::string SweepTable::rows(std::span<const records::Result> results) {
   if (traffic_ == TrafficColumn::link) last_traffic_ = traffic_table(results);
   std::string text = results.size() > 1 ? "\n" : "";
-  for (const Result& result : results) {
-    if (result.status != Status::ok) {
-      text += remark(result, fmt::format("{}: {}", status_names[result.status], result.reason));
+  for (const records::Result& result : results) {
+    if (result.status != records::Status::ok) {
+      text += remark(result,
+                     fmt::format("{}: {}", records::status_names[result.status], result.reason));
       continue;
     }
     text += row(result);
     if (!result.note.empty()) text += remark(result, result.note);
     has_dedicated_servers_ = has_dedicated_servers_ || result.dedicated_servers > 0;
     lacks_intervals_ = lacks_intervals_ || !result.time_us.is_confident();
-    AlgorithmTotals& totals = totals_[result.chosen.empty() ? row_label(result) : result.algorithm];
+    AlgorithmTotals& totals =
+        totals_[result.chosen.empty() ? records::row_label(result) : result.algorithm];
     ++totals.sizes;
-    totals.wins += result.standing == Standing::winner ? 1 : 0;
-    totals.ties += result.standing == Standing::tie ? 1 : 0;
+    totals.wins += result.standing == records::Standing::winner ? 1 : 0;
+    totals.ties += result.standing == records::Standing::tie ? 1 : 0;
     if (result.speedup) totals.speedups.push_back(*result.speedup);
   }
   return text;
@@ -82,7 +84,7 @@ std::string SweepTable::summary() const {
     std::vector<std::string> cells{name, std::to_string(totals.wins), std::to_string(totals.ties)};
     double merit = totals.wins + totals.ties;
     if (!totals.speedups.empty()) {
-      merit = geometric_mean(totals.speedups);
+      merit = records::geometric_mean(totals.speedups);
       const auto [worst, best] =
           std::minmax_element(totals.speedups.begin(), totals.speedups.end());
       cells.insert(cells.end(), {format_ratio(merit), format_ratio(*worst), format_ratio(*best)});
@@ -99,9 +101,9 @@ std::string SweepTable::summary() const {
     text = "\n" + format_table("<>>>>>", table);
   }
   text += last_traffic_;
-  if (lacks_intervals_) text += too_few_samples_note;
-  if (has_dedicated_servers_) text += dedicated_servers_note;
+  if (lacks_intervals_) text += records::too_few_samples_note;
+  if (has_dedicated_servers_) text += records::dedicated_servers_note;
   return text;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

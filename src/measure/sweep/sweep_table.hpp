@@ -7,7 +7,7 @@
 
 #include "records/result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Selects the byte count that is shown next to the bandwidths.
 enum class TrafficColumn { none, node, group, link };
@@ -21,7 +21,7 @@ class SweepTable {
   std::string heading() const;
 
   /// The ranked results of one size. A skip or a note is shown the first time only.
-  std::string rows(std::span<const Result> results);
+  std::string rows(std::span<const records::Result> results);
 
   /// Summarises each algorithm over all the sizes so far.
   std::string summary() const;
@@ -35,8 +35,8 @@ class SweepTable {
   };
 
   std::string line(const std::vector<std::string>& cells) const;
-  std::string row(const Result& result) const;
-  std::string remark(const Result& result, const std::string& text);
+  std::string row(const records::Result& result) const;
+  std::string remark(const records::Result& result, const std::string& text);
 
   std::size_t size_width_ = 4;
   TrafficColumn traffic_;
@@ -48,4 +48,4 @@ class SweepTable {
   bool has_dedicated_servers_ = false;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

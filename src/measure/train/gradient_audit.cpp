@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-namespace gradex {
+namespace gradex::measure {
 
 GradientAudit::GradientAudit(std::size_t parameters, double factor)
     : stride_{ceil_div<std::size_t>(parameters, 4096)},
@@ -15,7 +15,8 @@ GradientAudit::GradientAudit(std::size_t parameters, double factor)
 void GradientAudit::note_gradient(DataType type, const std::byte* gradient) {
   ++gradients_;
   for (std::size_t i = 0; i < residual_.size(); ++i) {
-    const double change = factor_ * load_element(type, gradient + i * stride_ * size_of(type));
+    const double change =
+        factor_ * comm::load_element(type, gradient + i * stride_ * comm::size_of(type));
     residual_[i] += change;
     magnitude_[i] += std::abs(change);
   }
@@ -27,12 +28,12 @@ void GradientAudit::note_parameters(ElementRange range, std::span<const float> v
   }
 }
 
-std::string GradientAudit::check(const World& world, double slack) {
+std::string GradientAudit::check(const comm::World& world, double slack) {
   world.sum_over_ranks(residual_);
   world.sum_over_ranks(magnitude_);
   world.sum_over_ranks({&gradients_, 1});
   // Each update rounds a parameter, which never exceeds the sum of the updates' magnitudes.
-  const double rounding = (gradients_ + 2) * unit_roundoff(DataType::f32) + slack;
+  const double rounding = (gradients_ + 2) * comm::unit_roundoff(DataType::f32) + slack;
   for (std::size_t i = 0; i < residual_.size(); ++i) {
     if (std::abs(residual_[i]) <= rounding * magnitude_[i]) continue;
     return fmt::format(
@@ -42,4 +43,4 @@ std::string GradientAudit::check(const World& world, double slack) {
   return "";
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 #include "comm/runtime/world.hpp"
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Checks that every gradient was applied exactly once. At evenly spaced indices, the updates that
 /// the workers computed must add up to the final parameters.
@@ -18,7 +18,7 @@ class GradientAudit {
 
   /// Collective. Describes a parameter whose error is larger than rounding explains, or returns an
   /// empty string. `slack` is the relative error that the exchange's own sums may add.
-  std::string check(const World& world, double slack);
+  std::string check(const comm::World& world, double slack);
 
  private:
   std::size_t stride_;
@@ -28,4 +28,4 @@ class GradientAudit {
   double gradients_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Counts of small whole numbers, in bounded memory: the last bin also takes all larger ones.
 struct Histogram {
@@ -25,4 +25,4 @@ struct Histogram {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -3,10 +3,10 @@
 #include "measure/train/server.hpp"
 #include "measure/train/worker.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
-ServerSetup server_setup(World& world, const TrainingConfig& config,
+ServerSetup server_setup(comm::World& world, const TrainingConfig& config,
                          const std::vector<int>& dedicated) {
   ServerSetup setup{config, world.open_channel(server_tags)};
   for (int rank = 0; rank < world.size(); ++rank) {
@@ -17,14 +17,14 @@ ServerSetup server_setup(World& world, const TrainingConfig& config,
   return setup;
 }
 
-Histogram over_all_ranks(const World& world, Histogram histogram) {
+Histogram over_all_ranks(const comm::World& world, Histogram histogram) {
   world.sum_over_ranks(histogram.counts);
   histogram.largest = world.max_over_ranks(histogram.largest);
   return histogram;
 }
 
 /// Merges the shards' snapshots. The time of each is that of its slowest shard.
-std::vector<Snapshot> whole_snapshots(const World& world, const ServerSetup& setup,
+std::vector<Snapshot> whole_snapshots(const comm::World& world, const ServerSetup& setup,
                                       std::vector<Snapshot> own) {
   const TrainingConfig& config = setup.config;
   own.resize(std::min(config.snapshots, config.steps),
@@ -38,14 +38,14 @@ std::vector<Snapshot> whole_snapshots(const World& world, const ServerSetup& set
 }
 
 std::string staleness_violation(const TrainingConfig& config, const Histogram& staleness) {
-  const int bound = config.mode == TrainingMode::sync ? 0 : config.staleness_bound;
-  if (config.mode == TrainingMode::async || staleness.largest <= bound) return "";
+  const int bound = config.mode == records::TrainingMode::sync ? 0 : config.staleness_bound;
+  if (config.mode == records::TrainingMode::async || staleness.largest <= bound) return "";
   return fmt::format("a worker got {} steps ahead, past the bound of {}", staleness.largest, bound);
 }
 
 }  // namespace
 
-TrainingRun train_on_servers(World& world, const TrainingConfig& config, Device& device,
+TrainingRun train_on_servers(comm::World& world, const TrainingConfig& config, Device& device,
                              const std::vector<int>& dedicated) {
   const ServerSetup setup = server_setup(world, config, dedicated);
   const auto place_in = [&](const std::vector<int>& ranks) {
@@ -68,11 +68,12 @@ TrainingRun train_on_servers(World& world, const TrainingConfig& config, Device&
   if (worker) worker->start();
   world.waiter().until_done(
       [&] {
-        const Poll serving = server ? server->poll() : Poll::done;
-        const Poll working = worker ? worker->poll() : Poll::done;
-        if (working == Poll::done) return serving;
-        const Poll found = serving == Poll::done ? working : either(serving, working);
-        return device.use_idle_time(found, serving != Poll::done || !worker->is_computing());
+        const comm::Poll serving = server ? server->poll() : comm::Poll::done;
+        const comm::Poll working = worker ? worker->poll() : comm::Poll::done;
+        if (working == comm::Poll::done) return serving;
+        const comm::Poll found =
+            serving == comm::Poll::done ? working : comm::either(serving, working);
+        return device.use_idle_time(found, serving != comm::Poll::done || !worker->is_computing());
       },
       [&] { return server ? server->awaited_rank() : worker->awaited_rank(); });
 
@@ -89,4 +90,4 @@ TrainingRun train_on_servers(World& world, const TrainingConfig& config, Device&
   return run;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 #include "measure/train/gradient_audit.hpp"
 #include "measure/train/training_config.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Announces a worker's gradient, or that the worker is leaving.
 struct PushHeader {
@@ -26,7 +26,7 @@ enum ServerTag { push_header_tag, push_tag, reply_header_tag, reply_tag, server_
 /// The settings and roles that workers and servers share.
 struct ServerSetup {
   const TrainingConfig& config;
-  Channel channel;
+  comm::Channel channel;
   std::vector<int> workers;
   std::vector<int> servers;
 
@@ -36,10 +36,10 @@ struct ServerSetup {
   float factor() const {
     return static_cast<float>(-config.rate / static_cast<double>(workers.size()));
   }
-  PointToPoint p2p(ServerTag tag) const {
+  comm::PointToPoint p2p(ServerTag tag) const {
     const bool whole = tag == push_header_tag || tag == reply_header_tag;
     return {channel, tag, whole ? GiB : config.send_bytes};
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 
 #include "measure/train/protocol.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Holds one shard of the parameters. It applies each push on arrival, and replies once the worker
 /// is within the mode's staleness bound. The number of pushes and replies in flight is limited, so
@@ -15,7 +15,7 @@ class ParameterServer {
 
   void start();
   /// Returns done once every worker has left.
-  Poll poll();
+  comm::Poll poll();
   int awaited_rank() const;
 
   std::span<const float> parameters() const { return parameters_; }
@@ -27,28 +27,28 @@ class ParameterServer {
 
  private:
   struct Client {
-    PointToPoint p2p;
+    comm::PointToPoint p2p;
     PushHeader header{};
     std::uint64_t step = 0;
     std::uint64_t missed = 0;
     bool left = false;
   };
   struct ReceiveSlot {
-    PointToPoint p2p;
+    comm::PointToPoint p2p;
     std::vector<std::byte> gradient;
     int worker = -1;
   };
   struct ReplySlot {
-    PointToPoint header_p2p;
-    PointToPoint p2p;
+    comm::PointToPoint header_p2p;
+    comm::PointToPoint p2p;
     std::vector<float> copy;
     ReplyHeader header{};
   };
 
   void listen(int worker);
-  Poll poll_header(int worker);
-  Poll poll_push(ReceiveSlot& slot);
-  Poll poll_reply(ReplySlot& reply_slot);
+  comm::Poll poll_header(int worker);
+  comm::Poll poll_push(ReceiveSlot& slot);
+  comm::Poll poll_reply(ReplySlot& reply_slot);
   void apply(int worker, const std::byte* gradient);
   void release();
 
@@ -72,4 +72,4 @@ class ParameterServer {
   std::string wrong_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

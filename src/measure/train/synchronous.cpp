@@ -3,14 +3,14 @@
 #include "measure/train/gradient_audit.hpp"
 #include "measure/train/training_config.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// The number of times in a run that the ranks check for a signal.
 constexpr int signal_checks_per_run = 16;
 
 /// Broadcasts the first worker's snapshots.
-void share_snapshots(const World& world, int first_worker, std::vector<Snapshot>& snapshots) {
+void share_snapshots(const comm::World& world, int first_worker, std::vector<Snapshot>& snapshots) {
   for (Snapshot& snapshot : snapshots) {
     world.broadcast(std::span{snapshot.parameters}, first_worker);
     snapshot.seconds = world.max_over_ranks(snapshot.seconds);
@@ -19,9 +19,9 @@ void share_snapshots(const World& world, int first_worker, std::vector<Snapshot>
 
 }  // namespace
 
-TrainingRun train_by_allreduce(World& world, const TrainingConfig& config, Device& device,
-                               const PlannedExchange& planned) {
-  const Problem& problem = *planned.problem;
+TrainingRun train_by_allreduce(comm::World& world, const TrainingConfig& config, Device& device,
+                               const comm::PlannedExchange& planned) {
+  const comm::Problem& problem = *planned.problem;
   std::vector<int> workers;
   for (int rank = 0; rank < world.size(); ++rank) {
     if (problem.is_worker(rank)) workers.push_back(rank);
@@ -29,11 +29,11 @@ TrainingRun train_by_allreduce(World& world, const TrainingConfig& config, Devic
   const auto worker =
       static_cast<int>(std::find(workers.begin(), workers.end(), world.rank()) - workers.begin());
   const bool works = problem.is_worker(world.rank());
-  const Pace pace{config.stragglers, worker, problem.workers()};
+  const workload::Pace pace{config.stragglers, worker, problem.workers()};
   const auto factor = static_cast<float>(-config.rate / problem.workers());
   std::vector<float> parameters(config.learner.parameters());
   std::vector<float> gradient(parameters.size());
-  std::vector<std::byte> wire(parameters.size() * size_of(config.wire));
+  std::vector<std::byte> wire(parameters.size() * comm::size_of(config.wire));
   GradientAudit audit{parameters.size(), factor};
   TrainingRun run{problem.workers()};
 
@@ -44,14 +44,14 @@ TrainingRun train_by_allreduce(World& world, const TrainingConfig& config, Devic
       device.not_before(Clock::now());
       device.begin(config.compute * pace.in_step(step - 1));
       config.learner.differentiate(parameters, worker, step - 1, gradient);
-      store_floats(config.wire, gradient, wire.data());
+      comm::store_floats(config.wire, gradient, wire.data());
       audit.note_gradient(config.wire, wire.data());
-      while (device.busy()) device.use_idle_time(Poll::idle, false);
+      while (device.busy()) device.use_idle_time(comm::Poll::idle, false);
       run.staleness.add(0);
     }
     // The base class's run() uses the nonblocking collective, which can time out.
     planned.exchange->Exchange::run({wire.data()}, world.waiter());
-    if (works) apply_update(parameters, config.wire, wire.data(), factor);
+    if (works) comm::apply_update(parameters, config.wire, wire.data(), factor);
     run.time = Clock::now() - began;
     if (config.snapshot_after(step)) {
       run.snapshots.push_back({static_cast<long long>(step) * run.workers,
@@ -67,7 +67,7 @@ TrainingRun train_by_allreduce(World& world, const TrainingConfig& config, Devic
   run.missed = run.staleness;
   share_snapshots(world, workers.front(), run.snapshots);
   if (worker == 0) audit.note_parameters({0, parameters.size()}, parameters);
-  run.wrong = audit.check(world, run.workers * unit_roundoff(config.wire));
+  run.wrong = audit.check(world, run.workers * comm::unit_roundoff(config.wire));
   return run;
 }
 
@@ -86,4 +86,4 @@ std::vector<double> train_alone(const TrainingConfig& config, int workers, doubl
   return exact;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

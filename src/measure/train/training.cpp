@@ -14,7 +14,7 @@
 #include "measure/train/training_table.hpp"
 #include "workload/logistic.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr int logistic_batch = 32;
@@ -27,7 +27,7 @@ constexpr int curve_points = 50;
 constexpr std::size_t max_copies_per_rank = 7;
 
 /// A synthetic learner with a model's number of parameters and a constant gradient.
-class SyntheticLearner final : public Learner {
+class SyntheticLearner final : public workload::Learner {
  public:
   explicit SyntheticLearner(std::size_t parameters) : parameters_{parameters} {}
   std::size_t parameters() const override { return parameters_; }
@@ -54,10 +54,10 @@ double distance_from(const std::vector<double>& wanted, const std::vector<double
   return off == 0 ? 0 : off / size;
 }
 
-std::string training_unit(const Record& row) {
-  if (!row.is<TrainingResult>()) return "";
-  const auto result = row.as<TrainingResult>();
-  return fmt::format("{} {}", result.algorithm, training_mode_names[result.mode]);
+std::string training_unit(const records::Record& row) {
+  if (!row.is<records::TrainingResult>()) return "";
+  const auto result = row.as<records::TrainingResult>();
+  return fmt::format("{} {}", result.algorithm, records::training_mode_names[result.mode]);
 }
 
 class Training {
@@ -75,34 +75,36 @@ class Training {
   }
 
   void run() {
-    std::vector<TrainingResult> results = plan_rows();
-    job_.open_output(csv_layout<TrainingResult>(), {training_unit, 1});
-    const RunMethod method{.seed = options_.seed, .rate = options_.rate, .workload = labels_};
+    std::vector<records::TrainingResult> results = plan_rows();
+    job_.open_output(records::csv_layout<records::TrainingResult>(), {training_unit, 1});
+    const records::RunMethod method{
+        .seed = options_.seed, .rate = options_.rate, .workload = labels_};
     const std::string text =
         fmt::format("{}{}{} Each run makes {} for each worker, is {} once, and is checked.", text_,
                     device_.text(), straggler_text(options_.stragglers), counted(steps_, "update"),
-                    kind_names[job_.kind()]);
+                    records::kind_names[job_.kind()]);
     write_run_header(job_, placement_, method,
                      wrap_text(text, page_width) + "\n" + training_heading());
-    for (TrainingResult& result : results) {
+    for (records::TrainingResult& result : results) {
       const auto measure = [&] {
-        if (result.status == Status::ok) train(result);
-        return std::vector<Record>{result};
+        if (result.status == records::Status::ok) train(result);
+        return std::vector<records::Record>{result};
       };
-      job_.measure_unit(training_unit(result), measure, [&](std::span<const Record> rows) {
-        result = rows.front().as<TrainingResult>();
-        if (result.status == Status::ok && result.mode == TrainingMode::sync)
+      job_.measure_unit(training_unit(result), measure, [&](std::span<const records::Record> rows) {
+        result = rows.front().as<records::TrainingResult>();
+        if (result.status == records::Status::ok && result.mode == records::TrainingMode::sync)
           sync_rates_[result.algorithm] = result.updates_per_s();
         return training_row(result);
       });
     }
-    job_.with_output([&](Output& output) { output.text(training_summary(results)); });
+    job_.with_output([&](records::Output& output) { output.text(training_summary(results)); });
   }
 
  private:
   void use_logistic_regression() {
     const int batch = options_.workload.batch.value_or(logistic_batch);
-    auto learner = std::make_unique<LogisticRegression>(options_.features, batch, options_.seed);
+    auto learner =
+        std::make_unique<workload::LogisticRegression>(options_.features, batch, options_.seed);
     compute_ = options_.workload.compute.value_or(logistic_compute);
     steps_ = options_.steps.value_or(logistic_steps);
     labels_ = {.model = "logistic",
@@ -112,76 +114,83 @@ class Training {
     text_ = fmt::format(
         "Logistic regression on {} generated features, in batches of {} at a rate of {:g}, with {} "
         "gradients; the true model's loss is {:.4f}. Compute is {} a step. ",
-        options_.features, batch, options_.rate, data_type_names[options_.workload.type],
+        options_.features, batch, options_.rate, comm::data_type_names[options_.workload.type],
         *labels_.best_loss, format_time(compute_));
     learner_ = std::move(learner);
   }
 
   void use_synthetic_learner() {
-    const Workload workload = scaled_workload(world_, options_, placement_, world_.size());
+    const workload::Workload workload =
+        scaled_workload(world_, options_, placement_, world_.size());
     if (!workload.layout.is_plain())
       fail("{} is not a data-parallel model; time it with 'gradex step'", workload.model.name);
     learner_ = std::make_unique<SyntheticLearner>(workload.scaled(workload.model.parameters()));
     compute_ = workload.compute;
     steps_ = options_.steps.value_or(synthetic_steps);
-    labels_ = workload_labels(workload);
+    labels_ = records::workload_labels(workload);
     text_ = workload_text(workload, placement_);
   }
 
   bool learns() const { return options_.workload.model.empty(); }
 
-  Request request() const {
-    return {Collective::allreduce, groups_for(world_.nodes(), options_.plan, placement_.hints), 0,
+  comm::Request request() const {
+    return {comm::Collective::allreduce,
+            comm::groups_for(world_.nodes(), options_.plan, placement_.hints), 0,
             options_.plan.servers};
   }
 
-  PlannedExchange plan(const std::string& algorithm) const {
-    CollectiveArgs args{Collective::allreduce, options_.workload.type, learner_->parameters(), 0,
-                        options_.plan,         placement_.hints};
+  comm::PlannedExchange plan(const std::string& algorithm) const {
+    comm::CollectiveArgs args{comm::Collective::allreduce,
+                              options_.workload.type,
+                              learner_->parameters(),
+                              0,
+                              options_.plan,
+                              placement_.hints};
     args.options.algorithm = algorithm;
     const Watchdog::Guard guard{job_.watchdog()};
-    return plan_exchange(world_, args);
+    return comm::plan_exchange(world_, args);
   }
 
-  std::vector<TrainingResult> plan_rows() const {
+  std::vector<records::TrainingResult> plan_rows() const {
     with_remedy("shrink the model with --scale", [&] {
-      require_memory(world_,
-                     max_copies_per_rank * learner_->parameters() *
-                         std::max(sizeof(float), size_of(options_.workload.type)),
-                     "parameters and gradients");
+      comm::require_memory(world_,
+                           max_copies_per_rank * learner_->parameters() *
+                               std::max(sizeof(float), comm::size_of(options_.workload.type)),
+                           "parameters and gradients");
     });
     options_.stragglers.among(world_.size());
-    std::vector<TrainingResult> results;
+    std::vector<records::TrainingResult> results;
     for (const std::string& name : options_.algorithms) {
-      const bool serves = find_algorithm(name).pick_servers != nullptr;
-      auto result = job_.new_row<TrainingResult>();
+      const bool serves = comm::find_algorithm(name).pick_servers != nullptr;
+      auto result = job_.new_row<records::TrainingResult>();
       result.algorithm = name;
-      result.dtype = data_type_names[options_.workload.type];
+      result.dtype = comm::data_type_names[options_.workload.type];
       result.workload = labels_;
       result.placement = placement_.labels();
       result.oversubscribed = world_.oversubscribed();
       result.staleness_bound = options_.staleness_bound;
       try {
-        if (!serves && options_.modes.front() != TrainingMode::sync) {
+        if (!serves && options_.modes.front() != records::TrainingMode::sync) {
           fail<Unsupported>("only ps-central and ps-sharded have modes other than sync");
         }
-        options_.stragglers.among(serves ? make_problem(find_algorithm(name), request()).workers()
-                                         : plan(name).problem->workers());
+        options_.stragglers.among(
+            serves ? comm::make_problem(comm::find_algorithm(name), request()).workers()
+                   : plan(name).problem->workers());
       } catch (const Unsupported& reason) {
         if (!options_.skip_unsupported) fail("{} cannot train: {}", name, reason.what());
         result.skip(reason.what());
       }
-      for (const TrainingMode mode : options_.modes) {
+      for (const records::TrainingMode mode : options_.modes) {
         result.mode = mode;
-        if (serves || mode == TrainingMode::sync) results.push_back(result);
+        if (serves || mode == records::TrainingMode::sync) results.push_back(result);
       }
     }
     return results;
   }
 
-  void train(TrainingResult& result) {
-    job_.progress().show(
-        fmt::format("training: {}, {}", result.algorithm, training_mode_names[result.mode]));
+  void train(records::TrainingResult& result) {
+    job_.progress().show(fmt::format("training: {}, {}", result.algorithm,
+                                     records::training_mode_names[result.mode]));
     const TrainingConfig config{*learner_,
                                 result.mode,
                                 options_.staleness_bound,
@@ -196,7 +205,7 @@ class Training {
     job_.stop_if_signalled();
     result.dedicated_servers = world_.size() - run.workers;
     result.updates = static_cast<long long>(steps_) * run.workers;
-    result.time_us = Summary::single(1e6 * run.time.count());
+    result.time_us = records::Summary::single(1e6 * run.time.count());
     result.staleness_max = std::llround(run.staleness.largest);
     result.staleness_histogram = run.staleness.bins();
     result.missed_updates_max = std::llround(run.missed.largest);
@@ -204,7 +213,7 @@ class Training {
     result.reason = run.wrong;
     result.verified = true;
     if (learns()) add_loss_curve(result, run);
-    if (learns() && result.mode == TrainingMode::sync && run.wrong.empty())
+    if (learns() && result.mode == records::TrainingMode::sync && run.wrong.empty())
       compare_with_one_process(result, config, run);
     if (!result.reason.empty()) result.mark_wrong(result.reason);
     if (sync_rates_.contains(result.algorithm)) {
@@ -212,21 +221,21 @@ class Training {
     }
   }
 
-  TrainingRun train_with(TrainingResult& result, const TrainingConfig& config) {
-    const Algorithm& algorithm = find_algorithm(result.algorithm);
+  TrainingRun train_with(records::TrainingResult& result, const TrainingConfig& config) {
+    const comm::Algorithm& algorithm = comm::find_algorithm(result.algorithm);
     if (algorithm.pick_servers) {
-      const std::vector<int> dedicated = make_problem(algorithm, request()).servers;
+      const std::vector<int> dedicated = comm::make_problem(algorithm, request()).servers;
       result.servers = dedicated.empty() ? world_.size() : static_cast<int>(dedicated.size());
       return train_on_servers(world_, config, device_, dedicated);
     }
-    const PlannedExchange planned = plan(result.algorithm);
+    const comm::PlannedExchange planned = plan(result.algorithm);
     result.servers = 0;
     if (planned.info.algorithm != result.algorithm) result.chosen = planned.info.algorithm;
     return train_by_allreduce(world_, config, device_, planned);
   }
 
   /// The ranks divide the loss evaluations among them.
-  void add_loss_curve(TrainingResult& result, const TrainingRun& run) const {
+  void add_loss_curve(records::TrainingResult& result, const TrainingRun& run) const {
     std::vector<double> losses(run.snapshots.size());
     for (std::size_t i = world_.rank(); i < losses.size(); i += world_.size()) {
       const std::vector<double>& parameters = run.snapshots[i].parameters;
@@ -239,7 +248,7 @@ class Training {
     }
   }
 
-  void compare_with_one_process(TrainingResult& result, const TrainingConfig& config,
+  void compare_with_one_process(records::TrainingResult& result, const TrainingConfig& config,
                                 const TrainingRun& run) {
     const auto alone = [&](double nudge) {
       std::vector<double> parameters(learner_->parameters());
@@ -253,10 +262,10 @@ class Training {
     result.single_process_error = error;
     // Rounding errors add up as a random walk over updates, and over the terms of each sum.
     const double rounding =
-        4 * (std::sqrt(static_cast<double>(result.updates)) * unit_roundoff(DataType::f32) +
-             std::sqrt(run.workers) * unit_roundoff(config.wire));
+        4 * (std::sqrt(static_cast<double>(result.updates)) * comm::unit_roundoff(DataType::f32) +
+             std::sqrt(run.workers) * comm::unit_roundoff(config.wire));
     if (error <= rounding) return;
-    if (distance_from(wanted, alone(unit_roundoff(config.wire))) > rounding / 4) {
+    if (distance_from(wanted, alone(comm::unit_roundoff(config.wire))) > rounding / 4) {
       result.verified = false;
       result.note =
           "this --rate magnifies rounding, so the result cannot be checked against one process";
@@ -269,14 +278,14 @@ class Training {
   }
 
   Job& job_;
-  World& world_;
+  comm::World& world_;
   const TrainingOptions& options_;
   const JobPlacement& placement_;
   Device device_;
-  std::unique_ptr<Learner> learner_;
+  std::unique_ptr<workload::Learner> learner_;
   Seconds compute_{};
   int steps_ = 0;
-  WorkloadLabels labels_;
+  records::WorkloadLabels labels_;
   std::string text_;
   std::map<std::string, double> sync_rates_;          ///< Valid only on the output rank.
   std::map<int, std::vector<double>> trained_alone_;  ///< Keyed by the worker count.
@@ -289,4 +298,4 @@ void run_training(Job& job, const TrainingOptions& options) {
   Training{job, options, placement}.run();
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -3,11 +3,11 @@
 #include "measure/step/steps.hpp"
 #include "records/training_result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// With no model in the workload, logistic regression is trained.
 struct TrainingOptions : TrainingSetup {
-  std::vector<TrainingMode> modes;
+  std::vector<records::TrainingMode> modes;
   int staleness_bound = 0;
   std::optional<int> steps;
   double rate = 0;
@@ -19,4 +19,4 @@ struct TrainingOptions : TrainingSetup {
 /// Throws AgreedError after a wrong result.
 void run_training(Job& job, const TrainingOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::measure

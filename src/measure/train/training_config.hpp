@@ -7,17 +7,17 @@
 #include "workload/learner.hpp"
 #include "workload/stragglers.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 struct TrainingConfig {
-  const Learner& learner;
-  TrainingMode mode = TrainingMode::sync;
+  const workload::Learner& learner;
+  records::TrainingMode mode = records::TrainingMode::sync;
   int staleness_bound = 0;
   int steps = 0;    ///< The run ends after steps * workers updates, from any workers.
   double rate = 0;  ///< The learning rate, applied to the workers' mean gradient.
   DataType wire = DataType::f32;
   Seconds compute{};
-  Stragglers stragglers;
+  workload::Stragglers stragglers;
   std::size_t send_bytes = GiB;
   int snapshots = 0;  ///< The number of points on the loss curve after the start.
 
@@ -45,15 +45,15 @@ struct TrainingRun {
 
 /// Collective. Each server holds a shard of the parameters, applies the gradients that workers
 /// push, and replies with the shard. Without `dedicated` servers, every worker is also a server.
-TrainingRun train_on_servers(World& world, const TrainingConfig& config, Device& device,
+TrainingRun train_on_servers(comm::World& world, const TrainingConfig& config, Device& device,
                              const std::vector<int>& dedicated);
 
 /// Collective. Every worker holds all parameters, and applies the sum that `planned` gives it.
-TrainingRun train_by_allreduce(World& world, const TrainingConfig& config, Device& device,
-                               const PlannedExchange& planned);
+TrainingRun train_by_allreduce(comm::World& world, const TrainingConfig& config, Device& device,
+                               const comm::PlannedExchange& planned);
 
 /// Returns the reference parameters, from synchronous training on the same batches in one process.
 /// Gradients are summed in double precision. `nudge` is a relative change to the learning rate.
 std::vector<double> train_alone(const TrainingConfig& config, int workers, double nudge = 0);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -11,7 +11,7 @@
 #include "core/units.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 std::string training_line(const std::array<std::string, 9>& cells) {
@@ -22,23 +22,26 @@ std::string training_line(const std::array<std::string, 9>& cells) {
   return text + '\n';
 }
 
-std::string mode_text(const TrainingResult& result) {
-  const std::string name{training_mode_names[result.mode]};
-  return result.mode == TrainingMode::bounded ? fmt::format("{} {}", name, result.staleness_bound)
-                                              : name;
+std::string mode_text(const records::TrainingResult& result) {
+  const std::string name{records::training_mode_names[result.mode]};
+  return result.mode == records::TrainingMode::bounded
+             ? fmt::format("{} {}", name, result.staleness_bound)
+             : name;
 }
 
-std::string run_name(const TrainingResult& result) {
+std::string run_name(const records::TrainingResult& result) {
   return result.algorithm + ", " + mode_text(result);
 }
 
 /// Shares of pushes in bins that double in width.
-std::string histogram_table(std::span<const TrainingResult> results, const std::string& title,
-                            std::vector<long long> TrainingResult::*which) {
+std::string histogram_table(std::span<const records::TrainingResult> results,
+                            const std::string& title,
+                            std::vector<long long> records::TrainingResult::*which) {
   constexpr int max_columns = 10;
   TextTable rows{{title}};
-  for (const TrainingResult& result : results) {
-    if (result.status != Status::ok || result.mode == TrainingMode::sync) continue;
+  for (const records::TrainingResult& result : results) {
+    if (result.status != records::Status::ok || result.mode == records::TrainingMode::sync)
+      continue;
     const std::vector<long long>& bins = result.*which;
     const double pushes = std::accumulate(bins.begin(), bins.end(), 0.0);
     std::vector<double> shares;
@@ -58,20 +61,21 @@ std::string histogram_table(std::span<const TrainingResult> results, const std::
   return rows.size() > 1 ? "\n" + format_table("<" + std::string(max_columns, '>'), rows) : "";
 }
 
-std::string loss_table(std::span<const TrainingResult> results) {
+std::string loss_table(std::span<const records::TrainingResult> results) {
   constexpr int moments = 6;
   double longest = 0;
-  for (const TrainingResult& result : results) longest = std::max(longest, result.time_us.median);
+  for (const records::TrainingResult& result : results)
+    longest = std::max(longest, result.time_us.median);
   TextTable rows{{"loss after"}};
   for (int i = moments - 1; i >= 0; --i) rows[0].push_back(format_microseconds(longest / (1 << i)));
-  for (const TrainingResult& result : results) {
+  for (const records::TrainingResult& result : results) {
     if (result.curve.empty()) continue;
     auto& row = rows.emplace_back(1, run_name(result));
     for (int i = moments - 1; i >= 0; --i) {
       const double moment = longest / (1 << i);
       const auto later =
           std::find_if(result.curve.begin() + 1, result.curve.end(),
-                       [&](const LossPoint& point) { return point.time_us > moment; });
+                       [&](const records::LossPoint& point) { return point.time_us > moment; });
       row.push_back(fmt::format("{:.4f}", (later - 1)->loss));
       if (later == result.curve.end()) break;
     }
@@ -87,15 +91,15 @@ std::string training_heading() {
          training_line({"", "", "a second", "vs sync", "at most", "at most", "s", "", "1 process"});
 }
 
-std::string training_row(const TrainingResult& result) {
+std::string training_row(const records::TrainingResult& result) {
   const auto remark = [&](const std::string& text) {
     return wrap_text(fmt::format("{:<23} {:<10} {}", result.algorithm, mode_text(result), text),
                      page_width, 35);
   };
-  if (result.status != Status::ok)
-    return remark(fmt::format("{}: {}", status_names[result.status], result.reason));
+  if (result.status != records::Status::ok)
+    return remark(fmt::format("{}: {}", records::status_names[result.status], result.reason));
   return training_line(
-             {row_label(result), mode_text(result), format_figure(result.updates_per_s()),
+             {records::row_label(result), mode_text(result), format_figure(result.updates_per_s()),
               result.speedup_over_sync ? format_ratio(*result.speedup_over_sync) : "-",
               std::to_string(result.staleness_max), std::to_string(result.missed_updates_max),
               format_figure(result.time_us.median / 1e6),
@@ -105,10 +109,11 @@ std::string training_row(const TrainingResult& result) {
          (result.note.empty() ? "" : remark(result.note));
 }
 
-std::string training_summary(std::span<const TrainingResult> results) {
-  return histogram_table(results, "pushes by staleness", &TrainingResult::staleness_histogram) +
+std::string training_summary(std::span<const records::TrainingResult> results) {
+  return histogram_table(results, "pushes by staleness",
+                         &records::TrainingResult::staleness_histogram) +
          histogram_table(results, "pushes by missed updates",
-                         &TrainingResult::missed_updates_histogram) +
+                         &records::TrainingResult::missed_updates_histogram) +
          loss_table(results) + "\n" +
          wrap_text(
              "An update is one worker's gradient. A push's staleness is the steps that its worker "
@@ -117,4 +122,4 @@ std::string training_summary(std::span<const TrainingResult> results) {
              page_width);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

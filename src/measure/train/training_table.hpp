@@ -2,11 +2,11 @@
 
 #include "records/training_result.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// These format a heading, a row as each run ends, and finally the histograms and losses.
 std::string training_heading();
-std::string training_row(const TrainingResult& result);
-std::string training_summary(std::span<const TrainingResult> results);
+std::string training_row(const records::TrainingResult& result);
+std::string training_summary(std::span<const records::TrainingResult> results);
 
-}  // namespace gradex
+}  // namespace gradex::measure

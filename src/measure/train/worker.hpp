@@ -2,7 +2,7 @@
 
 #include "measure/train/protocol.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Computes a gradient, pushes it to every server, and takes the replies as its parameters. It
 /// repeats this until a server or a signal stops it.
@@ -11,7 +11,7 @@ class ParameterWorker {
   ParameterWorker(const ServerSetup& setup, int worker, Device& device, GradientAudit& audit);
 
   void start() { compute(); }
-  Poll poll();
+  comm::Poll poll();
   bool is_computing() const { return stage_ == Stage::computing; }
   int awaited_rank() const;
 
@@ -21,7 +21,7 @@ class ParameterWorker {
  private:
   enum class Stage { computing, pushing, leaving };
   struct Link {
-    std::vector<PointToPoint> p2p_by_tag;  ///< Indexed by tag.
+    std::vector<comm::PointToPoint> p2p_by_tag;  ///< Indexed by tag.
     PushHeader push{};
     ReplyHeader reply{};
   };
@@ -34,7 +34,7 @@ class ParameterWorker {
   int worker_;
   Device& device_;
   GradientAudit& audit_;
-  Pace pace_;
+  workload::Pace pace_;
   std::vector<float> parameters_;
   std::vector<float> gradient_;
   std::vector<std::byte> converted_;  ///< The gradient in the wire type; empty for f32.
@@ -45,4 +45,4 @@ class ParameterWorker {
   Histogram missed_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -9,23 +9,24 @@
 #include "core/text_table.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 std::string subject_of(const Observation& observation) {
   if (!observation.algorithm)
     return observation.ranks_per_node > 1 ? "one message in a node" : "one message";
-  return fmt::format("{} by {} on {}", collective_names[observation.collective],
+  return fmt::format("{} by {} on {}", comm::collective_names[observation.collective],
                      observation.algorithm->name, counted(observation.ranks, "rank"));
 }
 
 std::string error_table(const CalibrationReport& report) {
   std::map<std::string, std::vector<double>> errors;
-  for (const FitPoint& point : report.points)
+  for (const records::FitPoint& point : report.points)
     errors[point.subject].push_back(std::abs(point.error));
   TextTable rows{{"cross-validation error", "points", "median", "worst"}};
   for (const auto& [subject, own] : errors)
-    rows.push_back({subject, std::to_string(own.size()), format_percent(summarize(own).median),
+    rows.push_back({subject, std::to_string(own.size()),
+                    format_percent(records::summarize(own).median),
                     format_percent(*std::max_element(own.begin(), own.end()))});
   rows.push_back(
       {"all", std::to_string(report.points.size()), format_percent(report.calibration.error)});
@@ -34,7 +35,8 @@ std::string error_table(const CalibrationReport& report) {
 
 }  // namespace
 
-CalibrationReport calibrate_machine(std::span<const ResultFile> files, const Fabric& fabric,
+CalibrationReport calibrate_machine(std::span<const records::ResultFile> files,
+                                    const topology::Fabric& fabric,
                                     const CalibrateOptions& options) {
   const Observations found = observations_in(files, options.rows);
   std::vector<std::string> left_out;
@@ -69,4 +71,4 @@ CalibrationReport calibrate_machine(std::span<const ResultFile> files, const Fab
   return report;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

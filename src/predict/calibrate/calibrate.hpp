@@ -4,23 +4,24 @@
 #include "predict/calibrate/observations.hpp"
 #include "records/analysis_records.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 struct CalibrateOptions {
   ObservationOptions rows;
-  Mapping mapping = Mapping::aware;
-  std::optional<Routing> routing;  ///< By default, the one that fits better.
+  topology::Mapping mapping = topology::Mapping::aware;
+  std::optional<topology::Routing> routing;  ///< By default, the one that fits better.
   Warn warn;
 };
 
 struct CalibrationReport {
-  CalibrationRecord calibration;  ///< It holds the text of the machine file.
-  std::vector<FitPoint> points;
+  records::CalibrationRecord calibration;  ///< It holds the text of the machine file.
+  std::vector<records::FitPoint> points;
   std::string text;  ///< The machine file, its errors and any warnings, for printing.
 };
 
 /// Fits a machine file to results that were measured on `fabric`.
-CalibrationReport calibrate_machine(std::span<const ResultFile> files, const Fabric& fabric,
+CalibrationReport calibrate_machine(std::span<const records::ResultFile> files,
+                                    const topology::Fabric& fabric,
                                     const CalibrateOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::predict

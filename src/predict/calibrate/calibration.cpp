@@ -19,7 +19,7 @@
 #include "core/errors.hpp"
 #include "predict/calibrate/linear_system.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 constexpr int folds = 4;
@@ -43,7 +43,8 @@ double dot(const Vector& a, const Vector& b) {
 
 class Fitter {
  public:
-  Fitter(std::span<const Observation> observations, const Fabric& fabric, ScenarioOptions options)
+  Fitter(std::span<const Observation> observations, const topology::Fabric& fabric,
+         ScenarioOptions options)
       : observations_{observations} {
     for (const Observation& observation : observations) {
       const auto key = std::tuple{observation.algorithm, observation.collective, observation.ranks,
@@ -111,7 +112,7 @@ class Fitter {
     if (observation.algorithm)
       return make_instance(
           *observation.algorithm,
-          make_problem(*observation.algorithm, scenario.request(observation.collective)));
+          comm::make_problem(*observation.algorithm, scenario.request(observation.collective)));
     if (scenario.ranks() < 2) fail("a ping-pong needs a fabric of 2 endpoints or more");
     return one_message(0, 1);
   }
@@ -146,12 +147,13 @@ class Fitter {
   }
 
   std::span<const Observation> observations_;
-  std::map<std::tuple<const Algorithm*, Collective, int, int>, ScheduleSimulator> simulators_;
+  std::map<std::tuple<const comm::Algorithm*, comm::Collective, int, int>, ScheduleSimulator>
+      simulators_;
   std::vector<const ScheduleSimulator*> simulator_of_;
 };
 
 std::set<std::size_t> sizes_to_fit(std::span<const Observation> observations,
-                                   const Fabric& fabric) {
+                                   const topology::Fabric& fabric) {
   std::set<std::size_t> sizes;
   for (const Observation& observation : observations) {
     sizes.insert(observation.bytes);
@@ -177,12 +179,12 @@ void require_plausible(const Machine& machine) {
 
 }  // namespace
 
-Calibration calibrate(std::span<const Observation> observations, const Fabric& fabric,
-                      Mapping mapping, std::optional<Routing> routing) {
+Calibration calibrate(std::span<const Observation> observations, const topology::Fabric& fabric,
+                      topology::Mapping mapping, std::optional<topology::Routing> routing) {
   const std::set<std::size_t> sizes = sizes_to_fit(observations, fabric);
   // The first fits in lockstep, and the second validates with the flow engine.
-  std::map<Routing, std::pair<Fitter, Fitter>> fitters;
-  for (const Routing each : {Routing::single, Routing::spread}) {
+  std::map<topology::Routing, std::pair<Fitter, Fitter>> fitters;
+  for (const topology::Routing each : {topology::Routing::single, topology::Routing::spread}) {
     if (routing.value_or(each) != each) continue;
     fitters.try_emplace(
         each,
@@ -200,7 +202,7 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
     for (std::size_t i = 0; i < observations.size(); ++i) {
       if (fold_of(i) != fold) used.push_back(i);
     }
-    std::tuple<double, Routing, Costs> best{HUGE_VAL, Routing::single, {}};
+    std::tuple<double, topology::Routing, Costs> best{HUGE_VAL, topology::Routing::single, {}};
     for (const auto& [each, pair] : fitters) {
       const Costs costs = pair.first.fit(used);
       if (const double objective = pair.first.objective(used, {}, costs);
@@ -235,4 +237,4 @@ Calibration calibrate(std::span<const Observation> observations, const Fabric& f
   return result;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -2,7 +2,7 @@
 
 #include <Eigen/Cholesky>
 
-namespace gradex {
+namespace gradex::predict {
 
 std::vector<double> solve_positive_definite(std::span<const double> matrix,
                                             std::span<const double> right_side) {
@@ -14,4 +14,4 @@ std::vector<double> solve_positive_definite(std::span<const double> matrix,
   return {solution.data(), solution.data() + size};
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

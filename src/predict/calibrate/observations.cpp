@@ -5,7 +5,7 @@
 #include "records/probe_result.hpp"
 #include "records/result.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 /// A streamed message takes as long as a single one only if its transfer time dominates.
@@ -20,29 +20,32 @@ std::string observe_message(Observation& observation, bool streamed, bool within
   return "";
 }
 
-std::string observe(Observation& observation, const ProbeResult& row,
+std::string observe(Observation& observation, const records::ProbeResult& row,
                     const ObservationOptions& /*options*/) {
-  if (row.test > ProbeTest::bandwidth) return fmt::format("of {}", probe_test_names[row.test]);
+  if (row.test > records::ProbeTest::bandwidth)
+    return fmt::format("of {}", records::probe_test_names[row.test]);
   if (row.path.ends_with("far")) return "of a probe's far paths";
-  return observe_message(observation, row.test == ProbeTest::bandwidth, row.path == "node");
+  return observe_message(observation, row.test == records::ProbeTest::bandwidth,
+                         row.path == "node");
 }
 
-std::string observe(Observation& observation, const Result& row,
+std::string observe(Observation& observation, const records::Result& row,
                     const ObservationOptions& options) {
   const std::string& test = row.collective;
   if (!row.is_sum()) return "of reductions other than a sum";
   if (row.imported.concurrent_groups > 1) return "of groups that ran at the same time";
   if (test == "pingpong" || test == "bandwidth")
     return observe_message(observation, test == "bandwidth", row.nodes == 1);
-  const auto& names = collective_names.names;
+  const auto& names = comm::collective_names.names;
   if (std::find(names.begin(), names.end(), test) == names.end()) return "of " + test;
   if (observation.bytes == 0) return "of no bytes";
   if (row.transport.starts_with("shared")) return "through shared memory";
-  observation.algorithm = schedule_followed_by(row.chosen.empty() ? row.algorithm : row.chosen);
+  observation.algorithm =
+      comm::schedule_followed_by(row.chosen.empty() ? row.algorithm : row.chosen);
   if (!observation.algorithm) observation.algorithm = options.library_schedule;
   if (!observation.algorithm)
     return "of a library whose algorithm is not known (name it with --as)";
-  observation.collective = collective_names(test);
+  observation.collective = comm::collective_names(test);
   if (!observation.algorithm->serves(observation.collective))
     return fmt::format("of {}, which {} does not do", test, observation.algorithm->name);
   if (observation.algorithm->pick_servers || observation.algorithm->uses_groups)
@@ -56,10 +59,11 @@ std::string observe(Observation& observation, const Result& row,
 }
 
 template <class T>
-void add_rows(const RecordedRun& run, const ObservationOptions& options, Observations& found) {
+void add_rows(const records::RecordedRun& run, const ObservationOptions& options,
+              Observations& found) {
   run.for_each<T>([&](const T& row) {
-    if (row.status == Status::skipped) return;
-    if (row.kind == Kind::predicted)
+    if (row.status == records::Status::skipped) return;
+    if (row.kind == records::Kind::predicted)
       fail("this time is predicted; calibrate on measured or imported ones");
     if (run.header.shared_cpus() && !options.allow_oversubscribed)
       fail(
@@ -79,15 +83,16 @@ void add_rows(const RecordedRun& run, const ObservationOptions& options, Observa
 
 }  // namespace
 
-Observations observations_in(std::span<const ResultFile> files, const ObservationOptions& options) {
+Observations observations_in(std::span<const records::ResultFile> files,
+                             const ObservationOptions& options) {
   Observations found;
-  for (const ResultFile& file : files) {
-    for (const RecordedRun& run : file.runs) {
-      add_rows<ProbeResult>(run, options, found);
-      add_rows<Result>(run, options, found);
+  for (const records::ResultFile& file : files) {
+    for (const records::RecordedRun& run : file.runs) {
+      add_rows<records::ProbeResult>(run, options, found);
+      add_rows<records::Result>(run, options, found);
     }
   }
   return found;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -5,11 +5,11 @@
 #include "predict/calibrate/calibration.hpp"
 #include "records/result_file.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 struct ObservationOptions {
   /// The schedule that a library is taken to follow, where its rows do not say.
-  const Algorithm* library_schedule = nullptr;
+  const comm::Algorithm* library_schedule = nullptr;
   bool allow_oversubscribed = false;
 };
 
@@ -20,6 +20,7 @@ struct Observations {
   bool oversubscribed = false;
 };
 
-Observations observations_in(std::span<const ResultFile> files, const ObservationOptions& options);
+Observations observations_in(std::span<const records::ResultFile> files,
+                             const ObservationOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -6,14 +6,14 @@
 
 #include "records/decision_records.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// A candidate before it is ranked, with what the verdict needs to know besides its record.
-struct Assessment : Candidate {
+struct Assessment : records::Candidate {
   double samples = 0;  ///< Samples per step, or zero if the step was scaled down.
-  Conditions conditions;
+  records::Conditions conditions;
   std::vector<std::string> cautions;
-  std::optional<LoadsRecord> loads;
+  std::optional<records::LoadsRecord> loads;
 };
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -8,15 +8,15 @@
 #include "predict/compare/verdict.hpp"
 #include "topology/fabric/catalogue.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 constexpr double example_accelerator_price = 25'000;
 
 /// A quote with its files read.
 struct Offer : Quote {
-  std::optional<ResultFile> measured;
-  std::optional<Fabric> network;
+  std::optional<records::ResultFile> measured;
+  std::optional<topology::Fabric> network;
   Machine hosts;
   int ranks = 0;
 };
@@ -49,8 +49,9 @@ class Comparer {
           offer.measured ? from_file(offer)
                          : with_context(offer.name, [&] { return on_fabric(offer); }));
       best.name = offer.name;
-      best.cost = offer.network && !offer.price ? cost_of(parts_of(*offer.network), *offer.parts)
-                                                : offer.price;
+      best.cost = offer.network && !offer.price
+                      ? topology::cost_of(topology::parts_of(*offer.network), *offer.parts)
+                      : offer.price;
       best.power_w = offer.watts;
       if (!best.loads) continue;
       best.loads->title = fmt::format("{}, {}", offer.name, best.algorithm);
@@ -71,15 +72,16 @@ class Comparer {
 
  private:
   void add_file(const std::string& path) {
-    const TextFile file = read_log(path);
+    const TextFile file = analyze::read_log(path);
     if (lower(path).ends_with(".toml") ||
-        (!is_result_file(file) && lower(file.text()).find("[[quote") != npos)) {
+        (!analyze::is_result_file(file) && lower(file.text()).find("[[quote") != npos)) {
       if (std::exchange(has_quote_file_, true))
         fail("{} is a second file of quotes; put all in one", path);
       const Quotes read = parse_quotes(file);
       terms_.economics = read.economics;
       for (const Quote& quote : read.quotes) offers_.push_back({quote});
-    } else if (ResultFile results = read_results_or_log(file, options_.import, options_.warn);
+    } else if (records::ResultFile results =
+                   analyze::read_results_or_log(file, options_.import, options_.warn);
                has_only_storage_rows(results)) {
       for (const StorageLimit& limit : storage_limits_in(results)) terms_.storage.push_back(limit);
     } else {
@@ -90,12 +92,12 @@ class Comparer {
   void prepare(Offer& offer) {
     if (offer.fabric.empty()) {
       if (!offer.measured)
-        offer.measured =
-            read_results_or_log(read_log(offer.results), options_.import, options_.warn);
+        offer.measured = analyze::read_results_or_log(analyze::read_log(offer.results),
+                                                      options_.import, options_.warn);
       return;
     }
-    const Fabric& fabric =
-        offer.network.emplace(with_context(offer.place, [&] { return load_fabric(offer.fabric); }));
+    const topology::Fabric& fabric = offer.network.emplace(
+        with_context(offer.place, [&] { return topology::load_fabric(offer.fabric); }));
     for (const std::string& warning : fabric.warnings()) options_.warn(warning);
     offer.hosts = offer.machine.empty() ? options_.machine : read_machine(offer.machine);
     if (!offer.price) with_context(offer.place, [&] { price_parts(offer); });
@@ -118,22 +120,23 @@ class Comparer {
       if (!currency.empty() || offer.place != "--fabric")
         fail("{} has no price; add price = NUMBER to its quote, or give --prices FILE", offer.name);
       terms_.example_prices = true;
-      offer.parts = example_prices();
+      offer.parts = topology::example_prices();
       return;
     }
-    const Prices& prices =
-        offer.parts ? *offer.parts : offer.parts.emplace(read_prices(*options_.prices_file));
+    const topology::Prices& prices =
+        offer.parts ? *offer.parts
+                    : offer.parts.emplace(topology::read_prices(*options_.prices_file));
     if (currency.empty()) currency = prices.currency;
     if (!prices.currency.empty() && lower(prices.currency) != lower(currency))
       fail("{} is in {} and other prices in {}; convert all to one currency", prices.source,
            prices.currency, currency);
     // This refuses a list that lacks a part which the fabric needs.
-    cost_of(parts_of(*offer.network), prices);
+    topology::cost_of(topology::parts_of(*offer.network), prices);
   }
 
-  Workload workload_on(int ranks) const {
+  workload::Workload workload_on(int ranks) const {
     if (options_.workload.model.empty()) fail("name the workload, as in --model llama3-8b");
-    return make_workload(options_.workload, ranks);
+    return workload::make_workload(options_.workload, ranks);
   }
 
   Assessment from_file(const Offer& offer) const {
@@ -168,12 +171,12 @@ class Comparer {
   bool has_quote_file_ = false;
   const Offer* first_on_fabric_ = nullptr;
   std::set<double> rates_at_one_price_;
-  std::optional<Workload> workload_;
-  std::vector<Program> stages_;
+  std::optional<workload::Workload> workload_;
+  std::vector<workload::Program> stages_;
 };
 
 }  // namespace
 
 Comparison compare(const CompareOptions& options) { return Comparer{options}.run(); }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -5,12 +5,12 @@
 #include "predict/compare/search.hpp"
 #include "predict/compare/storage_limit.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 struct CompareOptions {
   std::vector<std::string> files;    ///< Result files, logs, and at most one file of quotes.
   std::vector<std::string> fabrics;  ///< Further candidates, as specs.
-  ImportOptions import;
+  analyze::ImportOptions import;
   std::optional<std::string> prices_file;
   std::optional<double> accelerator_price;
   std::optional<StorageLimit> storage;
@@ -18,17 +18,17 @@ struct CompareOptions {
   /// The placement and routing for a candidate with this machine file.
   std::function<ScenarioOptions(const Machine&)> scenario_for;
   SearchOptions search;  ///< Its scenario is not used.
-  WorkloadRequest workload;
+  workload::WorkloadRequest workload;
   std::optional<std::size_t> bucket_bytes;
   Warn warn;
 };
 
 struct Comparison {
   Decision decision;
-  std::vector<LoadsRecord> loads;
+  std::vector<records::LoadsRecord> loads;
 };
 
 /// Finds each offer's fastest step, and ranks the offers by throughput per cost.
 Comparison compare(const CompareOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -9,15 +9,15 @@
 #include "core/units.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 std::string time_in(std::optional<double> us) { return us ? format_microseconds(*us) : "-"; }
 std::string money_in(std::optional<double> amount) { return amount ? format_money(*amount) : "-"; }
 
 std::string answer_of(const Decision& decision) {
-  const VerdictRecord& verdict = decision.verdict;
-  const Candidate& best = decision.candidates.front();
+  const records::VerdictRecord& verdict = decision.verdict;
+  const records::Candidate& best = decision.candidates.front();
   const bool priced = verdict.accelerator_price.has_value();
   const std::string merit = priced ? "the most throughput for the money" : "the shortest step";
   if (verdict.winners.size() > 1)
@@ -26,7 +26,7 @@ std::string answer_of(const Decision& decision) {
       fmt::format("{} gives {}: {} with {}, of which {} is exposed communication.", best.name,
                   merit, time_in(best.step_us), best.algorithm, time_in(best.exposed_us()));
   if (!priced) return text;
-  const Candidate& next = decision.candidates[1];
+  const records::Candidate& next = decision.candidates[1];
   text += fmt::format(" It is {:.1f}% ahead of {}, and stays ahead up to a network price of {}.",
                       100 / next.relative_value.value_or(1) - 100, next.name,
                       money_in(best.break_even_price));
@@ -35,10 +35,12 @@ std::string answer_of(const Decision& decision) {
   return text;
 }
 
-std::string bandwidth_range(const std::vector<Candidate>& candidates) {
-  const auto [least, most] = std::minmax_element(
-      candidates.begin(), candidates.end(),
-      [](const Candidate& a, const Candidate& b) { return a.injection_gbs < b.injection_gbs; });
+std::string bandwidth_range(const std::vector<records::Candidate>& candidates) {
+  const auto [least, most] =
+      std::minmax_element(candidates.begin(), candidates.end(),
+                          [](const records::Candidate& a, const records::Candidate& b) {
+                            return a.injection_gbs < b.injection_gbs;
+                          });
   return fmt::format("{} to {}", format_rate(1e9 * least->injection_gbs.value_or(0)),
                      format_rate(1e9 * most->injection_gbs.value_or(0)));
 }
@@ -57,14 +59,15 @@ std::string equality_of(const Decision& decision) {
 }
 
 std::string robustness_of(const Decision& decision) {
-  const VerdictRecord& verdict = decision.verdict;
-  const Candidate& best = decision.candidates.front();
+  const records::VerdictRecord& verdict = decision.verdict;
+  const records::Candidate& best = decision.candidates.front();
   std::string text;
-  const auto add = [&](std::optional<Survival> outcome, const std::string& change) {
-    if (outcome == Survival::ranking) text += fmt::format(" The ranking survives {}.", change);
-    if (outcome == Survival::winner)
+  const auto add = [&](std::optional<records::Survival> outcome, const std::string& change) {
+    if (outcome == records::Survival::ranking)
+      text += fmt::format(" The ranking survives {}.", change);
+    if (outcome == records::Survival::winner)
       text += fmt::format(" The winner survives {}, and the rest of the ranking does not.", change);
-    if (outcome == Survival::neither)
+    if (outcome == records::Survival::neither)
       text += fmt::format(" The winner does NOT survive {}.", change);
   };
   add(verdict.survives_routing, "the other routing");
@@ -76,15 +79,15 @@ std::string robustness_of(const Decision& decision) {
   return text;
 }
 
-std::string basis_of(const VerdictRecord& verdict) {
-  const Conditions& conditions = verdict.conditions;
-  const WorkloadLabels& workload = conditions.workload;
+std::string basis_of(const records::VerdictRecord& verdict) {
+  const records::Conditions& conditions = verdict.conditions;
+  const records::WorkloadLabels& workload = conditions.workload;
   std::string text =
       fmt::format("Times are {} for {} on {} ({}, {}), with {} of compute{}.",
-                  kind_names[verdict.kind], workload.model, counted(verdict.ranks, "rank"),
+                  records::kind_names[verdict.kind], workload.model, counted(verdict.ranks, "rank"),
                   workload.layout, conditions.dtype, time_in(workload.work_us),
                   workload.compute_basis.empty() ? "" : " (" + workload.compute_basis + ")");
-  const bool emulated = verdict.kind == Kind::emulated || conditions.emulated == true;
+  const bool emulated = verdict.kind == records::Kind::emulated || conditions.emulated == true;
   if (conditions.oversubscribed == true && !emulated)
     text += " Ranks shared CPU cores, so the times say little about a network.";
   if (!verdict.accelerator_price)
@@ -119,14 +122,14 @@ std::vector<std::string> Decision::paragraphs() const {
 TextTable Decision::table() const {
   TextTable rows{
       {"candidate", "algorithm", "step", "exposed", "network", "per cost", "break-even", ""}};
-  for (const Candidate& each : candidates) {
+  for (const records::Candidate& each : candidates) {
     const std::string& mapping = each.placement.mapping;
     rows.push_back(
         {each.name, each.algorithm + (mapping.empty() || mapping == "aware" ? "" : ", " + mapping),
          time_in(each.step_us), time_in(each.exposed_us()), money_in(each.cost),
          each.relative_value ? fmt::format("{:.1f}%", 100 * *each.relative_value) : "-",
          each.break_even_price.value_or(0) < 0 ? "never" : money_in(each.break_even_price),
-         standing_mark(each.standing)});
+         records::standing_mark(each.standing)});
   }
   return rows;
 }
@@ -135,7 +138,7 @@ TextTable Decision::sensitivity_table() const {
   if (!verdict.survives_error) return {};
   TextTable rows{
       {"step under", "method", "injection", "-error", "+error", "other routing", "failures"}};
-  for (const Candidate& each : candidates) {
+  for (const records::Candidate& each : candidates) {
     rows.push_back({each.name, each.prediction.method,
                     each.injection_gbs ? format_rate(1e9 * *each.injection_gbs) : "-",
                     time_in(each.error_low_us), time_in(each.error_high_us),
@@ -165,4 +168,4 @@ std::string Decision::page() const {
   return text + key;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

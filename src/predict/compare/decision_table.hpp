@@ -7,12 +7,12 @@
 #include "core/text_table.hpp"
 #include "records/decision_records.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// A comparison's `candidate` records, best first, and its `verdict`.
 struct Decision {
-  std::vector<Candidate> candidates;
-  VerdictRecord verdict;
+  std::vector<records::Candidate> candidates;
+  records::VerdictRecord verdict;
 
   /// The recommendation, followed by its assumptions.
   std::vector<std::string> paragraphs() const;
@@ -27,4 +27,4 @@ struct Decision {
 /// Formats an amount like "25.3M".
 std::string format_money(double amount);
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -9,11 +9,11 @@
 #include "records/step_result.hpp"
 #include "records/workload_labels.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
-Assessment assess_step(const StepResult& row) {
-  const Summary& time = row.time_us;
+Assessment assess_step(const records::StepResult& row) {
+  const records::Summary& time = row.time_us;
   if (!(time.median > 0)) fail("the time is not above 0");
   Assessment step{{.kind = row.kind,
                    .algorithm = row.algorithm,
@@ -39,7 +39,7 @@ Assessment assess_step(const StepResult& row) {
 /// One algorithm's time by size, as three curves: the interval's low end, the median, the high end.
 using Curves = std::array<std::map<double, double>, 3>;
 
-using RepeatsBySize = std::map<double, std::vector<Summary>>;
+using RepeatsBySize = std::map<double, std::vector<records::Summary>>;
 
 /// Where a size was measured several times, this takes the middle median and the widest interval.
 Curves curves_from(const RepeatsBySize& sizes) {
@@ -48,27 +48,27 @@ Curves curves_from(const RepeatsBySize& sizes) {
     std::vector<double> medians;
     double low = HUGE_VAL;
     double high = 0;
-    for (const Summary& time : repeats) {
+    for (const records::Summary& time : repeats) {
       medians.push_back(time.median);
       low = std::min(low, time.ci_low);
       high = std::max(high, time.ci_high);
     }
     curves[0][bytes] = low / 1e6;
-    curves[1][bytes] = summarize(medians).median / 1e6;
+    curves[1][bytes] = records::summarize(medians).median / 1e6;
     curves[2][bytes] = high / 1e6;
   }
   return curves;
 }
 
 /// Tells apart imported rows, which may mix data types and buffer locations in one file.
-std::string variant_of(const Result& row) {
-  if (row.kind != Kind::imported) return "";
+std::string variant_of(const records::Result& row) {
+  if (row.kind != records::Kind::imported) return "";
   const std::string& location = row.imported.buffer_location;
   return row.dtype + (location.empty() ? "" : " in " + location + " memory");
 }
 
 struct Sweeps {
-  void add(const Result& row) {
+  void add(const records::Result& row) {
     if (last.ranks != 0 && row.ranks != last.ranks)
       fail("this is on {} ranks and earlier rows on {}; give a file with one rank count", row.ranks,
            last.ranks);
@@ -76,24 +76,24 @@ struct Sweeps {
     by_algorithm[row.algorithm][static_cast<double>(row.bytes)].push_back(row.time_us);
   }
 
-  Row last;
+  records::Row last;
   std::map<std::string, RepeatsBySize> by_algorithm;
 };
 
-Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double error,
+Assessment assess_sweeps(const Sweeps& sweeps, const workload::Workload& workload, double error,
                          std::optional<std::size_t> bucket_bytes) {
   if (!workload.layout.is_plain())
     fail(
         "a sweep of allreduces can predict only the data layout; measure this layout with 'gradex "
         "step'");
-  const std::vector<Program> stages =
+  const std::vector<workload::Program> stages =
       stage_programs(workload, bucket_bytes.value_or(workload.bucket_bytes()));
-  const auto bytes_of = [&](const StepMessage& message) {
-    return static_cast<double>(message.count * size_of(workload.type));
+  const auto bytes_of = [&](const workload::StepMessage& message) {
+    return static_cast<double>(message.count * comm::size_of(workload.type));
   };
   std::optional<Assessment> best;
   double longest = 0;
-  for (const StepMessage& message : stages.front().messages)
+  for (const workload::StepMessage& message : stages.front().messages)
     longest = std::max(longest, bytes_of(message));
   for (const auto& [algorithm, sizes] : sweeps.by_algorithm) {
     const Curves curves = curves_from(sizes);
@@ -103,13 +103,14 @@ Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double 
     const bool lacks_interval = largest < longest || !sizes.rbegin()->second.front().is_confident();
     const auto step_us = [&](int which, double compute_factor) {
       const double factor = std::max(1 + (lacks_interval ? error : 0) * (which - 1), 0.0);
-      return 1e6 * step_time(stages, compute_factor, [&](const StepMessage& message) {
+      return 1e6 * step_time(stages, compute_factor, [&](const workload::StepMessage& message) {
                return factor * interpolate(curves[which], bytes_of(message));
              });
     };
     if (best && step_us(1, 1) >= best->step_us) continue;
-    const std::string basis = fmt::format("{} allreduces of up to {}", kind_names[sweeps.last.kind],
-                                          format_size(static_cast<std::size_t>(largest)));
+    const std::string basis =
+        fmt::format("{} allreduces of up to {}", records::kind_names[sweeps.last.kind],
+                    format_size(static_cast<std::size_t>(largest)));
     best = {{.algorithm = algorithm,
              .ranks = sweeps.last.ranks,
              .step_us = step_us(1, 1),
@@ -118,9 +119,9 @@ Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double 
              .step_low_us = step_us(0, 1),
              .step_high_us = step_us(2, 1),
              .prediction = {"interpolated", basis}},
-            samples_in_step(workload),
-            {workload_labels(workload), std::string{data_type_names[workload.type]},
-             "a sweep's times", sweeps.last.nodes, sweeps.last.kind == Kind::emulated,
+            records::samples_in_step(workload),
+            {records::workload_labels(workload), std::string{comm::data_type_names[workload.type]},
+             "a sweep's times", sweeps.last.nodes, sweeps.last.kind == records::Kind::emulated,
              sweeps.last.oversubscribed.value_or(false)}};
     if (largest < longest) {
       best->cautions = {
@@ -138,13 +139,15 @@ Assessment assess_sweeps(const Sweeps& sweeps, const Workload& workload, double 
 
 /// Uses one variant: that of the workload's data type, or else f32, or else the first by name.
 Assessment assess_allreduces(const std::string& file, const std::map<std::string, Sweeps>& variants,
-                             double error, const std::function<Workload(int ranks)>& workload_on,
+                             double error,
+                             const std::function<workload::Workload(int ranks)>& workload_on,
                              std::optional<std::size_t> bucket_bytes) {
   if (variants.empty())
     fail("it has no steps and no allreduces with correct results; measure with 'gradex step'");
   auto chosen = variants.begin();
   for (const std::string_view type :
-       {std::string_view{"f32"}, data_type_names[workload_on(chosen->second.last.ranks).type]}) {
+       {std::string_view{"f32"},
+        comm::data_type_names[workload_on(chosen->second.last.ranks).type]}) {
     const auto found = variants.lower_bound(std::string{type});
     if (found != variants.end() && found->first.starts_with(type)) chosen = found;
   }
@@ -156,20 +159,20 @@ Assessment assess_allreduces(const std::string& file, const std::map<std::string
   return best;
 }
 
-void require_right_results(const RecordedRun& run) {
-  for (const Record& record : run.records) {
-    if (!record.is<EndRecord>() &&
-        record.get<std::string>("status") == status_names[Status::failed] &&
-        record.get<Kind>("kind") != Kind::imported)
+void require_right_results(const records::RecordedRun& run) {
+  for (const records::Record& record : run.records) {
+    if (!record.is<records::EndRecord>() &&
+        record.get<std::string>("status") == records::status_names[records::Status::failed] &&
+        record.get<records::Kind>("kind") != records::Kind::imported)
       fail("{}: the run gave a wrong result, so its times cannot be used", record.place());
   }
 }
 
-std::optional<Assessment> fastest_step_in(const ResultFile& file) {
+std::optional<Assessment> fastest_step_in(const records::ResultFile& file) {
   std::optional<Assessment> best;
-  for (const RecordedRun& run : file.runs) {
+  for (const records::RecordedRun& run : file.runs) {
     require_right_results(run);
-    run.for_each<StepResult>([&](const StepResult& row) {
+    run.for_each<records::StepResult>([&](const records::StepResult& row) {
       if (!row.ok() || row.dedicated_servers > 0) return;
       const Assessment step = assess_step(row);
       if (best && (step.conditions != best->conditions || step.ranks != best->ranks ||
@@ -183,15 +186,15 @@ std::optional<Assessment> fastest_step_in(const ResultFile& file) {
 
 }  // namespace
 
-Assessment best_in_results(const ResultFile& file, double error,
-                           const std::function<Workload(int ranks)>& workload_on,
+Assessment best_in_results(const records::ResultFile& file, double error,
+                           const std::function<workload::Workload(int ranks)>& workload_on,
                            std::optional<std::size_t> bucket_bytes) {
   const std::optional<Assessment> step = fastest_step_in(file);
   std::map<std::string, Sweeps> variants;
   std::map<std::string, int> left_out;
-  for (const RecordedRun& run : file.runs) {
-    run.for_each<Result>([&](const Result& row) {
-      if (row.status == Status::failed) ++left_out["that failed the tool's validation"];
+  for (const records::RecordedRun& run : file.runs) {
+    run.for_each<records::Result>([&](const records::Result& row) {
+      if (row.status == records::Status::failed) ++left_out["that failed the tool's validation"];
       if (step || !row.ok() || row.collective != "allreduce" || row.dedicated_servers > 0) return;
       if (row.is_sum()) return variants[variant_of(row)].add(row);
       ++left_out["of reductions other than a sum"];
@@ -201,7 +204,7 @@ Assessment best_in_results(const ResultFile& file, double error,
     return assess_allreduces(file.name, variants, error, workload_on, bucket_bytes);
   });
   if (std::any_of(file.runs.begin(), file.runs.end(),
-                  [](const RecordedRun& run) { return run.header.links_fell_short(); }))
+                  [](const records::RecordedRun& run) { return run.header.links_fell_short(); }))
     best.cautions.push_back(
         fmt::format("The times in {} are too long, since its machine could not carry the links' "
                     "rate; emulate a lower bw=.",
@@ -212,4 +215,4 @@ Assessment best_in_results(const ResultFile& file, double error,
   return best;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -8,7 +8,7 @@
 #include "core/toml_file.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 constexpr std::size_t max_quotes = 100;
@@ -69,7 +69,7 @@ Quote read_quote(const TextFile& file, const TomlValue& table, Economics& econom
                  if (key == "currency") agree_on_currency(economics, entry);
                });
   for (const auto& parts : tables_in(file, table, {"prices"}))
-    quote.parts = prices_in(*parts.second, file);
+    quote.parts = topology::prices_in(*parts.second, file);
   if (quote.fabric.empty() == quote.results.empty())
     fail(R"({}: the quote needs either fabric = "SPEC" or results = "FILE")", quote.place);
   if (quote.parts && (quote.price || quote.fabric.empty()))
@@ -105,4 +105,4 @@ Quotes parse_quotes(const TextFile& file) {
   return read;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

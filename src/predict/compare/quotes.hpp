@@ -7,7 +7,7 @@
 #include "core/text_file.hpp"
 #include "topology/fabric/parts.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// Something that could be bought: a fabric to predict, or a machine that was measured.
 struct Quote {
@@ -17,7 +17,7 @@ struct Quote {
   std::string results;  ///< A path, as is `machine`.
   std::string machine;
   std::optional<double> price;  ///< The price of the whole network.
-  std::optional<Prices> parts;
+  std::optional<topology::Prices> parts;
   std::optional<double> watts;
 };
 
@@ -38,4 +38,4 @@ struct Quotes {
 /// Reads a TOML file of quotes. Its paths are relative to the file.
 Quotes parse_quotes(const TextFile& file);
 
-}  // namespace gradex
+}  // namespace gradex::predict

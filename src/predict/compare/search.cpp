@@ -18,7 +18,7 @@
 #include "records/workload_labels.hpp"
 #include "topology/fabric/failures.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 /// The relative precision of the flow engine's times.
@@ -30,17 +30,18 @@ constexpr int max_ranks_for_sharded_servers = 128;
 
 struct Configuration {
   std::string algorithm;
-  Mapping mapping;
+  topology::Mapping mapping;
   double seconds = 0;
 };
 
 class Search {
  public:
-  Search(const Machine& machine, const Workload& workload, const std::vector<Program>& stages,
-         const SearchOptions& options)
+  Search(const Machine& machine, const workload::Workload& workload,
+         const std::vector<workload::Program>& stages, const SearchOptions& options)
       : machine_{machine}, workload_{workload}, stages_{stages}, options_{options} {}
 
-  Scenario scenario(const Fabric& fabric, Mapping mapping, Routing routing, bool quick) const {
+  Scenario scenario(const topology::Fabric& fabric, topology::Mapping mapping,
+                    topology::Routing routing, bool quick) const {
     ScenarioOptions options = options_.scenario;
     options.mapping = mapping;
     options.routing = routing;
@@ -53,14 +54,14 @@ class Search {
     return {scenario, workload_, stages_, algorithm, machine_.costs_on(scenario.fabric)};
   }
 
-  std::vector<Configuration> all_configs(const Fabric& fabric) const {
+  std::vector<Configuration> all_configs(const topology::Fabric& fabric) const {
     std::vector<Configuration> configs;
     std::set<std::vector<int>> placements;
-    for (const Mapping mapping : options_.mappings) {
-      const Scenario placed = scenario(fabric, mapping, Routing::single, true);
+    for (const topology::Mapping mapping : options_.mappings) {
+      const Scenario placed = scenario(fabric, mapping, topology::Routing::single, true);
       const bool is_first = placements.empty();
       if (!placements.insert(placed.endpoints).second) continue;
-      for (const Algorithm& algorithm : catalogue()) {
+      for (const comm::Algorithm& algorithm : comm::catalogue()) {
         if (suits(algorithm, placed, is_first))
           configs.push_back({std::string{algorithm.name}, mapping});
       }
@@ -69,7 +70,7 @@ class Search {
   }
 
   /// Returns the configurations that can run, fastest first.
-  std::vector<Configuration> ranked(const Fabric& fabric, Routing routing,
+  std::vector<Configuration> ranked(const topology::Fabric& fabric, topology::Routing routing,
                                     const std::vector<Configuration>& configs,
                                     std::size_t max_count, bool quick) {
     std::vector<Configuration> timed;
@@ -90,7 +91,7 @@ class Search {
     return timed;
   }
 
-  std::optional<double> best_time_us(const Fabric& fabric, Routing routing,
+  std::optional<double> best_time_us(const topology::Fabric& fabric, topology::Routing routing,
                                      const std::vector<Configuration>& configs) {
     const std::vector<Configuration> best =
         ranked(fabric, routing, ranked(fabric, routing, configs, 1, true), 1, false);
@@ -100,28 +101,29 @@ class Search {
   std::string failure_reason = "none supports this layout";
 
  private:
-  bool suits(const Algorithm& algorithm, const Scenario& placed, bool first_mapping) const {
+  bool suits(const comm::Algorithm& algorithm, const Scenario& placed, bool first_mapping) const {
     const auto& named = options_.algorithms;
     if (!named.empty()) return std::find(named.begin(), named.end(), algorithm.name) != named.end();
     if (algorithm.is_auto())
       return !workload_.layout.is_plain() || placed.options.tuning != nullptr;
-    if (algorithm.is_library() || !algorithm.serves(Collective::allreduce)) return false;
+    if (algorithm.is_library() || !algorithm.serves(comm::Collective::allreduce)) return false;
     // Grid algorithms follow the physical grid, so one mapping is enough.
     if (algorithm.uses_grid) return placed.hints.grid && first_mapping;
     return algorithm.pick_servers == nullptr || placed.ranks() <= max_ranks_for_sharded_servers;
   }
 
   const Machine& machine_;
-  const Workload& workload_;
-  const std::vector<Program>& stages_;
+  const workload::Workload& workload_;
+  const std::vector<workload::Program>& stages_;
   const SearchOptions& options_;
 };
 
 /// Sets no time if the fabric has too few redundant links to fail.
-void time_with_failures(Candidate& candidate, Search& search, const Fabric& fabric,
-                        const SearchOptions& options, const std::vector<Configuration>& configs) {
+void time_with_failures(records::Candidate& candidate, Search& search,
+                        const topology::Fabric& fabric, const SearchOptions& options,
+                        const std::vector<Configuration>& configs) {
   try {
-    const auto damaged = with_failed_links(fabric, options.failed_links);
+    const auto damaged = topology::with_failed_links(fabric, options.failed_links);
     if (damaged && damaged->usable_endpoints() != fabric.usable_endpoints()) {
       candidate.cut_by_failures = true;
     } else if (damaged) {
@@ -134,10 +136,12 @@ void time_with_failures(Candidate& candidate, Search& search, const Fabric& fabr
 
 }  // namespace
 
-Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Workload& workload,
-                          const std::vector<Program>& stages, const SearchOptions& options) {
+Assessment best_on_fabric(const topology::Fabric& fabric, const Machine& machine,
+                          const workload::Workload& workload,
+                          const std::vector<workload::Program>& stages,
+                          const SearchOptions& options) {
   Search search{machine, workload, stages, options};
-  const Routing routing = options.scenario.routing;
+  const topology::Routing routing = options.scenario.routing;
   const std::vector<Configuration> shortlist =
       search.ranked(fabric, routing, search.all_configs(fabric), shortlist_length, true);
   if (shortlist.empty()) fail("no algorithm can run this step; {}", search.failure_reason);
@@ -168,11 +172,14 @@ Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Wo
        .error = error,
        .error_low_us = step_us(std::max(1 - error, 0.0)),
        .error_high_us = step_us(1 + error),
-       .other_routing_us = search.best_time_us(
-           fabric, routing == Routing::single ? Routing::spread : Routing::single, shortlist)},
-      samples_in_step(workload),
-      {workload_labels(workload), std::string{data_type_names[workload.type]}, "a fabric's spec",
-       scenario.nodes.count()},
+       .other_routing_us =
+           search.best_time_us(fabric,
+                               routing == topology::Routing::single ? topology::Routing::spread
+                                                                    : topology::Routing::single,
+                               shortlist)},
+      records::samples_in_step(workload),
+      {records::workload_labels(workload), std::string{comm::data_type_names[workload.type]},
+       "a fabric's spec", scenario.nodes.count()},
       cautions_about(scenario, machine),
       loads_record(fabric, step.load, "")};
   if (options.failed_links > 0) time_with_failures(candidate, search, fabric, options, shortlist);
@@ -184,4 +191,4 @@ Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Wo
   return candidate;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

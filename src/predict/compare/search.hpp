@@ -8,19 +8,21 @@
 #include "predict/simulator/machine.hpp"
 #include "predict/simulator/step_simulator.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 struct SearchOptions {
   ScenarioOptions scenario;
   std::vector<std::string> algorithms;  ///< Empty for all that suit the fabric.
-  std::vector<Mapping> mappings;
+  std::vector<topology::Mapping> mappings;
   double error = 0;  ///< The relative error of every message's time.
   int failed_links = 0;
 };
 
 /// Finds the fastest algorithm and mapping for a step on this fabric. It also times the step with
 /// the other routing, with the prediction error, and with failed links.
-Assessment best_on_fabric(const Fabric& fabric, const Machine& machine, const Workload& workload,
-                          const std::vector<Program>& stages, const SearchOptions& options);
+Assessment best_on_fabric(const topology::Fabric& fabric, const Machine& machine,
+                          const workload::Workload& workload,
+                          const std::vector<workload::Program>& stages,
+                          const SearchOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -11,7 +11,7 @@
 #include "records/result.hpp"
 #include "records/step_result.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 std::string storage_caution(const std::vector<const Assessment*>& by_speed,
@@ -41,27 +41,27 @@ std::string storage_caution(const std::vector<const Assessment*>& by_speed,
 
 }  // namespace
 
-bool has_only_storage_rows(const ResultFile& file) {
+bool has_only_storage_rows(const records::ResultFile& file) {
   std::set<std::string_view> types;
-  for (const RecordedRun& run : file.runs) {
-    for (const Record& record : run.records) types.insert(record.type());
+  for (const records::RecordedRun& run : file.runs) {
+    for (const records::Record& record : run.records) types.insert(record.type());
   }
-  return types.contains(IoResult::type) && !types.contains(StepResult::type) &&
-         !types.contains(Result::type);
+  return types.contains(records::IoResult::type) && !types.contains(records::StepResult::type) &&
+         !types.contains(records::Result::type);
 }
 
-std::vector<StorageLimit> storage_limits_in(const ResultFile& file) {
+std::vector<StorageLimit> storage_limits_in(const records::ResultFile& file) {
   std::map<std::pair<std::string, std::optional<double>>, StorageLimit> by_setting;
-  for (const RecordedRun& run : file.runs) {
-    run.for_each<IoResult>([&](IoResult row) {
+  for (const records::RecordedRun& run : file.runs) {
+    run.for_each<records::IoResult>([&](records::IoResult row) {
       if (!row.ok()) return;
       const double uncached = 1 - row.cached_share;
       if (!(row.read_samples_per_s > 0)) fail("the rate is not above 0");
       row.training.batch.reset();
-      const StorageLimit limit{
-          fmt::format("{} on {}: {}", file.name, counted(row.ranks, "rank"), io_case_text(row)),
-          uncached > 0 ? row.read_samples_per_s / uncached : HUGE_VAL,
-          uncached * static_cast<double>(row.data.sample_bytes), row.ranks};
+      const StorageLimit limit{fmt::format("{} on {}: {}", file.name, counted(row.ranks, "rank"),
+                                           records::io_case_text(row)),
+                               uncached > 0 ? row.read_samples_per_s / uncached : HUGE_VAL,
+                               uncached * static_cast<double>(row.data.sample_bytes), row.ranks};
       StorageLimit& best = by_setting[{row.cache, row.bandwidth_cap_gbs}];
       if (limit.samples_per_s > best.samples_per_s) best = limit;
     });
@@ -75,7 +75,7 @@ std::vector<StorageLimit> storage_limits_in(const ResultFile& file) {
 }
 
 void add_storage_verdict(const std::vector<Assessment>& candidates,
-                         std::vector<StorageLimit> limits, VerdictRecord& verdict) {
+                         std::vector<StorageLimit> limits, records::VerdictRecord& verdict) {
   if (limits.empty()) return;
   std::vector<const Assessment*> by_speed;
   by_speed.reserve(candidates.size());
@@ -103,4 +103,4 @@ void add_storage_verdict(const std::vector<Assessment>& candidates,
     verdict.cautions.insert(verdict.cautions.begin(), storage_caution(by_speed, reported));
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -8,7 +8,7 @@
 #include "predict/compare/quotes.hpp"
 #include "predict/compare/storage_limit.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// The inputs of a verdict other than the candidates.
 struct PurchaseTerms {
@@ -22,4 +22,4 @@ struct PurchaseTerms {
 /// Ranks the candidates, best first. Refuses candidates that did not do the same work.
 Decision decide(std::vector<Assessment> candidates, const PurchaseTerms& terms);
 
-}  // namespace gradex
+}  // namespace gradex::predict

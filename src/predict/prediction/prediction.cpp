@@ -10,14 +10,14 @@
 #include "predict/simulator/prediction_records.hpp"
 #include "records/workload_labels.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 constexpr int max_simgrid_ranks = 4096;
 
 class Predictor {
  public:
-  Predictor(const Fabric& fabric, const PredictOptions& options)
+  Predictor(const topology::Fabric& fabric, const PredictOptions& options)
       : options_{options},
         scenario_{fabric, options.scenario},
         costs_{options.machine.costs_on(fabric)} {}
@@ -29,8 +29,8 @@ class Predictor {
   }
 
  private:
-  RunRecord run_record() const {
-    RunRecord run = RunRecord::starting(options_.command_line);
+  records::RunRecord run_record() const {
+    records::RunRecord run = records::RunRecord::starting(options_.command_line);
     run.ranks = scenario_.ranks();
     run.nodes = scenario_.nodes.count();
     run.placement = fabric_labels(scenario_);
@@ -42,7 +42,7 @@ class Predictor {
 
   std::string heading() const {
     const Machine& machine = options_.machine;
-    const FabricLabels on = fabric_labels(scenario_);
+    const records::FabricLabels on = fabric_labels(scenario_);
     std::string text =
         fmt::format("Times are predicted by {} for {} on {}, {} mapping, {} routing. ",
                     options_.engine == Engine::simgrid ? "SimGrid" : "the flow engine",
@@ -57,9 +57,10 @@ class Predictor {
   }
 
   /// Labels the row and calls `fill_in`, which returns the load on each resource.
-  void predict_row(AlgorithmRow& row, const std::string& algorithm,
+  void predict_row(records::AlgorithmRow& row, const std::string& algorithm,
                    const std::function<ResourceLoad()>& fill_in) {
-    static_cast<Row&>(row) = {Kind::predicted, scenario_.ranks(), scenario_.nodes.count()};
+    static_cast<records::Row&>(row) = {records::Kind::predicted, scenario_.ranks(),
+                                       scenario_.nodes.count()};
     row.algorithm = algorithm;
     row.placement = fabric_labels(scenario_);
     try {
@@ -75,39 +76,40 @@ class Predictor {
 
   template <class T>
   void add_ranked(std::vector<T>& rows, std::vector<T>& all, Prediction& prediction) {
-    rank_rows(rows);
+    records::rank_rows(rows);
     all.insert(all.end(), rows.begin(), rows.end());
     const std::string& fastest = rows.front().algorithm;
     prediction.loads = loads_record(scenario_.fabric, last_loads_[fastest], fastest);
   }
 
   void add_sweep(Prediction& prediction) {
-    const SizeSweep& sweep = options_.sweep;
+    const workload::SizeSweep& sweep = options_.sweep;
     const std::vector<std::size_t> sizes = sweep.usable_sizes(scenario_.ranks());
-    std::vector<std::vector<Result>> by_size(sizes.size());
+    std::vector<std::vector<records::Result>> by_size(sizes.size());
     for (const std::string& algorithm : options_.algorithms) {
       CollectiveSimulator simulator{
           scenario_, scenario_.args(sweep.collective, sweep.type, algorithm, sweep.root), costs_};
       for (std::size_t i = 0; i < sizes.size(); ++i) {
-        Result& row = by_size[i].emplace_back();
-        row.collective = collective_names[sweep.collective];
-        row.dtype = data_type_names[sweep.type];
+        records::Result& row = by_size[i].emplace_back();
+        row.collective = comm::collective_names[sweep.collective];
+        row.dtype = comm::data_type_names[sweep.type];
         row.bytes = sizes[i];
         predict_row(row, algorithm, [&] { return time_collective(row, simulator); });
       }
     }
-    for (std::vector<Result>& rows : by_size) add_ranked(rows, prediction.results, prediction);
+    for (std::vector<records::Result>& rows : by_size)
+      add_ranked(rows, prediction.results, prediction);
     prediction.text += "\n" + predicted_sweep_table(prediction.results);
   }
 
-  ResourceLoad time_collective(Result& row, CollectiveSimulator& simulator) const {
+  ResourceLoad time_collective(records::Result& row, CollectiveSimulator& simulator) const {
     simulator.plan(row.bytes);
-    const PlanChoice& choice = simulator.choice();
+    const comm::PlanChoice& choice = simulator.choice();
     const auto bytes = static_cast<double>(row.bytes);
     const Estimate estimate =
         options_.engine == Engine::simgrid ? time_by_simgrid(simulator, bytes) : simulator.time();
     ResourceLoad load = simulator.unit_load().at_size(bytes);
-    row.time_us = Summary::single(1e6 * estimate.seconds);
+    row.time_us = records::Summary::single(1e6 * estimate.seconds);
     row.lower_bound_us = 1e6 * scenario_.lower_bound(choice.problem, bytes, costs_);
     row.prediction = {std::string{method_names[estimate.method]}, estimate.note, "",
                       1e6 * load.busiest()};
@@ -130,16 +132,16 @@ class Predictor {
   }
 
   void add_steps(Prediction& prediction) {
-    const Workload workload = make_workload(*options_.step, scenario_.ranks());
+    const workload::Workload workload = workload::make_workload(*options_.step, scenario_.ranks());
     std::vector<std::size_t> caps = options_.bucket_sizes;
     if (caps.empty()) caps.push_back(workload.bucket_bytes());
     for (const std::size_t cap : caps) {
-      const std::vector<Program> stages = stage_programs(workload, cap);
-      std::vector<StepResult> rows;
+      const std::vector<workload::Program> stages = stage_programs(workload, cap);
+      std::vector<records::StepResult> rows;
       for (const std::string& algorithm : options_.algorithms) {
-        StepResult& row = rows.emplace_back();
-        row.workload = workload_labels(workload);
-        row.dtype = data_type_names[workload.type];
+        records::StepResult& row = rows.emplace_back();
+        row.workload = records::workload_labels(workload);
+        row.dtype = comm::data_type_names[workload.type];
         row.bucket_cap_bytes = cap;
         predict_row(row, algorithm, [&] { return time_step(row, workload, stages); });
       }
@@ -148,20 +150,20 @@ class Predictor {
     prediction.text +=
         wrap_text(fmt::format("{}: {} parameters, {} on the wire; {}. Compute is {} a step ({}).",
                               workload.model.name, with_thousands(workload.model.parameters()),
-                              data_type_names[workload.type], workload.layout.text(),
+                              comm::data_type_names[workload.type], workload.layout.text(),
                               format_time(workload.compute), workload.compute_basis),
                   page_width) +
         "\n" + predicted_step_table(prediction.steps);
   }
 
-  ResourceLoad time_step(StepResult& row, const Workload& workload,
-                         const std::vector<Program>& stages) const {
+  ResourceLoad time_step(records::StepResult& row, const workload::Workload& workload,
+                         const std::vector<workload::Program>& stages) const {
     const StepSimulator step{scenario_, workload, stages, row.algorithm, costs_};
     const double seconds = std::max(step.time(), 1e-12);
-    row.time_us = Summary::single(1e6 * seconds);
+    row.time_us = records::Summary::single(1e6 * seconds);
     row.compute_us = 1e6 * step.time(1, 0);
     row.exchange_us = 1e6 * step.time(0);
-    row.samples_per_s = samples_in_step(workload) / seconds;
+    row.samples_per_s = records::samples_in_step(workload) / seconds;
     row.prediction = {std::string{method_names[step.method]}, step.note, "",
                       std::max(row.compute_us, 1e6 * step.load.busiest())};
     row.chosen = step.chosen;
@@ -176,9 +178,9 @@ class Predictor {
 
 }  // namespace
 
-Prediction predict(const Fabric& fabric, const PredictOptions& options) {
+Prediction predict(const topology::Fabric& fabric, const PredictOptions& options) {
   if (options.engine == Engine::simgrid) {
-    if (options.scenario.routing != Routing::single)
+    if (options.scenario.routing != topology::Routing::single)
       fail("SimGrid routes each message on one path; use --routing single");
     if (options.machine.host.has_host_terms() || options.scenario.ranks_per_node > 1 ||
         options.step)
@@ -190,4 +192,4 @@ Prediction predict(const Fabric& fabric, const PredictOptions& options) {
   return Predictor{fabric, options}.run();
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

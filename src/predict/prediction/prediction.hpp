@@ -9,7 +9,7 @@
 #include "workload/size_sweep.hpp"
 #include "workload/workload.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 enum class Engine { flow, simgrid };
 inline constexpr EnumNames<Engine, 2> engine_names{"engine", {"flow", "simgrid"}};
@@ -20,21 +20,21 @@ struct PredictOptions {
   Engine engine = Engine::flow;
   std::vector<std::string> algorithms;
   bool skip_unsupported = false;  ///< Otherwise an algorithm that cannot be predicted is an error.
-  SizeSweep sweep;
-  std::optional<WorkloadRequest> step;    ///< Predicted in place of the sweep.
-  std::vector<std::size_t> bucket_sizes;  ///< Empty for the workload's own.
+  workload::SizeSweep sweep;
+  std::optional<workload::WorkloadRequest> step;  ///< Predicted in place of the sweep.
+  std::vector<std::size_t> bucket_sizes;          ///< Empty for the workload's own.
   std::string command_line;
 };
 
 struct Prediction {
-  RunRecord run;
+  records::RunRecord run;
   /// Only one of `results` and `steps` has rows. They are ranked within each size.
-  std::vector<Result> results;
-  std::vector<StepResult> steps;
-  std::optional<LoadsRecord> loads;  ///< For the fastest algorithm at the last size.
-  std::string text;                  ///< The heading and the table, for people.
+  std::vector<records::Result> results;
+  std::vector<records::StepResult> steps;
+  std::optional<records::LoadsRecord> loads;  ///< For the fastest algorithm at the last size.
+  std::string text;                           ///< The heading and the table, for people.
 };
 
-Prediction predict(const Fabric& fabric, const PredictOptions& options);
+Prediction predict(const topology::Fabric& fabric, const PredictOptions& options);
 
-}  // namespace gradex
+}  // namespace gradex::predict

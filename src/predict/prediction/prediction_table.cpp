@@ -9,10 +9,10 @@
 #include "core/units.hpp"
 #include "records/cells.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
-std::string time_cell(const AlgorithmRow& row) {
+std::string time_cell(const records::AlgorithmRow& row) {
   const std::string& method = row.prediction.method;
   const std::string mark = method == "bounds" ? "<" : "~";
   return (method == "simulated" ? "" : mark) + format_microseconds(row.time_us.median);
@@ -21,8 +21,8 @@ std::string time_cell(const AlgorithmRow& row) {
 template <class Rows>
 std::string footnotes(const Rows& rows) {
   std::set<std::string> notes;
-  for (const AlgorithmRow& row : rows) {
-    if (row.status == Status::skipped)
+  for (const records::AlgorithmRow& row : rows) {
+    if (row.status == records::Status::skipped)
       notes.insert(fmt::format("Skipped {}: {}.", row.algorithm, row.reason));
     if (row.prediction.method == "extrapolated")
       notes.insert("A time with ~ is extrapolated from some of its repeats, segments or sizes.");
@@ -42,32 +42,33 @@ std::string footnotes(const Rows& rows) {
 
 }  // namespace
 
-std::string predicted_sweep_table(const std::vector<Result>& rows) {
+std::string predicted_sweep_table(const std::vector<records::Result>& rows) {
   TextTable table{{"size", "algorithm", "time", "at least", "busbw GB/s", "", "bottleneck"}};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Result& row = rows[i];
+    const records::Result& row = rows[i];
     const bool follows_several = i > 1 && rows[i - 2].bytes == rows[i - 1].bytes;
     if (follows_several && row.bytes != rows[i - 1].bytes) table.emplace_back();
     if (!row.ok()) continue;
-    table.push_back({format_size(row.bytes), row_label(row), time_cell(row),
+    table.push_back({format_size(row.bytes), records::row_label(row), time_cell(row),
                      format_microseconds(row.lower_bound_us.value_or(0)),
-                     format_figure(row.busbw_gbs()), standing_mark(row.standing),
+                     format_figure(row.busbw_gbs()), records::standing_mark(row.standing),
                      row.prediction.bottleneck});
   }
   return format_table("><>>><<", table) + footnotes(rows);
 }
 
-std::string predicted_step_table(const std::vector<StepResult>& rows) {
+std::string predicted_step_table(const std::vector<records::StepResult>& rows) {
   TextTable table{
       {"buckets", "algorithm", "step", "exchange", "exposed", "scaling", "", "bottleneck"}};
-  for (const StepResult& row : rows) {
+  for (const records::StepResult& row : rows) {
     if (!row.ok()) continue;
-    table.push_back({bucket_text(row.bucket_cap_bytes), row_label(row), time_cell(row),
-                     format_microseconds(row.exchange_us), format_microseconds(row.exposed_us()),
-                     format_percent(row.scaling_efficiency()), standing_mark(row.standing),
+    table.push_back({records::bucket_text(row.bucket_cap_bytes), records::row_label(row),
+                     time_cell(row), format_microseconds(row.exchange_us),
+                     format_microseconds(row.exposed_us()),
+                     format_percent(row.scaling_efficiency()), records::standing_mark(row.standing),
                      row.prediction.bottleneck});
   }
   return format_table("><>>>><<", table) + footnotes(rows);
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -11,7 +11,7 @@
 #include "predict/simgrid/simgrid_input.hpp"
 #include "topology/fabric/routing.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 namespace s4u = simgrid::s4u;
@@ -19,24 +19,24 @@ namespace s4u = simgrid::s4u;
 std::set<std::pair<int, int>> communicating_pairs(const SimGridInput& input) {
   std::set<std::pair<int, int>> pairs;
   const auto ranks = static_cast<int>(input.schedules.size());
-  const auto add = [&](int rank, const Round& round) {
-    for (const Transfer& transfer : round.transfers) {
-      for (int repetition = 0; transfer.action == Action::send &&
+  const auto add = [&](int rank, const comm::Round& round) {
+    for (const comm::Transfer& transfer : round.transfers) {
+      for (int repetition = 0; transfer.action == comm::Action::send &&
                                repetition < (transfer.peer_stride != 0 ? round.repeat : 1);
            ++repetition)
         pairs.emplace(rank, round.at_repetition(transfer, repetition, ranks).peer);
     }
   };
   for (int rank = 0; rank < ranks; ++rank) {
-    for (const Lane& lane : input.schedules[rank].lanes) {
-      for (const Round& round : lane.rounds) add(rank, round);
+    for (const comm::Lane& lane : input.schedules[rank].lanes) {
+      for (const comm::Round& round : lane.rounds) add(rank, round);
     }
   }
   return pairs;
 }
 
 std::vector<s4u::Host*> build_platform(const SimGridInput& input) {
-  const Fabric fabric = load_fabric(input.fabric);
+  const topology::Fabric fabric = topology::load_fabric(input.fabric);
   s4u::NetZone* const zone = s4u::create_full_zone("fabric");
   std::vector<s4u::Host*> hosts;
   for (std::size_t rank = 0; rank < input.schedules.size(); ++rank)
@@ -63,11 +63,11 @@ std::vector<s4u::Host*> build_platform(const SimGridInput& input) {
           total += latencies.contains(link) ? latencies.at(link) : 0;
         return total;
       });
-  Router router{fabric};
+  topology::Router router{fabric};
   for (const auto& [from, to] : communicating_pairs(input)) {
     std::vector<s4u::LinkInRoute> route{s4u::LinkInRoute{equaliser}};
-    for (const LinkShare& used :
-         router.route(input.endpoints[from], input.endpoints[to], Routing::single))
+    for (const topology::LinkShare& used :
+         router.route(input.endpoints[from], input.endpoints[to], topology::Routing::single))
       route.emplace_back(links[used.link]);
     zone->add_route(hosts[from]->get_netpoint(), hosts[to]->get_netpoint(), nullptr, nullptr, route,
                     false);
@@ -78,9 +78,9 @@ std::vector<s4u::Host*> build_platform(const SimGridInput& input) {
 
 struct LaneActor {
   void operator()() const {
-    const Lane& own = input->schedules[rank].lanes[lane];
+    const comm::Lane& own = input->schedules[rank].lanes[lane];
     for (int segment = slot; segment < input->segments; segment += input->in_flight) {
-      for (Cursor cursor; !cursor.at_end(own); cursor.advance(own)) {
+      for (comm::Cursor cursor; !cursor.at_end(own); cursor.advance(own)) {
         if (segment > 0) previous_done->acquire();
         run_round(own.rounds[cursor.round], cursor.repetition);
         own_done->release();
@@ -88,15 +88,15 @@ struct LaneActor {
     }
   }
 
-  void run_round(const Round& round, int repetition) const {
+  void run_round(const comm::Round& round, int repetition) const {
     static int payload = 0;
     int* arrived = nullptr;
     std::vector<s4u::CommPtr> messages;
-    for (const Transfer& stored : round.transfers) {
+    for (const comm::Transfer& stored : round.transfers) {
       if (!stored.is_message()) continue;
       const int peer =
           round.at_repetition(stored, repetition, static_cast<int>(input->schedules.size())).peer;
-      const bool sends = stored.action == Action::send;
+      const bool sends = stored.action == comm::Action::send;
       s4u::Mailbox* const box = s4u::Mailbox::by_name(
           fmt::format("{} {} {} {}", sends ? rank : peer, sends ? peer : rank, lane, slot));
       const double bytes =
@@ -130,11 +130,11 @@ void start_actors(const SimGridInput& input, const std::vector<s4u::Host*>& host
 }
 
 }  // namespace
-}  // namespace gradex
+}  // namespace gradex::predict
 
 int main(int argc, char** argv) try {
   std::ifstream file{argc == 2 ? argv[1] : "", std::ios::binary};
-  const auto input = gradex::SimGridInput::read(file);
+  const auto input = gradex::predict::SimGridInput::read(file);
   xbt_log_control_set("root.thresh:warning");
   simgrid::s4u::Engine engine{&argc, argv};
   // With lazy updates, SimGrid 3.32 can exceed a link's rate when flows have latencies.
@@ -143,7 +143,7 @@ int main(int argc, char** argv) try {
         "surf/precision:1e-12", "maxmin/precision:1e-9", "contexts/stack-size:64",
         "contexts/guard-size:0"})
     simgrid::s4u::Engine::set_config(setting);
-  gradex::start_actors(input, gradex::build_platform(input));
+  gradex::predict::start_actors(input, gradex::predict::build_platform(input));
   engine.run();
   std::cout << fmt::format("{}\n", simgrid::s4u::Engine::get_clock());
 } catch (const std::exception& error) {

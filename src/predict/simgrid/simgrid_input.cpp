@@ -9,7 +9,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 /// Writes or reads the input. Both programs come from one build, so values are copied as raw bytes.
@@ -87,4 +87,4 @@ double simgrid_time(const SimGridInput& input) {
   return seconds;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -6,7 +6,7 @@
 
 #include "predict/simulator/round_graph.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// The input that `gradex` passes to `gradex-simgrid`. Repeated rounds are not expanded.
 struct SimGridInput {
@@ -16,7 +16,7 @@ struct SimGridInput {
   int segments;
   int in_flight;
   std::vector<int> endpoints;
-  std::vector<Schedule> schedules;
+  std::vector<comm::Schedule> schedules;
 
   void write(std::ostream& out) const;
   static SimGridInput read(std::istream& in);
@@ -27,4 +27,4 @@ double simgrid_time(const SimGridInput& input);
 /// Finds gradex-simgrid beside this executable or on PATH. Throws if it is missing.
 std::string simgrid_program();
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -6,17 +6,17 @@
 #include "comm/reduce/data_type.hpp"
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 /// A rank's schedule without the rounds in which it talks to other groups.
-Schedule rounds_in_group(const PlanChoice& choice, int rank) {
+comm::Schedule rounds_in_group(const comm::PlanChoice& choice, int rank) {
   const Groups& groups = choice.problem.groups;
-  const auto leaves_group = [&](const Transfer& transfer) {
+  const auto leaves_group = [&](const comm::Transfer& transfer) {
     return transfer.is_message() && groups.group_of(transfer.peer) != groups.group_of(rank);
   };
-  Schedule schedule = choice.algorithm->schedule(choice.problem, rank);
-  std::erase_if(schedule.lane().rounds, [&](const Round& step) {
+  comm::Schedule schedule = choice.algorithm->schedule(choice.problem, rank);
+  std::erase_if(schedule.lane().rounds, [&](const comm::Round& step) {
     return std::any_of(step.transfers.begin(), step.transfers.end(), leaves_group);
   });
   return schedule;
@@ -24,8 +24,9 @@ Schedule rounds_in_group(const PlanChoice& choice, int rank) {
 
 }  // namespace
 
-CollectiveSimulator::CollectiveSimulator(const Scenario& scenario, CollectiveArgs args,
-                                         const Costs& costs, std::vector<LayoutTeam> teams)
+CollectiveSimulator::CollectiveSimulator(const Scenario& scenario, comm::CollectiveArgs args,
+                                         const Costs& costs,
+                                         std::vector<workload::LayoutTeam> teams)
     : scenario_{scenario}, args_{std::move(args)}, costs_{costs}, teams_{std::move(teams)} {
   if (!teams_.empty()) return;
   teams_.push_back({std::vector<int>(scenario.ranks()), scenario.hints});
@@ -34,17 +35,19 @@ CollectiveSimulator::CollectiveSimulator(const Scenario& scenario, CollectiveArg
 
 void CollectiveSimulator::plan(std::size_t bytes) {
   bytes_ = static_cast<double>(bytes);
-  args_.count = bytes / size_of(args_.type);
-  std::vector<PlanChoice> choices;
+  args_.count = bytes / comm::size_of(args_.type);
+  std::vector<comm::PlanChoice> choices;
   choices.reserve(teams_.size());
-  for (const LayoutTeam& team : teams_) {
+  for (const workload::LayoutTeam& team : teams_) {
     args_.hints = team.hints;
-    choices.push_back(
-        choose_plan(args_, scenario_.nodes.among(team.members), scenario_.options.tuning.get()));
+    choices.push_back(comm::choose_plan(args_, scenario_.nodes.restricted_to(team.members),
+                                        scenario_.options.tuning.get()));
   }
-  const bool same_schedules = std::equal(
-      choices.begin(), choices.end(), choices_.begin(), choices_.end(),
-      [](const PlanChoice& a, const PlanChoice& b) { return a.algorithm == b.algorithm; });
+  const bool same_schedules =
+      std::equal(choices.begin(), choices.end(), choices_.begin(), choices_.end(),
+                 [](const comm::PlanChoice& a, const comm::PlanChoice& b) {
+                   return a.algorithm == b.algorithm;
+                 });
   choices_ = std::move(choices);
   try {
     if (!same_schedules) build_simulators();
@@ -56,11 +59,11 @@ void CollectiveSimulator::plan(std::size_t bytes) {
   // Teams are simulated together, so all take the segments of the team that has the most.
   pipelining_ = {};
   for (std::size_t team = 0; team < teams_.size(); ++team) {
-    if (choices_[team].backend == Backend::shared_memory) continue;
-    const Segments cut =
-        cut_into_segments(messages_->instances()[team].schedules, choices_[team].messages);
-    if (cut.binding.segments > pipelining_.segments)
-      pipelining_ = {cut.binding.segments, cut.in_flight};
+    if (choices_[team].backend == comm::Backend::shared_memory) continue;
+    const comm::Segments cut =
+        comm::cut_into_segments(messages_->instances()[team].schedules, choices_[team].messages);
+    if (cut.block_map.segments > pipelining_.segments)
+      pipelining_ = {cut.block_map.segments, cut.in_flight};
   }
 }
 
@@ -71,18 +74,18 @@ void CollectiveSimulator::build_simulators() {
   std::vector<CollectiveInstance> by_messages;
   std::vector<CollectiveInstance> in_groups;
   for (std::size_t team = 0; team < teams_.size(); ++team) {
-    const PlanChoice& choice = choices_[team];
+    const comm::PlanChoice& choice = choices_[team];
     const std::vector<int>& ranks = teams_[team].members;
     if (choice.algorithm->is_library()) {
       fail<Unsupported>(
           "{}the MPI library's schedule is not known",
-          find_algorithm(args_.options.algorithm).is_auto()
+          comm::find_algorithm(args_.options.algorithm).is_auto()
               ? fmt::format("the tuning table chooses {}, and ", choice.algorithm->name)
               : "");
     }
     by_messages.push_back(
         make_instance(ranks, [&](int rank) { return choice.message_schedule(rank); }));
-    if (choice.backend == Backend::shared_memory_and_messages)
+    if (choice.backend == comm::Backend::shared_memory_and_messages)
       in_groups.push_back(
           make_instance(ranks, [&](int rank) { return rounds_in_group(choice, rank); }));
   }
@@ -103,4 +106,4 @@ Estimate CollectiveSimulator::time() const {
   return estimate;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

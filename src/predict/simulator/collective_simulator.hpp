@@ -7,7 +7,7 @@
 #include "predict/simulator/scenario.hpp"
 #include "workload/teams.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// Predicts one collective at any size, by the plan that a measured run would use. Schedules are
 /// built and routed again only when a size gets another algorithm.
@@ -15,8 +15,8 @@ class CollectiveSimulator {
  public:
   /// Each of `teams` runs the collective at the same time; by default all ranks are one team.
   /// `args.count` and `args.hints` are not used. The scenario must outlive this object.
-  CollectiveSimulator(const Scenario& scenario, CollectiveArgs args, const Costs& costs,
-                      std::vector<LayoutTeam> teams = {});
+  CollectiveSimulator(const Scenario& scenario, comm::CollectiveArgs args, const Costs& costs,
+                      std::vector<workload::LayoutTeam> teams = {});
 
   /// Plans a buffer of `bytes`, to which the other methods then refer. Throws Unsupported where the
   /// plan cannot run, or has no schedule that could be simulated.
@@ -24,9 +24,9 @@ class CollectiveSimulator {
   Estimate time() const;
 
   /// The plan of the first team, which has rank 0.
-  const PlanChoice& choice() const { return choices_.front(); }
+  const comm::PlanChoice& choice() const { return choices_.front(); }
   Pipelining pipelining() const { return pipelining_; }
-  const std::vector<Schedule>& schedules() const {
+  const std::vector<comm::Schedule>& schedules() const {
     return messages_->instances().front().schedules;
   }
   /// The load for a buffer of one byte.
@@ -36,10 +36,10 @@ class CollectiveSimulator {
   void build_simulators();
 
   const Scenario& scenario_;
-  CollectiveArgs args_;
+  comm::CollectiveArgs args_;
   Costs costs_;
-  std::vector<LayoutTeam> teams_;
-  std::vector<PlanChoice> choices_;  ///< By team.
+  std::vector<workload::LayoutTeam> teams_;
+  std::vector<comm::PlanChoice> choices_;  ///< By team.
   double bytes_ = 0;
   Pipelining pipelining_;
   std::optional<ScheduleSimulator> messages_;
@@ -49,4 +49,4 @@ class CollectiveSimulator {
   std::string failure_reason_;  ///< Why the current plans cannot be simulated, if they cannot.
 };
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -2,7 +2,7 @@
 
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// The costs that a prediction adds to the fabric's rates and latencies. By default there are none.
 struct Costs {
@@ -20,4 +20,4 @@ struct Costs {
   }
 };
 
-}  // namespace gradex
+}  // namespace gradex::predict

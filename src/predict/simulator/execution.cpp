@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace gradex {
+namespace gradex::predict {
 
 double SimulationInput::delay(int id) const {
   const int route = message(id).route;
@@ -87,4 +87,4 @@ double lockstep_time(const SimulationInput& input) {
   return time;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -7,7 +7,7 @@
 #include "predict/simulator/round_graph.hpp"
 #include "predict/simulator/routes.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// A graph of rounds with its routes and costs, at one buffer size. Each segment has its own copy
 /// of the vertices and messages, numbered after those of the previous segment.
@@ -74,4 +74,4 @@ std::optional<double> fair_flow_time(const SimulationInput& input, long long& bu
 /// The seconds if all ready messages start together, and the next ones wait for the last of them.
 double lockstep_time(const SimulationInput& input);
 
-}  // namespace gradex
+}  // namespace gradex::predict

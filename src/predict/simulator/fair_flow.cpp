@@ -18,7 +18,7 @@
 
 #include "predict/simulator/execution.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 /// Events within this fraction of a message's time share one rate update, but keep their own times.
@@ -209,4 +209,4 @@ std::optional<double> fair_flow_time(const SimulationInput& input, long long& bu
   return FairFlow{input, budget}.run();
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

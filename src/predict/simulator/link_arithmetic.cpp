@@ -1,46 +1,46 @@
 #include "predict/simulator/link_arithmetic.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
-int rounds_in(const Lane& lane) {
+int rounds_in(const comm::Lane& lane) {
   int rounds = 0;
-  for (const Round& round : lane.rounds) rounds += round.repeat;
+  for (const comm::Round& round : lane.rounds) rounds += round.repeat;
   return rounds;
 }
 
 struct LaneCursor {
   int rank;
-  const Lane* lane;
-  Cursor cursor;
+  const comm::Lane* lane;
+  comm::Cursor cursor;
 };
 
 }  // namespace
 
-std::optional<Seconds> link_load_time(const Fabric& fabric, Routing routing,
+std::optional<Seconds> link_load_time(const topology::Fabric& fabric, topology::Routing routing,
                                       std::span<const int> endpoint_of_rank,
-                                      std::span<const Schedule> schedules,
-                                      const BlockMap& block_map) {
+                                      std::span<const comm::Schedule> schedules,
+                                      const comm::BlockMap& block_map) {
   const auto ranks = static_cast<int>(schedules.size());
   const int rounds = rounds_in(schedules.front().lanes.front());
   std::vector<LaneCursor> cursors;
   for (int rank = 0; rank < ranks; ++rank) {
     if (schedules[rank].is_pipeline()) return std::nullopt;
-    for (const Lane& lane : schedules[rank].lanes) {
+    for (const comm::Lane& lane : schedules[rank].lanes) {
       if (rounds_in(lane) != rounds) return std::nullopt;
       cursors.push_back({rank, &lane});
     }
   }
 
   Seconds total{0};
-  LinkLoads loads{fabric, routing};
+  topology::LinkLoads loads{fabric, routing};
   for (int done = 0; done < rounds; ++done) {
     loads.clear();
     for (auto& [rank, lane, cursor] : cursors) {
-      const Round& round = lane->rounds[cursor.round];
-      for (const Transfer& stored : round.transfers) {
-        const Transfer transfer = round.at_repetition(stored, cursor.repetition, ranks);
-        if (transfer.action != Action::send) continue;
+      const comm::Round& round = lane->rounds[cursor.round];
+      for (const comm::Transfer& stored : round.transfers) {
+        const comm::Transfer transfer = round.at_repetition(stored, cursor.repetition, ranks);
+        if (transfer.action != comm::Action::send) continue;
         block_map.for_each_run(transfer.blocks, 0, [&, source = rank](ElementRange run) {
           loads.add(endpoint_of_rank[source], endpoint_of_rank[transfer.peer],
                     static_cast<double>(run.count));
@@ -53,4 +53,4 @@ std::optional<Seconds> link_load_time(const Fabric& fabric, Routing routing,
   return total;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

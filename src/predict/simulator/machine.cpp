@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "core/toml_file.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 std::string with_unit(const TomlValue& entry, std::string_view example) {
@@ -47,7 +47,7 @@ constexpr std::array<MachineKey, 13> machine_keys{{
      }},
     {"routing",
      [](Machine& machine, const TomlValue& entry) {
-       machine.routing = routing_names(entry.text.value_or(""));
+       machine.routing = topology::routing_names(entry.text.value_or(""));
      }},
     {"message",
      [](Machine& machine, const TomlValue& entry) { machine.host.message = seconds_in(entry); }},
@@ -83,7 +83,7 @@ constexpr std::array<MachineKey, 13> machine_keys{{
 
 }  // namespace
 
-Costs Machine::costs_on(const Fabric& fabric) const {
+Costs Machine::costs_on(const topology::Fabric& fabric) const {
   Costs costs = host;
   const bool uses_own_rate = link_rate && !fabric.rate_given() && fabric.links() > 0;
   costs.link_slowness =
@@ -139,7 +139,8 @@ std::string machine_text(const Machine& machine) {
   if (machine.link_rate) rate("link_bandwidth", 1 / *machine.link_rate);
   if (machine.link_efficiency != 1)
     text += fmt::format("link_efficiency = {:.5g}\n", machine.link_efficiency);
-  if (machine.routing) text += fmt::format("routing = \"{}\"\n", routing_names[*machine.routing]);
+  if (machine.routing)
+    text += fmt::format("routing = \"{}\"\n", topology::routing_names[*machine.routing]);
   time("message", machine.host.message);
   time("handshake", machine.host.handshake);
   if (machine.host.handshake > 0)
@@ -153,4 +154,4 @@ std::string machine_text(const Machine& machine) {
   return text;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

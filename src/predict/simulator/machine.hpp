@@ -8,7 +8,7 @@
 #include "predict/simulator/costs.hpp"
 #include "topology/fabric/routing.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// The contents of a machine file: measured properties that a fabric's spec does not have.
 struct Machine {
@@ -18,13 +18,13 @@ struct Machine {
   std::string name;                 ///< The file's name, or empty without a file.
   std::optional<double> link_rate;  ///< Per plane. It applies to a spec without bw=.
   double link_efficiency = 1;       ///< The share of a spec's own bw= that is payload.
-  std::optional<Routing> routing;
+  std::optional<topology::Routing> routing;
   Costs host;
   int ranks_per_node = 1;
   std::optional<double> error;  ///< The median relative error in cross-validation.
   bool oversubscribed = false;  ///< It was fitted to ranks that shared CPU cores.
 
-  Costs costs_on(const Fabric& fabric) const;
+  Costs costs_on(const topology::Fabric& fabric) const;
   /// Reasons to distrust the fit, as sentences.
   std::vector<std::string> warnings() const;
 };
@@ -34,4 +34,4 @@ Machine read_machine(const std::string& path);
 /// The TOML that parse_machine reads.
 std::string machine_text(const Machine& machine);
 
-}  // namespace gradex
+}  // namespace gradex::predict

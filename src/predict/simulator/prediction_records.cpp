@@ -5,18 +5,19 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
-FabricLabels fabric_labels(const Scenario& scenario) {
-  return {scenario.fabric.spec(), std::string{mapping_names[scenario.options.mapping]},
-          std::string{routing_names[scenario.options.routing]}};
+records::FabricLabels fabric_labels(const Scenario& scenario) {
+  return {scenario.fabric.spec(), std::string{topology::mapping_names[scenario.options.mapping]},
+          std::string{topology::routing_names[scenario.options.routing]}};
 }
 
-std::size_t busiest_link_bytes(const ResourceLoad& load, const Fabric& fabric, const Costs& costs) {
+std::size_t busiest_link_bytes(const ResourceLoad& load, const topology::Fabric& fabric,
+                               const Costs& costs) {
   double most = 0;
   for (int link = 0; link < std::ssize(load.link_busy); ++link)
     most = std::max(most, load.link_busy[link] * fabric.cable_of(link).rate / costs.link_slowness);
-  return std::llround(rounded(most));
+  return std::llround(records::rounded(most));
 }
 
 std::vector<std::string> cautions_about(const Scenario& scenario, const Machine& machine) {
@@ -44,8 +45,9 @@ std::vector<std::string> cautions_about(const Scenario& scenario, const Machine&
   return cautions;
 }
 
-std::optional<LoadsRecord> loads_record(const Fabric& fabric, const ResourceLoad& load,
-                                        const std::string& title) {
+std::optional<records::LoadsRecord> loads_record(const topology::Fabric& fabric,
+                                                 const ResourceLoad& load,
+                                                 const std::string& title) {
   constexpr int max_drawn_links = 16'384;
   if (load.link_busy.empty() || fabric.links() > max_drawn_links) return std::nullopt;
   const double most = *std::max_element(load.link_busy.begin(), load.link_busy.end());
@@ -53,7 +55,7 @@ std::optional<LoadsRecord> loads_record(const Fabric& fabric, const ResourceLoad
   for (int link = 0; most > 0 && link < fabric.links(); link += 2)
     percent.push_back(narrow<int>(
         std::lround(100 * std::max(load.link_busy[link], load.link_busy[link + 1]) / most)));
-  return LoadsRecord{Kind::predicted, fabric.spec(), title, percent};
+  return records::LoadsRecord{records::Kind::predicted, fabric.spec(), title, percent};
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -7,7 +7,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 /// One end of a message. The k-th send in a channel meets its k-th receive.
@@ -23,7 +23,7 @@ struct MessageEnd {
 
 /// Samples one repetition from each equal interval. Golden-ratio offsets avoid aliasing with a
 /// grid.
-int sampled_repetition(const Round& round, int index, int repetitions) {
+int sampled_repetition(const comm::Round& round, int index, int repetitions) {
   if (!changes_peers(round) || repetitions == round.repeat) return index;
   const double offset = std::fmod(0.5 + index * std::numbers::phi, 1.0);
   return static_cast<int>((index + offset) * round.repeat / repetitions);
@@ -31,9 +31,9 @@ int sampled_repetition(const Round& round, int index, int repetitions) {
 
 struct Unroller {
   void add_lane(const CollectiveInstance& instance, int position, std::size_t lane,
-                const std::function<int(const Round&)>& repetitions_of) {
+                const std::function<int(const comm::Round&)>& repetitions_of) {
     const auto start = static_cast<int>(vertices.size());
-    for (const Round& round : instance.schedules[position].lanes[lane].rounds) {
+    for (const comm::Round& round : instance.schedules[position].lanes[lane].rounds) {
       const int repetitions = repetitions_of(round);
       for (int i = 0; i < repetitions; ++i) {
         vertices.push_back({instance.ranks[position], start, false, 0,
@@ -45,10 +45,10 @@ struct Unroller {
   }
 
   void add_transfers(const CollectiveInstance& instance, int position, std::size_t lane,
-                     const Round& round, int repetition) {
+                     const comm::Round& round, int repetition) {
     const std::uint64_t me = instance.ranks[position];
     const auto vertex = static_cast<int>(vertices.size()) - 1;
-    for (const Transfer& stored : round.transfers) {
+    for (const comm::Transfer& stored : round.transfers) {
       if (!stored.is_message()) continue;
       const std::uint64_t peer =
           instance
@@ -57,12 +57,12 @@ struct Unroller {
                          .peer];
       const float share = static_cast<float>(stored.blocks.count) /
                           static_cast<float>(instance.schedules[position].blocks);
-      if (stored.action == Action::send) {
+      if (stored.action == comm::Action::send) {
         sends.push_back({peer << 36 | me << 8 | lane, vertex, share});
       } else {
         receives.push_back({me << 36 | peer << 8 | lane, vertex, share});
       }
-      if (stored.action == Action::reduce) vertices.back().summed += share;
+      if (stored.action == comm::Action::reduce) vertices.back().summed += share;
     }
   }
 
@@ -74,7 +74,7 @@ struct Unroller {
 }  // namespace
 
 RoundGraph::RoundGraph(std::span<const CollectiveInstance> instances,
-                       const std::function<int(const Round&)>& repetitions) {
+                       const std::function<int(const comm::Round&)>& repetitions) {
   Unroller unroller{vertices};
   for (const CollectiveInstance& instance : instances) {
     for (int position = 0; position < std::ssize(instance.ranks); ++position) {
@@ -107,4 +107,4 @@ RoundGraph::RoundGraph(std::span<const CollectiveInstance> instances,
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

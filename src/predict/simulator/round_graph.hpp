@@ -6,12 +6,12 @@
 
 #include "comm/schedule/schedule.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// The ranks that run one collective, and their schedules. Several instances may run concurrently.
 struct CollectiveInstance {
   std::vector<int> ranks;
-  std::vector<Schedule> schedules;  ///< Their peers are indices into `ranks`.
+  std::vector<comm::Schedule> schedules;  ///< Their peers are indices into `ranks`.
 };
 
 /// The dependency graph of one segment. A vertex is one repetition of a round on one rank, and a
@@ -33,7 +33,7 @@ struct RoundGraph {
 
   /// `repetitions` says how often to unroll a round. One whose peers change is sampled evenly.
   RoundGraph(std::span<const CollectiveInstance> instances,
-             const std::function<int(const Round&)>& repetitions);
+             const std::function<int(const comm::Round&)>& repetitions);
 
   std::span<const int> messages_of(int vertex) const {
     return {ends_.data() + first_end_[vertex], ends_.data() + first_end_[vertex + 1]};
@@ -47,6 +47,8 @@ struct RoundGraph {
   std::vector<int> ends_;
 };
 
-inline bool changes_peers(const Round& round) { return round.transfers.front().peer_stride != 0; }
+inline bool changes_peers(const comm::Round& round) {
+  return round.transfers.front().peer_stride != 0;
+}
 
-}  // namespace gradex
+}  // namespace gradex::predict

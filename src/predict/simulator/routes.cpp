@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 constexpr std::size_t max_route_entries = 50'000'000;
@@ -21,14 +21,14 @@ struct Trunk {
 
 class TrunkTable {
  public:
-  TrunkTable(const Fabric& fabric, Routing routing)
+  TrunkTable(const topology::Fabric& fabric, topology::Routing routing)
       : fabric_{fabric}, routing_{routing}, router_{fabric}, signatures_(fabric.links()) {}
 
   bool has_one_port(int endpoint) const {
     return !fabric_.forwards(endpoint) && fabric_.ports(endpoint).size() == 1;
   }
   bool shares_trunk(int source, int destination) const {
-    return routing_ == Routing::spread && source != destination && has_one_port(source) &&
+    return routing_ == topology::Routing::spread && source != destination && has_one_port(source) &&
            has_one_port(destination);
   }
 
@@ -48,7 +48,7 @@ class TrunkTable {
     Trunk& trunk = trunks.emplace_back();
     trunk.uses.reserve(route.size());
     for (const auto& [link, share] : route) {
-      const Cable& cable = fabric_.cable_of(link);
+      const topology::Cable& cable = fabric_.cable_of(link);
       const auto weight = static_cast<float>(share / cable.rate);
       trunk.uses.push_back({link, weight});
       trunk.latency += share * cable.latency.count();
@@ -82,9 +82,9 @@ class TrunkTable {
     return fabric_.is_endpoint(vertex) && has_one_port(vertex);
   }
 
-  const Fabric& fabric_;
-  Routing routing_;
-  Router router_;
+  const topology::Fabric& fabric_;
+  topology::Routing routing_;
+  topology::Router router_;
   std::vector<std::uint64_t> signatures_;
   std::unordered_map<std::uint64_t, int> by_ends_;
   std::size_t entries_ = 0;
@@ -95,7 +95,8 @@ int destination_in(std::uint64_t pair) { return static_cast<int>(pair >> 32); }
 
 }  // namespace
 
-Routes::Routes(const Fabric& fabric, Routing routing, std::vector<std::uint64_t> pairs)
+Routes::Routes(const topology::Fabric& fabric, topology::Routing routing,
+               std::vector<std::uint64_t> pairs)
     : pairs_{std::move(pairs)} {
   // Keys sort by destination, because the router caches distances for each destination.
   std::sort(pairs_.begin(), pairs_.end());
@@ -128,4 +129,4 @@ int Routes::find(int source, int destination) const {
                           pairs_.begin());
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -6,7 +6,7 @@
 
 #include "topology/fabric/routing.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// The routes of a known set of flows. Links that all of them load alike count as one resource,
 /// which makes a route spread over a large fat tree as short as a single path.
@@ -18,7 +18,8 @@ class Routes {
   };
 
   /// `pairs` holds results of `key`, in any order. Throws Unsupported if the routes are too large.
-  Routes(const Fabric& fabric, Routing routing, std::vector<std::uint64_t> pairs);
+  Routes(const topology::Fabric& fabric, topology::Routing routing,
+         std::vector<std::uint64_t> pairs);
   static std::uint64_t key(int source, int destination) {
     return static_cast<std::uint64_t>(destination) << 32 | source;
   }
@@ -39,4 +40,4 @@ class Routes {
   std::vector<int> resource_of_link_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::predict

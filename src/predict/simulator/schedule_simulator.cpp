@@ -18,7 +18,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 /// A repeated round is simulated this often and twice as often, and the difference is extrapolated.
@@ -50,8 +50,9 @@ void ResourceLoad::add(const ResourceLoad& unit, double bytes, double messages) 
 }
 
 ScheduleSimulator::ScheduleSimulator(std::vector<CollectiveInstance> instances,
-                                     std::vector<int> endpoint_of_rank, const Fabric& fabric,
-                                     Routing routing, Effort effort)
+                                     std::vector<int> endpoint_of_rank,
+                                     const topology::Fabric& fabric, topology::Routing routing,
+                                     Effort effort)
     : instances_{std::move(instances)}, endpoints_{std::move(endpoint_of_rank)}, effort_{effort} {
   count_messages();
   graph_ = unroll(0);
@@ -63,8 +64,8 @@ ScheduleSimulator::ScheduleSimulator(std::vector<CollectiveInstance> instances,
   try {
     routes_.emplace(fabric, routing, pairs);
   } catch (const Unsupported&) {
-    if (routing == Routing::single) throw;
-    routes_.emplace(fabric, Routing::single, std::move(pairs));
+    if (routing == topology::Routing::single) throw;
+    routes_.emplace(fabric, topology::Routing::single, std::move(pairs));
     too_many_paths_ = true;
   }
   route(*graph_);
@@ -73,18 +74,18 @@ ScheduleSimulator::ScheduleSimulator(std::vector<CollectiveInstance> instances,
 }
 
 void ScheduleSimulator::count_messages() {
-  const auto count = [&](const Round& round) {
-    for (const Transfer& transfer : round.transfers) {
-      if (transfer.action == Action::send) messages_ += round.repeat;
+  const auto count = [&](const comm::Round& round) {
+    for (const comm::Transfer& transfer : round.transfers) {
+      if (transfer.action == comm::Action::send) messages_ += round.repeat;
     }
     if (changes_peers(round)) peer_repetitions_ = round.repeat;
     if (!changes_peers(round) && round.repeat > 2 * unrolled_repetitions)
       long_repeats_.insert(round.repeat);
   };
   for (const CollectiveInstance& instance : instances_) {
-    for (const Schedule& schedule : instance.schedules) {
-      for (const Lane& lane : schedule.lanes) {
-        for (const Round& round : lane.rounds) count(round);
+    for (const comm::Schedule& schedule : instance.schedules) {
+      for (const comm::Lane& lane : schedule.lanes) {
+        for (const comm::Round& round : lane.rounds) count(round);
       }
     }
   }
@@ -97,7 +98,7 @@ void ScheduleSimulator::count_messages() {
 }
 
 RoundGraph ScheduleSimulator::unroll(int doubled) const {
-  return {instances_, [&](const Round& round) {
+  return {instances_, [&](const comm::Round& round) {
             if (changes_peers(round)) return sampled_repetitions_;
             if (!long_repeats_.contains(round.repeat)) return round.repeat;
             return round.repeat == doubled ? 2 * unrolled_repetitions : unrolled_repetitions;
@@ -208,4 +209,4 @@ ResourceLoad ScheduleSimulator::load_without_latency(double bytes, const Costs& 
   return load;
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -11,7 +11,7 @@
 #include "core/names.hpp"
 #include "predict/simulator/execution.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// How a time was obtained, with the most accurate method first.
 enum class Method { simulated, extrapolated, bounded };
@@ -36,7 +36,7 @@ struct Estimate {
 /// schedule's pipeline depth limits that too.
 struct Pipelining {
   std::size_t segments = 1;
-  std::size_t in_flight = max_segments_in_flight;
+  std::size_t in_flight = comm::max_segments_in_flight;
 };
 
 /// The seconds for which a collective keeps each resource busy.
@@ -59,7 +59,7 @@ class ScheduleSimulator {
  public:
   /// Ranks with the same endpoint share a node. The fabric must outlive this and not be moved.
   ScheduleSimulator(std::vector<CollectiveInstance> instances, std::vector<int> endpoint_of_rank,
-                    const Fabric& fabric, Routing routing, Effort effort);
+                    const topology::Fabric& fabric, topology::Routing routing, Effort effort);
 
   Estimate time(double bytes, Pipelining cut, const Costs& costs) const;
   ResourceLoad load(double bytes, const Costs& costs) const;
@@ -89,4 +89,4 @@ class ScheduleSimulator {
   bool too_many_paths_ = false;  ///< If so, single-path routing replaces `spread`.
 };
 
-}  // namespace gradex
+}  // namespace gradex::predict

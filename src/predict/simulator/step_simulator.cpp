@@ -15,7 +15,7 @@
 #include "predict/simulator/collective_simulator.hpp"
 #include "workload/teams.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 namespace {
 
 /// A kind of message is timed at no more than this many sizes, and the others are interpolated.
@@ -35,8 +35,8 @@ std::vector<double> sizes_to_time(const std::map<double, int>& counts) {
 }
 
 /// All pipeline stages are taken to send at the same time.
-std::vector<CollectiveInstance> pipeline_transfers(const LayoutTeams& split, int ranks,
-                                                   Stream stream) {
+std::vector<CollectiveInstance> pipeline_transfers(const workload::LayoutTeams& split, int ranks,
+                                                   workload::Stream stream) {
   std::vector<CollectiveInstance> instances;
   for (int rank = 0; rank < ranks; ++rank) {
     if (const int peer = split.pipeline_peer(rank, stream); peer != rank)
@@ -56,31 +56,33 @@ double interpolate(const std::map<double, double>& seconds_by_bytes, double byte
                    (bytes - below->first) / (above->first - below->first));
 }
 
-std::vector<Program> stage_programs(const Workload& workload, std::size_t bucket_bytes) {
-  std::vector<Program> stages;
-  stages.reserve(workload.layout[Axis::pipeline]);
-  for (int stage = 0; stage < workload.layout[Axis::pipeline]; ++stage)
-    stages.push_back(step_program(workload, stage, bucket_bytes));
+std::vector<workload::Program> stage_programs(const workload::Workload& workload,
+                                              std::size_t bucket_bytes) {
+  std::vector<workload::Program> stages;
+  stages.reserve(workload.layout[workload::Axis::pipeline]);
+  for (int stage = 0; stage < workload.layout[workload::Axis::pipeline]; ++stage)
+    stages.push_back(workload::step_program(workload, stage, bucket_bytes));
   return stages;
 }
 
-StepSimulator::StepSimulator(const Scenario& scenario, const Workload& workload,
-                             const std::vector<Program>& stages, const std::string& algorithm,
-                             const Costs& costs)
-    : stages_{stages}, element_bytes_{static_cast<double>(size_of(workload.type))} {
-  const Request whole = scenario.request(workload.layout.sharded ? Collective::reduce_scatter
-                                                                 : Collective::allreduce);
-  const Algorithm& named = find_algorithm(algorithm);
+StepSimulator::StepSimulator(const Scenario& scenario, const workload::Workload& workload,
+                             const std::vector<workload::Program>& stages,
+                             const std::string& algorithm, const Costs& costs)
+    : stages_{stages}, element_bytes_{static_cast<double>(comm::size_of(workload.type))} {
+  const comm::Request whole = scenario.request(
+      workload.layout.sharded ? comm::Collective::reduce_scatter : comm::Collective::allreduce);
+  const comm::Algorithm& named = comm::find_algorithm(algorithm);
   if (named.is_library()) fail<Unsupported>("the MPI library's schedule is not known");
-  if (!make_problem(named, {whole.collective, whole.groups, 0, whole.servers}).servers.empty())
+  if (!comm::make_problem(named, {whole.collective, whole.groups, 0, whole.servers})
+           .servers.empty())
     fail<Unsupported>(
         "dedicated servers leave fewer workers; predict their allreduce without --model");
   chosen = named.name;
   std::map<Kind, std::map<double, int>> counts;  // For each size, the largest count on any stage.
-  for (const Program& program : stages) {
+  for (const workload::Program& program : stages) {
     std::map<std::pair<Kind, double>, int> own;
-    for (const StepMessage& message : program.messages) {
-      if (is_pipeline(message.stream) && !is_outgoing(message.stream)) continue;
+    for (const workload::StepMessage& message : program.messages) {
+      if (workload::is_pipeline(message.stream) && !workload::is_outgoing(message.stream)) continue;
       const Kind kind{message.stream, message.collective};
       const double bytes = static_cast<double>(message.count) * element_bytes_;
       counts[kind][bytes] = std::max(counts[kind][bytes], ++own[{kind, bytes}]);
@@ -90,21 +92,21 @@ StepSimulator::StepSimulator(const Scenario& scenario, const Workload& workload,
     time_kind(scenario, workload, kind, sizes, algorithm, costs);
 }
 
-void StepSimulator::time_kind(const Scenario& scenario, const Workload& workload, const Kind& kind,
-                              const std::map<double, int>& counts, const std::string& algorithm,
-                              const Costs& costs) {
-  const Stream stream = kind.first;
-  const Collective collective = kind.second;
-  const LayoutTeams split{workload.layout, scenario.hints};
+void StepSimulator::time_kind(const Scenario& scenario, const workload::Workload& workload,
+                              const Kind& kind, const std::map<double, int>& counts,
+                              const std::string& algorithm, const Costs& costs) {
+  const workload::Stream stream = kind.first;
+  const comm::Collective collective = kind.second;
+  const workload::LayoutTeams split{workload.layout, scenario.hints};
   std::optional<ScheduleSimulator> transfers;
   std::optional<CollectiveSimulator> teams;
-  if (is_pipeline(stream)) {
+  if (workload::is_pipeline(stream)) {
     transfers = scenario.simulator(pipeline_transfers(split, scenario.ranks(), stream));
   } else {
     teams.emplace(
         scenario,
-        scenario.args(collective, workload.type, algorithm_in_step(algorithm, collective)), costs,
-        split.teams(stream));
+        scenario.args(collective, workload.type, comm::algorithm_in_step(algorithm, collective)),
+        costs, split.teams(stream));
   }
   for (const double bytes : sizes_to_time(counts)) {
     if (teams) teams->plan(static_cast<std::size_t>(bytes));
@@ -124,17 +126,18 @@ void StepSimulator::time_kind(const Scenario& scenario, const Workload& workload
     messages += count;
   }
   load.add(teams ? teams->unit_load() : transfers->load(1, costs), bytes, messages);
-  const bool sums = collective == Collective::allreduce || collective == Collective::reduce_scatter;
+  const bool sums =
+      collective == comm::Collective::allreduce || collective == comm::Collective::reduce_scatter;
   if (!sums || counts.rbegin()->first <= longest_reduction_) return;
   longest_reduction_ = counts.rbegin()->first;
   chosen = teams->choice().algorithm->name;
 }
 
 double StepSimulator::time(double compute_factor, double message_factor) const {
-  return step_time(stages_, compute_factor, [&](const StepMessage& message) {
+  return step_time(stages_, compute_factor, [&](const workload::StepMessage& message) {
     return message_factor * interpolate(seconds_.at({message.stream, message.collective}),
                                         static_cast<double>(message.count) * element_bytes_);
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -7,20 +7,21 @@
 #include "predict/simulator/scenario.hpp"
 #include "predict/simulator/step_timeline.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
 /// Interpolates linearly between the known sizes, and extrapolates proportionally past the largest.
 double interpolate(const std::map<double, double>& seconds_by_bytes, double bytes);
 
-std::vector<Program> stage_programs(const Workload& workload, std::size_t bucket_bytes);
+std::vector<workload::Program> stage_programs(const workload::Workload& workload,
+                                              std::size_t bucket_bytes);
 
 /// A training step on a fabric. All teams of one kind exchange at once and contend for links; teams
 /// of different kinds do not.
 class StepSimulator {
  public:
   /// Throws Unsupported where the algorithm cannot serve the layout. The programs must outlive it.
-  StepSimulator(const Scenario& scenario, const Workload& workload,
-                const std::vector<Program>& stages, const std::string& algorithm,
+  StepSimulator(const Scenario& scenario, const workload::Workload& workload,
+                const std::vector<workload::Program>& stages, const std::string& algorithm,
                 const Costs& costs);
 
   /// The step's seconds, with compute times and message times multiplied by these factors.
@@ -32,16 +33,16 @@ class StepSimulator {
   ResourceLoad load;   ///< The whole step's load, for a rank that has every kind of message.
 
  private:
-  using Kind = std::pair<Stream, Collective>;
+  using Kind = std::pair<workload::Stream, comm::Collective>;
 
-  void time_kind(const Scenario& scenario, const Workload& workload, const Kind& kind,
+  void time_kind(const Scenario& scenario, const workload::Workload& workload, const Kind& kind,
                  const std::map<double, int>& counts, const std::string& algorithm,
                  const Costs& costs);
 
-  const std::vector<Program>& stages_;
+  const std::vector<workload::Program>& stages_;
   double element_bytes_;
   std::map<Kind, std::map<double, double>> seconds_;
   double longest_reduction_ = -1;
 };
 
-}  // namespace gradex
+}  // namespace gradex::predict

@@ -5,14 +5,14 @@
 
 #include "workload/program.hpp"
 
-namespace gradex {
+namespace gradex::predict {
 
-using MessageTime = std::function<double(const StepMessage&)>;
+using MessageTime = std::function<double(const workload::StepMessage&)>;
 
 /// Replays the stages' programs and returns the step's seconds, with compute multiplied by
 /// `compute_factor`. Each stream carries its messages in order, and a message between stages waits
 /// for both of them.
-double step_time(const std::vector<Program>& stages, double compute_factor,
+double step_time(const std::vector<workload::Program>& stages, double compute_factor,
                  const MessageTime& time_of);
 
-}  // namespace gradex
+}  // namespace gradex::predict

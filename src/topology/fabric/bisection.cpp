@@ -9,7 +9,7 @@
 
 #include "topology/fabric/measures.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// Up to these sizes every bisection is tried: 6,435 of them for 16 endpoints.
@@ -146,4 +146,4 @@ Bisection bisection_of(const Fabric& fabric) {
   return {rate, rate / injection, enumerable || rate <= proven * (1 + 1e-9)};
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -9,7 +9,7 @@
 #include "topology/fabric/failures.hpp"
 #include "topology/fabric/files/readers.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 FabricKind torus_kind(), hxmesh_kind(), fattree_kind(), hyperx_kind(), dragonfly_kind();
 
@@ -160,4 +160,4 @@ Fabric load_fabric(std::string_view spec_or_path) {
                        text.substr(*length));
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

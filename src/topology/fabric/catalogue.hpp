@@ -8,7 +8,7 @@
 #include "topology/fabric/fabric.hpp"
 #include "topology/fabric/spec.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// A family of fabrics. Each has a file in kinds/ and a row in catalogue.cpp.
 struct FabricKind {
@@ -24,4 +24,4 @@ std::span<const FabricKind> fabric_kinds();
 /// told apart by their contents.
 Fabric import_fabric(const TextFile& file, std::string_view settings = {});
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -4,7 +4,7 @@
 #include "topology/fabric/distances.hpp"
 #include "topology/fabric/measures.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// This many breadth-first searches run together, one in each bit of a bitset.
@@ -86,4 +86,4 @@ Diameter diameter_of(const Fabric& fabric, long long budget) {
   return {longest, budget > 0};
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -4,7 +4,7 @@
 #include <limits>
 #include <unordered_map>
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 class SwitchedDistances final : public Distances {
@@ -89,4 +89,4 @@ int attachment_of(const Fabric& fabric, int endpoint) {
   return std::all_of(ports.begin(), ports.end(), same) ? ports.front().peer : endpoint;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

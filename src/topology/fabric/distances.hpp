@@ -4,7 +4,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// Hop counts to one destination endpoint over working links, without a table of all pairs.
 class Distances {
@@ -31,4 +31,4 @@ std::vector<int> distances_from(const Fabric& fabric, int source);
 /// The one switch that all of an endpoint's working cables lead to, or else the endpoint itself.
 int attachment_of(const Fabric& fabric, int endpoint);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 constexpr std::size_t max_cable_name_length = 600;
@@ -163,4 +163,4 @@ void Fabric::fail_cables(std::span<const int> cables) {
   has_failures_ = true;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

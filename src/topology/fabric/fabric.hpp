@@ -7,7 +7,7 @@
 
 #include "topology/fabric/wiring.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// An outgoing link of a vertex, and the vertex at its other end.
 struct FabricPort {
@@ -108,4 +108,4 @@ class Fabric {
 /// Every usable endpoint of the result reaches every other.
 Fabric load_fabric(std::string_view spec_or_path);
 
-}  // namespace gradex
+}  // namespace gradex::topology

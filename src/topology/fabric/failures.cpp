@@ -5,7 +5,7 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 void fail_vertices(Fabric& fabric, const std::vector<int>& vertices) {
@@ -162,4 +162,4 @@ void check_connected(const Fabric& fabric) {
       fabric.name(stranded), fabric.name(first));
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -5,7 +5,7 @@
 #include "topology/fabric/fabric.hpp"
 #include "topology/fabric/spec.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 inline constexpr std::array failure_keys{"fail-link",         "fail-board",         "fail-node",
                                          "fail-random-links", "fail-random-boards", "seed"};
@@ -21,4 +21,4 @@ std::optional<Fabric> with_failed_links(const Fabric& fabric, int count);
 /// Refuses a fabric with no usable endpoint, or with two that no route joins.
 void check_connected(const Fabric& fabric);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -8,7 +8,7 @@
 
 #include "topology/fabric/distances.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// Distances within the lines of one dimension, which are all wired alike. A vertex's place in its
@@ -211,4 +211,4 @@ std::unique_ptr<Distances> grid_distances(const Fabric& fabric) {
 
 int intact_grid_diameter(const Fabric& fabric) { return GridDistances{fabric}.intact_diameter(); }
 
-}  // namespace gradex
+}  // namespace gradex::topology

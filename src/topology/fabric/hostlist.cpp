@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 [[noreturn]] void refuse_size() {
@@ -105,4 +105,4 @@ std::vector<std::string> expand_hostlist(std::string_view list) {
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gradex {
+namespace gradex::topology {
 
 inline constexpr std::size_t max_hostlist_names = 1 << 18;
 inline constexpr std::size_t max_host_name_length = 255;
@@ -14,4 +14,4 @@ inline constexpr std::size_t max_host_name_length = 255;
 /// padding. A list past either limit is refused.
 std::vector<std::string> expand_hostlist(std::string_view list);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -10,7 +10,7 @@
 #include "core/text_file.hpp"
 #include "topology/fabric/spec.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// The free boards, as a set of columns for each row.
@@ -180,4 +180,4 @@ std::vector<JobRequest> random_job_mix(const Fabric& fabric, std::uint64_t seed)
   return requests;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -7,7 +7,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 inline constexpr int max_jobs = 16'384;
 inline constexpr int max_job_mixes = 1000;
@@ -50,4 +50,4 @@ std::vector<int> endpoints_of(const Fabric& fabric, const SubMesh& job);
 /// from the powers of two up to half the grid's side.
 std::vector<JobRequest> random_job_mix(const Fabric& fabric, std::uint64_t seed);
 
-}  // namespace gradex
+}  // namespace gradex::topology

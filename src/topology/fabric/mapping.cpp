@@ -4,7 +4,7 @@
 
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// Grows `block` to `cells` cells so that it still tiles `grid`, or returns nothing if it cannot.
@@ -95,4 +95,4 @@ std::vector<int> endpoint_order(const Fabric& fabric, const Tiling& tiling, Mapp
   return order;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

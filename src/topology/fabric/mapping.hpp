@@ -8,7 +8,7 @@
 #include "core/names.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 enum class Mapping { aware, linear, snake, random };
 inline constexpr EnumNames<Mapping, 4> mapping_names{"mapping",
@@ -29,4 +29,4 @@ Tiling tile(const Fabric& fabric, std::span<const int> domain_sizes);
 std::vector<int> endpoint_order(const Fabric& fabric, const Tiling& tiling, Mapping mapping,
                                 std::uint64_t seed);
 
-}  // namespace gradex
+}  // namespace gradex::topology

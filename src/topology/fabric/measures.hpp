@@ -2,7 +2,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 struct Diameter {
   int links;   ///< The hops of the longest shortest route between usable endpoints, with traces.
@@ -22,4 +22,4 @@ struct Bisection {
 
 Bisection bisection_of(const Fabric& fabric);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "core/toml_file.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 constexpr std::size_t max_price_file_bytes = 64 * KiB;
@@ -101,4 +101,4 @@ double cost_of(const PartCounts& counts, const Prices& prices) {
   return cost;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -5,12 +5,10 @@
 #include <string>
 
 #include "core/names.hpp"
+#include "core/toml_file.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
-
-class TextFile;
-struct TomlValue;
+namespace gradex::topology {
 
 /// An adapter is one endpoint's attachment to one plane.
 enum class FabricPart { network_switch, copper, optical, trace, adapter };
@@ -44,4 +42,4 @@ Prices read_prices(const std::string& path);
 /// Refuses prices that lack a part which is needed.
 double cost_of(const PartCounts& counts, const Prices& prices);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -11,7 +11,7 @@
 #include "core/errors.hpp"
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// A switch that is one of k parents sees only every k-th destination. It must divide the
@@ -201,4 +201,4 @@ std::optional<BusiestLink> busiest_link(const Fabric& fabric,
   return busiest;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

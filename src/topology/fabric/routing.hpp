@@ -9,7 +9,7 @@
 #include "topology/fabric/distances.hpp"
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 enum class Routing { single, spread };
 inline constexpr EnumNames<Routing, 2> routing_names{"routing", {"single", "spread"}};
@@ -91,4 +91,4 @@ class LinkLoads {
   std::vector<double> bytes_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -9,7 +9,7 @@
 #include "core/text_file.hpp"
 #include "topology/fabric/wiring.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 constexpr std::size_t max_dimensions = 16;
@@ -98,4 +98,4 @@ std::string& FabricSpec::only_value(std::string_view key) {
   return std::find_if(settings_.begin(), settings_.end(), is_wanted)->value;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

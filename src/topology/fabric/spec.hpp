@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "core/extents.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// Parses "32x32" into at most 16 numbers, none of them below `min`.
 Extents parse_extents(std::string_view text, int min = 1);
@@ -56,4 +56,4 @@ class FabricSpec {
   std::vector<Setting> settings_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::topology

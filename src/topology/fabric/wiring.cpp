@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/groups.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 void check_limit(long long count, int limit, std::string_view things) {
@@ -67,4 +67,4 @@ void Wiring::group_by_switch(std::string noun) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -7,7 +7,7 @@
 #include "core/extents.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 inline constexpr int max_endpoints = 1 << 18;
 inline constexpr int max_switches = 60'000;
@@ -68,4 +68,4 @@ struct Wiring {
   void group_by_switch(std::string noun);
 };
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -7,7 +7,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// Gives `rank` its own CPU, moving other ranks along an augmenting path (bipartite matching).
@@ -50,4 +50,4 @@ bool is_oversubscribed(std::span<const CpuList> allowed) {
   return false;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

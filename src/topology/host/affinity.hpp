@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-namespace gradex {
+namespace gradex::topology {
 
 /// OS indices of CPUs, in ascending order.
 using CpuList = std::vector<int>;
@@ -14,4 +14,4 @@ CpuList allowed_cpus();
 /// Returns whether one host's ranks, with these affinities, cannot each have a CPU of their own.
 bool is_oversubscribed(std::span<const CpuList> allowed);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -10,7 +10,7 @@
 #include "core/ranges.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 using Domains = std::vector<CpuList>;
@@ -109,4 +109,4 @@ std::vector<int> ranks_per_domain(const Topology& topology, const CpuList& allow
   return sizes;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -4,7 +4,7 @@
 
 #include "topology/host/topology.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// Returns a CPU of `allowed` for each rank, keeping consecutive ranks with equal labels close.
 /// Ranks share a core only if no core is free, and a hardware thread only if no thread is free.
@@ -15,4 +15,4 @@ std::vector<int> assign_cpus(const Topology& topology, const CpuList& allowed,
 /// first.
 std::vector<int> ranks_per_domain(const Topology& topology, const CpuList& allowed, int ranks);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <sstream>
 
-namespace gradex {
+namespace gradex::topology {
 
 CpuTicks CpuTicks::now(const CpuList& cpus) {
   // The columns are user, nice, system, idle, iowait, irq, softirq and steal.
@@ -25,4 +25,4 @@ CpuTicks CpuTicks::now(const CpuList& cpus) {
   return ticks;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

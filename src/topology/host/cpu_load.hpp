@@ -2,7 +2,7 @@
 
 #include "topology/host/affinity.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// Clock ticks from /proc/stat for a set of CPUs, over all processes. Subtract two readings.
 struct CpuTicks {
@@ -17,4 +17,4 @@ struct CpuTicks {
   void operator+=(CpuTicks more) { *this = {busy + more.busy, total + more.total}; }
 };
 
-}  // namespace gradex
+}  // namespace gradex::topology

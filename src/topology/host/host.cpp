@@ -5,7 +5,7 @@
 #include <array>
 #include <fstream>
 
-namespace gradex {
+namespace gradex::topology {
 
 std::string host_name() {
   std::array<char, 256> name{};
@@ -40,4 +40,4 @@ std::string first_line_of(const std::string& path) {
   return line;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

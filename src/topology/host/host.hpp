@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace gradex {
+namespace gradex::topology {
 
 std::string host_name();
 
@@ -18,4 +18,4 @@ std::map<std::string, std::string> environment_with(std::string_view prefix);
 /// Returns "" if the file cannot be read.
 std::string first_line_of(const std::string& path);
 
-}  // namespace gradex
+}  // namespace gradex::topology

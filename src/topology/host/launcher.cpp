@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 int parent_of(int process) {
@@ -68,4 +68,4 @@ bool errors_reach_terminal() {
   return false;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace gradex {
+namespace gradex::topology {
 
 /// This process's index and the number of processes, as the launcher's variables report them.
 struct Launch {
@@ -20,4 +20,4 @@ std::string slurm_leaf_switch();
 /// Returns whether standard error reaches a terminal, directly or through an mpirun on this host.
 bool errors_reach_terminal();
 
-}  // namespace gradex
+}  // namespace gradex::topology

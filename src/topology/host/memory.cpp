@@ -12,7 +12,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 constexpr std::size_t unlimited = SIZE_MAX;
@@ -92,4 +92,4 @@ std::size_t available_shared_memory() {
   return status.f_blocks == 0 ? unlimited : status.f_bavail * status.f_frsize;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-namespace gradex {
+namespace gradex::topology {
 
 /// Returns the bytes that this job can still allocate on this host without swapping: the minimum of
 /// what the kernel and each enclosing cgroup allow. Tests pass `root` to replace "/".
@@ -19,4 +19,4 @@ std::size_t peak_resident_memory();
 /// Returns the free bytes in /dev/shm.
 std::size_t available_shared_memory();
 
-}  // namespace gradex
+}  // namespace gradex::topology

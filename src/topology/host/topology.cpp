@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 int index_of(hwloc_obj_t object) { return object ? static_cast<int>(object->logical_index) : -1; }
@@ -124,4 +124,4 @@ bool Topology::bind(const CpuList& cpus) const {
   return hwloc_set_cpubind(handle_.get(), set.get(), HWLOC_CPUBIND_THREAD) == 0;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

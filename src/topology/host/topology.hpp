@@ -11,7 +11,7 @@
 
 struct hwloc_topology;
 
-namespace gradex {
+namespace gradex::topology {
 
 /// The kinds of locality domain, roughly from the smallest. Topology covers those below `host`.
 enum class Level { core, l2, l3, numa, package, host, leaf_switch };
@@ -62,4 +62,4 @@ class Topology {
   std::vector<Cpu> cpus_;  ///< The CPUs are in hwloc's logical order.
 };
 
-}  // namespace gradex
+}  // namespace gradex::topology

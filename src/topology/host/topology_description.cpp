@@ -12,7 +12,7 @@
 #include "core/units.hpp"
 #include "topology/host/topology.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 constexpr std::size_t max_topology_bytes = 64 * MiB;
@@ -118,4 +118,4 @@ Topology Topology::from_description(const std::string& source) {
        excerpt(source));
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -7,7 +7,7 @@
 #include "core/ranges.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 using ByHost = std::map<std::string, std::vector<int>>;
@@ -120,4 +120,4 @@ Arrangement arrange(const Fabric& fabric, MappingChoice choice, std::span<const 
   return result;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -7,7 +7,7 @@
 #include "core/topology_hints.hpp"
 #include "topology/fabric/mapping.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 struct MappingChoice {
   Mapping mapping = Mapping::aware;
@@ -44,4 +44,4 @@ bool are_endpoints(const Fabric& fabric, std::span<const std::string> hosts);
 Arrangement arrange(const Fabric& fabric, MappingChoice choice, std::span<const std::string> hosts,
                     std::span<const int> domain_sizes);
 
-}  // namespace gradex
+}  // namespace gradex::topology

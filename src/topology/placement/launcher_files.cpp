@@ -6,7 +6,7 @@
 
 #include "core/text_file.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 void require_plain_host_name(const std::string& host) {
   const auto plain = [](unsigned char c) {
@@ -40,4 +40,4 @@ std::string slurm_cpu_map(const PlacementPlan& plan) {
   return fmt::format("map_cpu:{}\n", fmt::join(plan.cpu_map, ","));
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -4,7 +4,7 @@
 
 #include "topology/placement/plan.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// Throws if a launcher would misread the name, for example because of a space or an equals sign.
 void require_plain_host_name(const std::string& host);
@@ -18,4 +18,4 @@ std::string slurm_hostfile(const PlacementPlan& plan);
 /// Returns a value for srun's --cpu-bind, such as "map_cpu:0,2,4", which uses OS CPU numbers.
 std::string slurm_cpu_map(const PlacementPlan& plan);
 
-}  // namespace gradex
+}  // namespace gradex::topology

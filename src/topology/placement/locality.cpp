@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 std::optional<std::string> domain_name(const RankLocation& location, Level level) {
@@ -71,4 +71,4 @@ std::string describe_fit(const Locality& locality, const Groups& units, std::str
   return fmt::format("Each {} lies within one {}.", noun, level_nouns[*level]);
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -9,7 +9,7 @@
 #include "core/groups.hpp"
 #include "topology/host/topology.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// Where one rank runs.
 struct RankLocation {
@@ -34,4 +34,4 @@ std::optional<Level> level_holding(const Locality& locality, const Groups& units
 /// Returns a sentence such as "Each board lies within one L3 cache."
 std::string describe_fit(const Locality& locality, const Groups& units, std::string_view noun);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -6,7 +6,7 @@
 #include "core/ranges.hpp"
 #include "topology/host/cpu_assignment.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// Returns each rank's host, spreading whole groups as evenly as possible. Groups are split only if
@@ -74,4 +74,4 @@ PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fa
   return plan;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

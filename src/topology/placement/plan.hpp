@@ -8,7 +8,7 @@
 #include "topology/placement/arrangement.hpp"
 #include "topology/placement/locality.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// Identical hosts, and the CPUs that ranks may use on each of them.
 struct Cluster {
@@ -34,4 +34,4 @@ struct PlacementPlan {
 PlacementPlan plan_placement(const Cluster& cluster, int ranks, const Fabric* fabric,
                              MappingChoice choice);
 
-}  // namespace gradex
+}  // namespace gradex::topology

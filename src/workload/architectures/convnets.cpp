@@ -4,7 +4,7 @@
 
 #include "workload/architectures/layer_builder.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr double convnet_flops = 20e12;
@@ -74,4 +74,4 @@ Model vgg16() {
   return std::move(net.model());
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr int default_sequence = 2048;
@@ -168,4 +168,4 @@ Model decoder(const std::string& name, const DecoderShape& shape, int sequence) 
   return std::move(net.model());
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -5,7 +5,7 @@
 
 #include "workload/architectures/transformers.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// DeepSeek's multi-head latent attention.
 struct LatentAttention {
@@ -55,4 +55,4 @@ struct DecoderShape : TransformerShape {
 
 Model decoder(const std::string& name, const DecoderShape& shape, int sequence);
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -2,7 +2,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 LayerBuilder::LayerBuilder(std::string name, double flops, int batch)
     : model_{.name = std::move(name),
@@ -45,4 +45,4 @@ void LayerBuilder::norm(const std::string& name, std::size_t width, Bias bias) {
   if (bias == Bias::with) tensor(name + ".bias", {width});
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -5,7 +5,7 @@
 
 #include "workload/model.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 enum class Bias { without, with };
 
@@ -36,4 +36,4 @@ class LayerBuilder {
   double parameters_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -9,7 +9,7 @@
 
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr int gpt3_stages = 96;
@@ -117,4 +117,4 @@ std::span<const Proxy> proxies() {
   return rows;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -6,7 +6,7 @@
 #include "workload/layout.hpp"
 #include "workload/model.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// A workload given by its messages and times. On fewer ranks it has fewer stages, shards or
 /// experts, and each rank keeps the load that it has at full size.
@@ -19,4 +19,4 @@ struct Proxy {
 
 std::span<const Proxy> proxies();
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr double transformer_flops = 120e12;
@@ -149,4 +149,4 @@ Model gpt2(const std::string& name, const TransformerShape& shape, int sequence)
   return std::move(net.model());
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -2,7 +2,7 @@
 
 #include "workload/architectures/layer_builder.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// What a model is trained for, which decides the layers that follow its last block.
 enum class Task {
@@ -52,4 +52,4 @@ void finish_block(LayerBuilder& net, std::size_t width, std::size_t attended,
 void add_head(LayerBuilder& net, const TransformerShape& shape,
               const std::string& token_classifier);
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -10,7 +10,7 @@
 #include "workload/files/hf_families.hpp"
 #include "workload/files/readers.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 /// For each multimodal model_type, the type of a text_config that does not state its own.
@@ -172,4 +172,4 @@ Model parse_hf_config(const TextFile& file, const ModelOptions& options) {
   });
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

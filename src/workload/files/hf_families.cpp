@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr std::size_t max_layers = 10'000;
@@ -244,4 +244,4 @@ VisionShape read_vision(const Config& config) {
           .deep_mergers = vision.numbers("deepstack_visual_indexes").size()};
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -3,7 +3,7 @@
 #include "workload/architectures/decoder.hpp"
 #include "workload/files/json_config.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 /// The values of model_type that `read_family` knows.
 std::vector<std::string> family_names();
@@ -24,4 +24,4 @@ FamilyShape read_family(const std::string& type, const Config& config);
 /// Reads the vision_config of Qwen3-VL.
 VisionShape read_vision(const Config& config);
 
-}  // namespace gradex
+}  // namespace gradex::workload

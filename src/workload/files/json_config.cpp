@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 constexpr int max_config_depth = 64;
@@ -140,4 +140,4 @@ void Config::refuse(const std::string& key, std::string_view wanted) const {
        object_.contains(key) ? "" : " by default", wanted);
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

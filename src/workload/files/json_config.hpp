@@ -6,7 +6,7 @@
 #include "core/text_file.hpp"
 #include "workload/architectures/layer_builder.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 
 using Json = nlohmann::json;
 
@@ -56,4 +56,4 @@ class Config {
   Json defaults_ = Json::object();
 };
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "workload/files/readers.hpp"
 
-namespace gradex {
+namespace gradex::workload {
 namespace {
 
 struct TensorColumns {
@@ -137,4 +137,4 @@ Model parse_tensor_list(const TextFile& file) {
   return model;
 }
 
-}  // namespace gradex
+}  // namespace gradex::workload

@@ -11,15 +11,15 @@ namespace {
 class Acceptance : public testing::Test {
  protected:
   Acceptance() {
-    Result ring = rows[0].as<Result>();
+    records::Result ring = rows[0].as<records::Result>();
     ring.speedup = 2;
     rows[0] = ring;
   }
 
   /// The reasons of the misses, a line each.
-  std::string misses(const CriteriaFiles& files) const {
+  std::string misses(const analyze::CriteriaFiles& files) const {
     std::string reasons;
-    for (const MissRecord& miss : Criteria{files}.judge_run(rows).misses)
+    for (const records::MissRecord& miss : analyze::Criteria{files}.judge_run(rows).misses)
       reasons += miss.reason + "\n";
     return reasons;
   }
@@ -33,7 +33,8 @@ class Acceptance : public testing::Test {
   }
 
   ScratchDir folder;
-  std::vector<Record> rows{made_row("ring", 1'000'000, 100), made_row("mpi", 1'000'000, 200)};
+  std::vector<records::Record> rows{made_row("ring", 1'000'000, 100),
+                                    made_row("mpi", 1'000'000, 200)};
 };
 
 TEST_F(Acceptance, ALimitIsMissedOnlyBeyondTheNoise) {
@@ -65,12 +66,12 @@ TEST_F(Acceptance, NamesAreReadAsFlagsReadThem) {
 }
 
 TEST_F(Acceptance, LessWorkAnswersNoLimitAndNoBaseline) {
-  StepResult step{made_row("ring", 0, 5), {.scale = 0.01}};
+  records::StepResult step{made_row("ring", 0, 5), {.scale = 0.01}};
   rows = {step};
   EXPECT_THAT(misses({folder.write("limits.toml", "[step]\nmax_step_us = 9")}),
               HasSubstr("no table"));
   EXPECT_EQ(misses({folder.write("limits.toml", "[step]\nscale = 0.01\nmax_step_us = 9")}), "");
-  TrainingResult training{made_row("ring", 0, 9), {.steps = 100}};
+  records::TrainingResult training{made_row("ring", 0, 9), {.steps = 100}};
   rows = {training};
   const std::string before = folder.write("before.jsonl", made_run(rows));
   training.workload.steps = 10;
@@ -88,10 +89,11 @@ TEST_F(Acceptance, ABaselineAllowsItsToleranceAndBothIntervals) {
 
 TEST_F(Acceptance, FilesMustBeCompleteAndAnswerEveryTable) {
   const std::string run = made_run(rows);
-  const Criteria criteria{
+  const analyze::Criteria criteria{
       {folder.write("limits.toml", "[run]\nmax_time_us = 500\n[probe]\nmax_findings = 0")}};
-  const std::vector files{ResultFile{TextFile{"cut.jsonl", run.substr(0, run.size() - 9)}}};
-  const Judgement judgement = criteria.judge_files(files);
+  const std::vector files{
+      records::ResultFile{TextFile{"cut.jsonl", run.substr(0, run.size() - 9)}}};
+  const analyze::Judgement judgement = criteria.judge_files(files);
   ASSERT_EQ(judgement.misses.size(), 2U);
   EXPECT_EQ(judgement.misses[0].key, "findings");
   EXPECT_EQ(judgement.misses[1].reason, "the run did not complete");

@@ -84,12 +84,12 @@ TEST(Import, LaunchersCommands) {
         "mpirun --np 8 -N 4", "mpirun -np 8 --map-by ppr:4:node -x A=1",
         "mpiexec.hydra -ppn 4 -hosts a,b", "mpirun -n 8 -H a:4,b:4,c:4", "aprun -n 8 -N 4",
         "mpirun -H a:4,b:4 -n 4 ./osu_allreduce : -n 4"}) {
-    EXPECT_EQ(launched_job(fmt::format("$ {} ./osu_allreduce -N 3 -m 8", launcher)),
-              (JobSize{8, 2}))
+    EXPECT_EQ(analyze::launched_job(fmt::format("$ {} ./osu_allreduce -N 3 -m 8", launcher)),
+              (analyze::JobSize{8, 2}))
         << launcher;
   }
-  EXPECT_EQ(launched_job("srun -N 2-4 -n $TASKS osu_bcast"), JobSize{});
-  EXPECT_EQ(launched_job("srun -n 8 hostname"), std::nullopt);
+  EXPECT_EQ(analyze::launched_job("srun -N 2-4 -n $TASKS osu_bcast"), analyze::JobSize{});
+  EXPECT_EQ(analyze::launched_job("srun -n 8 hostname"), std::nullopt);
   const std::string table = "# OSU MPI Allreduce Latency Test\n8 5.00\n";
   EXPECT_EQ(
       imported_keys("+ srun -N 2 \\\n> -n \\\n 8 ./osu_allreduce\n" + table, {"ranks", "nodes"}),
@@ -124,10 +124,12 @@ TEST(Import, LinesAreValidJsonWhateverTheFileIsCalled) {
   for (const char* name : {"nccl-split-groups.log", "nccl-ten-seconds.log", "accept-failed-row.log",
                            "imb-map.txt", "osu-fail-with-tails.txt"})
     text += sample_log(name);
-  const ImportedLog log = import_log(TextFile{"a \"b\"\\\t\xc3\xa9.log", text}, {.ranks = 2});
+  const analyze::ImportedLog log =
+      analyze::import_log(TextFile{"a \"b\"\\\t\xc3\xa9.log", text}, {.ranks = 2});
   ASSERT_EQ(log.rows.size(), 7U);
-  for (const ImportedRow& row : log.rows) {
-    const Json parsed = Json::parse(Record{to_result(log, row)}.line());
+  for (const analyze::ImportedRow& row : log.rows) {
+    const records::Json parsed =
+        records::Json::parse(records::Record{analyze::to_result(log, row)}.line());
     EXPECT_EQ(parsed.at("source"), log.source);
     EXPECT_EQ(parsed.at("bytes"), row.bytes);
   }
@@ -137,13 +139,13 @@ TEST(Import, RealLogsLoad) {
   const std::string samples = GRADEX_SOURCE_DIR "/../shared/samples/";
   if (!std::filesystem::exists(samples))
     GTEST_SKIP() << "the sample logs are not beside the checkout";
-  const ImportedLog nccl =
-      import_log(read_log(samples + "nccl/h100-10n-1gpu-v2.17.8-multi.out"), {});
+  const analyze::ImportedLog nccl =
+      analyze::import_log(analyze::read_log(samples + "nccl/h100-10n-1gpu-v2.17.8-multi.out"), {});
   EXPECT_EQ(nccl.rows.size(), 50U);
-  EXPECT_NEAR(to_result(nccl, nccl.rows.front()).busbw_gbs(), 42.95, 0.01);
+  EXPECT_NEAR(analyze::to_result(nccl, nccl.rows.front()).busbw_gbs(), 42.95, 0.01);
   EXPECT_THAT(nccl.warnings, IsEmpty());
-  const ImportedLog osu =
-      import_log(read_log(samples + "osu/set-aws-efa/hpc6a-32n-96ppn.out"), {.ranks = 3072});
+  const analyze::ImportedLog osu = analyze::import_log(
+      analyze::read_log(samples + "osu/set-aws-efa/hpc6a-32n-96ppn.out"), {.ranks = 3072});
   EXPECT_EQ(osu.rows.size(), 28U * (24 + 23) + 19);
   EXPECT_THAT(osu.warnings, IsEmpty());
 }

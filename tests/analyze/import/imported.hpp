@@ -18,14 +18,14 @@ inline std::string sample_log(const std::string& name) {
 
 /// The values of some keys as "a b c;" for each row, with "-" for a key that the row lacks.
 inline std::string imported_keys(const std::string& text, const std::vector<std::string>& keys,
-                                 const ImportOptions& options = {}) {
-  const ImportedLog log = import_log(TextFile{"log", text}, options);
+                                 const analyze::ImportOptions& options = {}) {
+  const analyze::ImportedLog log = analyze::import_log(TextFile{"log", text}, options);
   std::string rows;
-  for (const ImportedRow& row : log.rows) {
-    const Json record = Record{to_result(log, row)}.json();
+  for (const analyze::ImportedRow& row : log.rows) {
+    const records::Json record = records::Record{analyze::to_result(log, row)}.json();
     std::vector<std::string> cells;
     for (const std::string& key : keys) {
-      const Json value = record.value(key, Json("-"));
+      const records::Json value = record.value(key, records::Json("-"));
       if (value.is_number_float()) {
         cells.push_back(fmt::format("{:.5g}", value.get<double>()));
       } else {
@@ -37,13 +37,13 @@ inline std::string imported_keys(const std::string& text, const std::vector<std:
   return rows;
 }
 
-inline std::string imported(const std::string& text, const ImportOptions& options = {}) {
+inline std::string imported(const std::string& text, const analyze::ImportOptions& options = {}) {
   return imported_keys(text, {"collective", "ranks", "bytes", "time_us"}, options);
 }
 
 inline std::vector<std::string> import_warnings(const std::string& text,
-                                                const ImportOptions& options = {}) {
-  return import_log(TextFile{"log", text}, options).warnings;
+                                                const analyze::ImportOptions& options = {}) {
+  return analyze::import_log(TextFile{"log", text}, options).warnings;
 }
 
 }  // namespace gradex::test

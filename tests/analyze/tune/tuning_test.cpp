@@ -5,12 +5,14 @@
 namespace gradex::test {
 namespace {
 
-std::vector<Choice> choices_from(const std::vector<Record>& rows, TuningTarget target) {
-  return choose(TuningData{std::vector{ResultFile{TextFile{"f", made_run(rows)}}}}, target);
+std::vector<analyze::Choice> choices_from(const std::vector<records::Record>& rows,
+                                          analyze::TuningTarget target) {
+  return analyze::choose(
+      analyze::TuningData{std::vector{records::ResultFile{TextFile{"f", made_run(rows)}}}}, target);
 }
 
-std::string selection_from(const std::vector<Record>& rows,
-                           TuningTarget target = TuningTarget::gradex_auto) {
+std::string selection_from(const std::vector<records::Record>& rows,
+                           analyze::TuningTarget target = analyze::TuningTarget::gradex_auto) {
   std::string text;
   for (const auto& [rule, speedup] : choices_from(rows, target))
     text += fmt::format("{}-{} {} {:g};", rule.from_bytes, rule.to_bytes, rule.algorithm->name,
@@ -33,32 +35,34 @@ TEST(Tuning, NoiseChangesNoChoice) {
             "0-16 tree 1;");
   EXPECT_EQ(selection_from({made_row("mpi", 8, 3.1), made_row("mpi:ring", 8, 3),
                             made_row("mpi", 32, 6), made_row("mpi:ring", 32, 3)},
-                           TuningTarget::open_mpi),
+                           analyze::TuningTarget::open_mpi),
             "0-15 mpi 1;16-64 mpi:ring 2;");
 }
 
 TEST(Tuning, ARowThatSumsFewerGradientsNeverWins) {
-  Result served = made_row("ps-central", 8, 1);
+  records::Result served = made_row("ps-central", 8, 1);
   served.dedicated_servers = 1;
   EXPECT_EQ(selection_from({served, made_row("ring", 8, 3), made_row("mpi", 8, 2)}), "0-16 mpi 0;");
 }
 
 TEST(SelectionTables, ReadAsASpreadsheetSavesThem) {
-  const SelectionTable table{TextFile{"t",
-                                      "\xEF\xBB\xBF"
-                                      "Algorithm;Collective;ranks;nodes;groups;from_bytes;to_"
-                                      "bytes\r\n\r\nRING;Allreduce;4;2;2;64K;1048576\r\n"}};
-  const JobShape shape{Collective::allreduce, 4, 2, 2};
+  const comm::SelectionTable table{TextFile{"t",
+                                            "\xEF\xBB\xBF"
+                                            "Algorithm;Collective;ranks;nodes;groups;from_bytes;to_"
+                                            "bytes\r\n\r\nRING;Allreduce;4;2;2;64K;1048576\r\n"}};
+  const comm::JobShape shape{comm::Collective::allreduce, 4, 2, 2};
   EXPECT_EQ(table.find(shape, 65536)->name, "ring");
-  EXPECT_EQ(table.find({Collective::allreduce, 4, 2, 4}, 65536)->name, "ring");
+  EXPECT_EQ(table.find({comm::Collective::allreduce, 4, 2, 4}, 65536)->name, "ring");
   EXPECT_EQ(table.find(shape, 65535), nullptr);
   EXPECT_EQ(table.find(shape, 1048577), nullptr);
-  EXPECT_EQ(table.find({Collective::allreduce, 4, 1, 1}, 65536), nullptr);
+  EXPECT_EQ(table.find({comm::Collective::allreduce, 4, 1, 1}, 65536), nullptr);
 }
 
 TEST(SelectionTables, MistakesNameTheLine) {
   const auto refusal = [](const std::string& rows) {
-    return error_of([&] { SelectionTable{TextFile{"t", SelectionTable::text_of({}) + rows}}; });
+    return error_of([&] {
+      comm::SelectionTable{TextFile{"t", comm::SelectionTable::text_of({}) + rows}};
+    });
   };
   EXPECT_THAT(refusal("allreduce,4,1,1,0,8,rign\n"), HasSubstr("t:2: unknown algorithm"));
   EXPECT_THAT(refusal("allreduce,4,1,1,0,8,auto\n"), HasSubstr("cannot run"));

@@ -46,17 +46,18 @@ std::vector<T> sum_of(DataType type, const std::vector<std::vector<T>>& operands
   sources.reserve(operands.size());
   for (const auto& operand : operands) sources.push_back(std::as_bytes(std::span{operand}).data());
   std::vector<T> total(operands.front().size());
-  sum(type, sources, std::array{std::as_writable_bytes(std::span{total}).data()}, total.size());
+  comm::sum(type, sources, std::array{std::as_writable_bytes(std::span{total}).data()},
+            total.size());
   return total;
 }
 
 class EveryInstructionSet : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    use_instruction_set(GetParam());
-    ASSERT_EQ(instruction_set(), GetParam());
+    comm::use_instruction_set(GetParam());
+    ASSERT_EQ(comm::instruction_set(), GetParam());
   }
-  void TearDown() override { use_instruction_set(""); }
+  void TearDown() override { comm::use_instruction_set(""); }
 };
 
 TEST_P(EveryInstructionSet, RoundsEverySixteenBitValueCorrectly) {
@@ -72,7 +73,7 @@ TEST_P(EveryInstructionSet, RoundsEverySixteenBitValueCorrectly) {
       for (std::size_t i = 0; i < left.size(); ++i) {
         const double expected = format.round(format.decode(left[i]) + format.decode(right[i]));
         ASSERT_TRUE(same(format.decode(total[i]), expected))
-            << data_type_names[format.type] << " bits " << left[i] << " + " << right[i];
+            << comm::data_type_names[format.type] << " bits " << left[i] << " + " << right[i];
       }
     }
   }
@@ -105,9 +106,10 @@ TEST_P(EveryInstructionSet, SumsAlikeWhenItPrefetches) {
     std::vector right(count, 0.5F);
     const std::vector<float> expected = sum_of<float>(DataType::f32, {left, right});
     std::byte* const target = std::as_writable_bytes(std::span{right}).data();
-    sum_uncached(DataType::f32,
-                 std::array<const std::byte*, 2>{std::as_bytes(std::span{left}).data(), target},
-                 std::array{target}, count);
+    comm::sum_uncached(
+        DataType::f32,
+        std::array<const std::byte*, 2>{std::as_bytes(std::span{left}).data(), target},
+        std::array{target}, count);
     EXPECT_EQ(right, expected);
   }
 }
@@ -124,14 +126,15 @@ TEST_P(EveryInstructionSet, SumsThreeHundredBFloat16OnesInFloat) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, EveryInstructionSet,
-                         testing::ValuesIn(available_instruction_sets()),
+                         testing::ValuesIn(comm::available_instruction_sets()),
                          [](const auto& each) { return each.param; });
 
 TEST(DataTypes, TakeNcclTestsSpellings) {
-  EXPECT_EQ(parse_data_type("float"), DataType::f32);
-  EXPECT_EQ(parse_data_type("Half"), DataType::f16);
-  EXPECT_EQ(parse_data_type("bfloat16"), DataType::bf16);
-  EXPECT_THAT(error_of([] { parse_data_type("int8"); }), HasSubstr("f32, f64, f16, bf16 or i32"));
+  EXPECT_EQ(comm::parse_data_type("float"), DataType::f32);
+  EXPECT_EQ(comm::parse_data_type("Half"), DataType::f16);
+  EXPECT_EQ(comm::parse_data_type("bfloat16"), DataType::bf16);
+  EXPECT_THAT(error_of([] { comm::parse_data_type("int8"); }),
+              HasSubstr("f32, f64, f16, bf16 or i32"));
 }
 
 }  // namespace

@@ -11,9 +11,9 @@ namespace {
 
 using Floats = std::vector<float>;
 
-std::vector<std::string> algorithms_for(Collective collective) {
+std::vector<std::string> algorithms_for(comm::Collective collective) {
   std::vector<std::string> names;
-  for (const Algorithm& algorithm : catalogue()) {
+  for (const comm::Algorithm& algorithm : comm::catalogue()) {
     if (algorithm.name == "ps-central" && everyone().size() == 1) continue;
     if (algorithm.name == "shared" && !on_one_node()) continue;
     if (algorithm.serves(collective)) names.emplace_back(algorithm.name);
@@ -23,7 +23,7 @@ std::vector<std::string> algorithms_for(Collective collective) {
 
 /// Runs `check(count, options)` over awkward counts, whole and cut into short segments and sends.
 template <class Check>
-void for_each_case(Collective collective, const Check& check) {
+void for_each_case(comm::Collective collective, const Check& check) {
   const std::size_t p = everyone().size();
   for (const auto& name : algorithms_for(collective)) {
     for (const std::size_t count : {0UL, 1UL, p - 1, p + 1, 1009UL, 70001UL}) {
@@ -54,7 +54,7 @@ void check_allreduce(std::size_t count, const PlanOptions& options) {
   }
 }
 
-TEST(Collectives, Allreduce) { for_each_case(Collective::allreduce, check_allreduce); }
+TEST(Collectives, Allreduce) { for_each_case(comm::Collective::allreduce, check_allreduce); }
 
 TEST(Collectives, AllreduceWithDedicatedServersOrWithoutSharedMemory) {
   for (int servers = 1; servers < std::min(everyone().size(), 5); ++servers) {
@@ -69,19 +69,20 @@ TEST(Collectives, AllreduceWithDedicatedServersOrWithoutSharedMemory) {
 }
 
 TEST(Collectives, ReduceScatter) {
-  for_each_case(Collective::reduce_scatter, [](std::size_t count, const PlanOptions& options) {
-    auto plan = everyone().plan_reduce_scatter<float>(count, options);
-    Floats data = gradients_of(everyone().rank(), count);
-    plan.run(data);
-    const Share mine = plan.share(everyone().rank());
-    const Floats expected = summed_gradients(count);
-    EXPECT_TRUE(std::equal(data.data() + mine.first, data.data() + mine.first + mine.count,
-                           expected.data() + mine.first));
-  });
+  for_each_case(
+      comm::Collective::reduce_scatter, [](std::size_t count, const PlanOptions& options) {
+        auto plan = everyone().plan_reduce_scatter<float>(count, options);
+        Floats data = gradients_of(everyone().rank(), count);
+        plan.run(data);
+        const Share mine = plan.share(everyone().rank());
+        const Floats expected = summed_gradients(count);
+        EXPECT_TRUE(std::equal(data.data() + mine.first, data.data() + mine.first + mine.count,
+                               expected.data() + mine.first));
+      });
 }
 
 TEST(Collectives, Allgather) {
-  for_each_case(Collective::allgather, [](std::size_t count, const PlanOptions& options) {
+  for_each_case(comm::Collective::allgather, [](std::size_t count, const PlanOptions& options) {
     auto plan = everyone().plan_allgather<float>(count, options);
     Floats data = gradients_of(everyone().rank(), count);
     plan.run(data);
@@ -96,7 +97,7 @@ TEST(Collectives, Allgather) {
 }
 
 TEST(Collectives, Broadcast) {
-  for_each_case(Collective::broadcast, [](std::size_t count, const PlanOptions& options) {
+  for_each_case(comm::Collective::broadcast, [](std::size_t count, const PlanOptions& options) {
     const auto root = static_cast<int>(count % everyone().size());
     Floats data = gradients_of(everyone().rank(), count);
     everyone().plan_broadcast<float>(count, root, options).run(data);
@@ -105,7 +106,7 @@ TEST(Collectives, Broadcast) {
 }
 
 TEST(Collectives, Alltoall) {
-  for_each_case(Collective::alltoall, [](std::size_t count, const PlanOptions& options) {
+  for_each_case(comm::Collective::alltoall, [](std::size_t count, const PlanOptions& options) {
     const std::size_t each = count / everyone().size();
     Floats output(each * everyone().size());
     const Floats input = gradients_of(everyone().rank(), output.size());
@@ -155,9 +156,9 @@ Floats awkward_values(std::size_t count) {
 }
 
 TEST(Collectives, AllRanksAndAllRunsAgreeBitForBit) {
-  for (const auto& name : algorithms_for(Collective::allreduce)) {
+  for (const auto& name : algorithms_for(comm::Collective::allreduce)) {
     for (const std::size_t count : {1, 40001}) {
-      if (find_algorithm(name).is_library()) continue;
+      if (comm::find_algorithm(name).is_library()) continue;
       auto plan = everyone().plan_allreduce<float>(count, {.algorithm = name, .group_size = 3});
       Floats first = awkward_values(count);
       Floats second = first;

@@ -9,14 +9,15 @@ namespace gradex::test {
 namespace {
 
 TEST(Executor, ASendCarriesTheValueFromWhenItsStepBegan) {
-  const auto world = Session::world({});
+  const auto world = comm::Session::world({});
   if (world->size() == 1) GTEST_SKIP() << "it needs 2 ranks";
   constexpr std::size_t count = 100'000;
   const int next = wrap(world->rank() + 1, world->size());
   const int previous = wrap(world->rank() - 1, world->size());
-  Schedule rotation;
-  rotation.lane().add_round({send(next, rotation.all()), receive(previous, rotation.all())});
-  const MessagePlan plan = plan_messages(
+  comm::Schedule rotation;
+  rotation.lane().add_round(
+      {comm::send(next, rotation.all()), comm::receive(previous, rotation.all())});
+  const comm::MessagePlan plan = comm::plan_messages(
       *world,
       {{.type = DataType::f32, .count = count, .segment_bytes = 150'000, .send_bytes = 1 << 30},
        rotation});

@@ -8,22 +8,23 @@ namespace gradex::test {
 namespace {
 
 TEST(Dispatch, RandomGraphsEndWithTheOutputsOfOneProcessUnderEveryPolicy) {
-  const auto world = Session::world({.timeout = std::chrono::seconds{60}});
-  World& everyone = *world;
-  Device device{ComputeKind::accelerator, everyone.waiter().mode()};
+  const auto world = comm::Session::world({.timeout = std::chrono::seconds{60}});
+  comm::World& everyone = *world;
+  measure::Device device{measure::ComputeKind::accelerator, everyone.waiter().mode()};
   for (std::uint64_t seed = 0; seed < (everyone.size() > 8 ? 2U : 10U); ++seed) {
-    Graph graph =
-        read_graph({"random", random_graph(100 * seed + everyone.size(), everyone.size())});
+    measure::Graph graph = measure::read_graph(
+        {"random", random_graph(100 * seed + everyone.size(), everyone.size())});
     graph.lay_out(everyone.size());
-    const DispatchOptions options{.ahead = 1 + static_cast<int>(seed % 4),
-                                  .plan = {.send_bytes = seed % 2 == 0 ? GiB : 4 * KiB}};
-    GraphRunner passes{everyone, graph, options, device, {}, false};
-    for (const Component& component : graph.components)
+    const measure::DispatchOptions options{.ahead = 1 + static_cast<int>(seed % 4),
+                                           .plan = {.send_bytes = seed % 2 == 0 ? GiB : 4 * KiB}};
+    measure::GraphRunner passes{everyone, graph, options, device, {}, false};
+    for (const measure::Component& component : graph.components)
       EXPECT_EQ(component.collective_time.count() > 0, component.collective.has_value());
-    for (const Policy policy : {Policy::fixed, Policy::sequential, Policy::pathways}) {
-      const Pass pass = passes.run(policy);
+    for (const measure::Policy policy :
+         {measure::Policy::fixed, measure::Policy::sequential, measure::Policy::pathways}) {
+      const measure::Pass pass = passes.run(policy);
       EXPECT_EQ(pass.wrong, std::nullopt) << seed;
-      EXPECT_EQ(pass.digest, reference_digest(graph)) << seed;
+      EXPECT_EQ(pass.digest, measure::reference_digest(graph)) << seed;
     }
   }
 }

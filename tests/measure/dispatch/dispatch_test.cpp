@@ -11,18 +11,19 @@
 namespace gradex::test {
 namespace {
 
-Graph graph_from(const std::string& text, int ranks) {
-  Graph graph = read_graph({"g.toml", text});
+measure::Graph graph_from(const std::string& text, int ranks) {
+  measure::Graph graph = measure::read_graph({"g.toml", text});
   graph.lay_out(ranks);
   return graph;
 }
 
-Graph example_on(GraphExample example, int ranks) {
-  return graph_from(example_graph(example, ranks), ranks);
+measure::Graph example_on(measure::GraphExample example, int ranks) {
+  return graph_from(measure::example_graph(example, ranks), ranks);
 }
 
-double planned_utilization(const Graph& graph, const std::vector<int>& fixed = {}) {
-  return graph.work().count() / graph.ranks / schedule_ahead(graph, {.fixed = fixed}).length;
+double planned_utilization(const measure::Graph& graph, const std::vector<int>& fixed = {}) {
+  return graph.work().count() / graph.ranks /
+         measure::schedule_ahead(graph, {.fixed = fixed}).length;
 }
 
 constexpr const char* three_components =
@@ -60,24 +61,25 @@ TEST(GraphFile, MistakesAreRefusedByName) {
 }
 
 TEST(GraphFile, ReadsAsPeopleSaveIt) {
-  const Graph graph = graph_from(std::string{"\xEF\xBB\xBF"} + three_components +
-                                     "\r\n[[Tasks]]\r\nName\t= 't'\r\nGRAPH = 'A , b \u2192 C'\r\n",
-                                 2);
+  const measure::Graph graph =
+      graph_from(std::string{"\xEF\xBB\xBF"} + three_components +
+                     "\r\n[[Tasks]]\r\nName\t= 't'\r\nGRAPH = 'A , b \u2192 C'\r\n",
+                 2);
   ASSERT_EQ(graph.vertices.size(), 3U);
   EXPECT_THAT(graph.vertices[2].inputs, ElementsAre(0, 1));
 }
 
 TEST(Pieces, CoverTheOutputAndReachEveryShard) {
-  const auto pieces = pieces_between({.shards = 2, .output_bytes = 600}, {.shards = 3});
+  const auto pieces = measure::pieces_between({.shards = 2, .output_bytes = 600}, {.shards = 3});
   std::vector<std::tuple<int, int, std::size_t>> found;
   found.reserve(pieces.size());
-  for (const InputPiece& piece : pieces)
+  for (const measure::InputPiece& piece : pieces)
     found.emplace_back(piece.from_shard, piece.to_shard, piece.bytes);
   EXPECT_EQ(found, (decltype(found){{0, 0, 200}, {0, 1, 100}, {1, 1, 100}, {1, 2, 200}}));
 }
 
 TEST(Payloads, CarryAValueAndShowDamage) {
-  const Payloads payloads{100};
+  const measure::Payloads payloads{100};
   std::vector<std::byte> bytes(payloads.of(65535, 100).begin(), payloads.of(65535, 100).end());
   EXPECT_EQ(payloads.value_in(bytes), 65535);
   bytes.back() ^= std::byte{1};
@@ -87,11 +89,11 @@ TEST(Payloads, CarryAValueAndShowDamage) {
 TEST(Scheduler, HandsOutEveryNodeOnceInputsFirstWhateverFinishesWhen) {
   check_property([] {
     const int ranks = draw(1, 9);
-    const Graph graph = graph_from(random_graph(draw(0, 1 << 30), ranks), ranks);
+    const measure::Graph graph = graph_from(random_graph(draw(0, 1 << 30), ranks), ranks);
     const bool one_by_one = draw(0, 1) == 1;
-    Scheduler scheduler{graph, {{1e-5, 1e-9}, one_by_one ? 1 : draw(1, 8), one_by_one}};
+    measure::Scheduler scheduler{graph, {{1e-5, 1e-9}, one_by_one ? 1 : draw(1, 8), one_by_one}};
     std::vector<int> stage(graph.invocations);
-    std::vector<GraphInvocation> running;
+    std::vector<measure::GraphInvocation> running;
     for (double now = 0; scheduler.has_work_left(); now += 1e-6 * draw(0, 300)) {
       while (const auto next = scheduler.next(now)) {
         RC_ASSERT(stage[graph.id_of(next->invocation)]++ == 0);
@@ -112,24 +114,25 @@ TEST(Scheduler, HandsOutEveryNodeOnceInputsFirstWhateverFinishesWhen) {
 }
 
 TEST(Scheduler, PlansAPipelineWithItsBubble) {
-  EXPECT_NEAR(planned_utilization(example_on(GraphExample::pipeline, 4)), 16.0 / (16 + 4 - 1),
-              1e-9);
+  EXPECT_NEAR(planned_utilization(example_on(measure::GraphExample::pipeline, 4)),
+              16.0 / (16 + 4 - 1), 1e-9);
 }
 
 TEST(Scheduler, FreeSlicesFillWhatFixedOnesLeaveIdle) {
   for (const int ranks : {4, 6, 8, 16}) {
-    const Graph graph = example_on(GraphExample::multitask, ranks);
+    const measure::Graph graph = example_on(measure::GraphExample::multitask, ranks);
     EXPECT_GT(planned_utilization(graph), 0.95) << ranks;
-    EXPECT_LT(planned_utilization(graph, best_fixed_assignment(graph, {}).first_ranks), 0.85)
+    EXPECT_LT(planned_utilization(graph, measure::best_fixed_assignment(graph, {}).first_ranks),
+              0.85)
         << ranks;
   }
 }
 
 TEST(Scheduler, ServesTasksByTheirShares) {
-  const Graph graph = example_on(GraphExample::shares, 4);
-  const std::vector<Assignment> order = schedule_ahead(graph, {}).order;
+  const measure::Graph graph = example_on(measure::GraphExample::shares, 4);
+  const std::vector<measure::Assignment> order = measure::schedule_ahead(graph, {}).order;
   std::array<int, 3> invocations{};
-  for (const Assignment& each : std::span{order}.first(140))
+  for (const measure::Assignment& each : std::span{order}.first(140))
     ++invocations.at(graph.vertices[each.invocation.vertex].task);
   EXPECT_NEAR(invocations[0], 20, 2);
   EXPECT_NEAR(invocations[1], 40, 2);
@@ -137,23 +140,23 @@ TEST(Scheduler, ServesTasksByTheirShares) {
 }
 
 TEST(FixedAssignment, CountsTheTimeOfCollectives) {
-  Graph graph = graph_from(
+  measure::Graph graph = graph_from(
       "task=[{name='t',graph='a,b,c',runs=1}]\ncomponent=[{name='a',shards=2,compute='1ms'},"
       "{name='b',shards=2,compute='2ms'},{name='c',shards=2,compute='3ms'}]",
       4);
   graph.components[0].collective_time = Seconds{9e-3};
-  const FixedAssignment best = best_fixed_assignment(graph, {});
+  const measure::FixedAssignment best = measure::best_fixed_assignment(graph, {});
   EXPECT_EQ(best.first_ranks[1], best.first_ranks[2]);
   EXPECT_NEAR(best.length, 10e-3, 1e-9);
 }
 
 TEST(FixedAssignment, IsAsGoodAsTryingThemAll) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    const Graph graph = graph_from(random_graph(seed, 3), 3);
+    const measure::Graph graph = graph_from(random_graph(seed, 3), 3);
     double shortest = HUGE_VAL;
     const std::function<void(std::vector<int>)> try_all = [&](std::vector<int> firsts) {
       if (firsts.size() == graph.components.size()) {
-        shortest = std::min(shortest, schedule_ahead(graph, {.fixed = firsts}).length);
+        shortest = std::min(shortest, measure::schedule_ahead(graph, {.fixed = firsts}).length);
         return;
       }
       firsts.push_back(0);
@@ -163,7 +166,7 @@ TEST(FixedAssignment, IsAsGoodAsTryingThemAll) {
       }
     };
     try_all({});
-    const FixedAssignment best = best_fixed_assignment(graph, {});
+    const measure::FixedAssignment best = measure::best_fixed_assignment(graph, {});
     EXPECT_TRUE(best.is_best);
     EXPECT_NEAR(best.length, shortest, 1e-9) << seed;
   }

@@ -12,22 +12,22 @@ namespace {
 using Bytes = std::vector<std::byte>;
 
 /// Adds every rank's values but `dropped`'s one after another, rounding each time as a ring does.
-Bytes serial_sum(const std::vector<CheckValues>& ranks, DataType type, std::size_t count,
+Bytes serial_sum(const std::vector<measure::CheckValues>& ranks, DataType type, std::size_t count,
                  std::uint64_t turn, int dropped = -1) {
-  Bytes total(count * size_of(type));
+  Bytes total(count * comm::size_of(type));
   Bytes operand = total;
   for (int rank = 0; rank < std::ssize(ranks); ++rank) {
     if (rank == dropped) continue;
     ranks[rank].fill(operand.data(), count, turn);
-    sum(type, std::array<const std::byte*, 2>{total.data(), operand.data()},
-        std::array{total.data()}, count);
+    comm::sum(type, std::array<const std::byte*, 2>{total.data(), operand.data()},
+              std::array{total.data()}, count);
   }
   return total;
 }
 
-std::vector<CheckValues> values_of(int ranks, DataType type) {
-  const Problem problem{Collective::allreduce, Groups::consecutive(ranks, 1)};
-  std::vector<CheckValues> values;
+std::vector<measure::CheckValues> values_of(int ranks, DataType type) {
+  const comm::Problem problem{comm::Collective::allreduce, Groups::consecutive(ranks, 1)};
+  std::vector<measure::CheckValues> values;
   values.reserve(ranks);
   for (int rank = 0; rank < ranks; ++rank) values.emplace_back(problem, rank, type);
   return values;

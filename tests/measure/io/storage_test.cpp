@@ -30,7 +30,7 @@ std::set<std::string> skewed_keys() {
 TEST(Listing, AnyWorkersFindTheSameKeysEachOnce) {
   check_property([] {
     const std::set<std::string> keys = skewed_keys();
-    Throttle throttle;
+    measure::Throttle throttle;
     const ListedKeys store{keys, throttle, draw<std::size_t>(1, 12)};
     RC_ASSERT(keys_listed(store, draw(1, 16)) == std::vector(keys.begin(), keys.end()));
   });
@@ -39,15 +39,15 @@ TEST(Listing, AnyWorkersFindTheSameKeysEachOnce) {
 TEST(Listing, NoRangeStartsAtAFoldersBareName) {
   std::set<std::string> keys;
   for (int i = 0; i < 10'000; ++i) keys.insert(fmt::format("s/{:02}/{:04}", i / 1000, i % 1000));
-  Throttle throttle;
+  measure::Throttle throttle;
   ListedKeys store{keys, throttle, 100};
   store.skips_named_folders = true;
   EXPECT_EQ(keys_listed(store, 16).size(), keys.size());
 }
 
 TEST(Listing, ALongSharedBeginningIsCutBelowItself) {
-  RangeCutter cutter{0};
-  Page page{.more = true};
+  measure::RangeCutter cutter{0};
+  measure::Page page{.more = true};
   for (int i = 0; i < 1000; ++i) page.objects.push_back({fmt::format("train/{:06}", i)});
   cutter.learn({}, page);
   cutter.learn({"train/001"}, {{{"train/001000"}}, true});
@@ -59,21 +59,21 @@ TEST(Listing, ALongSharedBeginningIsCutBelowItself) {
 
 class Storage : public testing::Test {
  protected:
-  static void run(Tasks tasks) { ThreadPool{3, std::move(tasks)}.finish(); }
+  static void run(measure::Tasks tasks) { measure::ThreadPool{3, std::move(tasks)}.finish(); }
 
-  Shard generated(std::size_t samples, std::size_t bytes) {
-    const SyntheticDataSet set{samples, bytes, 1};
-    Shard shard = set.shard({0, samples});
+  measure::Shard generated(std::size_t samples, std::size_t bytes) {
+    const measure::SyntheticDataSet set{samples, bytes, 1};
+    measure::Shard shard = set.shard({0, samples});
     run(set.generate_tasks({0, samples}, shard, written));
     written.keep_all();
     return shard;
   }
 
-  void save(Checkpoint& checkpoint, const std::string& state) {
-    run(checkpoint.save_tasks(0, as_bytes(state), checkpoint.checksums, written));
+  void save(measure::Checkpoint& checkpoint, const std::string& state) {
+    run(checkpoint.save_tasks(0, measure::as_bytes(state), checkpoint.checksums, written));
   }
   std::string loaded() const {
-    const Checkpoint found = Checkpoint::find(*store).value();
+    const measure::Checkpoint found = measure::Checkpoint::find(*store).value();
     std::string state(found.bytes_per_rank, ' ');
     run(found.load_tasks(*store, {0, found.checksums.size()},
                          std::as_writable_bytes(std::span{state})));
@@ -81,9 +81,9 @@ class Storage : public testing::Test {
   }
 
   ScratchDir folder;
-  Throttle throttle;
-  std::unique_ptr<Store> store = open_store(folder.path(""), throttle, {});
-  Temporaries written{*store};
+  measure::Throttle throttle;
+  std::unique_ptr<measure::Store> store = measure::open_store(folder.path(""), throttle, {});
+  measure::Temporaries written{*store};
 };
 
 TEST_F(Storage, AFolderIsListedInByteOrderAcrossPages) {
@@ -111,20 +111,21 @@ TEST_F(Storage, NothingButItsOwnIsWrittenOrRemoved) {
 }
 
 TEST_F(Storage, EachEpochHasEverySampleOnceWhateverFetchesAndCaches) {
-  const Shard shard = generated(70, 4096);
+  const measure::Shard shard = generated(70, 4096);
   std::uint64_t fingerprint = 0;
-  for (const std::uint64_t checksum : shard.checksums) fingerprint += fingerprint_of(checksum);
+  for (const std::uint64_t checksum : shard.checksums)
+    fingerprint += measure::fingerprint_of(checksum);
   for (const auto& [fetching, requests_an_epoch] :
-       {std::pair{FetchMethod::single, 35U}, {FetchMethod::packed, 2U}}) {
-    const RequestGroups requests{*store, shard, fetching, &written, "gradex-io/tmp/"};
+       {std::pair{measure::FetchMethod::single, 35U}, {measure::FetchMethod::packed, 2U}}) {
+    const measure::RequestGroups requests{*store, shard, fetching, &written, "gradex-io/tmp/"};
     run(requests.pack_tasks());
-    SampleCache half{requests, std::size_t{35} * 4096};
+    measure::SampleCache half{requests, std::size_t{35} * 4096};
     run(half.fill_tasks());
-    DataLoader loader{requests, half, 3, 7};
-    const StoreTraffic before = throttle.traffic();
+    measure::DataLoader loader{requests, half, 3, 7};
+    const measure::StoreTraffic before = throttle.traffic();
     run(loader.tasks());
     EXPECT_EQ((throttle.traffic() - before).requests, 3 * requests_an_epoch);
-    for (const DataLoader::EpochTotals& epoch : loader.epochs()) {
+    for (const measure::DataLoader::EpochTotals& epoch : loader.epochs()) {
       EXPECT_EQ(epoch.samples, 70U);
       EXPECT_EQ(epoch.fingerprints, fingerprint);
     }
@@ -134,10 +135,10 @@ TEST_F(Storage, EachEpochHasEverySampleOnceWhateverFetchesAndCaches) {
 }
 
 TEST_F(Storage, ADamagedSampleIsNamed) {
-  const Shard shard = generated(4, 100);
-  const RequestGroups requests{*store, shard, FetchMethod::single, nullptr, ""};
+  const measure::Shard shard = generated(4, 100);
+  const measure::RequestGroups requests{*store, shard, measure::FetchMethod::single, nullptr, ""};
   const auto complaint = [&](std::size_t sample) {
-    IoBuffer buffer;
+    measure::IoBuffer buffer;
     return error_of<Error>([&] { requests.check(sample, requests.fetch(sample, buffer)); });
   };
   folder.write(shard.objects[0].key, contents_of(folder.path(shard.objects[1].key)));
@@ -151,14 +152,14 @@ TEST_F(Storage, ADamagedSampleIsNamed) {
 }
 
 TEST_F(Storage, ACapAndAFirstByteAreFloorsUnderTheTime) {
-  const Shard shard = generated(10, 10'000);
-  const RequestGroups requests{*store, shard, FetchMethod::single, nullptr, ""};
-  const SampleCache none{requests, 0};
-  for (const auto& [slowness, least] :
-       {std::pair{ThrottleSettings{{}, 1e6}, 0.1}, {ThrottleSettings{Seconds{0.02}}, 0.1}}) {
+  const measure::Shard shard = generated(10, 10'000);
+  const measure::RequestGroups requests{*store, shard, measure::FetchMethod::single, nullptr, ""};
+  const measure::SampleCache none{requests, 0};
+  for (const auto& [slowness, least] : {std::pair{measure::ThrottleSettings{{}, 1e6}, 0.1},
+                                        {measure::ThrottleSettings{Seconds{0.02}}, 0.1}}) {
     throttle.set(slowness);
-    DataLoader loader{requests, none, 1, 1};
-    ThreadPool pool{2, loader.tasks()};
+    measure::DataLoader loader{requests, none, 1, 1};
+    measure::ThreadPool pool{2, loader.tasks()};
     pool.finish();
     EXPECT_GE(pool.elapsed().count(), 0.999 * least);
   }
@@ -168,11 +169,11 @@ TEST_F(Storage, ASaveThatIsNeverCommittedLeavesTheLastCheckpoint) {
   const std::size_t bytes = 8 * MiB + 5;
   for (std::uint64_t generation = 1; generation <= 3; ++generation) {
     const std::string state(bytes, static_cast<char>('a' + generation));
-    Checkpoint whole{generation, 1, bytes};
+    measure::Checkpoint whole{generation, 1, bytes};
     save(whole, state);
     written.keep_all();
     whole.commit(*store);
-    Checkpoint interrupted{generation + 1, 1, bytes};
+    measure::Checkpoint interrupted{generation + 1, 1, bytes};
     save(interrupted, std::string(bytes, 'x'));
     EXPECT_TRUE(loaded() == state);
     run(written.remove_tasks());
@@ -183,7 +184,7 @@ TEST_F(Storage, ASaveThatIsNeverCommittedLeavesTheLastCheckpoint) {
 }
 
 TEST(ThreadPool, BeginsNoMoreThanItIsAllowed) {
-  ThreadPool pool{4, {10, [](std::size_t /*task*/, IoBuffer& /*buffer*/) {}}, 3};
+  measure::ThreadPool pool{4, {10, [](std::size_t /*task*/, measure::IoBuffer& /*buffer*/) {}}, 3};
   EXPECT_TRUE(pool.wait_for(3, Seconds{60}));
   EXPECT_FALSE(pool.wait_for(4, Seconds{0.02}));
   pool.allow(10);
@@ -192,20 +193,20 @@ TEST(ThreadPool, BeginsNoMoreThanItIsAllowed) {
 }
 
 TEST(Bound, IsStorageAtItsLimitEvenBehindAnExchange) {
-  EXPECT_EQ(step_bottleneck(0.03, 0, 0.98, true), "storage");
-  EXPECT_EQ(step_bottleneck(0.03, 0, 0.7, true), "exchange");
-  EXPECT_EQ(step_bottleneck(0.95, 0, 0.93, true), "compute");
-  EXPECT_EQ(step_bottleneck(0.5, 0.4, 1, false), "storage");
-  EXPECT_EQ(step_bottleneck(0.5, 0.4, 0, false), "memory");
+  EXPECT_EQ(measure::step_bottleneck(0.03, 0, 0.98, true), "storage");
+  EXPECT_EQ(measure::step_bottleneck(0.03, 0, 0.7, true), "exchange");
+  EXPECT_EQ(measure::step_bottleneck(0.95, 0, 0.93, true), "compute");
+  EXPECT_EQ(measure::step_bottleneck(0.5, 0.4, 1, false), "storage");
+  EXPECT_EQ(measure::step_bottleneck(0.5, 0.4, 0, false), "memory");
 }
 
 TEST(Places, LieWithinEachOtherHoweverTheyAreSpelled) {
-  EXPECT_TRUE(lies_within("data/../own/./tmp", "own/"));
-  EXPECT_FALSE(lies_within("owner", "own"));
-  if (error_of([] { check_place("s3://b"); }) != "no error")
+  EXPECT_TRUE(measure::lies_within("data/../own/./tmp", "own/"));
+  EXPECT_FALSE(measure::lies_within("owner", "own"));
+  if (error_of([] { measure::check_place("s3://b"); }) != "no error")
     GTEST_SKIP() << "gradex was built without libcurl";
-  EXPECT_TRUE(lies_within("http://127.0.0.1:1/b/o%77n", "s3://b/own"));
-  EXPECT_FALSE(lies_within("s3://b/owner", "s3://b/own"));
+  EXPECT_TRUE(measure::lies_within("http://127.0.0.1:1/b/o%77n", "s3://b/own"));
+  EXPECT_FALSE(measure::lies_within("s3://b/owner", "s3://b/own"));
 }
 
 }  // namespace

@@ -12,32 +12,36 @@ namespace {
 /// A fabric whose flows take as long as their slowest link makes them, give or take 8%.
 class Surveyed {
  public:
-  explicit Surveyed(const std::string& spec, bool exact_routes = true) : fabric{load_fabric(spec)} {
+  explicit Surveyed(const std::string& spec, bool exact_routes = true)
+      : fabric{topology::load_fabric(spec)} {
     std::vector<std::string> names;
     for (const int endpoint : fabric.usable_endpoints()) names.push_back(fabric.name(endpoint));
     topology.emplace(
-        ProbeTopology::on_fabric(names, fabric, fabric.usable_endpoints(), exact_routes));
+        measure::ProbeTopology::on_fabric(names, fabric, fabric.usable_endpoints(), exact_routes));
   }
 
-  std::vector<Finding> findings(const std::set<int>& slow_links, int all_up_to = 64) const {
-    Router router{fabric};
+  std::vector<measure::Finding> findings(const std::set<int>& slow_links,
+                                         int all_up_to = 64) const {
+    topology::Router router{fabric};
     Random random{slow_links.size()};
-    std::vector<FlowTime> times;
-    for (const Flow pair : choose_pairs(topology->ends(), all_up_to, 1)) {
-      for (const Flow flow : {pair, pair.reversed()}) {
+    std::vector<measure::FlowTime> times;
+    for (const measure::Flow pair : measure::choose_pairs(topology->ends(), all_up_to, 1)) {
+      for (const measure::Flow flow : {pair, pair.reversed()}) {
         double time = 1;
-        for (const LinkShare& used : router.route(flow.from, flow.to, Routing::single))
+        for (const topology::LinkShare& used :
+             router.route(flow.from, flow.to, topology::Routing::single))
           time = slow_links.contains(used.link) ? 2 : time;
         time *= 0.92 + 0.16 * random.fraction();
         times.push_back({flow, time, time});
       }
     }
-    return diagnose(*topology, times, 1.3);
+    return measure::diagnose(*topology, times, 1.3);
   }
 
   std::set<int> links_at(int endpoint) const {
     std::set<int> links;
-    for (const FabricPort& port : fabric.ports(endpoint)) links.insert({port.link, port.link ^ 1});
+    for (const topology::FabricPort& port : fabric.ports(endpoint))
+      links.insert({port.link, port.link ^ 1});
     return links;
   }
 
@@ -45,8 +49,8 @@ class Surveyed {
     return {2 * fabric.find_cable(cable), 2 * fabric.find_cable(cable) + 1};
   }
 
-  Fabric fabric;
-  std::optional<ProbeTopology> topology;
+  topology::Fabric fabric;
+  std::optional<measure::ProbeTopology> topology;
 };
 
 constexpr std::array surveyed_specs{"torus:4x4", "hxmesh:board=2x2,grid=2x2",
@@ -54,12 +58,13 @@ constexpr std::array surveyed_specs{"torus:4x4", "hxmesh:board=2x2,grid=2x2",
 
 TEST(Rounds, HoldEveryPairOnceInTheFewestRounds) {
   for (int ends = 2; ends < 20; ++ends) {
-    const auto pairs = choose_pairs(ends, 64, 1);
+    const auto pairs = measure::choose_pairs(ends, 64, 1);
     std::set<std::pair<int, int>> distinct;
-    for (const Flow pair : pairs) distinct.insert(std::minmax(pair.from, pair.to));
+    for (const measure::Flow pair : pairs) distinct.insert(std::minmax(pair.from, pair.to));
     EXPECT_EQ(std::ssize(pairs), ends * (ends - 1) / 2);
     EXPECT_EQ(distinct.size(), pairs.size());
-    EXPECT_EQ(std::ssize(conflict_free_rounds(ProbeTopology::of_ranks(ends, {}), pairs)),
+    EXPECT_EQ(std::ssize(
+                  measure::conflict_free_rounds(measure::ProbeTopology::of_ranks(ends, {}), pairs)),
               ends - 1 + ends % 2);
   }
 }
@@ -67,14 +72,15 @@ TEST(Rounds, HoldEveryPairOnceInTheFewestRounds) {
 TEST(Rounds, ShareNoHostAndNoLink) {
   for (const char* spec : surveyed_specs) {
     const Surveyed surveyed{spec};
-    Router router{surveyed.fabric};
-    for (const auto& round : conflict_free_rounds(*surveyed.topology, choose_pairs(16, 64, 1))) {
+    topology::Router router{surveyed.fabric};
+    for (const auto& round :
+         measure::conflict_free_rounds(*surveyed.topology, measure::choose_pairs(16, 64, 1))) {
       std::set<std::pair<char, int>> used;
-      for (const Flow pair : round) {
+      for (const measure::Flow pair : round) {
         EXPECT_TRUE(used.emplace('h', pair.from).second && used.emplace('h', pair.to).second);
-        for (const auto& link : router.route(pair.from, pair.to, Routing::single))
+        for (const auto& link : router.route(pair.from, pair.to, topology::Routing::single))
           EXPECT_TRUE(used.emplace('f', link.link).second);
-        for (const auto& link : router.route(pair.to, pair.from, Routing::single))
+        for (const auto& link : router.route(pair.to, pair.from, topology::Routing::single))
           EXPECT_TRUE(used.emplace('b', link.link).second);
       }
     }
@@ -83,7 +89,7 @@ TEST(Rounds, ShareNoHostAndNoLink) {
 
 TEST(Rounds, ASampleGivesEveryHostAsManyPartners) {
   std::map<int, std::set<int>> partners;
-  for (const Flow pair : choose_pairs(1000, 16, 7)) {
+  for (const measure::Flow pair : measure::choose_pairs(1000, 16, 7)) {
     EXPECT_TRUE(partners[pair.from].insert(pair.to).second);
     partners[pair.to].insert(pair.from);
   }
@@ -92,12 +98,12 @@ TEST(Rounds, ASampleGivesEveryHostAsManyPartners) {
 }
 
 TEST(Rounds, PairingsAreMutualAndSeeded) {
-  const std::vector<int> partners = random_partners(9, 3);
+  const std::vector<int> partners = measure::random_partners(9, 3);
   EXPECT_EQ(std::count(partners.begin(), partners.end(), -1), 1);
   for (int end = 0; end < 9; ++end)
     EXPECT_TRUE(partners[end] < 0 || partners[partners[end]] == end);
-  EXPECT_EQ(partners, random_partners(9, 3));
-  EXPECT_NE(partners, random_partners(9, 4));
+  EXPECT_EQ(partners, measure::random_partners(9, 3));
+  EXPECT_NE(partners, measure::random_partners(9, 4));
 }
 
 TEST(Diagnosis, NamesEveryHostAndEveryCableAndNothingElse) {
@@ -143,7 +149,7 @@ TEST(Diagnosis, FindsTwoSlowHostsOfFour) {
 
 TEST(Diagnosis, SaysWhatItCannotTell) {
   const Surveyed two_leaves{"fattree:leaves=2,hosts=2,uplinks=1"};
-  const Finding either = two_leaves.findings(two_leaves.links_of("leaf1-spine0")).at(0);
+  const measure::Finding either = two_leaves.findings(two_leaves.links_of("leaf1-spine0")).at(0);
   EXPECT_EQ(either.part, "leaf0-spine0");
   EXPECT_THAT(either.alternatives, ElementsAre("leaf1-spine0"));
 
@@ -158,13 +164,13 @@ TEST(Diagnosis, SaysWhatItCannotTell) {
 TEST(Diagnosis, RanksThatShareNoCacheAreNotSlowForThat) {
   const Groups caches = Groups::consecutive(8, 4);
   const auto findings_with = [&](int slow_rank) {
-    std::vector<FlowTime> times;
-    for (const Flow pair : choose_pairs(8, 64, 1)) {
+    std::vector<measure::FlowTime> times;
+    for (const measure::Flow pair : measure::choose_pairs(8, 64, 1)) {
       const double apart = caches.group_of(pair.from) == caches.group_of(pair.to) ? 1 : 3;
       const double time = apart * (pair.from == slow_rank || pair.to == slow_rank ? 2 : 1);
       times.insert(times.end(), {{pair, time, time}, {pair.reversed(), time, time}});
     }
-    return diagnose(ProbeTopology::of_ranks(8, {caches}), times, 1.3);
+    return measure::diagnose(measure::ProbeTopology::of_ranks(8, {caches}), times, 1.3);
   };
   EXPECT_TRUE(findings_with(-1).empty());
   EXPECT_EQ(findings_with(6).at(0).part, "rank 6");

@@ -18,12 +18,12 @@ class Training : public testing::Test {
     return choices;
   }
 
-  std::unique_ptr<World> world = Session::world({.timeout = std::chrono::seconds{60}});
-  Device device{ComputeKind::accelerator, world->waiter().mode()};
+  std::unique_ptr<comm::World> world = comm::Session::world({.timeout = std::chrono::seconds{60}});
+  measure::Device device{measure::ComputeKind::accelerator, world->waiter().mode()};
 };
 
 /// Parameter i counts the pushes of worker i mod W, so each worker sees for itself what it pulled.
-class PushCounter final : public Learner {
+class PushCounter final : public workload::Learner {
  public:
   explicit PushCounter(int workers) : workers_{workers} {}
   std::size_t parameters() const override {
@@ -47,46 +47,52 @@ class PushCounter final : public Learner {
 };
 
 TEST_F(Training, EveryKernelAndServerMatchesOneProcess) {
-  const LogisticRegression learner{37, 4, 1};
-  const TrainingConfig config{.learner = learner, .steps = 6, .rate = 0.25, .snapshots = 1};
-  const auto expect_match = [&](const TrainingRun& run, std::string_view name) {
+  const workload::LogisticRegression learner{37, 4, 1};
+  const measure::TrainingConfig config{
+      .learner = learner, .steps = 6, .rate = 0.25, .snapshots = 1};
+  const auto expect_match = [&](const measure::TrainingRun& run, std::string_view name) {
     EXPECT_EQ(run.wrong, "") << name;
-    EXPECT_THAT(run.snapshots.at(0).parameters,
-                testing::Pointwise(testing::DoubleNear(1e-6), train_alone(config, run.workers)))
+    EXPECT_THAT(
+        run.snapshots.at(0).parameters,
+        testing::Pointwise(testing::DoubleNear(1e-6), measure::train_alone(config, run.workers)))
         << name;
   };
-  for (const Algorithm& algorithm : catalogue()) {
-    const bool applies = algorithm.serves(Collective::allreduce) &&
+  for (const comm::Algorithm& algorithm : comm::catalogue()) {
+    const bool applies = algorithm.serves(comm::Collective::allreduce) &&
                          (algorithm.name != "shared" || on_one_node()) &&
                          (algorithm.name != "ps-central" || world->size() > 1);
     if (!applies) continue;
-    const CollectiveArgs args{
-        Collective::allreduce, DataType::f32, 37, 0, {.algorithm = std::string{algorithm.name}}};
-    expect_match(train_by_allreduce(*world, config, device, plan_exchange(*world, args)),
-                 algorithm.name);
+    const comm::CollectiveArgs args{comm::Collective::allreduce,
+                                    DataType::f32,
+                                    37,
+                                    0,
+                                    {.algorithm = std::string{algorithm.name}}};
+    expect_match(
+        measure::train_by_allreduce(*world, config, device, comm::plan_exchange(*world, args)),
+        algorithm.name);
   }
   for (const auto& servers : server_choices())
-    expect_match(train_on_servers(*world, config, device, servers), "servers");
+    expect_match(measure::train_on_servers(*world, config, device, servers), "servers");
 }
 
 TEST_F(Training, EveryPushIsAppliedOnceWithinTheBound) {
   for (const auto& servers : server_choices()) {
-    for (const auto& [mode, bound] : {std::pair{TrainingMode::sync, 0},
-                                      {TrainingMode::bounded, 0},
-                                      {TrainingMode::bounded, 2},
-                                      {TrainingMode::async, 1000}}) {
+    for (const auto& [mode, bound] : {std::pair{records::TrainingMode::sync, 0},
+                                      {records::TrainingMode::bounded, 0},
+                                      {records::TrainingMode::bounded, 2},
+                                      {records::TrainingMode::async, 1000}}) {
       const int workers = world->size() - static_cast<int>(servers.size());
       const PushCounter counter{workers};
-      const TrainingConfig config{counter,
-                                  mode,
-                                  bound,
-                                  6,
-                                  static_cast<double>(workers),
-                                  DataType::bf16,
-                                  Seconds{1e-4},
-                                  {.count = 1, .slowdown = 30},
-                                  64};
-      const TrainingRun run = train_on_servers(*world, config, device, servers);
+      const measure::TrainingConfig config{counter,
+                                           mode,
+                                           bound,
+                                           6,
+                                           static_cast<double>(workers),
+                                           DataType::bf16,
+                                           Seconds{1e-4},
+                                           {.count = 1, .slowdown = 30},
+                                           64};
+      const measure::TrainingRun run = measure::train_on_servers(*world, config, device, servers);
       EXPECT_EQ(run.wrong, "");
       EXPECT_EQ(counter.miscounts, 0);
       // What workers saw, which the servers' own account must cover.
@@ -101,7 +107,7 @@ TEST_F(Training, EveryPushIsAppliedOnceWithinTheBound) {
 TEST_F(Training, TheAuditFindsALostOrDoubledPush) {
   const float gradient = 0.5F;
   for (const int extra : {-1, 0, 1}) {
-    GradientAudit audit{1, -1};
+    measure::GradientAudit audit{1, -1};
     audit.note_gradient(DataType::f32, reinterpret_cast<const std::byte*>(&gradient));
     const float parameter = -gradient * static_cast<float>(world->size() + extra);
     if (world->rank() == 0) audit.note_parameters({0, 1}, {&parameter, 1});

@@ -8,15 +8,15 @@ namespace {
 
 /// An allreduce's time on 16 endpoints, in units of the buffer's time on one link; -1 for none.
 double in_buffers(const std::string& spec, const char* name) {
-  const Fabric fabric = load_fabric(spec + ",bw=1GB/s");
-  const Algorithm& algorithm = find_algorithm(name);
-  const Problem problem =
-      make_problem(algorithm, {Collective::allreduce, Groups::consecutive(16, 4)});
-  std::vector<Schedule> schedules(16);
+  const topology::Fabric fabric = topology::load_fabric(spec + ",bw=1GB/s");
+  const comm::Algorithm& algorithm = comm::find_algorithm(name);
+  const comm::Problem problem =
+      comm::make_problem(algorithm, {comm::Collective::allreduce, Groups::consecutive(16, 4)});
+  std::vector<comm::Schedule> schedules(16);
   for (int rank = 0; rank < 16; ++rank) schedules[rank] = algorithm.schedule(problem, rank);
-  const BlockMap gigabyte{1'000'000'000, static_cast<std::size_t>(schedules[0].blocks)};
-  const auto time =
-      link_load_time(fabric, Routing::single, fabric.usable_endpoints(), schedules, gigabyte);
+  const comm::BlockMap gigabyte{1'000'000'000, static_cast<std::size_t>(schedules[0].blocks)};
+  const auto time = predict::link_load_time(fabric, topology::Routing::single,
+                                            fabric.usable_endpoints(), schedules, gigabyte);
   return time ? std::round(time->count() * 1e6) / 1e6 : -1;
 }
 

@@ -16,17 +16,18 @@ struct MeasuredJob {
   TopologyHints hints;
 };
 
-MeasuredJob measured_job(const Fabric& fabric, Mapping mapping, int ranks_per_node) {
+MeasuredJob measured_job(const topology::Fabric& fabric, topology::Mapping mapping,
+                         int ranks_per_node) {
   std::vector<std::string> hosts;
   for (const int endpoint : fabric.usable_endpoints())
     hosts.insert(hosts.end(), ranks_per_node, fabric.name(endpoint));
-  Arrangement placed = arrange(fabric, {mapping}, hosts, {});
+  topology::Arrangement placed = topology::arrange(fabric, {mapping}, hosts, {});
   placed.hints.slow_links = fabric.spec().find("20Mb/s") != std::string::npos;
   return {Groups{placed.endpoint}, placed.hints};
 }
 
-std::string text_of(const PlanChoice& choice) {
-  const Problem& problem = choice.problem;
+std::string text_of(const comm::PlanChoice& choice) {
+  const comm::Problem& problem = choice.problem;
   std::string text =
       fmt::format("{} on back end {} in pieces of {}, groups and cells", choice.algorithm->name,
                   static_cast<int>(choice.backend), choice.messages.segment_bytes);
@@ -35,11 +36,13 @@ std::string text_of(const PlanChoice& choice) {
   return text;
 }
 
-void expect_same_plans(CollectiveSimulator simulator, CollectiveArgs args, const Groups& nodes) {
+void expect_same_plans(predict::CollectiveSimulator simulator, comm::CollectiveArgs args,
+                       const Groups& nodes) {
   for (const std::size_t bytes : {384UL, 96 * KiB, 3 * MiB, 192 * MiB}) {
     args.count = bytes / sizeof(float);
     simulator.plan(bytes);
-    EXPECT_EQ(text_of(simulator.choice()), text_of(choose_plan(args, nodes, nullptr))) << bytes;
+    EXPECT_EQ(text_of(simulator.choice()), text_of(comm::choose_plan(args, nodes, nullptr)))
+        << bytes;
   }
 }
 
@@ -47,23 +50,25 @@ void expect_same_plans(CollectiveSimulator simulator, CollectiveArgs args, const
 template <class Check>
 void for_each_job(const Check& check) {
   for (const std::string& spec : parity_fabrics) {
-    const Fabric fabric = load_fabric(spec);
-    for (const auto& [mapping, per_node] :
-         {std::pair{Mapping::aware, 1}, {Mapping::random, 1}, {Mapping::aware, 2}}) {
-      SCOPED_TRACE(fmt::format("{}, {}, {} a node", spec, mapping_names[mapping], per_node));
-      check(Scenario{fabric, {.mapping = mapping, .ranks_per_node = per_node}},
+    const topology::Fabric fabric = topology::load_fabric(spec);
+    for (const auto& [mapping, per_node] : {std::pair{topology::Mapping::aware, 1},
+                                            {topology::Mapping::random, 1},
+                                            {topology::Mapping::aware, 2}}) {
+      SCOPED_TRACE(
+          fmt::format("{}, {}, {} a node", spec, topology::mapping_names[mapping], per_node));
+      check(predict::Scenario{fabric, {.mapping = mapping, .ranks_per_node = per_node}},
             measured_job(fabric, mapping, per_node));
     }
   }
 }
 
 TEST(Parity, SweepsHaveTheSamePlans) {
-  for_each_job([](const Scenario& scenario, const MeasuredJob& job) {
-    for (const auto& [collective, algorithm] : {std::pair{Collective::allreduce, "auto"},
-                                                {Collective::allreduce, "tree"},
-                                                {Collective::allreduce, "hierarchical"},
-                                                {Collective::allgather, "auto"},
-                                                {Collective::broadcast, "auto"}}) {
+  for_each_job([](const predict::Scenario& scenario, const MeasuredJob& job) {
+    for (const auto& [collective, algorithm] : {std::pair{comm::Collective::allreduce, "auto"},
+                                                {comm::Collective::allreduce, "tree"},
+                                                {comm::Collective::allreduce, "hierarchical"},
+                                                {comm::Collective::allgather, "auto"},
+                                                {comm::Collective::broadcast, "auto"}}) {
       expect_same_plans({scenario, scenario.args(collective, DataType::f32, algorithm), {}},
                         {collective, DataType::f32, 0, 0, {.algorithm = algorithm}, job.hints},
                         job.nodes);
@@ -72,21 +77,25 @@ TEST(Parity, SweepsHaveTheSamePlans) {
 }
 
 TEST(Parity, LayoutsHaveTheSameTeamsAndPlans) {
-  for_each_job([](const Scenario& scenario, const MeasuredJob& job) {
+  for_each_job([](const predict::Scenario& scenario, const MeasuredJob& job) {
     for (const char* text : {"operator=2", "pipeline=2,operator=2", "operator=4"}) {
-      const Layout layout = parse_layout(text, scenario.ranks());
-      for (const Stream stream : {Stream::gradients, Stream::operators}) {
-        const std::vector<LayoutTeam> teams = LayoutTeams{layout, scenario.hints}.teams(stream);
+      const workload::Layout layout = workload::parse_layout(text, scenario.ranks());
+      for (const workload::Stream stream :
+           {workload::Stream::gradients, workload::Stream::operators}) {
+        const std::vector<workload::LayoutTeam> teams =
+            workload::LayoutTeams{layout, scenario.hints}.teams(stream);
         // In a measured step, each rank works out its own team.
-        const LayoutTeams measured{layout, job.hints};
-        for (const LayoutTeam& team : teams)
+        const workload::LayoutTeams measured{layout, job.hints};
+        for (const workload::LayoutTeam& team : teams)
           EXPECT_EQ(measured.team(team.members.back(), stream).members, team.members) << text;
         EXPECT_EQ(std::ssize(teams) * std::ssize(teams.front().members), scenario.ranks());
-        const LayoutTeam first = measured.team(0, stream);
-        expect_same_plans(
-            {scenario, scenario.args(Collective::allreduce, DataType::f32, "auto"), {}, teams},
-            {Collective::allreduce, DataType::f32, 0, 0, {}, first.hints},
-            job.nodes.among(first.members));
+        const workload::LayoutTeam first = measured.team(0, stream);
+        expect_same_plans({scenario,
+                           scenario.args(comm::Collective::allreduce, DataType::f32, "auto"),
+                           {},
+                           teams},
+                          {comm::Collective::allreduce, DataType::f32, 0, 0, {}, first.hints},
+                          job.nodes.restricted_to(first.members));
       }
     }
   });
@@ -94,11 +103,11 @@ TEST(Parity, LayoutsHaveTheSameTeamsAndPlans) {
 
 /// "ALGORITHM SEGMENTS" of a predicted allreduce.
 std::string predicted_plan(const std::string& spec, const std::string& algorithm, std::size_t bytes,
-                           const ScenarioOptions& options = {}) {
-  const Fabric fabric = load_fabric(spec);
-  const Scenario scenario{fabric, options};
-  CollectiveSimulator simulator{
-      scenario, scenario.args(Collective::allreduce, DataType::f32, algorithm), {}};
+                           const predict::ScenarioOptions& options = {}) {
+  const topology::Fabric fabric = topology::load_fabric(spec);
+  const predict::Scenario scenario{fabric, options};
+  predict::CollectiveSimulator simulator{
+      scenario, scenario.args(comm::Collective::allreduce, DataType::f32, algorithm), {}};
   simulator.plan(bytes);
   return fmt::format("{} {}", simulator.choice().algorithm->name, simulator.pipelining().segments);
 }
@@ -116,10 +125,11 @@ TEST(Parity, PredictionsFollowTheRulesOfMeasuredRuns) {
 }
 
 TEST(Parity, PredictionsFollowATuningTable) {
-  const ScenarioOptions tuned{.tuning = std::make_shared<SelectionTable>(TextFile{
-                                  "t",
-                                  "collective,ranks,nodes,groups,from_bytes,to_bytes,algorithm\n"
-                                  "allreduce,4,4,4,0,1K,tree\nallreduce,4,4,4,2K,4K,mpi\n"})};
+  const predict::ScenarioOptions tuned{
+      .tuning = std::make_shared<comm::SelectionTable>(
+          TextFile{"t",
+                   "collective,ranks,nodes,groups,from_bytes,to_bytes,algorithm\n"
+                   "allreduce,4,4,4,0,1K,tree\nallreduce,4,4,4,2K,4K,mpi\n"})};
   EXPECT_EQ(predicted_plan("torus:4", "auto", KiB, tuned), "tree 1");
   EXPECT_EQ(predicted_plan("torus:4", "auto", 8 * KiB, tuned), "butterfly 1");
   EXPECT_THAT(error_of<Unsupported>([&] { predicted_plan("torus:4", "auto", 2 * KiB, tuned); }),
@@ -127,11 +137,13 @@ TEST(Parity, PredictionsFollowATuningTable) {
 }
 
 TEST(Parity, SharedMemoryPhasesDoNotOverlapMessages) {
-  const Fabric fabric = load_fabric("fattree:leaves=1,hosts=2,bw=1GB/s,latency=0");
-  const Scenario scenario{fabric, {.ranks_per_node = 2}};
-  CollectiveSimulator simulator{scenario,
-                                scenario.args(Collective::allreduce, DataType::f32, "hierarchical"),
-                                {.copy_per_byte = 1e-9}};
+  const topology::Fabric fabric =
+      topology::load_fabric("fattree:leaves=1,hosts=2,bw=1GB/s,latency=0");
+  const predict::Scenario scenario{fabric, {.ranks_per_node = 2}};
+  predict::CollectiveSimulator simulator{
+      scenario,
+      scenario.args(comm::Collective::allreduce, DataType::f32, "hierarchical"),
+      {.copy_per_byte = 1e-9}};
   simulator.plan(16 * MiB);
   EXPECT_EQ(simulator.pipelining().segments, 8U);
   // Each rank copies half the buffer twice, and each link carries one buffer.
@@ -139,10 +151,11 @@ TEST(Parity, SharedMemoryPhasesDoNotOverlapMessages) {
 }
 
 TEST(Parity, AStepRefusesAGridOfAnotherSize) {
-  EXPECT_THAT(error_of([] {
-                LayoutTeams(parse_layout("operator=2", 16), {.grid = Grid{{3, 3}}});
-              }),
-              HasSubstr("--grid has 9 places"));
+  EXPECT_THAT(
+      error_of([] {
+        workload::LayoutTeams(workload::parse_layout("operator=2", 16), {.grid = Grid{{3, 3}}});
+      }),
+      HasSubstr("--grid has 9 places"));
 }
 
 }  // namespace

@@ -8,15 +8,16 @@ namespace {
 
 const PlanOptions whole_messages{.segment_bytes = 0};
 
-Estimate estimate_of(const std::string& spec, const std::string& algorithm, double bytes,
-                     const ScenarioOptions& options = {.plan = whole_messages},
-                     const Costs& costs = {}, Collective collective = Collective::allreduce) {
-  const Fabric fabric = load_fabric(spec);
-  const Scenario scenario{fabric, options};
-  CollectiveSimulator simulator{scenario, scenario.args(collective, DataType::f32, algorithm),
-                                costs};
+predict::Estimate estimate_of(const std::string& spec, const std::string& algorithm, double bytes,
+                              const predict::ScenarioOptions& options = {.plan = whole_messages},
+                              const predict::Costs& costs = {},
+                              comm::Collective collective = comm::Collective::allreduce) {
+  const topology::Fabric fabric = topology::load_fabric(spec);
+  const predict::Scenario scenario{fabric, options};
+  predict::CollectiveSimulator simulator{
+      scenario, scenario.args(collective, DataType::f32, algorithm), costs};
   simulator.plan(static_cast<std::size_t>(bytes));
-  Estimate estimate = simulator.time();
+  predict::Estimate estimate = simulator.time();
   EXPECT_GE(estimate.seconds * 1.01, simulator.unit_load().at_size(bytes).busiest())
       << spec << " " << algorithm;
   EXPECT_GE(estimate.seconds * 1.01, scenario.lower_bound(simulator.choice().problem, bytes, costs))
@@ -43,23 +44,28 @@ TEST(ScheduleSimulator, HalvingTheLinkRateDoublesOnlyTheBandwidthTerm) {
 TEST(ScheduleSimulator, AFlowTakesWhatAnotherCannotUse) {
   // 0 and 1 send 1 GB to 3, and 1 sends 2 GB to 2 as well. All get half a link for 2 s, and the
   // last then a whole one for 1 s.
-  const Fabric fabric = load_fabric("fattree:leaves=1,hosts=4,bw=1GB/s,latency=0");
-  CollectiveInstance instance{{0, 1, 2, 3}, std::vector<Schedule>(4, Schedule{.blocks = 2})};
-  instance.schedules[0].lane().add_round({send(3, {0, 1})});
-  instance.schedules[1].lane().add_round({send(3, {1, 1}), send(2, {0, 2})});
-  instance.schedules[2].lane().add_round({receive(1, {0, 2})});
-  instance.schedules[3].lane().add_round({receive(0, {0, 1}), receive(1, {1, 1})});
-  EXPECT_NEAR(Scenario(fabric, {}).simulator(single_instance(instance)).time(2e9, {}, {}).seconds,
+  const topology::Fabric fabric =
+      topology::load_fabric("fattree:leaves=1,hosts=4,bw=1GB/s,latency=0");
+  predict::CollectiveInstance instance{{0, 1, 2, 3},
+                                       std::vector<comm::Schedule>(4, comm::Schedule{.blocks = 2})};
+  instance.schedules[0].lane().add_round({comm::send(3, {0, 1})});
+  instance.schedules[1].lane().add_round({comm::send(3, {1, 1}), comm::send(2, {0, 2})});
+  instance.schedules[2].lane().add_round({comm::receive(1, {0, 2})});
+  instance.schedules[3].lane().add_round({comm::receive(0, {0, 1}), comm::receive(1, {1, 1})});
+  EXPECT_NEAR(predict::Scenario(fabric, {})
+                  .simulator(predict::single_instance(instance))
+                  .time(2e9, {}, {})
+                  .seconds,
               3, 1e-6);
 }
 
 TEST(ScheduleSimulator, HostCostsComeOnlyFromAMachine) {
   const std::string spec = "fattree:leaves=1,hosts=2,bw=1GB/s,latency=0";
-  const Costs costs{.message = 0.1,
-                    .handshake = 0.01,
-                    .sum_per_byte = 2e-9,
-                    .local_message = 0.001,
-                    .copy_per_byte = 4e-9};
+  const predict::Costs costs{.message = 0.1,
+                             .handshake = 0.01,
+                             .sum_per_byte = 2e-9,
+                             .local_message = 0.001,
+                             .copy_per_byte = 4e-9};
   EXPECT_NEAR(estimate_of(spec, "butterfly", 1e9, {.plan = whole_messages}, costs).seconds,
               0.11 + 1 + 2, 1e-6);
   // Within the node, and then two flows over each link.
@@ -73,70 +79,73 @@ TEST(ScheduleSimulator, ShortcutsStayCloseToTheWholeSimulationAndSaySo) {
   for (const char* spec :
        {"torus:6x10", "hxmesh:board=2x2,grid=4x4", "fattree:leaves=8,hosts=6,uplinks=2"}) {
     for (const std::string algorithm : {"ring", "torus", "hamiltonian", "tree", "shift"}) {
-      const Collective collective =
-          algorithm == "shift" ? Collective::alltoall : Collective::allreduce;
+      const comm::Collective collective =
+          algorithm == "shift" ? comm::Collective::alltoall : comm::Collective::allreduce;
       const PlanOptions plan =
           algorithm == "tree" || algorithm == "shift" ? PlanOptions{} : whole_messages;
-      const auto with = [&](const Effort& effort) {
+      const auto with = [&](const predict::Effort& effort) {
         return estimate_of(spec, algorithm, 40e6, {.plan = plan, .effort = effort}, {}, collective);
       };
-      const Estimate whole = with({.budget = 1LL << 40});
-      const Estimate cut = with({.max_messages = 1000});
-      EXPECT_EQ(whole.method, Method::simulated);
-      EXPECT_EQ(cut.method, Method::extrapolated);
+      const predict::Estimate whole = with({.budget = 1LL << 40});
+      const predict::Estimate cut = with({.max_messages = 1000});
+      EXPECT_EQ(whole.method, predict::Method::simulated);
+      EXPECT_EQ(cut.method, predict::Method::extrapolated);
       EXPECT_NEAR(cut.seconds / whole.seconds, 1, 0.2) << spec << " " << algorithm;
     }
   }
   EXPECT_EQ(estimate_of("torus:4x4", "swing", 1e6, {.effort = {.budget = 100}}).method,
-            Method::bounded);
+            predict::Method::bounded);
 }
 
 TEST(StepSimulator, OnlyTheLastBucketIsExposedOnAFastFabric) {
-  const Fabric fabric = load_fabric("torus:4,bw=100GB/s,latency=0");
-  const Scenario scenario{fabric, {.plan = whole_messages}};
-  const Workload workload = make_workload({.model = "resnet152-proxy"}, 4);
-  const auto stages = stage_programs(workload, 0);
-  const StepSimulator step{scenario, workload, stages, "ring", {}};
+  const topology::Fabric fabric = topology::load_fabric("torus:4,bw=100GB/s,latency=0");
+  const predict::Scenario scenario{fabric, {.plan = whole_messages}};
+  const workload::Workload workload = workload::make_workload({.model = "resnet152-proxy"}, 4);
+  const auto stages = predict::stage_programs(workload, 0);
+  const predict::StepSimulator step{scenario, workload, stages, "ring", {}};
   const double bucket = 1.5 * 4 * 6'019'281 / 100e9;
   EXPECT_NEAR(step.time(), 0.108 + bucket, 1e-8);
   EXPECT_NEAR(step.time(0), 10 * bucket, 1e-8);
 }
 
 TEST(StepSimulator, APipelineHasItsBubble) {
-  const Fabric fabric = load_fabric("torus:4x4");
-  const Scenario scenario{fabric, {}};
-  const Workload workload = make_workload({.model = "gpt3", .microbatches = 8}, 16);
-  const auto stages = stage_programs(workload, workload.bucket_bytes());
-  const StepSimulator step{scenario, workload, stages, "ring", {}};
+  const topology::Fabric fabric = topology::load_fabric("torus:4x4");
+  const predict::Scenario scenario{fabric, {}};
+  const workload::Workload workload =
+      workload::make_workload({.model = "gpt3", .microbatches = 8}, 16);
+  const auto stages = predict::stage_programs(workload, workload.bucket_bytes());
+  const predict::StepSimulator step{scenario, workload, stages, "ring", {}};
   EXPECT_NEAR(step.time(1, 0), (8 + 4 - 1) * 3 * 15.9e-3, 1e-9);
   EXPECT_GT(step.time(), step.time(1, 0));
 }
 
 TEST(Calibration, RecoversTheMachineThatMadeTheTimes) {
-  const Costs truth{.link_slowness = 4, .message = 2e-6, .handshake = 5e-6, .sum_per_byte = 3e-10};
-  const Fabric fabric = load_fabric("torus:4x4");
-  std::vector<Observation> seen;
+  const predict::Costs truth{
+      .link_slowness = 4, .message = 2e-6, .handshake = 5e-6, .sum_per_byte = 3e-10};
+  const topology::Fabric fabric = topology::load_fabric("torus:4x4");
+  std::vector<predict::Observation> seen;
   for (std::size_t bytes = 8; bytes < 100'000'000; bytes *= 6) {
     const auto size = static_cast<double>(bytes);
     seen.push_back(
         {.bytes = bytes, .seconds = 80e-9 + 2e-6 + (bytes > 8192 ? 5e-6 : 0) + size / 12.5e9});
     seen.push_back(
-        {&find_algorithm("butterfly"), Collective::allreduce, 16, 1, bytes, 1,
+        {&comm::find_algorithm("butterfly"), comm::Collective::allreduce, 16, 1, bytes, 1,
          estimate_of("torus:4x4", "butterfly", size, {.plan = whole_messages}, truth).seconds});
   }
-  const Machine machine = parse_machine(
-      TextFile{"m", machine_text(calibrate(seen, fabric, Mapping::aware, {}).machine)});
+  const predict::Machine machine = predict::parse_machine(
+      TextFile{"m", predict::machine_text(
+                        predict::calibrate(seen, fabric, topology::Mapping::aware, {}).machine)});
   EXPECT_LT(machine.error.value(), 0.01);
   EXPECT_NEAR(machine.costs_on(fabric).link_slowness, 4, 0.04);
   EXPECT_NEAR(machine.host.sum_per_byte, 3e-10, 3e-12);
   EXPECT_NEAR(machine.host.handshake, 5e-6, 1e-7);
   EXPECT_EQ(machine.host.copy_per_byte, 0);
-  EXPECT_EQ(machine.costs_on(load_fabric("torus:4,bw=1GB/s")).link_slowness, 1);
+  EXPECT_EQ(machine.costs_on(topology::load_fabric("torus:4,bw=1GB/s")).link_slowness, 1);
 }
 
 TEST(MachineFiles, MistakesNameTheLineAndTheRemedy) {
   const auto refusal = [](const std::string& line) {
-    return error_of([&] { parse_machine(TextFile{"m", "format = 1\n" + line}); });
+    return error_of([&] { predict::parse_machine(TextFile{"m", "format = 1\n" + line}); });
   };
   EXPECT_THAT(refusal("sumrate = '1GB/s'"),
               AllOf(HasSubstr("m:2"), HasSubstr("did you mean 'sum_rate'")));

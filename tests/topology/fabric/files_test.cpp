@@ -66,8 +66,8 @@ Switch: 0xa1 edge:
 
 constexpr std::string_view quote = "currency = \"EUR\"\nSwitch = 10_000\ncopper = 99.5\n";
 
-Fabric fabric_in(std::string_view text, std::string_view settings = "") {
-  return import_fabric({"site", text}, settings);
+topology::Fabric fabric_in(std::string_view text, std::string_view settings = "") {
+  return topology::import_fabric({"site", text}, settings);
 }
 
 std::string with_line_ends(std::string_view text, std::string_view end) {
@@ -83,11 +83,12 @@ std::string as_utf16(std::string_view ascii, bool big_endian) {
 }
 
 TEST(Hostlist, KeepsOrderAndPadding) {
-  EXPECT_THAT(expand_hostlist("nodeA,nodeB[001,003],nodeC"),
+  EXPECT_THAT(topology::expand_hostlist("nodeA,nodeB[001,003],nodeC"),
               ElementsAre("nodeA", "nodeB001", "nodeB003", "nodeC"));
-  EXPECT_THAT(expand_hostlist("r[1-2]n[9-10]-ib"),
+  EXPECT_THAT(topology::expand_hostlist("r[1-2]n[9-10]-ib"),
               ElementsAre("r1n9-ib", "r1n10-ib", "r2n9-ib", "r2n10-ib"));
-  EXPECT_THAT(expand_hostlist(" a[099-100], b c,"), ElementsAre("a099", "a100", "b", "c"));
+  EXPECT_THAT(topology::expand_hostlist(" a[099-100], b c,"),
+              ElementsAre("a099", "a100", "b", "c"));
 }
 
 TEST(Hostlist, RefusesWhatIsMalformedOrHuge) {
@@ -101,7 +102,7 @@ TEST(Hostlist, RefusesWhatIsMalformedOrHuge) {
                                            {"n[1-999]m[1-999]", "limit of 262144"},
                                            {std::string(300, 'n'), "limit of 255"}}) {
     const std::string& text = list;
-    EXPECT_THAT(error_of([&] { expand_hostlist(text); }), HasSubstr(message)) << list;
+    EXPECT_THAT(error_of([&] { topology::expand_hostlist(text); }), HasSubstr(message)) << list;
   }
 }
 
@@ -125,12 +126,12 @@ TEST(TextFile, RefusesWhatIsNoTextOrTooLarge) {
 
 TEST(FabricFiles, ReadAlikeHoweverTheyWereSaved) {
   for (const auto text : {tree_conf, tree_yaml, link_info, dump, port_list}) {
-    const std::string clean = fabric_svg(fabric_in(text));
+    const std::string clean = topology::fabric_svg(fabric_in(text));
     for (const auto& saved :
          {with_line_ends(text, "\r\n"), with_line_ends(text, "\r"), with_line_ends(text, " \n\n\t"),
           with_line_ends(text, "\n0: "), "\xef\xbb\xbf"s.append(text),
           "\xff\xfe"s.append(as_utf16(text, false)), "\xfe\xff"s.append(as_utf16(text, true))}) {
-      EXPECT_EQ(fabric_svg(fabric_in(saved)), clean);
+      EXPECT_EQ(topology::fabric_svg(fabric_in(saved)), clean);
     }
   }
 }
@@ -144,7 +145,7 @@ TEST(Slurm, ReadsTreesInEverySpelling) {
         std::string_view{"SwitchName=top Level=1 Nodes=gpu[08-11],login Switches=rack[1-2]\n"
                          "SwitchName=rack1 Level=0 Nodes=gpu[08-10]\n"
                          "SwitchName=rack2 Level=0 Nodes=gpu11,login"}}) {
-    const Fabric fabric = fabric_in(text);
+    const topology::Fabric fabric = fabric_in(text);
     EXPECT_THAT(fabric.wiring().names,
                 ElementsAre("gpu08", "gpu09", "gpu10", "gpu11", "login", "top", "rack1", "rack2"));
     EXPECT_THAT(fabric.units().of_endpoint, ElementsAre(0, 0, 0, 1, 1));
@@ -154,26 +155,28 @@ TEST(Slurm, ReadsTreesInEverySpelling) {
 }
 
 TEST(Slurm, NestsBlocksByTheirSizes) {
-  const Fabric fabric = fabric_in(
+  const topology::Fabric fabric = fabric_in(
       "BlockName=a Nodes=n[0-1]\nBlockName=b Nodes=n[2-3]\nBlockName=c Nodes=n[4-5]\n"
       "BlockName=d Nodes=n[6-7]\nBlockSizes=2,4");
-  Router router{fabric};
+  topology::Router router{fabric};
   EXPECT_THAT((std::vector{router.hops(0, 1), router.hops(0, 2), router.hops(0, 4)}),
               ElementsAre(2, 4, 6));
   EXPECT_EQ(fabric.units().noun, "block");
 }
 
 TEST(Slurm, HostsOnTwoSwitchesDoNotForward) {
-  const Fabric fabric = fabric_in(
+  const topology::Fabric fabric = fabric_in(
       "SwitchName=a Nodes=x,both\nSwitchName=b Nodes=y,both\nSwitchName=top Switches=a,b");
-  Router router{fabric};
-  EXPECT_EQ(router.route(fabric.find_vertex("x"), fabric.find_vertex("y"), Routing::spread).size(),
-            4U);
+  topology::Router router{fabric};
+  EXPECT_EQ(
+      router.route(fabric.find_vertex("x"), fabric.find_vertex("y"), topology::Routing::spread)
+          .size(),
+      4U);
   EXPECT_EQ(router.hops(fabric.find_vertex("both"), fabric.find_vertex("y")), 2);
 }
 
 TEST(Slurm, NeighbourListsAreNoCycle) {
-  const Fabric fabric = fabric_in(
+  const topology::Fabric fabric = fabric_in(
       "SwitchName=a Nodes=x\nSwitchName=b Nodes=y\nSwitchName=left Switches=a,top\n"
       "SwitchName=top Switches=left,right\nSwitchName=right Switches=b,top");
   EXPECT_EQ(fabric.cables().size(), 6U);
@@ -204,7 +207,7 @@ TEST(Slurm, MistakesNameTheLineAndTheRemedy) {
 }
 
 TEST(Ibnetdiscover, ReadsAdaptersHostsAndSpeeds) {
-  const Fabric fabric = fabric_in(dump);
+  const topology::Fabric fabric = fabric_in(dump);
   EXPECT_THAT(fabric.wiring().names,
               ElementsAre("alder/mlx5_0", "alder/mlx5_1", "birch", "edge2", "edge10"));
   EXPECT_EQ(fabric.host(1), "alder");
@@ -214,7 +217,7 @@ TEST(Ibnetdiscover, ReadsAdaptersHostsAndSpeeds) {
   EXPECT_THAT(fabric.wiring().warnings, IsEmpty());
   EXPECT_EQ(fabric_in(dump, "bw=1GB/s").cables()[0].rate, 1e9);
 
-  const Fabric listed = fabric_in(port_list);
+  const topology::Fabric listed = fabric_in(port_list);
   EXPECT_THAT(listed.wiring().names, ElementsAre("alder", "H-b2", "edge"));
   EXPECT_EQ(listed.cables()[1].rate, 4e9);
 }
@@ -234,10 +237,14 @@ TEST(Ibnetdiscover, SaysWhenADumpIsCutOffOrContradictsItself) {
 }
 
 TEST(Prices, CoverThePartsInUse) {
-  const Prices prices = parse_prices({"quote", quote});
+  const topology::Prices prices = topology::parse_prices({"quote", quote});
   EXPECT_EQ(prices.currency, "EUR");
-  EXPECT_EQ(cost_of(parts_of(load_fabric("fattree:endpoints=4,planes=2")), prices), 20'796);
-  EXPECT_THAT(error_of([&] { cost_of(parts_of(load_fabric("torus:4")), prices); }),
+  EXPECT_EQ(topology::cost_of(
+                topology::parts_of(topology::load_fabric("fattree:endpoints=4,planes=2")), prices),
+            20'796);
+  EXPECT_THAT(error_of([&] {
+                topology::cost_of(topology::parts_of(topology::load_fabric("torus:4")), prices);
+              }),
               HasSubstr("quote: 'optical' has no price"));
   for (const auto& bad : Cases{{"\nswitch = 14,280", "quote:2: "},
                                {"swich = 1", "quote:1: unknown key 'swich'; did you mean"},
@@ -246,7 +253,10 @@ TEST(Prices, CoverThePartsInUse) {
                                {"copper = nan", "not a price"},
                                {"copper = 1\nCopper = 2", "priced twice"},
                                {"currency = 5", "currency = \"EUR\""}}) {
-    EXPECT_THAT(error_of([&] { parse_prices({"quote", bad.first}); }), HasSubstr(bad.second));
+    EXPECT_THAT(error_of([&] {
+                  topology::parse_prices({"quote", bad.first});
+                }),
+                HasSubstr(bad.second));
   }
 }
 
@@ -272,10 +282,11 @@ TEST(Readers, AcceptOrRefuseEveryMutation) {
       const std::string text = mutated(original, random);
       try {
         if (original == quote) {
-          parse_prices({"quote", text});
+          topology::parse_prices({"quote", text});
         } else {
-          const Fabric fabric = original == spec ? load_fabric(text) : fabric_in(text);
-          EXPECT_LT(diameter_of(fabric).links, fabric.vertices()) << text;
+          const topology::Fabric fabric =
+              original == spec ? topology::load_fabric(text) : fabric_in(text);
+          EXPECT_LT(topology::diameter_of(fabric).links, fabric.vertices()) << text;
         }
       } catch (const InputError&) {
         ++refused;
@@ -295,7 +306,7 @@ TEST(Samples, OfRealSitesLoad) {
                                           {"slurm/block-topograph.conf", "96 22 117"},
                                           {"ibnetdiscover/ndr-dgx-2025.txt", "542 40 1074"},
                                           {"ibnetdiscover/plafrim2-small.txt", "23 1 23"}}) {
-    const Fabric fabric = load_fabric(samples + file);
+    const topology::Fabric fabric = topology::load_fabric(samples + file);
     EXPECT_EQ(fmt::format("{} {} {}", fabric.endpoints(), fabric.wiring().switches(),
                           fabric.cables().size()),
               counts);

@@ -14,12 +14,12 @@ namespace {
 using testing::Contains;
 using Refusals = std::vector<std::pair<std::string, std::string>>;
 
-Fabric site_fixture(const std::string& name) {
-  return load_fabric(GRADEX_SOURCE_DIR "/tests/topology/fabric/files/" + name);
+topology::Fabric site_fixture(const std::string& name) {
+  return topology::load_fabric(GRADEX_SOURCE_DIR "/tests/topology/fabric/files/" + name);
 }
 
-Fabric site_text(std::string_view text, std::string_view settings = "") {
-  return import_fabric({"site", text}, settings);
+topology::Fabric site_text(std::string_view text, std::string_view settings = "") {
+  return topology::import_fabric({"site", text}, settings);
 }
 
 void expect_refusals(const Refusals& cases) {
@@ -36,30 +36,30 @@ TEST(SlurmConf, JoinsContinuedLinesWithNoSpace) {
                            "0: SwitchName=s0\\\n0:  Nodes=gpu\\\n0: [01-04]"}) {
     EXPECT_THAT(site_text(text).wiring().names, names) << text;
   }
-  EXPECT_EQ(site_text("SwitchName=a Nodes=x\\\n\nSwitchName=b Switches=a").nodes(), 3);
+  EXPECT_EQ(site_text("SwitchName=a Nodes=x\\\n\nSwitchName=b Switches=a").vertices(), 3);
   EXPECT_EQ(site_text("SwitchName=a\\#1 Nodes=x # comment \\\n").name(1), "a#1");
 }
 
 TEST(SlurmConf, KeepsSwitchesWithNothingBelowThem) {
-  const Fabric fabric = site_fixture("empty_leaf.conf");
+  const topology::Fabric fabric = site_fixture("empty_leaf.conf");
   EXPECT_EQ(fabric.endpoints(), 4);
   EXPECT_THAT(fabric.wiring().warnings, Contains(HasSubstr(":2: switch s1 has nothing below")));
-  const Fabric apart = site_text("SwitchName=spare Nodes=\nSwitchName=a Nodes=n[1-4]");
+  const topology::Fabric apart = site_text("SwitchName=spare Nodes=\nSwitchName=a Nodes=n[1-4]");
   EXPECT_THAT(apart.wiring().warnings, Not(Contains(HasSubstr("assumed"))));
-  EXPECT_EQ(diameter_of(apart).links, 2);
-  EXPECT_THAT(fabric_svg(apart), HasSubstr("</svg>"));
+  EXPECT_EQ(topology::diameter_of(apart).links, 2);
+  EXPECT_THAT(topology::fabric_svg(apart), HasSubstr("</svg>"));
 }
 
 TEST(SlurmConf, AssumesATopSwitchOverUnjoinedParts) {
-  const Fabric fabric = site_fixture("no_spine.conf,uplinks=2");
+  const topology::Fabric fabric = site_fixture("no_spine.conf,uplinks=2");
   EXPECT_EQ(fabric.endpoints(), 8);
   EXPECT_EQ(fabric.cables().size(), 12U);
   EXPECT_THAT(fabric.wiring().warnings, ElementsAre(HasSubstr("assumed_top, is assumed")));
-  const Fabric islands = site_text(
+  const topology::Fabric islands = site_text(
       "SwitchName=a Nodes=x\nSwitchName=b Nodes=y\nSwitchName=assumed_top Switches=a,b\n"
       "SwitchName=c Nodes=z");
   EXPECT_EQ(islands.ports(islands.find_vertex("assumed_top_")).size(), 2U);
-  EXPECT_EQ(diameter_of(islands).links, 5);
+  EXPECT_EQ(topology::diameter_of(islands).links, 5);
 }
 
 TEST(SlurmConf, IncludesFilesRelativeToTheIncludingOne) {
@@ -70,7 +70,7 @@ TEST(SlurmConf, IncludesFilesRelativeToTheIncludingOne) {
   const std::string top =
       folder.write("top.conf", "Include racks/a.conf\nINCLUDE\t" + folder.write("empty", "") +
                                    "\nSwitchName=top Switches=a,b");
-  EXPECT_THAT(load_fabric(top).wiring().names, ElementsAre("x", "y", "a", "b", "top"));
+  EXPECT_THAT(topology::load_fabric(top).wiring().names, ElementsAre("x", "y", "a", "b", "top"));
 
   for (int i = 0; i < 20; ++i) {
     folder.write(fmt::format("racks/deep{}", i), fmt::format("Include deep{}", i + 1));
@@ -87,7 +87,7 @@ TEST(SlurmConf, IncludesFilesRelativeToTheIncludingOne) {
                 {"Include", "needs a path"},
                 {"\nSwitchName=b Switches=c", "b.conf:2: switch c"}}) {
     folder.write("racks/b.conf", text);
-    EXPECT_THAT(error_of([&] { load_fabric(top); }), HasSubstr(message));
+    EXPECT_THAT(error_of([&] { topology::load_fabric(top); }), HasSubstr(message));
   }
 }
 
@@ -114,16 +114,17 @@ constexpr std::string_view several_topologies = R"(
 )";
 
 TEST(SlurmYaml, ReadsTheDefaultOrTheChosenTopology) {
-  const Fabric blocks = site_text(several_topologies);
-  EXPECT_EQ(fabric_svg(blocks),
-            fabric_svg(site_text("BlockName=b0 Nodes=n[0-1]\nBlockName=b1 Nodes=n[2-3]\n"
-                                 "BlockName=b2 Nodes=n[4-5]\nBlockName=b3\nBlockSizes=2,4")));
+  const topology::Fabric blocks = site_text(several_topologies);
+  EXPECT_EQ(
+      topology::fabric_svg(blocks),
+      topology::fabric_svg(site_text("BlockName=b0 Nodes=n[0-1]\nBlockName=b1 Nodes=n[2-3]\n"
+                                     "BlockName=b2 Nodes=n[4-5]\nBlockName=b3\nBlockSizes=2,4")));
   EXPECT_THAT(blocks.wiring().warnings,
               Contains(HasSubstr("nvlink is read, as the cluster's default")));
-  const Fabric tree = site_text(several_topologies, "topology=ib");
+  const topology::Fabric tree = site_text(several_topologies, "topology=ib");
   EXPECT_THAT(tree.wiring().names, ElementsAre("n0", "n1", "leaf"));
   EXPECT_EQ(tree.spec(), "site,topology=ib");
-  const Fabric flat = site_text(several_topologies, "topology=ethernet");
+  const topology::Fabric flat = site_text(several_topologies, "topology=ethernet");
   EXPECT_THAT(flat.wiring().names, ElementsAre("n0", "n1", "n2", "n3", "n4", "n5", "flat"));
   EXPECT_EQ(flat.cables().size(), 6U);
   EXPECT_THAT(error_of([] { site_text(several_topologies, "topology=loop"); }),
@@ -159,16 +160,16 @@ TEST(SlurmYaml, RefusesMistakesAndWhatIsPastItsLimits) {
 
 // The fixtures are the output of infiniband-diags 44 for one fabric, simulated by ibsim.
 TEST(Iblinkinfo, GivesTheSameFabricAsIbnetdiscover) {
-  const auto cables = [](const Fabric& fabric) {
+  const auto cables = [](const topology::Fabric& fabric) {
     std::vector<std::tuple<std::string, std::string, double>> all;
-    for (const Cable& cable : fabric.cables())
+    for (const topology::Cable& cable : fabric.cables())
       all.emplace_back(fabric.name(cable.a), fabric.name(cable.b), cable.rate);
     return all;
   };
-  const Fabric expected = site_fixture("ibnetdiscover.txt");
+  const topology::Fabric expected = site_fixture("ibnetdiscover.txt");
   EXPECT_EQ(expected.cables().size(), 8U);
   for (const char* name : {"iblinkinfo.txt", "iblinkinfo-line.txt", "iblinkinfo-additional.txt"}) {
-    const Fabric fabric = site_fixture(name);
+    const topology::Fabric fabric = site_fixture(name);
     EXPECT_EQ(cables(fabric), cables(expected)) << name;
     EXPECT_THAT(fabric.wiring().warnings,
                 ElementsAre(HasSubstr("narrower or slower"), HasSubstr("not Active")));
@@ -190,7 +191,8 @@ TEST(Iblinkinfo, ARateIsTheWidthTimesTheLanesDataRate) {
                                                                     {"2X 53.125 Gbps", 100},
                                                                     {"4X 106.25 Gbps", 400},
                                                                     {"4X 212.5 Gbps", 800}}) {
-    const Fabric fabric = site_text("Switch: 0xa1 leaf:\n" + switch_port(1, link, 2, "n1 mlx5_0"));
+    const topology::Fabric fabric =
+        site_text("Switch: 0xa1 leaf:\n" + switch_port(1, link, 2, "n1 mlx5_0"));
     EXPECT_NEAR(fabric.cables()[0].rate * 8e-9, gigabits, 0.001) << link;
   }
   EXPECT_THAT(
@@ -201,7 +203,7 @@ TEST(Iblinkinfo, ARateIsTheWidthTimesTheLanesDataRate) {
 TEST(Iblinkinfo, ReadsSwitchesAloneAndRefusesWhatIsCutOrAmbiguous) {
   const std::string rate = "4X 53.125 Gbps";
   const std::string leaf = "Switch: 0xa1 MF0;leaf:MQM8700/U1:\n";
-  const Fabric fabric = site_text(
+  const topology::Fabric fabric = site_text(
       leaf + switch_port(1, rate, 2, "n1 mlx5_0") + switch_port(2, rate, 3, "ConnectX6") +
       switch_port(3, rate, 4, "ConnectX6") + switch_port(41, rate, 5, "Maker Aggregation Node") +
       "1 4[  ] ==( 4X 53.125 Gbps Active/  LinkUp)==> \"Port not available\"");

@@ -12,7 +12,7 @@ namespace {
 using testing::IsEmpty;
 
 std::string refusal_of(const std::string& spec) {
-  return error_of([&] { load_fabric(spec); });
+  return error_of([&] { topology::load_fabric(spec); });
 }
 
 TEST(Parts, ComeOutOfTheStructure) {
@@ -33,13 +33,13 @@ TEST(Parts, ComeOutOfTheStructure) {
            Row{"hxmesh:board=4x4,grid=32x32,planes=4", 256, 8192, 8192, 43'294'720, 8},
        }) {
     SCOPED_TRACE(row.spec);
-    const Fabric fabric = load_fabric(row.spec);
-    const PartCounts parts = parts_of(fabric);
-    EXPECT_EQ(parts[FabricPart::network_switch], row.switches * fabric.planes());
-    EXPECT_EQ(parts[FabricPart::copper], row.copper * fabric.planes());
-    EXPECT_EQ(parts[FabricPart::optical], row.optical * fabric.planes());
-    EXPECT_EQ(cost_of(parts, example_prices()), row.cost);
-    EXPECT_EQ(diameter_of(fabric).links, row.diameter);
+    const topology::Fabric fabric = topology::load_fabric(row.spec);
+    const topology::PartCounts parts = topology::parts_of(fabric);
+    EXPECT_EQ(parts[topology::FabricPart::network_switch], row.switches * fabric.planes());
+    EXPECT_EQ(parts[topology::FabricPart::copper], row.copper * fabric.planes());
+    EXPECT_EQ(parts[topology::FabricPart::optical], row.optical * fabric.planes());
+    EXPECT_EQ(topology::cost_of(parts, topology::example_prices()), row.cost);
+    EXPECT_EQ(topology::diameter_of(fabric).links, row.diameter);
   }
 }
 
@@ -47,69 +47,74 @@ TEST(Kinds, NoSwitchHasMorePortsThanItsRadix) {
   for (const char* spec :
        {"fattree:endpoints=100,radix=8", "fattree:endpoints=300,radix=8,taper=3",
         "fattree:leaves=5,hosts=3,uplinks=5,radix=8", "hxmesh:board=1x2,grid=20x7,radix=8"}) {
-    const Fabric fabric = load_fabric(spec);
+    const topology::Fabric fabric = topology::load_fabric(spec);
     for (int vertex = 0; vertex < fabric.vertices(); ++vertex)
       EXPECT_LE(fabric.ports(vertex).size(), 8U) << spec;
   }
 }
 
 TEST(Kinds, DragonflyJoinsEveryPairOfGroupsEqually) {
-  const Fabric fabric = load_fabric("dragonfly:groups=8,routers=16,hosts=8,global=8");
-  EXPECT_EQ(parts_of(fabric)[FabricPart::optical], 28 * (16 * 8 / 7));
-  EXPECT_EQ(parts_of(fabric)[FabricPart::copper], 1024 + 8 * 120);
+  const topology::Fabric fabric =
+      topology::load_fabric("dragonfly:groups=8,routers=16,hosts=8,global=8");
+  EXPECT_EQ(topology::parts_of(fabric)[topology::FabricPart::optical], 28 * (16 * 8 / 7));
+  EXPECT_EQ(topology::parts_of(fabric)[topology::FabricPart::copper], 1024 + 8 * 120);
   for (int vertex = 0; vertex < fabric.vertices(); ++vertex)
     EXPECT_LE(fabric.ports(vertex).size(), 8U + 15 + 8);
 }
 
 TEST(Kinds, GiveGridsAndUnitsForPlacement) {
-  const Fabric mesh = load_fabric("hxmesh:board=1x2,grid=2x2");
+  const topology::Fabric mesh = topology::load_fabric("hxmesh:board=1x2,grid=2x2");
   EXPECT_THAT(mesh.grid(), ElementsAre(2, 4));
   EXPECT_THAT(mesh.units().of_endpoint, ElementsAre(0, 0, 1, 1, 2, 2, 3, 3));
-  EXPECT_THAT(load_fabric("torus:2x4,board=2x2").units().of_endpoint,
+  EXPECT_THAT(topology::load_fabric("torus:2x4,board=2x2").units().of_endpoint,
               ElementsAre(0, 0, 1, 1, 0, 0, 1, 1));
-  EXPECT_THAT(load_fabric("hyperx:2x3,hosts=4").grid(), ElementsAre(2, 3, 4));
-  const Fabric tree = load_fabric("fattree:leaves=2,hosts=2");
+  EXPECT_THAT(topology::load_fabric("hyperx:2x3,hosts=4").grid(), ElementsAre(2, 3, 4));
+  const topology::Fabric tree = topology::load_fabric("fattree:leaves=2,hosts=2");
   EXPECT_THAT(tree.grid(), IsEmpty());
   EXPECT_EQ(tree.units().noun, "leaf");
   EXPECT_THAT(tree.units().of_endpoint, ElementsAre(0, 0, 1, 1));
 }
 
 TEST(Bisection, FollowsTaperAndBoardSize) {
-  const auto relative = [](const char* spec) { return bisection_of(load_fabric(spec)).relative; };
+  const auto relative = [](const char* spec) {
+    return topology::bisection_of(topology::load_fabric(spec)).relative;
+  };
   EXPECT_DOUBLE_EQ(relative("fattree:leaves=8,hosts=8,uplinks=2"), 0.25);
   EXPECT_DOUBLE_EQ(relative("hxmesh:board=2x2,grid=8x8"), 1.0 / 4);
   EXPECT_DOUBLE_EQ(relative("hxmesh:board=4x4,grid=4x4"), 1.0 / 8);
-  EXPECT_DOUBLE_EQ(bisection_of(load_fabric("torus:4x16,bw=1GB/s,planes=2")).rate, 16e9);
+  EXPECT_DOUBLE_EQ(
+      topology::bisection_of(topology::load_fabric("torus:4x16,bw=1GB/s,planes=2")).rate, 16e9);
 }
 
 TEST(Bisection, IsCalledExactOnlyWhenProven) {
-  EXPECT_TRUE(bisection_of(load_fabric("torus:8x8")).exact);
-  EXPECT_FALSE(bisection_of(load_fabric("torus:7x7")).exact);
-  EXPECT_FALSE(bisection_of(load_fabric("torus:8x8,fail-link=e0-e1")).exact);
+  EXPECT_TRUE(topology::bisection_of(topology::load_fabric("torus:8x8")).exact);
+  EXPECT_FALSE(topology::bisection_of(topology::load_fabric("torus:7x7")).exact);
+  EXPECT_FALSE(topology::bisection_of(topology::load_fabric("torus:8x8,fail-link=e0-e1")).exact);
   // Only trying every half finds the cut through both failed cables.
-  const auto ring = bisection_of(load_fabric("torus:2x8,bw=1GB/s,fail-link=1-2,fail-link=13-14"));
+  const auto ring = topology::bisection_of(
+      topology::load_fabric("torus:2x8,bw=1GB/s,fail-link=1-2,fail-link=13-14"));
   EXPECT_TRUE(ring.exact);
   EXPECT_DOUBLE_EQ(ring.rate, 2e9);
 }
 
 TEST(Diameter, IsALowerBoundOnceTheBudgetIsSpent) {
-  const Fabric fabric = load_fabric("torus:12,fail-link=e3-e4");
-  EXPECT_EQ(diameter_of(fabric).links, 11);
-  EXPECT_TRUE(diameter_of(fabric).exact);
-  EXPECT_FALSE(diameter_of(fabric, 10).exact);
+  const topology::Fabric fabric = topology::load_fabric("torus:12,fail-link=e3-e4");
+  EXPECT_EQ(topology::diameter_of(fabric).links, 11);
+  EXPECT_TRUE(topology::diameter_of(fabric).exact);
+  EXPECT_FALSE(topology::diameter_of(fabric, 10).exact);
 }
 
 TEST(Spec, HasOneCanonicalSpelling) {
-  const Fabric fabric =
-      load_fabric(" HxMesh: Latency=1.5us, GRID=2\u00d703 ,board=2X2,bw=25GB/s,planes=2,");
+  const topology::Fabric fabric = topology::load_fabric(
+      " HxMesh: Latency=1.5us, GRID=2\u00d703 ,board=2X2,bw=25GB/s,planes=2,");
   EXPECT_EQ(fabric.spec(), "hxmesh:board=2x2,grid=2x3,bw=200Gb/s,latency=1500ns,planes=2");
-  EXPECT_EQ(load_fabric(fabric.spec()).spec(), fabric.spec());
+  EXPECT_EQ(topology::load_fabric(fabric.spec()).spec(), fabric.spec());
   EXPECT_DOUBLE_EQ(fabric.cables()[0].rate, 50e9);
   EXPECT_DOUBLE_EQ(fabric.cables()[0].latency.count(), 1.5e-6);
   EXPECT_TRUE(fabric.rate_given());
-  for (const auto& kind : fabric_kinds()) {
-    EXPECT_EQ(load_fabric(kind.example).spec(), kind.example);
-    EXPECT_FALSE(load_fabric(kind.example).rate_given());
+  for (const auto& kind : topology::fabric_kinds()) {
+    EXPECT_EQ(topology::load_fabric(kind.example).spec(), kind.example);
+    EXPECT_FALSE(topology::load_fabric(kind.example).rate_given());
   }
 }
 
@@ -142,12 +147,13 @@ TEST(Spec, MistakesGetTheCauseAndTheRemedy) {
 }
 
 TEST(Failures, TakeOutBoardsNodesAndParallelCables) {
-  EXPECT_THAT(load_fabric("hxmesh:board=1x2,grid=2x2,fail-board=1x0").usable_endpoints(),
+  EXPECT_THAT(topology::load_fabric("hxmesh:board=1x2,grid=2x2,fail-board=1x0").usable_endpoints(),
               ElementsAre(0, 1, 2, 3, 6, 7));
-  EXPECT_THAT(
-      load_fabric("fattree:leaves=3,hosts=2,fail-node=leaf1,fail-link=e0-leaf0").usable_endpoints(),
-      ElementsAre(1, 4, 5));
-  const Fabric tree = load_fabric("fattree:leaves=2,hosts=4,fail-link=leaf0-spine0");
+  EXPECT_THAT(topology::load_fabric("fattree:leaves=3,hosts=2,fail-node=leaf1,fail-link=e0-leaf0")
+                  .usable_endpoints(),
+              ElementsAre(1, 4, 5));
+  const topology::Fabric tree =
+      topology::load_fabric("fattree:leaves=2,hosts=4,fail-link=leaf0-spine0");
   EXPECT_EQ(tree.cable_name(tree.find_cable("SPINE0:leaf0")), "leaf0-spine0#2");
   for (int cable = 0; cable < std::ssize(tree.cables()); ++cable) {
     EXPECT_EQ(tree.find_cable(tree.cable_name(cable)), cable);
@@ -156,7 +162,7 @@ TEST(Failures, TakeOutBoardsNodesAndParallelCables) {
 
 TEST(Failures, RandomOnesFollowTheSeed) {
   const auto usable = [](const std::string& seed) {
-    return load_fabric("hxmesh:board=2x2,grid=4x4,fail-random-boards=3,seed=" + seed)
+    return topology::load_fabric("hxmesh:board=2x2,grid=4x4,fail-random-boards=3,seed=" + seed)
         .usable_endpoints();
   };
   EXPECT_EQ(usable("5").size(), 52U);
@@ -165,25 +171,27 @@ TEST(Failures, RandomOnesFollowTheSeed) {
 }
 
 TEST(Jobs, StepAroundFailedBoards) {
-  const Fabric fabric = load_fabric("hxmesh:board=1x1,grid=4x4,fail-board=1x1,fail-board=2x1");
-  const auto allocation = allocate_jobs(fabric, parse_jobs("2,3x4,4x4"));
+  const topology::Fabric fabric =
+      topology::load_fabric("hxmesh:board=1x1,grid=4x4,fail-board=1x1,fail-board=2x1");
+  const auto allocation = topology::allocate_jobs(fabric, topology::parse_jobs("2,3x4,4x4"));
   EXPECT_THAT(allocation.jobs[1].columns, ElementsAre(0, 2, 3));  // Turned to fit.
-  EXPECT_THAT(endpoints_of(fabric, allocation.jobs[0]), ElementsAre(1, 13));
+  EXPECT_THAT(topology::endpoints_of(fabric, allocation.jobs[0]), ElementsAre(1, 13));
   EXPECT_EQ(allocation.jobs[2].boards(), 0);
   EXPECT_DOUBLE_EQ(allocation.utilization(), 1);
 }
 
 TEST(Jobs, NeverShareOrUseAFailedEndpoint) {
-  const Fabric fabric = load_fabric("hxmesh:board=2x1,grid=9x70,fail-random-boards=30");
+  const topology::Fabric fabric =
+      topology::load_fabric("hxmesh:board=2x1,grid=9x70,fail-random-boards=30");
   for (int seed = 0; seed < 10; ++seed) {
-    const auto mix = random_job_mix(fabric, seed);
-    const auto allocation = allocate_jobs(fabric, mix);
+    const auto mix = topology::random_job_mix(fabric, seed);
+    const auto allocation = topology::allocate_jobs(fabric, mix);
     std::set<int> taken;
     int asked = 0;
     for (std::size_t job = 0; job < mix.size(); ++job) {
       asked += mix[job].boards;
       EXPECT_THAT(allocation.jobs[job].rows.size(), testing::AnyOf(0, mix[job].rows));
-      for (const int endpoint : endpoints_of(fabric, allocation.jobs[job])) {
+      for (const int endpoint : topology::endpoints_of(fabric, allocation.jobs[job])) {
         EXPECT_TRUE(fabric.usable(endpoint) && taken.insert(endpoint).second);
       }
     }

@@ -12,32 +12,33 @@
 namespace gradex::test {
 namespace {
 
-Cluster cluster_of(const std::string& machine, std::vector<std::string> hosts = {"a"}) {
-  const Topology topology = Topology::from_description(machine);
+topology::Cluster cluster_of(const std::string& machine, std::vector<std::string> hosts = {"a"}) {
+  const topology::Topology topology = topology::Topology::from_description(machine);
   return {topology, topology.cpus(), std::move(hosts)};
 }
 
-PlacementPlan plan_for(const std::string& spec, const Cluster& cluster, MappingChoice choice = {}) {
-  const Fabric fabric = load_fabric(spec);
-  return plan_placement(cluster, static_cast<int>(fabric.usable_endpoints().size()), &fabric,
-                        choice);
+topology::PlacementPlan plan_for(const std::string& spec, const topology::Cluster& cluster,
+                                 topology::MappingChoice choice = {}) {
+  const topology::Fabric fabric = topology::load_fabric(spec);
+  return topology::plan_placement(cluster, static_cast<int>(fabric.usable_endpoints().size()),
+                                  &fabric, choice);
 }
 
-std::string fit_of(const PlacementPlan& plan) {
-  std::vector<RankLocation> locations;
-  for (const PlannedRank& rank : plan.ranks) locations.push_back(rank.location);
-  return describe_fit(locality_of(locations), Groups{plan.arrangement->unit},
-                      plan.arrangement->unit_noun);
+std::string fit_of(const topology::PlacementPlan& plan) {
+  std::vector<topology::RankLocation> locations;
+  for (const topology::PlannedRank& rank : plan.ranks) locations.push_back(rank.location);
+  return topology::describe_fit(topology::locality_of(locations), Groups{plan.arrangement->unit},
+                                plan.arrangement->unit_noun);
 }
 
 constexpr const char* hx2mesh = "hxmesh:board=2x2,grid=2x2";
 
 TEST(Seating, TakesCoresBeforeThreads) {
-  const Cluster machine = cluster_of("package:2 core:2 pu:2");
-  const auto assigned = [&](int ranks, const CpuList& allowed) {
+  const topology::Cluster machine = cluster_of("package:2 core:2 pu:2");
+  const auto assigned = [&](int ranks, const topology::CpuList& allowed) {
     std::vector<int> labels(ranks);
     std::iota(labels.begin(), labels.end(), 0);
-    return assign_cpus(machine.topology, allowed, labels);
+    return topology::assign_cpus(machine.topology, allowed, labels);
   };
   EXPECT_THAT(assigned(2, machine.allowed), ElementsAre(0, 4));
   EXPECT_THAT(assigned(4, machine.allowed), ElementsAre(0, 2, 4, 6));
@@ -46,16 +47,16 @@ TEST(Seating, TakesCoresBeforeThreads) {
 }
 
 TEST(Seating, StaysInsideTheAllowedCpusAndSharesThemLast) {
-  const Cluster machine = cluster_of("package:2 l3:3 core:3 pu:2");
+  const topology::Cluster machine = cluster_of("package:2 l3:3 core:3 pu:2");
   check_property([&] {
-    CpuList allowed;
+    topology::CpuList allowed;
     for (const int cpu : machine.allowed) {
       if (draw(0, 3) > 0) allowed.push_back(cpu);
     }
     std::vector<int> labels(draw(1, 80));
     const int cpu_group = draw(1, 6);
     for (int i = 0; i < std::ssize(labels); ++i) labels[i] = i / cpu_group;
-    const std::vector<int> assigned = assign_cpus(machine.topology, allowed, labels);
+    const std::vector<int> assigned = topology::assign_cpus(machine.topology, allowed, labels);
     const std::set<int> used{assigned.begin(), assigned.end()};
     RC_ASSERT(assigned.size() == labels.size());
     RC_ASSERT(std::includes(allowed.begin(), allowed.end(), used.begin(), used.end()));
@@ -82,15 +83,15 @@ TEST(Mapping, TilesAreSquareAndNest) {
 }
 
 TEST(Mapping, ContrastsKeepTheSeatsAndSplitTheBoards) {
-  const Cluster machine = cluster_of("package:4 core:4 pu:1");
-  const auto linear = plan_for(hx2mesh, machine, {Mapping::linear});
+  const topology::Cluster machine = cluster_of("package:4 core:4 pu:1");
+  const auto linear = plan_for(hx2mesh, machine, {topology::Mapping::linear});
   EXPECT_EQ(linear.cpu_map, plan_for(hx2mesh, machine).cpu_map);
   EXPECT_EQ(fit_of(linear), "Each board lies within one host.");
-  EXPECT_THAT(plan_for("torus:3x3", machine, {Mapping::snake}).arrangement->endpoint,
+  EXPECT_THAT(plan_for("torus:3x3", machine, {topology::Mapping::snake}).arrangement->endpoint,
               ElementsAre(0, 1, 2, 5, 4, 3, 6, 7, 8));
 
   const auto random = [&](std::uint64_t seed) {
-    return plan_for(hx2mesh, machine, {Mapping::random, seed}).arrangement->endpoint;
+    return plan_for(hx2mesh, machine, {topology::Mapping::random, seed}).arrangement->endpoint;
   };
   EXPECT_EQ(random(1), random(1));
   EXPECT_NE(random(1), random(2));
@@ -106,22 +107,23 @@ TEST(Mapping, StepsAroundFailedBoards) {
 
 TEST(Mapping, FollowsHostsThatAreTheFabricsOwn) {
   const ScratchDir folder;
-  const Fabric fabric = load_fabric(folder.write(
+  const topology::Fabric fabric = topology::load_fabric(folder.write(
       "topology.conf",
       "SwitchName=a Nodes=n[1,3]\nSwitchName=b Nodes=n[2,4]\nSwitchName=top Switches=a,b\n"));
   const std::vector<std::string> hosts{"n1.site", "N2", "n3"};
-  const Arrangement arrangement = arrange(fabric, {}, hosts, {});
+  const topology::Arrangement arrangement = topology::arrange(fabric, {}, hosts, {});
   EXPECT_TRUE(arrangement.on_real_endpoints);
   EXPECT_THAT(arrangement.process, ElementsAre(0, 2, 1));
   EXPECT_EQ(arrangement.hints.groups->largest(), 2);
 }
 
 TEST(LauncherFiles, UseLogicalCoresForOpenMpiAndOsNumbersForSlurm) {
-  const auto plan =
-      plan_placement(cluster_of("core:2 pu:2(indexes=0,2,1,3)", {"a", "b"}), 7, nullptr, {});
-  EXPECT_TRUE(rankfile(plan).starts_with("rank 0=a slot=0\nrank 1=a slot=0\nrank 2=a slot=1\n"));
-  EXPECT_EQ(slurm_hostfile(plan), "a\na\na\na\nb\nb\nb\n");
-  EXPECT_EQ(slurm_cpu_map(plan), "map_cpu:0,2,1,3\n");
+  const auto plan = topology::plan_placement(cluster_of("core:2 pu:2(indexes=0,2,1,3)", {"a", "b"}),
+                                             7, nullptr, {});
+  EXPECT_TRUE(
+      topology::rankfile(plan).starts_with("rank 0=a slot=0\nrank 1=a slot=0\nrank 2=a slot=1\n"));
+  EXPECT_EQ(topology::slurm_hostfile(plan), "a\na\na\na\nb\nb\nb\n");
+  EXPECT_EQ(topology::slurm_cpu_map(plan), "map_cpu:0,2,1,3\n");
 }
 
 std::string xml_of_version(const std::string& version) {
@@ -141,12 +143,13 @@ TEST(HwlocXml, VersionThreeLoadsAndNeverFallsBackOnThisMachine) {
   const ScratchDir folder;
   for (const std::string& text :
        {xml_of_version("2.0"), "\xef\xbb\xbf$ lstopo -.xml\r\n" + xml_of_version("3.0")}) {
-    const Topology topology = Topology::from_description(folder.write("far.xml", text));
+    const topology::Topology topology =
+        topology::Topology::from_description(folder.write("far.xml", text));
     EXPECT_THAT(topology.cpus(), ElementsAre(5, 7));
     EXPECT_EQ(topology.recorded_host_name(), "far");
   }
   const auto refusal = [&](const std::string& text) {
-    return error_of([&] { Topology::from_description(folder.write("bad.xml", text)); });
+    return error_of([&] { topology::Topology::from_description(folder.write("bad.xml", text)); });
   };
   EXPECT_THAT(refusal(xml_of_version("4.0")), HasSubstr("versions 1 to 3"));
   EXPECT_THAT(refusal(xml_of_version("2.0").substr(0, 300)), HasSubstr("cut off"));
@@ -164,9 +167,9 @@ TEST(HwlocXml, DamagedFilesLoadOrAreRefused) {
         trial % 3 == 0 ? "package:2 l3:2(size=8MB) core:2 pu:2" : xml_of_version("3.0");
     text[random.below(text.size())] = "0179afx:\"/<> ("[random.below(14)];
     try {
-      EXPECT_EQ(
-          plan_placement(cluster_of(folder.write("damaged", text)), 4, nullptr, {}).ranks.size(),
-          4U);
+      EXPECT_EQ(topology::plan_placement(cluster_of(folder.write("damaged", text)), 4, nullptr, {})
+                    .ranks.size(),
+                4U);
     } catch (const InputError&) {
       ++refused;
     }
@@ -185,10 +188,11 @@ TEST(HwlocXml, RealMachinesLoad) {
       {"v2-tioga-epyc-8gpu-slingshot.xml", 64},
       {"v3-raptorlake-hybrid.xml", 14}};
   for (const auto& [name, count] : cores) {
-    const Cluster machine = cluster_of(folder + name);
-    EXPECT_EQ(machine.topology.domains(Level::core, machine.allowed).size(), count) << name;
+    const topology::Cluster machine = cluster_of(folder + name);
+    EXPECT_EQ(machine.topology.domains(topology::Level::core, machine.allowed).size(), count)
+        << name;
   }
-  EXPECT_EQ(Topology::from_description(folder + cores[0].first).unavailable_cpus(), 23);
+  EXPECT_EQ(topology::Topology::from_description(folder + cores[0].first).unavailable_cpus(), 23);
   EXPECT_EQ(fit_of(plan_for(hx2mesh, cluster_of(folder + cores[3].first))),
             "Each board lies within one L3 cache.");
 }

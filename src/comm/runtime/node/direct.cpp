@@ -10,7 +10,7 @@
 #include "comm/runtime/node/task.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 /// The bytes processed in one poll, so that test() returns quickly.
@@ -168,4 +168,4 @@ std::unique_ptr<Exchange> plan_direct(const World& world, const NodeTask& task,
   return std::make_unique<DirectExchange>(world, task, std::move(for_private_buffers));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

@@ -5,7 +5,7 @@
 
 #include "comm/runtime/shared_region.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// Flags are this far apart to avoid false sharing, since CPUs fetch cache lines in pairs.
 inline constexpr std::size_t flag_spacing = 128;
@@ -50,4 +50,4 @@ class Flags {
   int awaited_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::comm

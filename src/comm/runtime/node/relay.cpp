@@ -12,7 +12,7 @@
 #include "comm/runtime/node/task.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 constexpr std::size_t relay_header_bytes = 2 * flag_spacing;
@@ -137,4 +137,4 @@ std::unique_ptr<NodeExchange> plan_relay(const World& world, const NodeTask& tas
   return std::make_unique<RelayExchange>(world, task);
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

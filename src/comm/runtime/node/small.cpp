@@ -9,7 +9,7 @@
 #include "comm/runtime/node/flags.hpp"
 #include "comm/runtime/node/task.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 class SmallExchange final : public NodeExchange {
@@ -107,4 +107,4 @@ std::unique_ptr<NodeExchange> plan_small(const World& world, const NodeTask& tas
   return std::make_unique<SmallExchange>(world, task);
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

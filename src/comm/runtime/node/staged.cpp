@@ -10,7 +10,7 @@
 #include "comm/runtime/node/task.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 namespace {
 
 constexpr std::size_t header_bytes = 2 * flag_spacing;
@@ -173,4 +173,4 @@ std::unique_ptr<NodeExchange> plan_staged(const World& world, const NodeTask& ta
   return std::make_unique<StagedExchange>(world, task);
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

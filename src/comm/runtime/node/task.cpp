@@ -3,7 +3,7 @@
 #include "comm/reduce/data_type.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 void NodeTask::count_traffic(std::span<double> bytes_to_rank) const {
   for (int position = 0; position < size(); ++position) {
@@ -37,4 +37,4 @@ std::unique_ptr<Exchange> plan_node(const World& world, const NodeTask& task) {
   return plan_direct(world, task, relays ? plan_relay(world, task) : plan_staged(world, task));
 }
 
-}  // namespace gradex
+}  // namespace gradex::comm

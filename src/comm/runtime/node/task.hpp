@@ -8,7 +8,7 @@
 #include "core/ranges.hpp"
 #include "gradex/element.hpp"
 
-namespace gradex {
+namespace gradex::comm {
 
 /// A reduce-scatter, an allgather or both, among ranks that share memory. Sums are in rank order.
 struct NodeTask {
@@ -57,4 +57,4 @@ std::unique_ptr<NodeExchange> plan_relay(const World& world, const NodeTask& tas
 std::unique_ptr<Exchange> plan_direct(const World& world, const NodeTask& task,
                                       std::unique_ptr<Exchange> for_private_buffers);
 
-}  // namespace gradex
+}  // namespace gradex::comm

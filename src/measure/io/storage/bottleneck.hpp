@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace gradex {
+namespace gradex::measure {
 
 inline constexpr double wanted_utilization = 0.9;
 /// A wait for input below this fraction of a step can be explained by skew between the ranks.
@@ -18,4 +18,4 @@ constexpr std::string_view step_bottleneck(double computing, double waiting, dou
   return exchanges ? "exchange" : "compute";
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -10,7 +10,7 @@
 #include "core/ranges.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 std::span<std::byte> IoBuffer::reserve(std::size_t bytes) {
   constexpr std::size_t huge_page = 2 * MiB;
@@ -38,4 +38,4 @@ void fill_seeded(std::span<std::byte> bytes, std::uint64_t seed) {
   for (std::byte& last : bytes) last = static_cast<std::byte>(mix64(counter++));
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

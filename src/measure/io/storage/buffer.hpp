@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-namespace gradex {
+namespace gradex::measure {
 
 using Bytes = std::span<const std::byte>;
 
@@ -33,4 +33,4 @@ inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr std::size_t part_bytes = 8 * MiB;
@@ -72,4 +72,4 @@ Tasks Checkpoint::load_tasks(const Store& store, ElementRange parts,
           }};
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -2,7 +2,7 @@
 
 #include "measure/io/storage/data_set.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// The state of all ranks, stored in parts. Saves alternate between two slots. A manifest names the
 /// complete slot and is replaced last and atomically, so an interrupted save loses nothing.
@@ -29,4 +29,4 @@ struct Checkpoint {
   Tasks load_tasks(const Store& store, ElementRange parts, std::span<std::byte> state) const;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -5,7 +5,7 @@
 
 #include "core/random.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 SampleCache::SampleCache(const RequestGroups& requests, std::size_t capacity_bytes)
     : requests_{requests} {
@@ -61,4 +61,4 @@ std::size_t DataLoader::tasks_for(std::size_t samples) const {
          delivered_before_.begin();
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

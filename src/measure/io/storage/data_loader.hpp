@@ -4,7 +4,7 @@
 
 #include "measure/io/storage/request_groups.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Keeps a shard's first groups in memory. It models the page cache, but has a known size and never
 /// evicts.
@@ -47,4 +47,4 @@ class DataLoader {
   std::deque<EpochTotals> epochs_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -4,7 +4,7 @@
 #include "core/random.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr std::size_t checksum_bytes = 8;
@@ -92,4 +92,4 @@ bool is_sample(const Object& object) {
          path.find("/" + std::string{own_prefix}) == npos;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -5,7 +5,7 @@
 #include "core/ranges.hpp"
 #include "measure/io/storage/temporaries.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// One of MLPerf Storage's training workloads.
 struct DataWorkload {
@@ -66,4 +66,4 @@ std::vector<std::uint64_t> decode_checksums(std::string_view text);
 /// Returns whether a user's file is a sample: it is not empty, hidden or written by gradex.
 bool is_sample(const Object& object);
 
-}  // namespace gradex
+}  // namespace gradex::measure

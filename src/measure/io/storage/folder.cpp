@@ -11,7 +11,7 @@
 #include "core/errors.hpp"
 #include "measure/io/storage/folder_pages.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 namespace fs = std::filesystem;
@@ -156,4 +156,4 @@ std::unique_ptr<Store> open_folder(const std::string& path, Throttle& throttle) 
   return std::make_unique<Folder>(path, throttle);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

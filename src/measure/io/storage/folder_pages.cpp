@@ -9,7 +9,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr int max_folder_depth = 32;
@@ -112,4 +112,4 @@ Pager folder_pages(const std::string& root, const std::string& prefix) {
   };
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// Most of a range's last page belongs to the next range, so short ranges waste requests.
@@ -118,4 +118,4 @@ std::vector<std::string> RangeCutter::cuts(const Page& page, const std::optional
   return spread({chosen.begin(), chosen.end()}, most);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

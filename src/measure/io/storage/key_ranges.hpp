@@ -6,7 +6,7 @@
 
 #include "measure/io/storage/store.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Guesses where to split a range of unlisted keys. A bad guess wastes a request but loses no key.
 class RangeCutter {
@@ -37,4 +37,4 @@ class RangeCutter {
   std::optional<std::string> last_key_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

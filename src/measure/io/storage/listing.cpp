@@ -5,7 +5,7 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 Tasks Listing::tasks() {
   return {workers_, [this](std::size_t /*worker*/, IoBuffer& /*unused*/) { work(); }};
@@ -71,4 +71,4 @@ bool Listing::record_page(KeyRange& range, Page page) {
   return more;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

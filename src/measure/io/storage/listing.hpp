@@ -6,7 +6,7 @@
 #include "measure/io/storage/key_ranges.hpp"
 #include "measure/io/storage/thread_pool.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 inline constexpr std::size_t max_objects = 20'000'000;
 
@@ -43,4 +43,4 @@ class Listing {
   std::map<std::string, std::vector<Object>> pages_;  ///< Keyed by the page's `after`.
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

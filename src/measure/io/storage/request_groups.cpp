@@ -2,7 +2,7 @@
 
 #include "core/errors.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 RequestGroups::RequestGroups(const Store& data, const Shard& shard, FetchMethod fetching,
                              Temporaries* temporaries, std::string prefix)
@@ -99,4 +99,4 @@ bool can_compose(const Store& data, Temporaries& temporaries, const std::string&
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -3,7 +3,7 @@
 #include "core/names.hpp"
 #include "measure/io/storage/data_set.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 enum class FetchMethod {
   single,   ///< Each sample is read with its own request.
@@ -53,4 +53,4 @@ inline std::uint64_t fingerprint_of(std::uint64_t checksum) { return checksum >>
 /// Tests compose on temporary objects, because some stores treat the request as a plain write.
 bool can_compose(const Store& data, Temporaries& temporaries, const std::string& prefix);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -7,7 +7,7 @@
 #include "measure/io/storage/folder.hpp"
 #include "measure/io/storage/s3/bucket.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 std::string Store::name(std::string_view key) const {
   return place_ + (key.empty() || place_.ends_with('/') ? "" : "/") + std::string{key};
@@ -113,4 +113,4 @@ std::optional<Object> find_object(const Store& store, const std::string& key) {
   return page.objects.front();
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

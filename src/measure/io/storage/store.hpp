@@ -9,7 +9,7 @@
 #include "measure/io/storage/buffer.hpp"
 #include "measure/io/storage/throttle.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Everything that gradex writes lies under this prefix of a folder or URL.
 inline constexpr std::string_view own_prefix = "gradex-io/";
@@ -102,4 +102,4 @@ std::unique_ptr<Store> open_store(const std::string& place, Throttle& throttle, 
 
 std::optional<Object> find_object(const Store& store, const std::string& key);
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -1,6 +1,6 @@
 #include "measure/io/storage/temporaries.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 const std::string& Temporaries::add(const std::string& key) {
   const std::scoped_lock lock{mutex_};
@@ -30,4 +30,4 @@ std::string Temporaries::folder() const {
   return keys_.empty() ? "" : keys_.begin()->substr(0, keys_.begin()->rfind('/') + 1);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

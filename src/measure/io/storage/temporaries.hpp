@@ -5,7 +5,7 @@
 #include "measure/io/storage/store.hpp"
 #include "measure/io/storage/thread_pool.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Tracks the objects that this process has written and must remove. No other object is ever
 /// removed. All methods are thread-safe.
@@ -31,4 +31,4 @@ class Temporaries {
   std::set<std::string> keys_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

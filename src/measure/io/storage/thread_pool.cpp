@@ -2,7 +2,7 @@
 
 #include "gradex/error.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 thread_local std::stop_token thread_stop_token;
@@ -88,4 +88,4 @@ void pause_until(Clock::time_point moment) {
   if (thread_stop_token.stop_requested()) throw Error{"stopped"};
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

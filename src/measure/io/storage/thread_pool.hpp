@@ -11,7 +11,7 @@
 #include "core/units.hpp"
 #include "measure/io/storage/buffer.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Numbered tasks that any thread may run. Each call gets that thread's own buffer.
 struct Tasks {
@@ -66,4 +66,4 @@ inline void pause_for(Seconds time) {
   pause_until(Clock::now() + std::chrono::duration_cast<Clock::duration>(time));
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -2,7 +2,7 @@
 
 #include "measure/io/storage/thread_pool.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 Clock::time_point Throttle::begin() const {
   pause_for(settings_.first_byte);
@@ -22,4 +22,4 @@ void Throttle::end(Clock::time_point first_byte, std::size_t bytes) {
   ++requests_;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -6,7 +6,7 @@
 
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 struct ThrottleSettings {
   Seconds first_byte{};        ///< This latency is added to every request.
@@ -46,4 +46,4 @@ class Throttle {
   std::atomic<std::size_t> retries_ = 0;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

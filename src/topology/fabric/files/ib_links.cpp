@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 std::string_view take_word(std::string_view& text) {
   text = trim(text);
@@ -55,4 +55,4 @@ int parse_port(std::string_view text) {
   return with_context("port", [&] { return parse_int(excerpt(text), 0, 255); });
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

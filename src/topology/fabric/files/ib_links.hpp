@@ -7,7 +7,7 @@
 #include "core/text_file.hpp"
 #include "topology/fabric/wiring.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 enum class IbRole { adapter, network_switch, router };
 
@@ -42,4 +42,4 @@ std::optional<double> rate_named(std::string_view word);
 std::string parse_guid(std::string_view text);
 int parse_port(std::string_view text);
 
-}  // namespace gradex
+}  // namespace gradex::topology

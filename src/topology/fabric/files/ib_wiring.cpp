@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "topology/fabric/files/ib_links.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 bool is_switch(const IbPort& port) { return port.role == IbRole::network_switch; }
@@ -206,4 +206,4 @@ Wiring wire_ib_links(const TextFile& file, std::vector<IbLink> links,
   return wiring;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

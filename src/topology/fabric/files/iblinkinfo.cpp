@@ -15,7 +15,7 @@
 #include "topology/fabric/files/ib_links.hpp"
 #include "topology/fabric/files/readers.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 struct PortLine {
@@ -251,4 +251,4 @@ Wiring read_iblinkinfo(const TextFile& file) {
   return wire_ib_links(file, std::move(links), std::move(warnings));
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -6,7 +6,7 @@
 #include "topology/fabric/files/ib_links.hpp"
 #include "topology/fabric/files/readers.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// Takes `text` up to the end of the first `open`...`close`, and returns what they enclose.
@@ -115,4 +115,4 @@ Wiring read_ibnetdiscover(const TextFile& file) {
   return wire_ib_links(file, std::move(links), {});
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

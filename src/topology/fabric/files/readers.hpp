@@ -4,7 +4,7 @@
 #include "topology/fabric/files/slurm_entries.hpp"
 #include "topology/fabric/wiring.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// `uplinks` cables join a switch to each of its parents.
 Wiring wire_slurm_topology(const TextFile& file, SlurmEntries parsed, int uplinks);
@@ -19,4 +19,4 @@ bool is_iblinkinfo_dump(const TextFile& file);
 /// Reads the default format or that of `--line`.
 Wiring read_iblinkinfo(const TextFile& file);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -10,7 +10,7 @@
 #include "topology/fabric/hostlist.hpp"
 #include "topology/fabric/wiring.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 // Slurm sets no limits on Include, and would follow a cycle until it crashed.
@@ -191,4 +191,4 @@ SlurmEntries parse_topology_conf(const TextFile& file) {
   return std::move(reader.parsed);
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

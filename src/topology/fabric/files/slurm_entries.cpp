@@ -6,7 +6,7 @@
 #include "topology/fabric/hostlist.hpp"
 #include "topology/fabric/wiring.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 void SlurmEntries::add(SlurmEntry entry) {
   constexpr std::size_t max_listed_names = 1 << 20;
@@ -46,4 +46,4 @@ std::string_view indentation_of(const TextFile& file, const TextLine& line) {
   return before.substr(start);
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

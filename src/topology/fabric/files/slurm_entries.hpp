@@ -6,7 +6,7 @@
 
 #include "core/text_file.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 /// A switch or a block of a Slurm topology, with its host lists expanded.
 struct SlurmEntry {
@@ -42,4 +42,4 @@ std::vector<int> parse_block_sizes(std::string_view list);
 /// The blanks that `TextFile::lines` has trimmed from the start of `line`.
 std::string_view indentation_of(const TextFile& file, const TextLine& line);
 
-}  // namespace gradex
+}  // namespace gradex::topology

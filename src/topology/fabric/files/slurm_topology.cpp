@@ -9,7 +9,7 @@
 #include "topology/fabric/files/readers.hpp"
 #include "topology/fabric/files/slurm_entries.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 constexpr std::size_t max_levels = 32;
@@ -225,4 +225,4 @@ Wiring wire_slurm_topology(const TextFile& file, SlurmEntries parsed, int uplink
   return wiring;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -12,7 +12,7 @@
 #include "topology/fabric/files/slurm_entries.hpp"
 #include "topology/fabric/hostlist.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 constexpr std::size_t max_yaml_bytes = 4 * MiB;
@@ -264,4 +264,4 @@ SlurmEntries parse_topology_yaml(const TextFile& file, const std::optional<std::
   return parsed;
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

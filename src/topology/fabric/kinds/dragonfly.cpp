@@ -3,7 +3,7 @@
 
 #include "topology/fabric/catalogue.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 constexpr int max_ports = 1024;
@@ -51,4 +51,4 @@ FabricKind dragonfly_kind() {
           wire_dragonfly};
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

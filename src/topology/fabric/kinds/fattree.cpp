@@ -8,7 +8,7 @@
 #include "topology/fabric/catalogue.hpp"
 #include "topology/fabric/kinds/switch_tree.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 struct TreeShape {
@@ -75,4 +75,4 @@ FabricKind fattree_kind() {
           wire_fattree};
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -4,7 +4,7 @@
 #include "topology/fabric/catalogue.hpp"
 #include "topology/fabric/kinds/switch_tree.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 Extents rows_by_columns(FabricSpec& spec, std::string_view key) {
@@ -32,4 +32,4 @@ FabricKind hxmesh_kind() {
   return {"hxmesh", {"board", "grid", "radix"}, "hxmesh:board=2x2,grid=16x16", wire_hxmesh};
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -5,7 +5,7 @@
 #include "topology/fabric/catalogue.hpp"
 #include "topology/fabric/kinds/switch_tree.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 Wiring wire_switch_grid(const Extents& extents, int hosts) {
@@ -51,4 +51,4 @@ FabricKind hyperx_kind() {
   return {"hyperx", {"shape", "hosts", "radix"}, "hyperx:32x32", wire_hyperx};
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -5,7 +5,7 @@
 
 #include "core/ranges.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 /// Routing keeps a table of distances for one line of each dimension.
@@ -125,4 +125,4 @@ void join_board_lines(Wiring& wiring, const Extents& board, int radix) {
   }
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

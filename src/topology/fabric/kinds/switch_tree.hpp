@@ -6,7 +6,7 @@
 #include "topology/fabric/spec.hpp"
 #include "topology/fabric/wiring.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 
 inline constexpr int default_radix = 64;
 inline constexpr int max_radix = 1 << 16;
@@ -32,4 +32,4 @@ std::vector<int> add_switch_tree(Wiring& wiring, const SwitchTree& tree);
 /// one switch or a fat tree that joins the ports at the boards' edges.
 void join_board_lines(Wiring& wiring, const Extents& board, int radix);
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -5,7 +5,7 @@
 
 #include "topology/fabric/catalogue.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace {
 
 Extents tile_of(FabricSpec& spec, const Extents& extents) {
@@ -43,4 +43,4 @@ Wiring wire_torus(FabricSpec& spec) {
 
 FabricKind torus_kind() { return {"torus", {"shape", "board"}, "torus:32x32", wire_torus}; }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -9,7 +9,7 @@
 #include "core/text_file.hpp"
 #include "topology/fabric/picture.hpp"
 
-namespace gradex {
+namespace gradex::topology {
 namespace svg {
 namespace {
 
@@ -164,4 +164,4 @@ std::string fabric_load_svg(const Fabric& fabric, std::span<const double> load_o
   return drawn_on(svg::Canvas{load_of_cable}, fabric, {});
 }
 
-}  // namespace gradex
+}  // namespace gradex::topology

@@ -7,7 +7,7 @@
 
 #include "topology/fabric/fabric.hpp"
 
-namespace gradex::svg {
+namespace gradex::topology::svg {
 
 struct Point {
   double x;
@@ -58,4 +58,4 @@ void draw_grid(Canvas& canvas, const Fabric& fabric, std::span<const int> job_of
 /// Draws any other fabric, with its switches in levels, or on a circle if all are leaves.
 void draw_switches(Canvas& canvas, const Fabric& fabric);
 
-}  // namespace gradex::svg
+}  // namespace gradex::topology::svg

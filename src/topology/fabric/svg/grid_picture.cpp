@@ -5,7 +5,7 @@
 
 #include "topology/fabric/svg/canvas.hpp"
 
-namespace gradex::svg {
+namespace gradex::topology::svg {
 namespace {
 
 constexpr int max_named_endpoints = 256;
@@ -171,4 +171,4 @@ void draw_grid(Canvas& canvas, const Fabric& fabric, std::span<const int> job_of
   if (hidden > 0) canvas.caption(fmt::format("Failed cables that are not drawn: {}.", hidden));
 }
 
-}  // namespace gradex::svg
+}  // namespace gradex::topology::svg

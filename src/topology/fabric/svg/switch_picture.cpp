@@ -9,7 +9,7 @@
 #include "core/text_file.hpp"
 #include "topology/fabric/svg/canvas.hpp"
 
-namespace gradex::svg {
+namespace gradex::topology::svg {
 namespace {
 
 constexpr std::size_t max_drawn_endpoints = 1024;
@@ -132,4 +132,4 @@ void draw_switches(Canvas& canvas, const Fabric& fabric) {
   if (levels[0].empty()) canvas.caption("Endpoints and their cables are left out at this size.");
 }
 
-}  // namespace gradex::svg
+}  // namespace gradex::topology::svg

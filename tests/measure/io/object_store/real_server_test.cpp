@@ -12,12 +12,12 @@ namespace {
 
 class RealServer : public BucketRun {
  protected:
-  std::unique_ptr<Store> open(const std::string& url) {
-    return open_store(url, throttle_, Seconds{60});
+  std::unique_ptr<measure::Store> open(const std::string& url) {
+    return measure::open_store(url, throttle_, Seconds{60});
   }
 
  private:
-  Throttle throttle_;
+  measure::Throttle throttle_;
 };
 
 TEST_F(RealServer, EveryStrategyRunsAndNoSecretIsRecorded) {
@@ -29,20 +29,21 @@ TEST_F(RealServer, EveryStrategyRunsAndNoSecretIsRecorded) {
   EXPECT_THAT(keys_listed(*open("s3://gradex/a b/all"), 1), testing::Each(Not(HasSubstr("/tmp-"))));
   for (const char* variable : {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"})
     EXPECT_THAT(outcome.out + outcome.err + contents_of(file),
-                Not(HasSubstr(environment(variable).value())));
+                Not(HasSubstr(topology::environment(variable).value())));
 }
 
 TEST_F(RealServer, PagesAndOddNamesAreListedAndReadAsOwnData) {
-  const auto store = open(environment("AWS_ENDPOINT_URL").value() + "/gradex/odd");
+  const auto store = open(topology::environment("AWS_ENDPOINT_URL").value() + "/gradex/odd");
   std::set<std::string> keys;
   for (const std::string odd : {"a b", "a+b", "a%20b", "a&<b>", "a=b", "\u65e5\u672c"})
     keys.insert("gradex-io/" + odd);
   for (int i = 0; i < 2100; ++i) keys.insert(fmt::format("gradex-io/n/{}", i));
   const std::vector listed(keys.begin(), keys.end());
-  ThreadPool{
-      4,
-      {keys.size(),
-       [&](std::size_t i, IoBuffer& /*unused*/) { store->write(listed[i], as_bytes(listed[i])); }}}
+  measure::ThreadPool{4,
+                      {keys.size(),
+                       [&](std::size_t i, measure::IoBuffer& /*unused*/) {
+                         store->write(listed[i], measure::as_bytes(listed[i]));
+                       }}}
       .finish();
   for (const int workers : {1, 8}) EXPECT_EQ(keys_listed(*store, workers), listed);
   const Outcome outcome = shell(
@@ -71,7 +72,7 @@ TEST_F(RealServer, AMissingOrCorruptObjectIsNamed) {
   const std::string key = "gradex-io/data-101x1000-seed1/samples/0000/0077";
   const auto store = open("s3://gradex/damaged");
   for (const std::size_t bytes : {1000, 100'000}) {
-    store->write(key, as_bytes(std::string(bytes, 'x')));
+    store->write(key, measure::as_bytes(std::string(bytes, 'x')));
     EXPECT_THAT(shell(command(flags)).err, HasSubstr("0077 is corrupt"));
   }
   store->remove(key);
@@ -83,7 +84,7 @@ TEST_F(RealServer, ItsGoingAwayKeepsTheFinishedRows) {
   Process run{
       command(seeded + "--url s3://gradex/gone --strategy composed --bandwidth unlimited,50kB/s")};
   ASSERT_TRUE(eventually([&] { return occurrences(contents_of(file), "\"record\":\"io\"") == 1; }));
-  kill(std::stoi(environment("OBJECT_STORE_PID").value()), SIGKILL);
+  kill(std::stoi(topology::environment("OBJECT_STORE_PID").value()), SIGKILL);
   const Outcome outcome = run.wait();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err,

@@ -7,7 +7,7 @@
 #include "core/errors.hpp"
 #include "measure/io/storage/s3/client.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// A store may send pages with nothing but a token, as over a stretch of deleted keys.
@@ -113,4 +113,4 @@ std::unique_ptr<Store> open_bucket(const std::string& url, Throttle& throttle, S
   return std::make_unique<Bucket>(url, throttle, stall);
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

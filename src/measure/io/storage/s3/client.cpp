@@ -13,7 +13,7 @@
 #include "measure/io/storage/thread_pool.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 constexpr int most_attempts = 5;
@@ -116,7 +116,7 @@ S3Client::Connection S3Client::connect() const {
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds_);
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive_body);
   curl_easy_setopt(curl, CURLOPT_READFUNCTION, send_body);
-  if (const auto bundle = environment("AWS_CA_BUNDLE"))
+  if (const auto bundle = topology::environment("AWS_CA_BUNDLE"))
     curl_easy_setopt(curl, CURLOPT_CAINFO, bundle->c_str());
   if (!credentials_.key_id.empty()) {
     curl_easy_setopt(curl, CURLOPT_AWS_SIGV4, ("aws:amz:" + address_.region + ":s3").c_str());
@@ -200,4 +200,4 @@ S3Answer S3Client::send(const S3Request& request) const {
   return answer;
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

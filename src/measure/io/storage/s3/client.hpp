@@ -9,7 +9,7 @@
 #include "measure/io/storage/s3/endpoint.hpp"
 #include "measure/io/storage/throttle.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 
 struct S3Request {
   const char* method;
@@ -52,4 +52,4 @@ class S3Client {
   mutable std::vector<Connection> idle_;
 };
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -9,13 +9,13 @@
 #include "core/text.hpp"
 #include "topology/host/host.hpp"
 
-namespace gradex {
+namespace gradex::measure {
 namespace {
 
 /// The first of these variables that is set to something.
 std::string aws_setting(std::initializer_list<const char*> names, std::string fallback = {}) {
   for (const char* name : names) {
-    std::string value{trim(environment(name).value_or(""))};
+    std::string value{trim(topology::environment(name).value_or(""))};
     if (std::any_of(value.begin(), value.end(), [](unsigned char c) { return c <= ' '; }))
       fail("${} holds a space or a line break; set it anew", name);
     if (!value.empty()) return value;
@@ -97,4 +97,4 @@ std::string percent_decoded(std::string_view text, bool plus_is_space) {
   return CurlText{curl_easy_unescape(nullptr, spaced.c_str(), 0, nullptr), curl_free}.get();
 }
 
-}  // namespace gradex
+}  // namespace gradex::measure

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace gradex {
+namespace gradex::measure {
 
 /// Where a URL and the AWS_ variables point.
 struct BucketAddress {
@@ -29,4 +29,4 @@ std::string percent_encoded(std::string_view text, bool keep_slashes = false);
 /// Of a URL's path, or with `plus_is_space` of a listed key.
 std::string percent_decoded(std::string_view text, bool plus_is_space);
 
-}  // namespace gradex
+}  // namespace gradex::measure
