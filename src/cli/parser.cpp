@@ -101,6 +101,17 @@ void check_extension(const Flag& flag, const FileFormat& format, const std::stri
        extension, suitable.front());
 }
 
+/// Records that `flag` writes `path`, and refuses a file that an earlier flag writes.
+void claim_file(std::map<std::filesystem::path, std::string>& writers, const Flag& flag,
+                const std::string& path) {
+  std::error_code unknown;
+  const std::filesystem::path file =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, unknown), unknown);
+  if (unknown || std::filesystem::is_other(file, unknown)) return;
+  if (const auto [earlier, is_new] = writers.try_emplace(file, flag.key()); !is_new)
+    fail("{} and {} need a file each", earlier->second, flag.key());
+}
+
 std::variant<Invocation, std::string> parse_flags(const Command& command,
                                                   std::span<const std::string> words) {
   CLI::App app{command.summary, "gradex " + command.name};
@@ -125,11 +136,15 @@ std::variant<Invocation, std::string> parse_flags(const Command& command,
 
   std::map<std::string, Arguments::Entry> entries;
   std::vector<std::string> warnings;
+  std::map<std::filesystem::path, std::string> writers;
   for (std::size_t i = 0; i < options.size(); ++i) {
     const Flag& flag = command.flags[i];
     const std::vector<std::string>& values = options[i]->results();
     if (const auto warning = check_repeats(command, flag, values)) warnings.push_back(*warning);
-    if (flag.writes && !values.empty()) check_extension(flag, *flag.writes, values.back());
+    if (flag.writes && !values.empty()) {
+      check_extension(flag, *flag.writes, values.back());
+      claim_file(writers, flag, values.back());
+    }
     entries[flag.key()] = {fmt::format("{}", fmt::join(split(flag.names, ','), "/")), flag.fallback,
                            values};
   }

@@ -84,7 +84,8 @@ Seconds parse_time(std::string_view text) {
   if (const auto quantity = read_quantity(text)) {
     if (quantity->number == 0 && quantity->unit.empty()) return Seconds{0};
     for (const auto& [unit, seconds] : units) {
-      if (lower(quantity->unit) == unit) return Seconds{quantity->number * seconds};
+      if (lower(quantity->unit) == unit && std::isfinite(quantity->number * seconds))
+        return Seconds{quantity->number * seconds};
     }
   }
   fail("'{}' is not a time; write it with a unit, like 80ns, 1.5us, 10ms, 2s or 5min", text);

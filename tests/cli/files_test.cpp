@@ -119,5 +119,13 @@ TEST_F(Files, ANameMustNotPromiseAnotherFormat) {
     EXPECT_EQ(in_folder("$G algorithms --output " + name).status, 0) << name;
 }
 
+TEST(OutputFlags, TwoCannotWriteOneFile) {
+  const ScratchDir folder;
+  const Outcome outcome = gradex("place --ranks 1 --force --rankfile " + folder.path("f") +
+                                 " --cpu-map " + folder.path("./f"));
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("--rankfile and --cpu-map need a file each"));
+}
+
 }  // namespace
 }  // namespace gradex::test

@@ -37,8 +37,7 @@ Flag timeline_flag(std::string_view what) {
 
 std::optional<std::string> timeline_path(const Arguments& arguments) {
   if (!arguments.given("--timeline")) return std::nullopt;
-  if (arguments.text("--timeline") == arguments.text("--output"))
-    fail("--timeline and --output need a file each");
+
   return arguments.text("--timeline");
 }
 

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
@@ -25,20 +26,22 @@ bool is_switched_on(const char* variable) {
 
 CallStats::CallStats(bool is_first_rank)
     : speaks_{is_first_rank}, reports_{speaks_ && is_switched_on("GRADEX_PMPI_REPORT")} {
-  if (const std::string path = topology::environment("GRADEX_PMPI_LOG").value_or("");
-      speaks_ && !path.empty())
-    open_log(path);
-}
-
-void CallStats::open_log(const std::string& path) {
-  log_file_ = std::fopen(path.c_str(), "wxe");
-  if (!log_file_)
+  const std::string path = speaks_ ? topology::environment("GRADEX_PMPI_LOG").value_or("") : "";
+  if (path.empty()) return;
+  // The file is created now to report a bad path early, and removed so that a killed program leaves
+  // no stub.
+  if (std::FILE* file = std::fopen(path.c_str(), "wxe")) {
+    std::fclose(file);
+    log_path_ = std::filesystem::absolute(path);
+    std::remove(log_path_.c_str());
+  } else {
     say(fmt::format("warning: cannot create '{}': {}; nothing is logged", path,
                     std::strerror(errno)));
+  }
 }
 
 void CallStats::log(workload::LoggedCall call) {
-  if (!log_file_) return;
+  if (log_path_.empty()) return;
   const std::scoped_lock lock{mutex_};
   if (calls_.size() < most_logged_calls) calls_.push_back(call);
 }
@@ -47,13 +50,18 @@ void CallStats::conclude() {
   if (reports_)
     say(fmt::format("rank 0's MPI_Allreduce: {} through gradex, {} to the library", ours_.load(),
                     theirs_.load()));
-  if (!log_file_) return;
+  if (log_path_.empty()) return;
   say(fmt::format("logged {} of {} as one step",
                   counted(static_cast<long long>(one_period(calls_).count), "call"),
                   calls_.size()));
-  const bool written = std::fputs(call_log_text(calls_).c_str(), log_file_) >= 0;
-  if (std::fclose(std::exchange(log_file_, nullptr)) != 0 || !written)
+  std::FILE* file = std::fopen(log_path_.c_str(), "wxe");
+  const bool written =
+      file != nullptr && std::fputs(workload::call_log_text(calls_).c_str(), file) >= 0;
+  if (file == nullptr || std::fclose(file) != 0 || !written) {
     say(fmt::format("warning: cannot write GRADEX_PMPI_LOG: {}", std::strerror(errno)));
+    if (file != nullptr) std::remove(log_path_.c_str());
+  }
+  log_path_.clear();
 }
 
 void CallStats::warn_of_gpu() {

@@ -31,15 +31,13 @@ class CallStats {
   void complain(const std::exception& error) const;
 
  private:
-  void open_log(const std::string& path);
-
   bool speaks_ = false;
   bool reports_ = false;
   std::atomic<long long> ours_ = 0;
   std::atomic<long long> theirs_ = 0;
   std::once_flag warned_;
   std::mutex mutex_;
-  std::FILE* log_file_ = nullptr;
+  std::string log_path_;  ///< Empty if nothing is logged.
   std::vector<workload::LoggedCall> calls_;
 };
 

@@ -30,7 +30,10 @@ class ControlVariable {
   }
   ControlVariable(const ControlVariable&) = delete;
   ControlVariable& operator=(const ControlVariable&) = delete;
-  ~ControlVariable() { MPI_T_cvar_handle_free(&handle_); }
+  ~ControlVariable() {
+    if (original_) MPI_T_cvar_write(handle_, &*original_);
+    MPI_T_cvar_handle_free(&handle_);
+  }
 
   /// Whether the value is a non-zero number or a non-empty string.
   bool is_set() const {
@@ -39,18 +42,19 @@ class ControlVariable {
     return value.front() != 0;
   }
 
-  /// Sets the value, and returns the previous one.
-  int exchange(int value) const {
+  /// Sets the value until this object is destroyed.
+  void set_for_now(int value) {
     int before = 0;
     check_mpi(MPI_T_cvar_read(handle_, &before));
     if (MPI_T_cvar_write(handle_, &value) != MPI_SUCCESS)
       fail<Unsupported>("this site's Open MPI does not let its algorithm be chosen");
-    return before;
+    original_ = before;
   }
 
  private:
   MPI_T_cvar_handle handle_{};
   int length_ = 0;
+  std::optional<int> original_;
 };
 
 std::size_t min_elements(int id, std::size_t ranks, std::size_t element_bytes) {
@@ -67,7 +71,7 @@ std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std
                                                  std::size_t element_bytes) {
   std::optional<ControlVariable> algorithm;
   std::optional<ControlVariable> segment;
-  std::array<int, 2> before{};
+
   world.collective_try([&] {
     if (!ControlVariable{"coll_tuned_use_dynamic_rules"}.is_set())
       fail<Unsupported>("coll_tuned_use_dynamic_rules is off");
@@ -77,9 +81,8 @@ std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std
     if (const std::size_t fewest = min_elements(id, world.size(), element_bytes); count < fewest)
       fail<Unsupported>("Open MPI runs another algorithm below {}",
                         format_exact_size(fewest * element_bytes));
-    before[0] = algorithm.emplace("coll_tuned_allreduce_algorithm").exchange(id);
-    before[1] = segment.emplace("coll_tuned_allreduce_algorithm_segmentsize")
-                    .exchange(forced_segment_bytes);
+    algorithm.emplace("coll_tuned_allreduce_algorithm").set_for_now(id);
+    segment.emplace("coll_tuned_allreduce_algorithm_segmentsize").set_for_now(forced_segment_bytes);
   });
   // A communicator keeps the settings that were in effect when it was created.
   MPI_Info hints = MPI_INFO_NULL;
@@ -88,8 +91,7 @@ std::shared_ptr<MpiHandle> with_forced_allreduce(const World& world, int id, std
   MPI_Comm forced = MPI_COMM_NULL;
   check_mpi(MPI_Comm_dup_with_info(world.handle().get(), hints, &forced));
   MPI_Info_free(&hints);
-  algorithm->exchange(before[0]);
-  segment->exchange(before[1]);
+
   return std::make_shared<MpiHandle>(forced);
 }
 

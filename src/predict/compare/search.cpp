@@ -165,7 +165,7 @@ Assessment best_on_fabric(const topology::Fabric& fabric, const Machine& machine
        .exchange_us = 1e6 * step.time(0),
        .step_low_us = step_us(1 - engine_resolution),
        .step_high_us = step_us(1 + engine_resolution),
-       .injection_gbs = port_rate(fabric, scenario.endpoints.front()) / costs.link_slowness / 1e9,
+       .injection_gbs = fabric.port_rate(scenario.endpoints.front()) / costs.link_slowness / 1e9,
        .prediction = {std::string{method_names[step.method]}, step.note,
                       bottleneck_of(step.load, fabric)},
        .error_basis = machine.error ? "calibrated" : "assumed",

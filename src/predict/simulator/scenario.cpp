@@ -66,7 +66,7 @@ double Scenario::lower_bound(const comm::Problem& problem, double bytes, const C
   double fastest = 0;
   int hops = 0;
   for (const int endpoint : working) {
-    fastest = std::max(fastest, port_rate(fabric, endpoint));
+    fastest = std::max(fastest, fabric.port_rate(endpoint));
     hops = std::max(hops, router.hops(endpoint, endpoints[problem.root]));
   }
   const double others = 1 - 1 / static_cast<double>(working.size());
@@ -104,13 +104,6 @@ CollectiveInstance make_instance(const comm::Algorithm& algorithm, const comm::P
   std::iota(everyone.begin(), everyone.end(), 0);
   return make_instance(std::move(everyone),
                        [&](int rank) { return algorithm.schedule(problem, rank); });
-}
-
-double port_rate(const topology::Fabric& fabric, int endpoint) {
-  double rate = 0;
-  for (const topology::FabricPort& port : fabric.ports(endpoint))
-    rate += fabric.cable_of(port.link).rate;
-  return rate;
 }
 
 CollectiveInstance one_message(int from, int to) {

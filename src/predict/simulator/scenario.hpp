@@ -52,9 +52,6 @@ CollectiveInstance make_instance(const comm::Algorithm& algorithm, const comm::P
 CollectiveInstance one_message(int from, int to);
 std::vector<CollectiveInstance> single_instance(CollectiveInstance instance);
 
-/// An endpoint's injection bandwidth: bytes per second over all its working ports.
-double port_rate(const topology::Fabric& fabric, int endpoint);
-
 /// "latency", "summing", "copying" or "link A to B".
 std::string bottleneck_of(const ResourceLoad& load, const topology::Fabric& fabric);
 

@@ -95,12 +95,6 @@ double min_cut_exhaustive(const Fabric& fabric, const std::vector<int>& usable) 
   return least;
 }
 
-double injection_of(const Fabric& fabric, int endpoint) {
-  double rate = 0;
-  for (const auto& port : fabric.ports(endpoint)) rate += fabric.cable_of(port.link).rate;
-  return rate;
-}
-
 /// Tries halving by endpoint number, along each further grid dimension, and by injection bandwidth.
 double min_cut_heuristic(const Fabric& fabric, const std::vector<int>& usable) {
   CutFinder finder{fabric};
@@ -117,7 +111,7 @@ double min_cut_heuristic(const Fabric& fabric, const std::vector<int>& usable) {
   }
   std::vector<std::pair<double, int>> by_speed;
   by_speed.reserve(usable.size());
-  for (const int endpoint : usable) by_speed.emplace_back(injection_of(fabric, endpoint), endpoint);
+  for (const int endpoint : usable) by_speed.emplace_back(fabric.port_rate(endpoint), endpoint);
   std::sort(by_speed.begin(), by_speed.end());
   if (by_speed.front().first == by_speed.back().first) return least;
   std::vector<int> slower(usable.size() / 2);
@@ -136,7 +130,7 @@ Bisection bisection_of(const Fabric& fabric) {
       enumerable ? min_cut_exhaustive(fabric, usable) : min_cut_heuristic(fabric, usable);
 
   double injection = 0;
-  for (const int endpoint : usable) injection += injection_of(fabric, endpoint);
+  for (const int endpoint : usable) injection += fabric.port_rate(endpoint);
   const std::size_t half = usable.size() / 2;
   injection *= static_cast<double>(half) / static_cast<double>(usable.size());
 

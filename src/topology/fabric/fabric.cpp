@@ -163,4 +163,10 @@ void Fabric::fail_cables(std::span<const int> cables) {
   has_failures_ = true;
 }
 
+double Fabric::port_rate(int vertex) const {
+  double rate = 0;
+  for (const FabricPort& port : ports(vertex)) rate += cable_of(port.link).rate;
+  return rate;
+}
+
 }  // namespace gradex::topology

@@ -72,6 +72,8 @@ class Fabric {
   int to(int link) const { return from(link ^ 1); }
   /// The vertex's working ports.
   std::span<const FabricPort> ports(int vertex) const { return ports_[vertex]; }
+  /// Bytes per second over all of a vertex's working ports.
+  double port_rate(int vertex) const;
 
   /// The endpoints' logical grid; empty where there is none.
   const Extents& grid() const { return wiring_.grid; }
