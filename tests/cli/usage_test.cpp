@@ -106,8 +106,8 @@ TEST(Algorithms, ListsStepsAndBytes) {
 TEST(Algorithms, PrintsASchedule) {
   EXPECT_THAT(gradex("algorithms butterfly --ranks 4 --rank 1").out,
               HasSubstr("rank 1\n"
-                        "  step 1: send block 0 to rank 0; add block 0 from rank 0\n"
-                        "  step 2: send block 0 to rank 3; add block 0 from rank 3\n"));
+                        "  round 1: send block 0 to rank 0; add block 0 from rank 0\n"
+                        "  round 2: send block 0 to rank 3; add block 0 from rank 3\n"));
 }
 
 TEST(Algorithms, ChecksTheCatalogue) {
