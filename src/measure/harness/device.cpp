@@ -1,6 +1,5 @@
 #include "measure/harness/device.hpp"
 
-#include <array>
 #include <cmath>
 #include <ctime>
 #include <thread>

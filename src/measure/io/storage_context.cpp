@@ -3,7 +3,6 @@
 #include <random>
 
 #include "core/errors.hpp"
-#include "core/text.hpp"
 
 namespace gradex::measure {
 namespace {

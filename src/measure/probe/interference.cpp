@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "comm/runtime/capacity.hpp"
 #include "core/errors.hpp"

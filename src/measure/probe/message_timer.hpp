@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "comm/runtime/point_to_point.hpp"

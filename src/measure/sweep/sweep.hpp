@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "measure/harness/exchange_choice.hpp"
 #include "measure/harness/job_placement.hpp"
 #include "measure/harness/timing.hpp"

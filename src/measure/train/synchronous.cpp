@@ -1,4 +1,5 @@
-#include <cmath>
+
+#include <algorithm>
 
 #include "measure/train/gradient_audit.hpp"
 #include "measure/train/training_config.hpp"

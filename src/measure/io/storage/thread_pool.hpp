@@ -4,7 +4,6 @@
 #include <functional>
 #include <mutex>
 #include <set>
-#include <string>
 #include <thread>
 #include <vector>
 
