@@ -93,8 +93,7 @@ class DispatchRun {
     }
     const std::string text = fmt::format(
         "{}: {} in {}, {} invocations in a pass. Islands: {}. Compute is {}. Times are {}: the "
-        "median "
-        "pass, +- its 95% interval. Every output is checked.",
+        "median pass, +- its 95% interval. Every output is checked.",
         graph_.name, counted(std::ssize(graph_.components), "component"),
         counted(std::ssize(graph_.tasks), "task"), with_thousands(graph_.invocations),
         list_of(islands, "and"),

@@ -54,15 +54,6 @@ int in_child(int errors, const std::function<int()>& body) {
   }
 }
 
-[[noreturn]] void fail_without_namespaces() {
-  fail<Error>(
-      "emulate needs user namespaces, which this system forbids ({}). An administrator can allow "
-      "them with sysctl: user.max_user_namespaces above 0, and where they exist, "
-      "kernel.unprivileged_userns_clone=1 and kernel.apparmor_restrict_unprivileged_userns=0. In "
-      "Docker, add --security-opt seccomp=unconfined --security-opt apparmor=unconfined",
-      std::strerror(errno));
-}
-
 void enter_namespaces() {
   const std::string user = fmt::format("0 {} 1", geteuid());
   const std::string group = fmt::format("0 {} 1", getegid());
@@ -70,7 +61,12 @@ void enter_namespaces() {
       !write_file("/proc/self/uid_map", user) || !write_file("/proc/self/gid_map", group) ||
       unshare(CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWPID) != 0 ||
       mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0) {
-    fail_without_namespaces();
+    fail<Error>(
+        "emulate needs user namespaces, which this system forbids ({}). An administrator can allow "
+        "them with sysctl: user.max_user_namespaces above 0, and where they exist, "
+        "kernel.unprivileged_userns_clone=1 and kernel.apparmor_restrict_unprivileged_userns=0. In "
+        "Docker, add --security-opt seccomp=unconfined --security-opt apparmor=unconfined",
+        std::strerror(errno));
   }
   // Changing credentials can clear the parent-death signal, so set it again.
   prctl(PR_SET_PDEATHSIG, SIGKILL);

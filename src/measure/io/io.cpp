@@ -193,7 +193,7 @@ class IoRun {
         measure_row(row, [&] {
           prepare_data();
           if (!read_bench_) read_bench_.emplace(context_, data_, *trainer_, strategy);
-          read_bench_->measure({cache, bandwidth, batch}, row);
+          read_bench_->measure(cache, bandwidth, batch, row);
           return std::vector<records::Record>{row};
         });
       }

@@ -154,24 +154,25 @@ ReadBench::Steps ReadBench::train(const SampleCache& cache, int batch, int epoch
   return steps;
 }
 
-void ReadBench::measure(const ReadCase& what, records::IoResult& row) {
-  SampleCache cache{requests_, cache_bytes_for(what.cache, data_, world_.size())};
+void ReadBench::measure(const CacheSize& cache_size, std::optional<double> bandwidth, int batch,
+                        records::IoResult& row) {
+  SampleCache cache{requests_, cache_bytes_for(cache_size, data_, world_.size())};
   context_.full_speed();
   context_.run(cache.fill_tasks(), "filling the cache");
   auto cached = static_cast<double>(cache.bytes());
   world_.sum_over_ranks({&cached, 1});
   const double uncached_share = 1 - cached / static_cast<double>(data_.bytes());
 
-  context_.slow_down(what.bandwidth);
-  const ReadOnlyRate read_only = measure_read_only(what.bandwidth);
-  const double step_samples = static_cast<double>(what.batch) * world_.size();
+  context_.slow_down(bandwidth);
+  const ReadOnlyRate read_only = measure_read_only(bandwidth);
+  const double step_samples = static_cast<double>(batch) * world_.size();
   const double sample_bytes =
       static_cast<double>(data_.bytes()) / static_cast<double>(data_.samples());
-  const Seconds compute = options_.compute_per_sample * what.batch;
+  const Seconds compute = options_.compute_per_sample * batch;
   const Seconds reading{uncached_share * step_samples / read_only.samples_per_s};
-  const int epochs = epochs_for(what.batch, std::max(compute, reading));
+  const int epochs = epochs_for(batch, std::max(compute, reading));
   const StoreTraffic before = context_.traffic();
-  const Steps steps = train(cache, what.batch, epochs);
+  const Steps steps = train(cache, batch, epochs);
   const StoreTraffic traffic = context_.traffic() - before;
 
   const double utilization = steps.compute / steps.total;

@@ -8,12 +8,6 @@
 
 namespace gradex::measure {
 
-struct ReadCase {
-  CacheSize cache;
-  std::optional<double> bandwidth;
-  int batch;
-};
-
 /// A rank's share of the cache.
 std::size_t cache_bytes_for(const CacheSize& cache, const InputData& data, int ranks);
 
@@ -24,7 +18,8 @@ class ReadBench {
   ReadBench(StorageContext& context, const InputData& data, Trainer& trainer, IoStrategy strategy);
 
   /// Fills in the figures of `row`.
-  void measure(const ReadCase& what, records::IoResult& row);
+  void measure(const CacheSize& cache_size, std::optional<double> bandwidth, int batch,
+               records::IoResult& row);
 
  private:
   struct Packing {

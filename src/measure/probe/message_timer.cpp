@@ -69,17 +69,16 @@ Seconds MessageTimer::ping_pong(int peer, bool leads, std::size_t bytes, int tri
 
 void MessageTimer::clear_received() { std::memset(in_.get(), 0, std::exchange(arrived_bytes_, 0)); }
 
-std::optional<std::string> MessageTimer::corruption() const {
-  if (std::memcmp(in_.get(), out_.get(), arrived_bytes_) == 0) return std::nullopt;
-  const auto offset =
-      std::mismatch(in_.get(), in_.get() + arrived_bytes_, out_.get()).first - in_.get();
-  return fmt::format("byte {} of a message from rank {} to rank {} arrived damaged", offset,
-                     sender_, world_.rank());
-}
-
 void MessageTimer::require_intact() const {
-  if (const std::string wrong = world_.first_nonempty(corruption().value_or("")); !wrong.empty())
-    throw comm::AgreedError{wrong};
+  std::string damage;
+  if (std::memcmp(in_.get(), out_.get(), arrived_bytes_) != 0) {
+    const auto offset =
+        std::mismatch(in_.get(), in_.get() + arrived_bytes_, out_.get()).first - in_.get();
+    damage = fmt::format("byte {} of a message from rank {} to rank {} arrived damaged", offset,
+                         sender_, world_.rank());
+  }
+  if (const std::string first = world_.first_nonempty(damage); !first.empty())
+    throw comm::AgreedError{first};
 }
 
 }  // namespace gradex::measure

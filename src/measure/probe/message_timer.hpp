@@ -1,8 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
 
 #include "comm/runtime/point_to_point.hpp"
 #include "comm/runtime/world.hpp"
@@ -29,8 +27,6 @@ class MessageTimer {
   void require_intact() const;
 
  private:
-  std::optional<std::string> corruption() const;
-
   comm::World& world_;
   comm::Channel channel_;
   std::size_t send_bytes_;

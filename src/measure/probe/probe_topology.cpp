@@ -10,7 +10,10 @@ ProbeTopology ProbeTopology::of_hosts(std::vector<std::string> names,
                                       std::vector<std::string> leaves) {
   ProbeTopology topology;
   topology.names_ = std::move(names);
-  topology.set_leaves(std::move(leaves));
+  if (!leaves.empty() && std::find(leaves.begin(), leaves.end(), "") == leaves.end()) {
+    topology.leaves_ = Groups::by_name(leaves);
+    topology.leaf_names_ = std::move(leaves);
+  }
   return topology;
 }
 
@@ -36,12 +39,6 @@ ProbeTopology ProbeTopology::of_ranks(int ranks, std::vector<Groups> domains) {
   topology.of_ranks_ = true;
   topology.domains_ = std::move(domains);
   return topology;
-}
-
-void ProbeTopology::set_leaves(std::vector<std::string> names) {
-  if (names.empty() || std::find(names.begin(), names.end(), "") != names.end()) return;
-  leaves_ = Groups::by_name(names);
-  leaf_names_ = std::move(names);
 }
 
 bool ProbeTopology::crosses_leaves(Flow flow) const {

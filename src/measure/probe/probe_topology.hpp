@@ -48,8 +48,6 @@ class ProbeTopology {
   std::vector<int> resources(Flow flow) const;
 
  private:
-  void set_leaves(std::vector<std::string> names);
-
   std::vector<std::string> names_;
   std::vector<std::string> leaf_names_;  ///< Indexed by end.
   std::optional<Groups> leaves_;

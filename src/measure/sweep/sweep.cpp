@@ -34,7 +34,8 @@ class Sweep {
     };
     job_.open_output(records::csv_layout<records::Result>(),
                      {size_of_row, options_.algorithms.size()});
-    allocate();
+    data_ = allocate_buffer(world_, options_.buffers, sizes_.back());
+    if (two_buffers()) input_ = allocate_buffer(world_, options_.buffers, sizes_.back());
 
     write_run_header(job_, placement_, describe_method(options_),
                      method_text(options_, job_.kind()) + "\n" + table_.heading());
@@ -89,11 +90,6 @@ class Sweep {
       return;
     }
     for (const auto& algorithm : options_.algorithms) plan(algorithm, sizes_.back());
-  }
-
-  void allocate() {
-    data_ = allocate_buffer(world_, options_.buffers, sizes_.back());
-    if (two_buffers()) input_ = allocate_buffer(world_, options_.buffers, sizes_.back());
   }
 
   comm::PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
