@@ -10,7 +10,6 @@
 #include "measure/harness/exchange_trial.hpp"
 #include "measure/harness/run_header.hpp"
 #include "measure/harness/traffic.hpp"
-#include "measure/sweep/sweep_heading.hpp"
 #include "measure/sweep/sweep_table.hpp"
 
 namespace gradex::measure {
@@ -37,8 +36,7 @@ class Sweep {
     data_ = allocate_buffer(world_, options_.buffers, sizes_.back());
     if (two_buffers()) input_ = allocate_buffer(world_, options_.buffers, sizes_.back());
 
-    write_run_header(job_, placement_, describe_method(options_),
-                     method_text(options_, job_.kind()) + "\n" + table_.heading());
+    write_method();
     for (std::size_t i = 0; i < sizes_.size(); ++i) {
       const std::string label =
           fmt::format("{}, size {} of {}", format_exact_size(sizes_[i]), i + 1, sizes_.size());
@@ -90,6 +88,30 @@ class Sweep {
       return;
     }
     for (const auto& algorithm : options_.algorithms) plan(algorithm, sizes_.back());
+  }
+
+  void write_method() {
+    records::RunMethod method{
+        .collective = std::string{comm::collective_names[options_.collective]},
+        .dtype = std::string{comm::data_type_names[options_.type]},
+        .accumulation = comm::accumulation_of(options_.type),
+        .buffers = std::string{buffer_names[options_.buffers]},
+        .buffer_policy = "one buffer, rewritten by its rank before each exchange",
+        .segment = "auto",
+        .send_bytes = options_.plan.send_bytes,
+        .seed = options_.timing.seed,
+        .checked = options_.timing.check};
+    if (options_.plan.segment_bytes) method.segment = *options_.plan.segment_bytes;
+    std::string text = fmt::format(
+        "Times are {}: {} of {} in {} buffers, rewritten before each exchange.\n"
+        "{}. Time is the median of the slowest rank, +- its 95% interval;\n"
+        "overlapping intervals tie. Skew is the slowest rank's time less the fastest's.\n",
+        records::kind_names[job_.kind()], comm::collective_names[options_.collective],
+        comm::data_type_names[options_.type], buffer_names[options_.buffers],
+        options_.timing.check ? "Every result is checked" : "Results are NOT checked");
+    if (comm::size_of(options_.type) == 2)
+      text += fmt::format("Sums are {}.\n", comm::accumulation_of(options_.type));
+    write_run_header(job_, placement_, method, text + "\n" + table_.heading());
   }
 
   comm::PlannedExchange plan(const std::string& algorithm, std::size_t bytes) {
