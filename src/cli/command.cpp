@@ -56,6 +56,10 @@ const std::string& Arguments::text(const std::string& key) const {
   return entry.values.empty() ? entry.fallback : entry.values.back();
 }
 
+std::optional<std::string> Arguments::optional_text(const std::string& key) const {
+  return given(key) ? std::optional{text(key)} : std::nullopt;
+}
+
 std::vector<std::string> Arguments::items(const std::string& key) const {
   return split(given(key) ? fmt::format("{}", fmt::join(all(key), ",")) : text(key), ',');
 }

@@ -70,6 +70,7 @@ class Arguments {
 
   /// The last value given, or else the fallback.
   const std::string& text(const std::string& key) const;
+  std::optional<std::string> optional_text(const std::string& key) const;
 
   /// The items of every comma-separated list that was given, or else of the fallback.
   std::vector<std::string> items(const std::string& key) const;

@@ -21,6 +21,13 @@ inline int run_parallel(const Arguments& arguments,
   return run_parallel(arguments, job_options(arguments), measure);
 }
 
+/// A command's `run`: reads its options before MPI starts, and then measures on every rank.
+template <auto ReadOptions, auto Measure>
+int run_measurement(const Arguments& arguments) {
+  const auto options = ReadOptions(arguments);
+  return run_parallel(arguments, [&](measure::Job& job) { Measure(job, options); });
+}
+
 /// Whether this process runs without a launcher, or is the launcher's first task.
 bool is_first_task();
 

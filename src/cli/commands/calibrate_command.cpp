@@ -44,7 +44,7 @@ int run_calibrate(const Arguments& arguments) {
 }  // namespace
 
 Command calibrate_command() {
-  std::vector<Flag> flags = with_output_flags(joined_flags(
+  const std::vector<Flag> flags = joined_flags(
       {{{"results", "FILE...", "Result files, or logs that 'gradex import' reads", "", true},
         fabric_flag("The fabric on which the results were measured"),
         mapping_flag(),
@@ -56,7 +56,7 @@ Command calibrate_command() {
             .among(algorithm_names()),
         {"--allow-oversubscribed", "", "Accept runs in which ranks shared CPU cores"},
         log_ranks_flag()},
-       import_flags()}));
+       import_flags()});
   return {.name = "calibrate",
           .summary = "Fit link and host costs to results, and write a machine file",
           .flags = with_output_as({"TOML", ".toml"}, "The machine file to write, as TOML", flags),

@@ -59,7 +59,7 @@ int run_compare(const Arguments& arguments) {
       .bucket_bytes = arguments.optional_value("--bucket", parse_bucket),
       .warn = log_warning};
   if (arguments.given("results")) options.files = result_paths(arguments);
-  if (arguments.given("--prices")) options.prices_file = arguments.text("--prices");
+  options.prices_file = arguments.optional_text("--prices");
   if (arguments.given("--accelerator-price"))
     options.accelerator_price = arguments.number("--accelerator-price", 0, 1e12);
   const records::OutputOptions where = output_options(arguments);
@@ -105,8 +105,7 @@ Command compare_command() {
              "Assumed relative error of message times, if no machine file gives one", "10%"},
             {"--failed-links", "N", "Number of random links to fail in the sensitivity check",
              "3"}},
-           predicted_step_flags("A name from 'gradex model', a config.json, or a CSV of tensors",
-                                ""),
+           predicted_step_flags("A name from 'gradex model', a config.json, or a CSV of tensors"),
            prediction_flags(),
            import_flags()})),
       .examples =

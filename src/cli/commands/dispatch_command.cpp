@@ -42,7 +42,7 @@ measure::DispatchOptions dispatch_options(const Arguments& arguments) {
           .compute_kind = arguments.value("--compute-on", measure::compute_kind_names),
           .plan = single_exchange(arguments).plan,
           .fabric = fabric_options(arguments),
-          .timeline_path = timeline_path(arguments),
+          .timeline_path = arguments.optional_text("--timeline"),
           .timing = repetitions(arguments)};
 }
 
@@ -54,8 +54,7 @@ int measure_dispatch(const Arguments& arguments) {
           arguments.value("--example", measure::graph_example_names), measure::min_example_ranks));
     return exit_success;
   }
-  const measure::DispatchOptions options = dispatch_options(arguments);
-  return run_parallel(arguments, [&](measure::Job& job) { measure::run_dispatch(job, options); });
+  return run_measurement<dispatch_options, measure::run_dispatch>(arguments);
 }
 
 }  // namespace

@@ -121,7 +121,7 @@ std::string parts_table(const topology::Fabric& fabric, const Description& about
                     grouped_count(count / fabric.planes()), grouped_count(count), grouped(price),
                     grouped(price * static_cast<double>(count))});
   }
-  return fmt::format("\n{}", format_table("<>>>>", rows));
+  return "\n" + format_table("<>>>>", rows);
 }
 
 }  // namespace

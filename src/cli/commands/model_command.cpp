@@ -18,8 +18,6 @@ namespace {
 constexpr int default_model_ranks = 8;
 constexpr std::size_t max_buckets_shown = 12;
 
-using Cells = TextTable;
-
 records::ModelRecord model_record(const workload::Model& model, DataType type, std::size_t cap,
                                   const std::vector<workload::Bucket>& buckets) {
   std::vector<std::size_t> bytes;
@@ -43,7 +41,7 @@ std::size_t bucket_cap(const Arguments& arguments, const workload::Workload& wor
 
 void list_models(const Arguments& arguments, records::Output& output) {
   const DataType type = workload_request(arguments, "").type;
-  Cells rows{{"model", "parameters", "tensors", "gradients", "buckets", ""}};
+  TextTable rows{{"model", "parameters", "tensors", "gradients", "buckets", ""}};
   for (const std::string& name : workload::model_names()) {
     const workload::Workload workload{workload::load_model(name)};
     const workload::Model& model = workload.model;
@@ -64,7 +62,7 @@ void list_models(const Arguments& arguments, records::Output& output) {
 
 /// In forward order, so that the CSV reads back as a model.
 std::string tensor_table(const std::vector<workload::Bucket>& buckets, records::Output& output) {
-  Cells rows{{"bucket", "elements", "tensor"}};
+  TextTable rows{{"bucket", "elements", "tensor"}};
   for (std::size_t i = buckets.size(); i-- > 0;) {
     for (auto tensor = buckets[i].tensors.rbegin(); tensor != buckets[i].tensors.rend(); ++tensor) {
       const workload::Tensor& each = **tensor;
@@ -76,7 +74,7 @@ std::string tensor_table(const std::vector<workload::Bucket>& buckets, records::
 }
 
 std::string bucket_table(const std::vector<workload::Bucket>& buckets, DataType type) {
-  Cells rows{{"bucket", "size", "tensors", "ready with"}};
+  TextTable rows{{"bucket", "size", "tensors", "ready with"}};
   for (std::size_t i = 0; i < buckets.size(); ++i) {
     if (std::min(i, buckets.size() - 1 - i) < max_buckets_shown / 2) {
       rows.push_back({std::to_string(i), format_size(buckets[i].elements * comm::size_of(type)),
@@ -134,7 +132,7 @@ std::vector<workload::Workload> workloads_to_show(const Arguments& arguments) {
 
 void show_memory(const std::vector<workload::Workload>& workloads,
                  const workload::MemoryOptions& options, records::Output& output) {
-  Cells rows{
+  TextTable rows{
       {"layout", "weights", "gradients", "optimizer", "activations", "total", "largest batch"}};
   const auto size = [](double bytes) {
     return format_size(static_cast<std::size_t>(std::min(bytes, 0x1p62)));
@@ -209,8 +207,7 @@ Command model_command() {
       .flags = with_output_flags(joined_flags(
           {{Flag{"name", "NAME|FILE",
                  "A built-in model, a Hugging Face config.json, or a CSV of tensors; without one, "
-                 "list "
-                 "the built-in ones"}
+                 "list the built-in ones"}
                 .among(workload::model_names()),
             {"--tensors", "", "List every tensor"},
             {"--bucket", "SIZE|off",

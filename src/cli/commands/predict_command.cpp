@@ -22,7 +22,7 @@ std::vector<Flag> predict_flags() {
     if (flag.key() == "--datatype") flag.names = "-d,--wire,--datatype";
   }
   std::vector<Flag> of_steps =
-      predicted_step_flags("Predict this model's training step instead of a sweep of sizes", "");
+      predicted_step_flags("Predict this model's training step instead of a sweep of sizes");
   std::erase_if(of_steps, [](const Flag& flag) { return flag.key() == "--datatype"; });
   for (Flag& flag : of_steps) flag.repeats = flag.repeats || flag.key() == "--bucket";
   return with_output_flags(joined_flags(

@@ -83,12 +83,7 @@ Command probe_command() {
           "  srun --mpi=pmix --ntasks-per-node=1 gradex probe --output probe.jsonl\n"
           "  mpirun gradex probe --tests pairs --fabric ibnetdiscover.txt\n"
           "  gradex emulate --fabric fattree:leaves=3,hosts=2 --slow-endpoint 3=50% -- probe\n",
-      .run =
-          [](const Arguments& arguments) {
-            const measure::ProbeOptions options = probe_options(arguments);
-            return run_parallel(arguments,
-                                [&](measure::Job& job) { measure::run_probe(job, options); });
-          },
+      .run = run_measurement<probe_options, measure::run_probe>,
       .hints = {{"-m", "sizes follow nccl-tests, so OSU's '-m 4:1024' is '-b 4 -e 1024'"}},
       .check_flags = [](const Arguments& arguments) { probe_options(arguments); }};
 }

@@ -28,11 +28,10 @@ Command report_command() {
           .summary = "Turn result files into a self-contained HTML report",
           .flags = with_output_as(
               {"HTML", ".html .htm"}, "The page to write (default: report.html)",
-              with_output_flags(
-                  joined_flags({{results_flag(),
-                                 {"--title", "TEXT", "The page's heading", "Interconnect report"},
-                                 log_ranks_flag()},
-                                import_flags()}))),
+              joined_flags({{results_flag(),
+                             {"--title", "TEXT", "The page's heading", "Interconnect report"},
+                             log_ranks_flag()},
+                            import_flags()})),
           .examples = "  gradex report decision.jsonl loan/*.jsonl --output report.html\n",
           .run = write_report};
 }

@@ -27,8 +27,7 @@ Command completion_command() {
           .summary = "Print a shell completion script",
           .flags = with_output_as(
               {"a shell script", ".sh"}, "Write the script to this file instead of standard output",
-              with_output_flags(
-                  {Flag{"shell", "SHELL", "bash, zsh or fish", "bash"}.among(shell_names.list())})),
+              {Flag{"shell", "SHELL", "bash, zsh or fish", "bash"}.among(shell_names.list())}),
           .examples = "  source <(gradex completion bash)\n",
           .run = [](const Arguments& arguments) {
             return print_document(
@@ -41,8 +40,7 @@ Command man_command() {
   return {.name = "man",
           .summary = "Print the man page",
           .flags = with_output_as({"a man page", ".1"},
-                                  "Write the page to this file instead of standard output",
-                                  with_output_flags({})),
+                                  "Write the page to this file instead of standard output", {}),
           .examples = "  gradex man | man -l -\n",
           .run = [](const Arguments& arguments) {
             return print_document(arguments, man_page(all_commands()));

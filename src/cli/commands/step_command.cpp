@@ -16,7 +16,7 @@ measure::StepOptions step_options(const Arguments& arguments) {
                                arguments.optional_value("--pool", parse_size)};
   options.timing = timing_options(arguments);
   options.workload = step_request(arguments);
-  options.timeline_path = timeline_path(arguments);
+  options.timeline_path = arguments.optional_text("--timeline");
   if (options.pool_bytes && *options.pool_bytes < 64 * KiB) fail("--pool must be at least 64K");
   arguments.value("--model", workload::find_proxy);
   return options;
@@ -52,12 +52,7 @@ Command step_command() {
           "  mpirun --oversubscribe -n 8 gradex step --model gpt2 --layout pipeline=2,operator=2 "
           "--scale 0.1\n"
           "  gradex emulate --fabric torus:4x4 -- step --model gpt3 --algo ring\n",
-      .run =
-          [](const Arguments& arguments) {
-            const measure::StepOptions options = step_options(arguments);
-            return run_parallel(arguments,
-                                [&](measure::Job& job) { measure::run_steps(job, options); });
-          },
+      .run = run_measurement<step_options, measure::run_steps>,
       .hints = {{"--mode", for_train},
                 {"--staleness", for_train},
                 {"--steps", "the number of timed steps is -n"},

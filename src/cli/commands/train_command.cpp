@@ -53,12 +53,7 @@ Command train_command() {
           "  mpirun --oversubscribe -n 4 gradex train --algo all --mode sync -d bf16\n"
           "  mpirun --oversubscribe -n 4 gradex train --model resnet50 --algo ps-sharded --servers "
           "2\n",
-      .run =
-          [](const Arguments& arguments) {
-            const measure::TrainingOptions options = training_options(arguments);
-            return run_parallel(arguments,
-                                [&](measure::Job& job) { measure::run_training(job, options); });
-          },
+      .run = run_measurement<training_options, measure::run_training>,
       .check_flags = [](const Arguments& arguments) { training_options(arguments); }};
 }
 

@@ -22,9 +22,9 @@ std::vector<Flag> criteria_flags() {
 }
 
 analyze::CriteriaFiles criteria_files(const Arguments& arguments) {
-  analyze::CriteriaFiles files{.baselines = arguments.all("--baseline"),
+  analyze::CriteriaFiles files{.thresholds = arguments.optional_text("--thresholds"),
+                               .baselines = arguments.all("--baseline"),
                                .tolerance = arguments.value("--tolerance", parse_share)};
-  if (arguments.given("--thresholds")) files.thresholds = arguments.text("--thresholds");
   if (arguments.given("--tolerance") && files.baselines.empty())
     fail("--tolerance needs --baseline FILE");
   return files;

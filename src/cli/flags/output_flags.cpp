@@ -17,6 +17,7 @@ std::vector<Flag> with_output_flags(std::vector<Flag> flags) {
 
 std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
                                  std::vector<Flag> flags) {
+  flags = with_output_flags(std::move(flags));
   for (Flag& flag : flags) {
     if (flag.key() == "--output") flag = Flag{flag.names, flag.value, help}.writing(format);
   }
@@ -24,21 +25,14 @@ std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
 }
 
 records::OutputOptions output_options(const Arguments& arguments) {
-  records::OutputOptions options{.format = arguments.value("--format", records::format_names),
-                                 .overwrite = arguments.given("--force")};
-  if (arguments.given("--output")) options.path = arguments.text("--output");
-  return options;
+  return {.format = arguments.value("--format", records::format_names),
+          .path = arguments.optional_text("--output"),
+          .overwrite = arguments.given("--force")};
 }
 
 Flag timeline_flag(std::string_view what) {
   return Flag{"--timeline", "FILE", fmt::format("Write {} as JSON for ui.perfetto.dev", what)}
       .writing({"JSON", ".json"});
-}
-
-std::optional<std::string> timeline_path(const Arguments& arguments) {
-  if (!arguments.given("--timeline")) return std::nullopt;
-
-  return arguments.text("--timeline");
 }
 
 Flag results_flag() { return {"results", "FILE...", "Result files, as JSON Lines", "", true}; }

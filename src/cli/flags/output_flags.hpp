@@ -10,14 +10,13 @@ inline constexpr FileFormat plain_text_format{"plain text", ".txt"};
 /// `flags`, followed by the --format, --output and --force that every command takes.
 std::vector<Flag> with_output_flags(std::vector<Flag> flags);
 
-/// Redefines --output for a command that writes something other than a result file.
+/// Like `with_output_flags`, for a command whose --output is not a result file.
 std::vector<Flag> with_output_as(FileFormat format, const std::string& help,
                                  std::vector<Flag> flags);
 records::OutputOptions output_options(const Arguments& arguments);
 
 /// `what` names the contents of the trace, for the help text.
 Flag timeline_flag(std::string_view what);
-std::optional<std::string> timeline_path(const Arguments& arguments);
 
 /// The result files that a command works on.
 Flag results_flag();

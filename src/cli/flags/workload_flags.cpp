@@ -13,6 +13,11 @@ namespace {
 constexpr int max_batch_or_sequence = 1 << 24;
 constexpr Seconds max_compute_time{3600};
 
+Flag step_compute_flag() {
+  return {"--compute", "TIME",
+          "A rank's forward plus backward time in a step (default: an estimate)"};
+}
+
 DataType parse_gradient_type(std::string_view text) {
   const DataType type = comm::parse_data_type(text);
   if (type == DataType::i32) fail("gradients are not whole numbers; use f32, f64, f16 or bf16");
@@ -112,11 +117,10 @@ workload::WorkloadRequest step_request(const Arguments& arguments) {
   return request;
 }
 
-std::vector<Flag> predicted_step_flags(std::string model_help, std::string model_fallback) {
+std::vector<Flag> predicted_step_flags(std::string model_help) {
   return joined_flags(
-      {{model_flag(std::move(model_help), std::move(model_fallback)),
-        {"--compute", "TIME",
-         "A rank's forward plus backward time in a step (default: an estimate)"},
+      {{model_flag(std::move(model_help), ""),
+        step_compute_flag(),
         layout_flag("How the model is divided among the ranks"),
         microbatches_flag(),
         {"--bucket", "SIZE", "Size cap of a gradient bucket, or off (default: 25M)"}},
@@ -125,8 +129,7 @@ std::vector<Flag> predicted_step_flags(std::string model_help, std::string model
 
 std::vector<Flag> training_flags(std::string model_help, std::string model_fallback) {
   return joined_flags({{model_flag(std::move(model_help), std::move(model_fallback)),
-                        {"--compute", "TIME",
-                         "A rank's forward plus backward time in a step (default: an estimate)"},
+                        step_compute_flag(),
                         compute_on_flag(),
                         {"--scale", "FACTOR",
                          "Multiply the model's message sizes and estimated compute time by this "

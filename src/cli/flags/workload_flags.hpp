@@ -25,7 +25,7 @@ std::vector<std::size_t> bucket_sizes(const Arguments& arguments);
 /// The model with its --compute, --layout and --microbatches.
 workload::WorkloadRequest step_request(const Arguments& arguments);
 /// The model and step flags of the commands that predict a step.
-std::vector<Flag> predicted_step_flags(std::string model_help, std::string model_fallback);
+std::vector<Flag> predicted_step_flags(std::string model_help);
 
 /// The flags that `step` and `train` share: those of the model, its compute and its stragglers.
 std::vector<Flag> training_flags(std::string model_help, std::string model_fallback);
