@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "core/units.hpp"
 #include "records/output_file.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "analyze/import/imported_log.hpp"
 #include "core/text_file.hpp"

@@ -8,7 +8,6 @@
 // The title names the library, the accelerator and the test. The options decide which columns there
 // are, and a row may have fewer columns than its heading.
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "analyze/import/readers.hpp"

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "analyze/report/html.hpp"
@@ -9,7 +8,6 @@
 #include "core/errors.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
-#include "records/cells.hpp"
 #include "records/decision_records.hpp"
 #include "records/probe_result.hpp"
 #include "topology/fabric/picture.hpp"

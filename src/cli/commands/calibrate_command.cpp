@@ -1,5 +1,3 @@
-
-
 #include "cli/commands/commands.hpp"
 #include "cli/flags/exchange_flags.hpp"
 #include "cli/flags/fabric_flags.hpp"

@@ -1,5 +1,3 @@
-#include <map>
-
 #include "cli/commands/commands.hpp"
 #include "cli/flags/criteria_flags.hpp"
 #include "cli/flags/exchange_flags.hpp"
@@ -11,7 +9,6 @@
 #include "cli/log.hpp"
 #include "core/text.hpp"
 #include "predict/compare/compare.hpp"
-#include "records/cells.hpp"
 
 namespace gradex::cli {
 namespace {

@@ -1,4 +1,3 @@
-
 #include "cli/commands/commands.hpp"
 #include "cli/flags/fabric_flags.hpp"
 #include "cli/flags/output_flags.hpp"

@@ -8,7 +8,6 @@
 #include "cli/parallel.hpp"
 #include "collectives/catalogue.hpp"
 #include "core/ranges.hpp"
-#include "core/text.hpp"
 #include "measure/probe/probe.hpp"
 
 namespace gradex::cli {

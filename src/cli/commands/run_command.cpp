@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "cli/commands/commands.hpp"
 #include "cli/flags/fabric_flags.hpp"
 #include "cli/flags/sweep_flags.hpp"

@@ -4,7 +4,6 @@
 #include "cli/flags/output_flags.hpp"
 #include "cli/flags/workload_flags.hpp"
 #include "cli/parallel.hpp"
-#include "core/text.hpp"
 #include "workload/catalogue.hpp"
 
 namespace gradex::cli {
