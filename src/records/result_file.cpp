@@ -1,6 +1,5 @@
 #include "records/result_file.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 

@@ -9,9 +9,8 @@ struct FabricRecord {
   static constexpr std::string_view type = "fabric";
   static constexpr std::string_view columns =
       "fabric endpoints usable_endpoints planes switches cables copper_cables optical_cables "
-      "traces "
-      "failed_links diameter diameter_exact bisection_gbs relative_bisection bisection_exact cost "
-      "currency prices";
+      "traces failed_links diameter diameter_exact bisection_gbs relative_bisection "
+      "bisection_exact cost currency prices";
   std::string fabric;
   long long endpoints, usable_endpoints, planes, switches, cables, copper_cables, optical_cables;
   long long traces, failed_links, diameter;

@@ -19,52 +19,6 @@ std::string grouped(double amount) {
 
 std::string grouped_count(long long count) { return grouped(static_cast<double>(count)); }
 
-struct Description {
-  topology::PartCounts parts;
-  topology::Prices prices;
-  double cost;
-  topology::Diameter diameter;
-  topology::Bisection bisection;
-  long long usable_endpoints;
-  long long failed_links;
-};
-
-Description describe(const topology::Fabric& fabric, const topology::Prices& prices) {
-  const topology::PartCounts parts = topology::parts_of(fabric);
-  const auto cables = fabric.cables();
-  return {parts,
-          prices,
-          topology::cost_of(parts, prices),
-          topology::diameter_of(fabric),
-          topology::bisection_of(fabric),
-          std::ssize(fabric.usable_endpoints()),
-          std::count_if(cables.begin(), cables.end(),
-                        [](const topology::Cable& c) { return c.failed; })};
-}
-
-records::FabricRecord fabric_record(const topology::Fabric& fabric, const Description& about) {
-  const topology::PartCounts& parts = about.parts;
-  return {.fabric = fabric.spec(),
-          .endpoints = fabric.endpoints(),
-          .usable_endpoints = about.usable_endpoints,
-          .planes = fabric.planes(),
-          .switches = parts[topology::FabricPart::network_switch],
-          .cables = parts[topology::FabricPart::copper] + parts[topology::FabricPart::optical],
-          .copper_cables = parts[topology::FabricPart::copper],
-          .optical_cables = parts[topology::FabricPart::optical],
-          .traces = parts[topology::FabricPart::trace],
-          .failed_links = about.failed_links,
-          .diameter = about.diameter.links,
-          .diameter_exact = about.diameter.exact,
-          .bisection_gbs = about.bisection.rate / 1e9,
-          .relative_bisection = about.bisection.relative,
-          .bisection_exact = about.bisection.exact,
-          .cost = about.cost,
-          .currency =
-              about.prices.currency.empty() ? std::nullopt : std::optional{about.prices.currency},
-          .prices = about.prices.source};
-}
-
 std::string endpoints_text(const topology::Fabric& fabric) {
   std::string text = grouped(fabric.endpoints());
   if (fabric.grid().size() > 1) text += " on a grid of " + topology::format_extents(fabric.grid());
@@ -87,22 +41,21 @@ std::string links_text(const topology::Fabric& fabric) {
                      counted(fabric.planes(), "plane"));
 }
 
-std::string summary_table(const topology::Fabric& fabric, const Description& about) {
-  const auto& parts = about.parts;
+std::string summary_table(const topology::Fabric& fabric, const records::FabricRecord& about,
+                          const topology::Bisection& bisection) {
   TextTable rows{
       {"Fabric", fabric.spec()},
       {"Endpoints", endpoints_text(fabric)},
-      {"Switches", grouped_count(parts[topology::FabricPart::network_switch])},
-      {"Cables",
-       grouped_count(parts[topology::FabricPart::copper] + parts[topology::FabricPart::optical])},
+      {"Switches", grouped_count(about.switches)},
+      {"Cables", grouped_count(about.cables)},
       {"Links", links_text(fabric)},
-      {"Diameter", fmt::format("{}{}", about.diameter.exact ? "" : "at least ",
-                               counted(about.diameter.links, "link"))},
-      {"Bisection", fmt::format("{} each way, {:.3g}% of injection ({})",
-                                format_rate(about.bisection.rate), 100 * about.bisection.relative,
-                                about.bisection.exact ? "exact" : "upper bound")},
-      {"Cost", fmt::format("{} ({})", trim(grouped(about.cost) + " " + about.prices.currency),
-                           about.prices.source)}};
+      {"Diameter", fmt::format("{}{}", about.diameter_exact ? "" : "at least ",
+                               counted(about.diameter, "link"))},
+      {"Bisection",
+       fmt::format("{} each way, {:.3g}% of injection ({})", format_rate(bisection.rate),
+                   100 * bisection.relative, bisection.exact ? "exact" : "upper bound")},
+      {"Cost", fmt::format("{} ({})", trim(grouped(about.cost) + " " + about.currency.value_or("")),
+                           about.prices)}};
   if (fabric.has_failures()) {
     rows.push_back(
         {"Failed", fmt::format("{} and {}", counted(about.failed_links, "link"),
@@ -111,11 +64,12 @@ std::string summary_table(const topology::Fabric& fabric, const Description& abo
   return format_table("<<", rows);
 }
 
-std::string parts_table(const topology::Fabric& fabric, const Description& about) {
+std::string parts_table(const topology::Fabric& fabric, const topology::PartCounts& parts,
+                        const topology::Prices& prices) {
   TextTable rows{{"Part", "Per plane", "In all", "Price", "Cost"}};
-  for (std::size_t i = 0; i < about.parts.values.size(); ++i) {
-    const long long count = about.parts.values[i];
-    const double price = about.prices.each.values[i].value_or(0);
+  for (std::size_t i = 0; i < parts.values.size(); ++i) {
+    const long long count = parts.values[i];
+    const double price = prices.each.values[i].value_or(0);
     if (count == 0) continue;
     rows.push_back({std::string{topology::fabric_part_names.names[i]},
                     grouped_count(count / fabric.planes()), grouped_count(count), grouped(price),
@@ -127,9 +81,32 @@ std::string parts_table(const topology::Fabric& fabric, const Description& about
 }  // namespace
 
 FabricReport describe_fabric(const topology::Fabric& fabric, const topology::Prices& prices) {
-  const Description about = describe(fabric, prices);
-  return {{fabric_record(fabric, about)},
-          summary_table(fabric, about) + parts_table(fabric, about)};
+  const topology::PartCounts parts = topology::parts_of(fabric);
+  const double cost = topology::cost_of(parts, prices);
+  const topology::Diameter diameter = topology::diameter_of(fabric);
+  const topology::Bisection bisection = topology::bisection_of(fabric);
+  const auto cables = fabric.cables();
+  const records::FabricRecord record{
+      .fabric = fabric.spec(),
+      .endpoints = fabric.endpoints(),
+      .usable_endpoints = std::ssize(fabric.usable_endpoints()),
+      .planes = fabric.planes(),
+      .switches = parts[topology::FabricPart::network_switch],
+      .cables = parts[topology::FabricPart::copper] + parts[topology::FabricPart::optical],
+      .copper_cables = parts[topology::FabricPart::copper],
+      .optical_cables = parts[topology::FabricPart::optical],
+      .traces = parts[topology::FabricPart::trace],
+      .failed_links = std::count_if(cables.begin(), cables.end(),
+                                    [](const topology::Cable& c) { return c.failed; }),
+      .diameter = diameter.links,
+      .diameter_exact = diameter.exact,
+      .bisection_gbs = bisection.rate / 1e9,
+      .relative_bisection = bisection.relative,
+      .bisection_exact = bisection.exact,
+      .cost = cost,
+      .currency = prices.currency.empty() ? std::nullopt : std::optional{prices.currency},
+      .prices = prices.source};
+  return {{record}, summary_table(fabric, record, bisection) + parts_table(fabric, parts, prices)};
 }
 
 void add_route(FabricReport& findings, const topology::Fabric& fabric, std::string_view ends,
