@@ -1,7 +1,6 @@
 #include "core/delimited.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <optional>
 #include <utility>

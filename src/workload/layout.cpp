@@ -1,6 +1,5 @@
 #include "workload/layout.hpp"
 
-#include <algorithm>
 #include <map>
 #include <optional>
 

@@ -1,6 +1,5 @@
 #include "workload/program.hpp"
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "core/errors.hpp"

@@ -1,7 +1,5 @@
 #include "workload/stages.hpp"
 
-#include <algorithm>
-
 #include "core/errors.hpp"
 #include "core/ranges.hpp"
 

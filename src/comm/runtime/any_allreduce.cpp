@@ -4,9 +4,6 @@
 #include <bit>
 #include <cstring>
 
-#include "collectives/catalogue.hpp"
-#include "core/errors.hpp"
-
 namespace gradex::comm {
 namespace {
 

@@ -13,7 +13,6 @@
 #include "comm/runtime/capacity.hpp"
 #include "comm/runtime/mpi_handle.hpp"
 #include "comm/runtime/private_memory.hpp"
-#include "core/units.hpp"
 
 namespace gradex::comm {
 namespace {

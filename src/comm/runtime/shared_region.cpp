@@ -11,7 +11,6 @@
 #include "comm/runtime/capacity.hpp"
 #include "core/errors.hpp"
 #include "core/ranges.hpp"
-#include "core/units.hpp"
 #include "topology/host/host.hpp"
 
 namespace gradex::comm {

@@ -6,7 +6,6 @@
 #include "core/text.hpp"
 #include "predict/compare/from_results.hpp"
 #include "predict/compare/verdict.hpp"
-#include "topology/fabric/catalogue.hpp"
 
 namespace gradex::predict {
 namespace {

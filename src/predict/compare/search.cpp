@@ -9,17 +9,18 @@
 #include "predict/compare/search.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "core/errors.hpp"
 #include "predict/simulator/prediction_records.hpp"
-#include "records/cells.hpp"
 #include "records/workload_labels.hpp"
 #include "topology/fabric/failures.hpp"
 
 namespace gradex::predict {
 namespace {
+
+using topology::Fabric;
+using topology::Routing;
 
 /// The relative precision of the flow engine's times.
 constexpr double engine_resolution = 0.01;
@@ -40,8 +41,8 @@ class Search {
          const std::vector<workload::Program>& stages, const SearchOptions& options)
       : machine_{machine}, workload_{workload}, stages_{stages}, options_{options} {}
 
-  Scenario scenario(const topology::Fabric& fabric, topology::Mapping mapping,
-                    topology::Routing routing, bool quick) const {
+  Scenario scenario(const Fabric& fabric, topology::Mapping mapping, Routing routing,
+                    bool quick) const {
     ScenarioOptions options = options_.scenario;
     options.mapping = mapping;
     options.routing = routing;
@@ -54,11 +55,11 @@ class Search {
     return {scenario, workload_, stages_, algorithm, machine_.costs_on(scenario.fabric)};
   }
 
-  std::vector<Configuration> all_configs(const topology::Fabric& fabric) const {
+  std::vector<Configuration> all_configs(const Fabric& fabric) const {
     std::vector<Configuration> configs;
     std::set<std::vector<int>> placements;
     for (const topology::Mapping mapping : options_.mappings) {
-      const Scenario placed = scenario(fabric, mapping, topology::Routing::single, true);
+      const Scenario placed = scenario(fabric, mapping, Routing::single, true);
       const bool is_first = placements.empty();
       if (!placements.insert(placed.endpoints).second) continue;
       for (const comm::Algorithm& algorithm : comm::catalogue()) {
@@ -70,7 +71,7 @@ class Search {
   }
 
   /// Returns the configurations that can run, fastest first.
-  std::vector<Configuration> ranked(const topology::Fabric& fabric, topology::Routing routing,
+  std::vector<Configuration> ranked(const Fabric& fabric, Routing routing,
                                     const std::vector<Configuration>& configs,
                                     std::size_t max_count, bool quick) {
     std::vector<Configuration> timed;
@@ -91,7 +92,7 @@ class Search {
     return timed;
   }
 
-  std::optional<double> best_time_us(const topology::Fabric& fabric, topology::Routing routing,
+  std::optional<double> best_time_us(const Fabric& fabric, Routing routing,
                                      const std::vector<Configuration>& configs) {
     const std::vector<Configuration> best =
         ranked(fabric, routing, ranked(fabric, routing, configs, 1, true), 1, false);
@@ -119,9 +120,8 @@ class Search {
 };
 
 /// Sets no time if the fabric has too few redundant links to fail.
-void time_with_failures(records::Candidate& candidate, Search& search,
-                        const topology::Fabric& fabric, const SearchOptions& options,
-                        const std::vector<Configuration>& configs) {
+void time_with_failures(records::Candidate& candidate, Search& search, const Fabric& fabric,
+                        const SearchOptions& options, const std::vector<Configuration>& configs) {
   try {
     const auto damaged = topology::with_failed_links(fabric, options.failed_links);
     if (damaged && damaged->usable_endpoints() != fabric.usable_endpoints()) {
@@ -136,12 +136,12 @@ void time_with_failures(records::Candidate& candidate, Search& search,
 
 }  // namespace
 
-Assessment best_on_fabric(const topology::Fabric& fabric, const Machine& machine,
+Assessment best_on_fabric(const Fabric& fabric, const Machine& machine,
                           const workload::Workload& workload,
                           const std::vector<workload::Program>& stages,
                           const SearchOptions& options) {
   Search search{machine, workload, stages, options};
-  const topology::Routing routing = options.scenario.routing;
+  const Routing routing = options.scenario.routing;
   const std::vector<Configuration> shortlist =
       search.ranked(fabric, routing, search.all_configs(fabric), shortlist_length, true);
   if (shortlist.empty()) fail("no algorithm can run this step; {}", search.failure_reason);
@@ -172,11 +172,8 @@ Assessment best_on_fabric(const topology::Fabric& fabric, const Machine& machine
        .error = error,
        .error_low_us = step_us(std::max(1 - error, 0.0)),
        .error_high_us = step_us(1 + error),
-       .other_routing_us =
-           search.best_time_us(fabric,
-                               routing == topology::Routing::single ? topology::Routing::spread
-                                                                    : topology::Routing::single,
-                               shortlist)},
+       .other_routing_us = search.best_time_us(
+           fabric, routing == Routing::single ? Routing::spread : Routing::single, shortlist)},
       records::samples_in_step(workload),
       {records::workload_labels(workload), std::string{comm::data_type_names[workload.type]},
        "a fabric's spec", scenario.nodes.count()},

@@ -19,6 +19,9 @@
 namespace gradex::predict {
 namespace {
 
+using records::Candidate;
+using records::Survival;
+
 constexpr double hours_a_year = 8766;
 
 void require_comparable(const Assessment& first, const Assessment& other) {
@@ -54,17 +57,16 @@ class Ranking {
       : all_{std::move(candidates)},
         terms_{terms},
         priced_{std::all_of(all_.begin(), all_.end(),
-                            [](const records::Candidate& each) { return each.cost.has_value(); })} {
-    std::stable_sort(all_.begin(), all_.end(),
-                     [&](const records::Candidate& a, const records::Candidate& b) {
-                       return weight(a) * a.step_us < weight(b) * b.step_us;
-                     });
+                            [](const Candidate& each) { return each.cost.has_value(); })} {
+    std::stable_sort(all_.begin(), all_.end(), [&](const Candidate& a, const Candidate& b) {
+      return weight(a) * a.step_us < weight(b) * b.step_us;
+    });
   }
 
   Decision decision() const {
     Decision decision{.verdict = verdict()};
     for (const Assessment& each : all_) {
-      records::Candidate& candidate = decision.candidates.emplace_back(each);
+      Candidate& candidate = decision.candidates.emplace_back(each);
       candidate.standing =
           decision.verdict.winners.size() > 1 ? records::Standing::tie : records::Standing::winner;
       if (beats(all_.front(), each)) candidate.standing = records::Standing::behind;
@@ -77,30 +79,27 @@ class Ranking {
  private:
   records::VerdictRecord verdict() const {
     const Assessment& best = all_.front();
-    const records::Candidate& fastest = *std::min_element(
-        all_.begin(), all_.end(), [](const records::Candidate& a, const records::Candidate& b) {
-          return a.step_us < b.step_us;
-        });
+    const Candidate& fastest = *std::min_element(
+        all_.begin(), all_.end(),
+        [](const Candidate& a, const Candidate& b) { return a.step_us < b.step_us; });
     std::set<std::string> cautions;
     for (const Assessment& each : all_) cautions.insert(each.cautions.begin(), each.cautions.end());
     records::VerdictRecord verdict{
         .kind = best.kind,
         .ranks = best.ranks,
         .by = priced_ ? "throughput per cost" : "step time",
-        .winners = names_where([&](const records::Candidate& each) { return !beats(best, each); }),
-        .fastest = names_where([&](const records::Candidate& each) {
-          return each.step_low_us <= fastest.step_high_us;
-        }),
+        .winners = names_where([&](const Candidate& each) { return !beats(best, each); }),
+        .fastest = names_where(
+            [&](const Candidate& each) { return each.step_low_us <= fastest.step_high_us; }),
         .cautions = {cautions.begin(), cautions.end()},
-        .bandwidth_equal = is_equal(&records::Candidate::injection_gbs, 0.01),
-        .cost_equal = is_equal(&records::Candidate::cost, 0.05),
-        .survives_routing = survives([](const records::Candidate& each) {
+        .bandwidth_equal = is_equal(&Candidate::injection_gbs, 0.01),
+        .cost_equal = is_equal(&Candidate::cost, 0.05),
+        .survives_routing = survives([](const Candidate& each) {
           return range_of(each.other_routing_us, each.other_routing_us);
         }),
-        .survives_error = survives([](const records::Candidate& each) {
-          return range_of(each.error_low_us, each.error_high_us);
-        }),
-        .survives_failures = survives([](const records::Candidate& each) {
+        .survives_error = survives(
+            [](const Candidate& each) { return range_of(each.error_low_us, each.error_high_us); }),
+        .survives_failures = survives([](const Candidate& each) {
           const std::optional<double> step_us =
               each.cut_by_failures == true ? HUGE_VAL : each.with_failures_us;
           return range_of(step_us, step_us);
@@ -116,7 +115,7 @@ class Ranking {
     return verdict;
   }
 
-  double total_cost(const records::Candidate& candidate) const {
+  double total_cost(const Candidate& candidate) const {
     const Economics& economics = terms_.economics;
     const double watts =
         candidate.power_w.value_or(0) + economics.accelerator_watts * candidate.ranks;
@@ -125,58 +124,51 @@ class Ranking {
   }
 
   /// Candidates are ranked by their step time multiplied by this.
-  double weight(const records::Candidate& candidate) const {
-    return priced_ ? total_cost(candidate) : 1;
-  }
+  double weight(const Candidate& candidate) const { return priced_ ? total_cost(candidate) : 1; }
 
-  bool beats(const records::Candidate& a, const records::Candidate& b) const {
+  bool beats(const Candidate& a, const Candidate& b) const {
     return weight(a) * a.step_high_us * (1 + 1e-9) < weight(b) * b.step_low_us;
   }
 
-  std::vector<std::string> names_where(
-      const std::function<bool(const records::Candidate&)>& wanted) const {
+  std::vector<std::string> names_where(const std::function<bool(const Candidate&)>& wanted) const {
     std::vector<std::string> names;
-    for (const records::Candidate& candidate : all_) {
+    for (const Candidate& candidate : all_) {
       if (wanted(candidate)) names.push_back(candidate.name);
     }
     return names;
   }
 
-  std::optional<bool> is_equal(std::optional<double> records::Candidate::*figure,
-                               double within) const {
+  std::optional<bool> is_equal(std::optional<double> Candidate::*figure, double within) const {
     const auto [least, most] = std::minmax_element(
-        all_.begin(), all_.end(), [&](const records::Candidate& a, const records::Candidate& b) {
-          return a.*figure < b.*figure;
-        });
+        all_.begin(), all_.end(),
+        [&](const Candidate& a, const Candidate& b) { return a.*figure < b.*figure; });
     if (!((*least).*figure)) return std::nullopt;
     return *((*most).*figure) <= *((*least).*figure) * (1 + within);
   }
 
   /// How much of the ranking holds with the `changed` step times. A candidate that the change does
   /// not apply to keeps its time. Returns nothing if the change applies to none.
-  std::optional<records::Survival> survives(
-      const std::function<std::optional<StepRange>(const records::Candidate&)>& changed) const {
-    if (names_where([&](const records::Candidate& each) {
-          return changed(each).has_value();
-        }).empty())
+  std::optional<Survival> survives(
+      const std::function<std::optional<StepRange>(const Candidate&)>& changed) const {
+    if (names_where([&](const Candidate& each) { return changed(each).has_value(); }).empty())
       return std::nullopt;
-    const auto range = [&](const records::Candidate& each) {
+    const auto range = [&](const Candidate& each) {
       return changed(each).value_or(StepRange{each.step_us, each.step_us});
     };
-    records::Survival outcome = records::Survival::ranking;
-    for (const records::Candidate& a : all_) {
-      for (const records::Candidate& b : all_) {
+    Survival outcome = Survival::ranking;
+    for (const Candidate& a : all_) {
+      for (const Candidate& b : all_) {
         if (!beats(a, b) || weight(a) * range(a).second <= weight(b) * range(b).first * (1 + 1e-6))
           continue;
-        if (!beats(all_.front(), a)) return records::Survival::neither;
-        outcome = records::Survival::winner;
+        if (!beats(all_.front(), a)) return Survival::neither;
+        outcome = Survival::winner;
       }
     }
     return outcome;
   }
 
   /// `rival` is the best of the other candidates.
-  void add_value(records::Candidate& candidate, const records::Candidate& rival) const {
+  void add_value(Candidate& candidate, const Candidate& rival) const {
     const double total = total_cost(candidate);
     const double even_total = total_cost(rival) * rival.step_us / candidate.step_us;
     candidate.total_cost = std::round(total);

@@ -1,11 +1,9 @@
 #include "predict/simulator/machine.hpp"
 
-#include <cmath>
 #include <set>
 
 #include "core/errors.hpp"
 #include "core/names.hpp"
-#include "core/text.hpp"
 #include "core/toml_file.hpp"
 
 namespace gradex::predict {

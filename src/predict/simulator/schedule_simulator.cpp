@@ -16,7 +16,6 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
-#include "core/text.hpp"
 
 namespace gradex::predict {
 namespace {

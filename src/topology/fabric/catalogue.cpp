@@ -1,6 +1,5 @@
 #include "topology/fabric/catalogue.hpp"
 
-#include <algorithm>
 #include <filesystem>
 #include <functional>
 

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "core/errors.hpp"
-#include "core/ranges.hpp"
 #include "core/text.hpp"
 
 namespace gradex::topology {

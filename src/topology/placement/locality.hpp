@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "core/groups.hpp"
 #include "topology/host/topology.hpp"

@@ -5,7 +5,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "core/text.hpp"
 #include "topology/fabric/files/readers.hpp"
 #include "topology/fabric/files/slurm_entries.hpp"
 
