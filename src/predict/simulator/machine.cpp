@@ -30,54 +30,29 @@ double number_from(const TomlValue& entry, double min, double max) {
   return *entry.number;
 }
 
-struct MachineKey {
-  std::string_view name;
-  void (*set)(Machine&, const TomlValue&);
-};
-
-constexpr std::array<MachineKey, 13> machine_keys{{
-    {"format", [](Machine&, const TomlValue& entry) { require_format_one(entry); }},
-    {"link_bandwidth",
-     [](Machine& machine, const TomlValue& entry) { machine.link_rate = rate_in(entry); }},
-    {"link_efficiency",
-     [](Machine& machine, const TomlValue& entry) {
-       machine.link_efficiency = number_from(entry, 1e-6, Machine::max_efficiency);
-     }},
-    {"routing",
-     [](Machine& machine, const TomlValue& entry) {
-       machine.routing = topology::routing_names(entry.text.value_or(""));
-     }},
-    {"message",
-     [](Machine& machine, const TomlValue& entry) { machine.host.message = seconds_in(entry); }},
-    {"handshake",
-     [](Machine& machine, const TomlValue& entry) { machine.host.handshake = seconds_in(entry); }},
-    {"eager_limit",
-     [](Machine& machine, const TomlValue& entry) {
-       machine.host.eager_bytes =
-           entry.text ? static_cast<double>(parse_size(*entry.text)) : number_from(entry, 0, 1e15);
-     }},
-    {"sum_rate", [](Machine& machine,
-                    const TomlValue& entry) { machine.host.sum_per_byte = 1 / rate_in(entry); }},
-    {"local_message",
-     [](Machine& machine, const TomlValue& entry) {
-       machine.host.local_message = seconds_in(entry);
-     }},
-    {"copy_rate", [](Machine& machine,
-                     const TomlValue& entry) { machine.host.copy_per_byte = 1 / rate_in(entry); }},
-    {"ranks_per_node",
-     [](Machine& machine, const TomlValue& entry) {
-       machine.ranks_per_node = parse_int(fmt::format("{}", number_from(entry, 1, 1024)), 1, 1024);
-     }},
-    {"error",
-     [](Machine& machine, const TomlValue& entry) {
-       machine.error = number_from(entry, 0, Machine::max_error);
-     }},
-    {"oversubscribed",
-     [](Machine& machine, const TomlValue& entry) {
-       if (!entry.boolean) fail("oversubscribed must be true or false, without quotes");
-       machine.oversubscribed = *entry.boolean;
-     }},
-}};
+void set_machine_key(Machine& machine, const std::string& key, const TomlValue& entry) {
+  Costs& host = machine.host;
+  if (key == "format") require_format_one(entry);
+  if (key == "link_bandwidth") machine.link_rate = rate_in(entry);
+  if (key == "link_efficiency")
+    machine.link_efficiency = number_from(entry, 1e-6, Machine::max_efficiency);
+  if (key == "routing") machine.routing = topology::routing_names(entry.text.value_or(""));
+  if (key == "message") host.message = seconds_in(entry);
+  if (key == "handshake") host.handshake = seconds_in(entry);
+  if (key == "eager_limit")
+    host.eager_bytes =
+        entry.text ? static_cast<double>(parse_size(*entry.text)) : number_from(entry, 0, 1e15);
+  if (key == "sum_rate") host.sum_per_byte = 1 / rate_in(entry);
+  if (key == "local_message") host.local_message = seconds_in(entry);
+  if (key == "copy_rate") host.copy_per_byte = 1 / rate_in(entry);
+  if (key == "ranks_per_node")
+    machine.ranks_per_node = parse_int(fmt::format("{}", number_from(entry, 1, 1024)), 1, 1024);
+  if (key == "error") machine.error = number_from(entry, 0, Machine::max_error);
+  if (key == "oversubscribed") {
+    if (!entry.boolean) fail("oversubscribed must be true or false, without quotes");
+    machine.oversubscribed = *entry.boolean;
+  }
+}
 
 }  // namespace
 
@@ -104,9 +79,10 @@ std::vector<std::string> Machine::warnings() const {
 }
 
 Machine parse_machine(const TextFile& file) {
-  std::vector<std::string> names;
-  names.reserve(machine_keys.size());
-  for (const MachineKey& key : machine_keys) names.emplace_back(key.name);
+  const std::vector<std::string> names{
+      "format",         "link_bandwidth", "link_efficiency", "routing",       "message",
+      "handshake",      "eager_limit",    "sum_rate",        "local_message", "copy_rate",
+      "ranks_per_node", "error",          "oversubscribed"};
   Machine machine{file.name()};
   std::set<std::size_t> seen;
   const TomlValue root = parse_toml(
@@ -115,7 +91,7 @@ Machine parse_machine(const TextFile& file) {
     with_context(file.place(entry.line), [&] {
       const std::size_t index = find_name(excerpt(entry.key), names, "key");
       if (!seen.insert(index).second) fail("{} is given twice; keep one", entry.key);
-      machine_keys[index].set(machine, entry);
+      set_machine_key(machine, names[index], entry);
     });
   }
   if (seen.empty()) fail("{} has no settings; make it with 'gradex calibrate'", file.name());
