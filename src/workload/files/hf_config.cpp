@@ -47,7 +47,7 @@ bool is_head_tied(const Config& outer, bool in_text_model, std::vector<std::stri
   const std::string type = outer.type();
   const bool stated = outer.has("tie_word_embeddings");
   const bool tied = outer.flag("tie_word_embeddings", in_text_model);
-  // These class_names tie the head if either config says so.
+  // These classes tie the head if either config says so.
   if (type == "llava" || type == "llava_onevision" || type.starts_with("qwen2"))
     return tied || in_text_model;
   // Where the outer config is silent, transformers 4 followed the text model, and such files were
