@@ -77,8 +77,7 @@ const Algorithm* lookup_algorithm(std::string_view name) {
 }
 
 const Algorithm& baseline_algorithm() {
-  return *std::find_if(catalogue().begin(), catalogue().end(),
-                       [](const Algorithm& algorithm) { return algorithm.is_baseline; });
+  return *std::ranges::find_if(catalogue(), &Algorithm::is_baseline);
 }
 
 const Algorithm* schedule_followed_by(std::string_view name) {

@@ -25,8 +25,7 @@ std::string rule_text(const SelectionRule& rule) {
 std::vector<std::size_t> selection_columns(const DelimitedRow& row) {
   std::vector<std::size_t> columns;
   for (const std::string& title : split(selection_heading, ',')) {
-    const auto found = std::find_if(row.cells.begin(), row.cells.end(),
-                                    [&](const std::string& cell) { return lower(cell) == title; });
+    const auto found = std::ranges::find(row.cells, title, lower);
     if (found == row.cells.end()) return {};
     columns.push_back(found - row.cells.begin());
   }

@@ -81,8 +81,7 @@ Grid LayoutMap::team_grid(const std::vector<int>& team) const {
   }
   std::vector<int> positions(team.size());
   std::iota(positions.begin(), positions.end(), 0);
-  std::sort(positions.begin(), positions.end(),
-            [&](int a, int b) { return grid_.cell_of(team[a]) < grid_.cell_of(team[b]); });
+  std::ranges::sort(positions, {}, [&](int position) { return grid_.cell_of(team[position]); });
   return Grid{extents, positions};
 }
 

@@ -37,10 +37,7 @@ std::string answer_of(const Decision& decision) {
 
 std::string bandwidth_range(const std::vector<records::Candidate>& candidates) {
   const auto [least, most] =
-      std::minmax_element(candidates.begin(), candidates.end(),
-                          [](const records::Candidate& a, const records::Candidate& b) {
-                            return a.injection_gbs < b.injection_gbs;
-                          });
+      std::ranges::minmax_element(candidates, {}, &records::Candidate::injection_gbs);
   return fmt::format("{} to {}", format_rate(1e9 * least->injection_gbs.value_or(0)),
                      format_rate(1e9 * most->injection_gbs.value_or(0)));
 }

@@ -85,9 +85,7 @@ class Search {
         failure_reason = fmt::format("{}: {}", config.algorithm, reason.what());
       }
     }
-    std::stable_sort(
-        timed.begin(), timed.end(),
-        [](const Configuration& a, const Configuration& b) { return a.seconds < b.seconds; });
+    std::ranges::stable_sort(timed, {}, &Configuration::seconds);
     timed.resize(std::min(timed.size(), max_count));
     return timed;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -80,18 +81,14 @@ void add_storage_verdict(const std::vector<Assessment>& candidates,
   std::vector<const Assessment*> by_speed;
   by_speed.reserve(candidates.size());
   for (const Assessment& candidate : candidates) by_speed.push_back(&candidate);
-  std::stable_sort(by_speed.begin(), by_speed.end(), [](const Assessment* a, const Assessment* b) {
-    return a->step_us < b->step_us;
-  });
+  std::ranges::stable_sort(by_speed, {}, &Assessment::step_us);
   const Assessment& fastest = *by_speed.front();
   if (fastest.samples == 0)
     fail("{} has a scaled-down step, whose number of samples is not known; leave storage out",
          fastest.name);
 
   // Report the fastest setting that is still too slow, since the slower ones then are too.
-  std::sort(limits.begin(), limits.end(), [](const StorageLimit& a, const StorageLimit& b) {
-    return a.samples_per_s > b.samples_per_s;
-  });
+  std::ranges::sort(limits, std::greater{}, &StorageLimit::samples_per_s);
   const auto too_slow = std::find_if(limits.begin(), limits.end(), [&](const StorageLimit& limit) {
     return 1e6 * fastest.samples / limit.samples_per_s > fastest.step_us;
   });

@@ -79,9 +79,7 @@ class Ranking {
  private:
   records::VerdictRecord verdict() const {
     const Assessment& best = all_.front();
-    const Candidate& fastest = *std::min_element(
-        all_.begin(), all_.end(),
-        [](const Candidate& a, const Candidate& b) { return a.step_us < b.step_us; });
+    const Candidate& fastest = *std::ranges::min_element(all_, {}, &Candidate::step_us);
     std::set<std::string> cautions;
     for (const Assessment& each : all_) cautions.insert(each.cautions.begin(), each.cautions.end());
     records::VerdictRecord verdict{
@@ -139,9 +137,7 @@ class Ranking {
   }
 
   std::optional<bool> is_equal(std::optional<double> Candidate::*figure, double within) const {
-    const auto [least, most] = std::minmax_element(
-        all_.begin(), all_.end(),
-        [&](const Candidate& a, const Candidate& b) { return a.*figure < b.*figure; });
+    const auto [least, most] = std::ranges::minmax_element(all_, {}, figure);
     if (!((*least).*figure)) return std::nullopt;
     return *((*most).*figure) <= *((*least).*figure) * (1 + within);
   }

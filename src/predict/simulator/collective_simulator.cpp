@@ -43,11 +43,8 @@ void CollectiveSimulator::plan(std::size_t bytes) {
     choices.push_back(comm::choose_plan(args_, scenario_.nodes.restricted_to(team.members),
                                         scenario_.options.tuning.get()));
   }
-  const bool same_schedules =
-      std::equal(choices.begin(), choices.end(), choices_.begin(), choices_.end(),
-                 [](const comm::PlanChoice& a, const comm::PlanChoice& b) {
-                   return a.algorithm == b.algorithm;
-                 });
+  const bool same_schedules = std::ranges::equal(
+      choices, choices_, {}, &comm::PlanChoice::algorithm, &comm::PlanChoice::algorithm);
   choices_ = std::move(choices);
   try {
     if (!same_schedules) build_simulators();

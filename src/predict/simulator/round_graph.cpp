@@ -47,14 +47,12 @@ struct Unroller {
   void add_transfers(const CollectiveInstance& instance, int position, std::size_t lane,
                      const comm::Round& round, int repetition) {
     const std::uint64_t me = instance.ranks[position];
+    const auto ranks = static_cast<int>(instance.ranks.size());
     const auto vertex = static_cast<int>(vertices.size()) - 1;
     for (const comm::Transfer& stored : round.transfers) {
       if (!stored.is_message()) continue;
       const std::uint64_t peer =
-          instance
-              .ranks[round
-                         .at_repetition(stored, repetition, static_cast<int>(instance.ranks.size()))
-                         .peer];
+          instance.ranks[round.at_repetition(stored, repetition, ranks).peer];
       const float share = static_cast<float>(stored.blocks.count) /
                           static_cast<float>(instance.schedules[position].blocks);
       if (stored.action == comm::Action::send) {
@@ -84,11 +82,8 @@ RoundGraph::RoundGraph(std::span<const CollectiveInstance> instances,
   }
   std::sort(unroller.sends.begin(), unroller.sends.end());
   std::sort(unroller.receives.begin(), unroller.receives.end());
-  const auto same_channel = [](const MessageEnd& a, const MessageEnd& b) {
-    return a.channel == b.channel;
-  };
-  if (!std::equal(unroller.sends.begin(), unroller.sends.end(), unroller.receives.begin(),
-                  unroller.receives.end(), same_channel))
+  if (!std::ranges::equal(unroller.sends, unroller.receives, {}, &MessageEnd::channel,
+                          &MessageEnd::channel))
     fail<Error>("the schedules' sends and receives do not match");
 
   first_end_.resize(vertices.size() + 1);

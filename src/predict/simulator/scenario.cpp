@@ -76,10 +76,7 @@ double Scenario::lower_bound(const comm::Problem& problem, double bytes, const C
   if (problem.collective == comm::Collective::allreduce && problem.servers.empty())
     buffers = 2 * others;
   if (problem.collective == comm::Collective::broadcast || !problem.servers.empty()) buffers = 1;
-  const auto cables = fabric.cables();
-  const auto nearest = std::min_element(
-      cables.begin(), cables.end(),
-      [](const topology::Cable& a, const topology::Cable& b) { return a.latency < b.latency; });
+  const auto nearest = std::ranges::min_element(fabric.cables(), {}, &topology::Cable::latency);
   return std::max(buffers * bytes * costs.link_slowness / fastest,
                   hops * nearest->latency.count() + costs.message);
 }

@@ -109,14 +109,11 @@ double min_cut_heuristic(const Fabric& fabric, const std::vector<int>& usable) {
     half.resize(usable.size() / 2);
     least = std::min(least, finder.cut_around(half));
   }
-  std::vector<std::pair<double, int>> by_speed;
-  by_speed.reserve(usable.size());
-  for (const int endpoint : usable) by_speed.emplace_back(fabric.port_rate(endpoint), endpoint);
-  std::sort(by_speed.begin(), by_speed.end());
-  if (by_speed.front().first == by_speed.back().first) return least;
-  std::vector<int> slower(usable.size() / 2);
-  for (std::size_t i = 0; i < slower.size(); ++i) slower[i] = by_speed[i].second;
-  return std::min(least, finder.cut_around(slower));
+  const auto rate_of = [&](int endpoint) { return fabric.port_rate(endpoint); };
+  std::vector<int> by_speed = usable;
+  std::ranges::stable_sort(by_speed, {}, rate_of);
+  if (rate_of(by_speed.front()) == rate_of(by_speed.back())) return least;
+  return std::min(least, finder.cut_around(std::span{by_speed}.first(usable.size() / 2)));
 }
 
 }  // namespace

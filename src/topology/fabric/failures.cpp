@@ -1,6 +1,7 @@
 #include "topology/fabric/failures.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/random.hpp"
 #include "core/text.hpp"
@@ -45,13 +46,10 @@ void fail_boards(Fabric& fabric, std::vector<int> boards) {
 }
 
 std::vector<int> working_boards(const Fabric& fabric) {
-  std::vector<int> boards;
-  for (const int endpoint : fabric.usable_endpoints()) {
-    boards.push_back(fabric.units().of_endpoint[endpoint]);
-  }
-  std::sort(boards.begin(), boards.end());
-  boards.erase(std::unique(boards.begin(), boards.end()), boards.end());
-  return boards;
+  std::set<int> boards;
+  for (const int endpoint : fabric.usable_endpoints())
+    boards.insert(fabric.units().of_endpoint[endpoint]);
+  return {boards.begin(), boards.end()};
 }
 
 /// The working cables, except board traces and any cable that is a vertex's only one.

@@ -36,12 +36,6 @@ int block_of(const Extents& grid, const Extents& block, int cell) {
   return number;
 }
 
-template <class Key>
-void sort_by(std::vector<int>& endpoints, const Key& key) {
-  std::stable_sort(endpoints.begin(), endpoints.end(),
-                   [&](int a, int b) { return key(a) < key(b); });
-}
-
 /// A cell's position on the snake path, which reverses direction at the end of every line.
 int snake_place(const Extents& grid, int cell) {
   int place = 0;
@@ -57,7 +51,8 @@ int snake_place(const Extents& grid, int cell) {
 Tiling tile(const Fabric& fabric, std::span<const int> domain_sizes) {
   const FabricUnits& units = fabric.units();
   Tiling tiling{units.noun, units.of_endpoint, fabric.usable_endpoints()};
-  sort_by(tiling.order, [&](int endpoint) { return units.of_endpoint[endpoint]; });
+  std::ranges::stable_sort(tiling.order, {},
+                           [&](int endpoint) { return units.of_endpoint[endpoint]; });
   const Extents& grid = fabric.grid();
   if (grid.empty() || units.grid.size() != grid.size()) return tiling;
 
@@ -72,7 +67,7 @@ Tiling tile(const Fabric& fabric, std::span<const int> domain_sizes) {
       for (int endpoint = 0; endpoint < fabric.endpoints(); ++endpoint)
         tiling.unit_of_endpoint[endpoint] = key(endpoint);
     }
-    sort_by(tiling.order, key);
+    std::ranges::stable_sort(tiling.order, {}, key);
     block = *larger;
   }
   return tiling;
@@ -85,9 +80,10 @@ std::vector<int> endpoint_order(const Fabric& fabric, const Tiling& tiling, Mapp
   if (mapping == Mapping::random) Random{seed}.shuffle(order);
   if (mapping != Mapping::snake) return order;
   if (!fabric.grid().empty()) {
-    sort_by(order, [&](int endpoint) { return snake_place(fabric.grid(), endpoint); });
+    std::ranges::stable_sort(order, {},
+                             [&](int endpoint) { return snake_place(fabric.grid(), endpoint); });
   } else {
-    sort_by(order, [&](int endpoint) {
+    std::ranges::stable_sort(order, {}, [&](int endpoint) {
       const int unit = tiling.unit_of_endpoint[endpoint];
       return std::pair{unit, unit % 2 == 0 ? endpoint : -endpoint};
     });

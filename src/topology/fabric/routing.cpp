@@ -7,6 +7,7 @@
 #include "topology/fabric/routing.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/errors.hpp"
 #include "core/ranges.hpp"
@@ -19,16 +20,13 @@ namespace {
 std::vector<int> destination_strides(const Fabric& fabric) {
   std::vector<int> switches(fabric.wiring().switches());
   std::iota(switches.begin(), switches.end(), fabric.endpoints());
-  std::sort(switches.begin(), switches.end(),
-            [&](int a, int b) { return fabric.level(a) < fabric.level(b); });
+  std::ranges::sort(switches, {}, [&](int vertex) { return fabric.level(vertex); });
   std::vector<int> lengths(fabric.vertices(), 1);
   for (const int vertex : switches) {
-    std::vector<int> parents;
+    std::set<int> parents;
     for (const auto& port : fabric.ports(vertex)) {
-      if (fabric.level(port.peer) > fabric.level(vertex)) parents.push_back(port.peer);
+      if (fabric.level(port.peer) > fabric.level(vertex)) parents.insert(port.peer);
     }
-    std::sort(parents.begin(), parents.end());
-    parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
     const auto length = std::min<long long>(lengths[vertex] * std::ssize(parents), max_endpoints);
     for (const int parent : parents) {
       lengths[parent] = std::max(lengths[parent], static_cast<int>(length));

@@ -94,8 +94,7 @@ std::string& FabricSpec::only_value(std::string_view key) {
   const auto count = all(key).size();
   if (count == 0) fail("'{}' is missing; write the spec like {}", key, example_);
   if (count > 1) fail("'{}' is given {} times; keep one", key, count);
-  const auto is_wanted = [&](const Setting& setting) { return setting.key == key; };
-  return std::find_if(settings_.begin(), settings_.end(), is_wanted)->value;
+  return std::ranges::find(settings_, key, &Setting::key)->value;
 }
 
 }  // namespace gradex::topology

@@ -150,8 +150,7 @@ void add_devices(Wiring& wiring, const std::vector<IbLink>& cables, Devices& ada
 /// Interleaves parallel cables round-robin over the neighbours, as single-path routing expects.
 void order_cables(std::vector<Cable>& cables) {
   const auto ends = [](const Cable& cable) { return std::tuple{cable.a, cable.b, cable.rate}; };
-  std::sort(cables.begin(), cables.end(),
-            [&](const Cable& one, const Cable& other) { return ends(one) < ends(other); });
+  std::ranges::sort(cables, {}, ends);
   std::vector<std::vector<Cable>> rounds;
   for (std::size_t i = 0, round = 0; i < cables.size(); ++i) {
     const bool parallel = i > 0 && cables[i].a == cables[i - 1].a && cables[i].b == cables[i - 1].b;

@@ -180,8 +180,8 @@ int add_assumed_top(Wiring& wiring, const TextFile& file, const std::vector<Slur
   while (taken.contains(name)) name += '_';
   wiring.warnings.push_back(
       fmt::format("{}: no switch joins {} to the rest of the fabric, so a top switch, {}, is "
-                  "assumed above the {} highest "
-                  "switches; if they are cabled otherwise, define the switches above them",
+                  "assumed above the {} highest switches; if they are cabled otherwise, define the "
+                  "switches above them",
                   file.name(), entries[*roots.begin()].name, name, roots.size()));
   return wiring.add_switch(name);
 }

@@ -61,10 +61,7 @@ void draw_legend(Canvas& canvas, const Fabric& fabric, Point at) {
     box(load_colour(1), 3, "busiest");
   }
   for (std::size_t medium = 0; !canvas.shows_loads() && medium < medium_labels.size(); ++medium) {
-    const auto is_it = [&](const Cable& cable) {
-      return cable.medium == static_cast<Medium>(medium);
-    };
-    if (std::any_of(fabric.cables().begin(), fabric.cables().end(), is_it)) {
+    if (std::ranges::count(fabric.cables(), static_cast<Medium>(medium), &Cable::medium) > 0) {
       box(medium_colours[medium], 3, medium_labels[medium]);
     }
   }
