@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "core/text_table.hpp"
 #include "topology/fabric/measures.hpp"
+#include "topology/fabric/spec.hpp"
 
 namespace gradex::cli {
 namespace {
