@@ -152,10 +152,7 @@ std::vector<std::string> io_verdict(std::span<const records::IoResult> rows) {
     const records::IoResult*& best =
         best_strategy[{row.cache, row.bandwidth_cap_gbs, row.training.batch}];
     if (!best || row.samples_per_s > best->samples_per_s) best = &row;
-    for (std::string& remark : remarks_on(row)) {
-      if (std::find(remarks.begin(), remarks.end(), remark) == remarks.end())
-        remarks.push_back(std::move(remark));
-    }
+    for (std::string& remark : remarks_on(row)) remarks.push_back(std::move(remark));
   }
   // Each bottleneck is described by its slowest case.
   std::map<std::string, const records::IoResult*, std::greater<>> slowest;
@@ -166,7 +163,7 @@ std::vector<std::string> io_verdict(std::span<const records::IoResult> rows) {
   std::vector<std::string> paragraphs;
   paragraphs.reserve(slowest.size() + remarks.size());
   for (const auto& [bound, row] : slowest) paragraphs.push_back(answer_for(*row));
-  paragraphs.insert(paragraphs.end(), remarks.begin(), remarks.end());
+  for (const std::string& remark : without_repeats(remarks)) paragraphs.push_back(remark);
   return paragraphs;
 }
 

@@ -52,9 +52,6 @@ class ProbePage {
   }
 
   std::string pairs() const {
-    std::vector<const records::ProbeResult*> flows;
-    flows.reserve(rows_.size());
-    for (const records::ProbeResult& row : rows_) flows.push_back(&row);
     std::string findings;
     int found = 0;
     for (const records::FindingRecord& finding :
@@ -70,15 +67,15 @@ class ProbePage {
       findings = fmt::format("No part is {:g} times slower than the fastest tenth of the flows.\n",
                              search.least_slowdown);
     }
-    std::stable_sort(flows.begin(), flows.end(),
-                     [](const records::ProbeResult* a, const records::ProbeResult* b) {
-                       return a->time_us.median > b->time_us.median;
-                     });
+    std::vector<records::ProbeResult> flows = rows_;
+    std::stable_sort(flows.begin(), flows.end(), [](const auto& a, const auto& b) {
+      return a.time_us.median > b.time_us.median;
+    });
     return paragraph(fmt::format(
                "{}{} in {}, each way in turn with {}: from {} to {} {}, median {}.",
                search.sampled ? "A sample of " : "", counted(std::ssize(flows) / 2, "pair"),
-               counted(search.rounds, "round"), format_size(flows.front()->bytes),
-               rate(*flows.front()), rate(*flows.back()), unit_, rate(*flows[flows.size() / 2]))) +
+               counted(search.rounds, "round"), format_size(flows.front().bytes),
+               rate(flows.front()), rate(flows.back()), unit_, rate(flows[flows.size() / 2]))) +
            pair_table(flows) + "\n" + findings;
   }
 
@@ -127,19 +124,19 @@ class ProbePage {
   }
 
   /// `flows` start with the slowest.
-  std::string pair_table(std::span<const records::ProbeResult* const> flows) const {
+  std::string pair_table(std::span<const records::ProbeResult> flows) const {
     const auto shorter_first = [](const std::string& a, const std::string& b) {
       return std::pair{a.size(), a} < std::pair{b.size(), b};
     };
     std::map<std::string, std::size_t, decltype(shorter_first)> places;
-    for (const records::ProbeResult* flow : flows) places[flow->ends.front()];
+    for (const records::ProbeResult& flow : flows) places[flow.ends.front()];
     std::size_t width = 10;
     for (const auto& entry : places) width += std::max<std::size_t>(entry.first.size(), 5) + 2;
     if (places.size() > max_matrix_side || width + places.rbegin()->first.size() > page_width) {
       TextTable rows{{"slowest flows", unit_, "+-"}};
-      for (const records::ProbeResult* flow : flows.first(std::min(slowest_shown, flows.size())))
+      for (const records::ProbeResult& flow : flows.first(std::min(slowest_shown, flows.size())))
         rows.push_back(
-            {list_of(flow->ends, "to"), rate(*flow), records::format_margin(flow->time_us)});
+            {list_of(flow.ends, "to"), rate(flow), records::format_margin(flow.time_us)});
       return format_table("<>>", rows);
     }
     TextTable rows{{"from \\ to"}};
@@ -148,8 +145,8 @@ class ProbePage {
       rows[0].push_back(name);
       rows.emplace_back(places.size() + 1, "-").front() = name;
     }
-    for (const records::ProbeResult* flow : flows)
-      rows[places[flow->ends[0]]][places[flow->ends[1]]] = rate(*flow);
+    for (const records::ProbeResult& flow : flows)
+      rows[places[flow.ends[0]]][places[flow.ends[1]]] = rate(flow);
     return format_table("<" + std::string(places.size(), '>'), rows);
   }
 

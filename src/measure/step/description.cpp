@@ -59,12 +59,13 @@ std::string workload_text(const workload::Workload& workload, const JobPlacement
   text += counted(workload.batch, "sample");
   if (model.sequence > 0) text += fmt::format(" of {} tokens", model.sequence);
   text += " a replica. ";
-  if (workload.scale != 1) text += fmt::format("Messages are {:g} of their size", workload.scale);
-  if (workload.scale != 1 && placement.emulation) {
-    text += fmt::format(", which is equivalent to links of {}",
-                        format_rate(placement.emulation->link_rate / workload.scale));
+  if (workload.scale != 1) {
+    text += fmt::format("Messages are {:g} of their size", workload.scale);
+    if (placement.emulation)
+      text += ", which is equivalent to links of " +
+              format_rate(placement.emulation->link_rate / workload.scale);
+    text += ". ";
   }
-  if (workload.scale != 1) text += ". ";
   for (const std::string& note : model.notes) text += note + " ";
   return text +
          fmt::format("Compute is {} a step ({}{}). ", format_time(workload.compute),

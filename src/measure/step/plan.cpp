@@ -87,15 +87,11 @@ comm::CollectiveArgs StepPlan::args_for(workload::Stream stream, comm::Collectiv
 
 PlannedPiece StepPlan::collective_piece(const workload::StepMessage& message, std::size_t count) {
   comm::World& world = *teams_.of(message.stream).world;
-  auto found = plans_.find({message.stream, message.collective, count});
-  if (found == plans_.end()) {
-    found = plans_
-                .emplace(
-                    std::tuple{message.stream, message.collective, count},
-                    comm::plan_exchange(world, args_for(message.stream, message.collective, count)))
-                .first;
-  }
-  const comm::PlannedExchange& planned = found->second;
+  const std::tuple shape{message.stream, message.collective, count};
+  if (!plans_.contains(shape))
+    plans_.emplace(shape,
+                   comm::plan_exchange(world, args_for(message.stream, message.collective, count)));
+  const comm::PlannedExchange& planned = plans_.at(shape);
   const bool sums = message.collective == comm::Collective::allreduce ||
                     message.collective == comm::Collective::reduce_scatter;
   if (sums && count > largest_sum_.count) {
