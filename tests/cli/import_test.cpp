@@ -36,6 +36,20 @@ TEST_F(ImportedLogs, AFailedRowShowsEverywhereAndFailsAcceptance) {
   EXPECT_THAT(compared.out, AllOf(HasSubstr("validation"), HasSubstr("reductions")));
 }
 
+TEST_F(ImportedLogs, ARunThatDiedStaysUnfinishedOnceImported) {
+  const std::string died =
+      folder.write("died.log",
+                   "# Collective test starting: all_reduce_perf\n"
+                   "1000000 250000 float sum -1 100.00 10.00 15.00 0 100.00 10.00 15.00 0\n"
+                   "a: Test NCCL failure common.cu:307\n");
+  EXPECT_THAT(gradex("import " + died + " --output " + kept).out, HasSubstr("  unfinished"));
+  const Outcome judged = gradex("accept " + kept + " --thresholds " + log("limits.toml"));
+  EXPECT_EQ(judged.status, 1);
+  EXPECT_THAT(judged.err, HasSubstr("did not complete"));
+  ASSERT_EQ(gradex("report " + kept + " --output " + folder.path("page.html")).status, 0);
+  EXPECT_THAT(contents_of(folder.path("page.html")), HasSubstr("Test NCCL failure"));
+}
+
 TEST_F(ImportedLogs, AnotherReductionDoesNotPassForASum) {
   const std::string command = "accept " + log("nccl-other-operations.log") + " --thresholds ";
   EXPECT_EQ(gradex(command + log("limits.toml")).status, 0);

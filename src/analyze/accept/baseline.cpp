@@ -24,29 +24,56 @@ bool has_same_identity(const JudgedRow& a, const JudgedRow& b) {
   return identity_of(a).flattened() == identity_of(b).flattened();
 }
 
+/// The type matters only to a reduction. OSU sums i32 by default, which costs about as much as f32.
+bool has_similar_type(const JudgedRow& a, const JudgedRow& b) {
+  const std::set<std::string> types{a.dtype, b.dtype};
+  return !is_reduction(a.collective) || types.contains("unknown") ||
+         types == std::set<std::string>{"f32", "i32"};
+}
+
+/// Whether one row is imported, and the other imported or measured.
+bool may_match_loosely(const JudgedRow& a, const JudgedRow& b) {
+  const std::set kinds{a.kind, b.kind, records::Kind::measured};
+  return kinds == std::set{records::Kind::measured, records::Kind::imported};
+}
+
+/// What keeps two rows from matching, as in "nodes (2 there, 1 here)".
+std::vector<std::string> differences_between(const JudgedRow& earlier, const JudgedRow& later) {
+  std::map<std::string, std::pair<std::string, std::string>> values;
+  for (const auto& [key, value] : identity_of(earlier).flattened()) values[key].first = value;
+  for (const auto& [key, value] : identity_of(later).flattened()) values[key].second = value;
+  if (values.contains("operation")) values["operation"] = {earlier.operation, later.operation};
+  if (values.contains("buffer_location"))
+    values["buffer_location"] = {earlier.buffer_location, later.buffer_location};
+  if (may_match_loosely(earlier, later)) {
+    values.erase("kind");
+    values.erase("buffers");
+    if (!earlier.nodes || !later.nodes) values.erase("nodes");
+    if (has_similar_type(earlier, later)) values.erase("dtype");
+  }
+  std::vector<std::string> differences;
+  const auto shown = [](const std::string& value) { return value.empty() ? "none" : value; };
+  for (const auto& [key, pair] : values) {
+    if (pair.first != pair.second)
+      differences.push_back(
+          fmt::format("{} ({} there, {} here)", key, shown(pair.first), shown(pair.second)));
+  }
+  return differences;
+}
+
 /// Zero if the rows did not measure the same thing; otherwise higher for a closer match.
 int closeness(const JudgedRow& a, const JudgedRow& b) {
   if (has_same_identity(a, b)) return 3;
-  const auto is_real = [](const records::Row& row) {
-    return row.kind == records::Kind::imported || row.kind == records::Kind::measured;
-  };
-  if ((a.kind != records::Kind::imported && b.kind != records::Kind::imported) || !is_real(a) ||
-      !is_real(b))
-    return 0;
-  if (a.nodes && b.nodes && a.nodes != b.nodes) return 0;
-  const std::set<std::string> types{a.dtype, b.dtype};
-  if (types.size() == 1) return 2;
-  // The type matters only to a reduction. OSU sums i32 by default, which costs about as much as
-  // f32.
-  const bool is_alike = !is_reduction(a.collective) || types.contains("unknown") ||
-                        types == std::set<std::string>{"f32", "i32"};
-  return is_alike ? 1 : 0;
+  if (!may_match_loosely(a, b) || (a.nodes && b.nodes && a.nodes != b.nodes)) return 0;
+  if (a.dtype == b.dtype) return 2;
+  return has_similar_type(a, b) ? 1 : 0;
 }
 
 class EarlierRows {
  public:
   void add(const records::ResultFile& file, std::vector<std::string>& notes) {
     int failed = 0;
+    long long repeated = 0;
     for (const records::RecordedRun& run : file.runs) {
       for (const JudgedRow& row : judged_rows(run.records)) {
         failed += row.status == records::Status::failed ? 1 : 0;
@@ -54,13 +81,19 @@ class EarlierRows {
         if (!(row.time_us->median > 0)) fail("{}: the time is not above 0", row.record.place());
         commands.insert(row.command);
         std::vector<EarlierRow>& similar = rows_[common_identity(row)];
-        count -= std::erase_if(
+        const std::size_t replaced = std::erase_if(
             similar, [&](const EarlierRow& other) { return has_same_identity(row, other); });
+        count -= replaced;
+        repeated += static_cast<long long>(replaced);
         similar.push_back({row, file.name});
         similar.back().run = {};
         ++count;
       }
     }
+    if (repeated > 0)
+      notes.push_back(
+          fmt::format("{} repeats {} of the baseline, and only the last time of each counts",
+                      file.name, counted(repeated, "row")));
     if (failed > 0)
       notes.push_back(fmt::format("the baseline leaves out {} that failed in {}",
                                   counted(failed, "row"), file.name));
@@ -79,6 +112,21 @@ class EarlierRows {
       best_closeness = own;
     }
     return best;
+  }
+
+  /// How the closest two rows differ, among as many pairs as can be compared quickly.
+  std::string least_difference(std::span<const JudgedRow> later) const {
+    constexpr std::size_t most_pairs = 5000;
+    std::vector<std::string> least;
+    std::size_t pairs = 0;
+    for (const JudgedRow& row : later) {
+      for (const auto& [identity, similar] : rows_) {
+        if (++pairs > most_pairs) break;
+        std::vector<std::string> own = differences_between(similar.back(), row);
+        if (least.empty() || own.size() < least.size()) least = std::move(own);
+      }
+    }
+    return least.empty() ? "" : ", and its closest row differs in " + list_of(least, "and");
   }
 
   std::size_t count = 0;
@@ -171,9 +219,12 @@ void Baseline::judge(std::span<const JudgedRow> rows, double tolerance, Judgemen
   verdict.summary.notes.insert(verdict.summary.notes.end(), notes.begin(), notes.end());
   verdict.summary.rows_only_in_baseline = static_cast<int>(earlier.count - matched.size());
   if (!matched.empty()) return;
-  verdict.miss({"baseline",
-                "it has none of these rows; repeat its command, with the same algorithm, sizes and "
-                "data type, on as many ranks and nodes"});
+  verdict.miss(
+      {"baseline",
+       fmt::format(
+           "it has none of these rows{}; repeat its command, with the same algorithm, sizes and "
+           "data type, on as many ranks and nodes",
+           earlier.least_difference(rows))});
 }
 
 }  // namespace gradex::analyze

@@ -7,6 +7,21 @@
 #include "core/units.hpp"
 
 namespace gradex::analyze {
+namespace {
+
+void judge_ending(const records::ResultFile& file, Judgement& verdict) {
+  for (const records::RecordedRun& run : file.runs) {
+    const std::vector<records::EndRecord> ends = run.all<records::EndRecord>();
+    const std::string reason = ends.empty() ? "" : ends.back().reason;
+    if (!run.is_complete())
+      return verdict.miss(
+          {file.name, "the run did not complete" + (reason.empty() ? "" : ": " + reason)});
+    if (!reason.empty()) verdict.note(reason);
+  }
+  verdict.pass();
+}
+
+}  // namespace
 
 Criteria::Criteria(CriteriaFiles files) : files_{std::move(files)} {
   if (files_.thresholds) thresholds_ = parse_thresholds(TextFile::read(*files_.thresholds, MiB));
@@ -55,11 +70,7 @@ Judgement Criteria::judge_files(std::span<const records::ResultFile> files) cons
     }
   }
   Judgement verdict = judge(rows, true);
-  for (const records::ResultFile& file : files) {
-    const bool complete = std::all_of(file.runs.begin(), file.runs.end(),
-                                      std::mem_fn(&records::RecordedRun::is_complete));
-    complete ? verdict.pass() : verdict.miss({file.name, "the run did not complete"});
-  }
+  for (const records::ResultFile& file : files) judge_ending(file, verdict);
   // A wrong result is a miss whichever rows the criteria pick.
   for (const JudgedRow& row : rows) {
     if (row.status != records::Status::failed) continue;

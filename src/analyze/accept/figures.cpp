@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analyze/import/test_names.hpp"
 #include "collectives/catalogue.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
@@ -27,23 +28,30 @@ Figure baseline_interval(const JudgedRow& row) {
   return {1, 1, 1};
 }
 
+const char* time_key_of(std::string_view type) {
+  return type == "step" || type == records::IoResult::type ? "step_us" : "time_us";
+}
+
 }  // namespace
 
-const char* JudgedRow::time_key() const {
-  return record.type() == "step" || record.is<records::IoResult>() ? "step_us" : "time_us";
-}
+const char* JudgedRow::time_key() const { return time_key_of(record.type()); }
 
 void JudgedRow::keys(records::Keys& k) {
   records::Row::keys(k);
   GRADEX_KEYS(test, model, collective, algorithm, mode, policy, path, background, dtype, operation,
               buffer_location, statistic, source, bytes, bucket_cap_bytes, line, ends,
               dedicated_servers, scale);
-  const char* median_key = k.has("step_us", false) ? "step_us" : "time_us";
-  if (!k.has(median_key, false)) return;
+  std::string type;
+  k("record", type);
+  const char* median_key = time_key_of(type);
+  if (type == records::DiagnosisRecord::type || !ok()) return;
   records::time_keys(k, median_key, time_us.emplace());
   k("mean_us", time_us->mean);
   k("mean_margin_us", time_us->mean_margin);
   has_interval = k.has("ci_low_us", false);
+  if (time_us->median < time_us->ci_low || time_us->median > time_us->ci_high)
+    fail("'{}' is {:g}, which is outside its interval from 'ci_low_us' {:g} to 'ci_high_us' {:g}",
+         median_key, time_us->median, time_us->ci_low, time_us->ci_high);
 }
 
 std::vector<JudgedRow> judged_rows(std::span<const records::Record> run) {
@@ -103,7 +111,7 @@ records::Record identity_of(const JudgedRow& row, std::initializer_list<std::str
   std::vector<std::string> keys = usual;
   // Rows without these keys are sums in host memory.
   if (row.operation != "sum") keys.emplace_back("operation");
-  if (row.buffer_location != "host" && !row.algorithm.ends_with("ccl"))
+  if (row.buffer_location != "host" && !is_gpu_library(row.algorithm))
     keys.emplace_back("buffer_location");
   if (row.dedicated_servers > 0) keys.emplace_back("workers");
   if (row.test == "pair") keys.emplace_back("ends");

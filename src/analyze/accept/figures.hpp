@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -55,6 +56,11 @@ std::string figure_text(const std::string& key, double value);
 struct Judgement {
   records::AcceptanceRecord summary;
   std::vector<records::MissRecord> misses;
+
+  /// Adds a remark under the verdict, unless it is already there.
+  void note(std::string remark) {
+    if (std::ranges::count(summary.notes, remark) == 0) summary.notes.push_back(std::move(remark));
+  }
 
   /// Each counts one check.
   void pass() { ++summary.checks; }

@@ -1,6 +1,7 @@
 #include "analyze/accept/thresholds.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <set>
@@ -23,20 +24,21 @@ constexpr std::string_view threshold_example =
 
 std::vector<std::string> keys_for(const std::string& command) {
   std::vector<std::string> keys{"ranks", "nodes", "algorithm"};
-  if (command == "run") keys.insert(keys.end(), {"collective", "dtype", "operation"});
+  if (command == "run")
+    keys.insert(keys.end(), {"collective", "dtype", "operation", "buffer_location"});
   if (command == "probe") keys.insert(keys.end(), {"test", "path", "background"});
   if (command == "run" || command == "probe") {
-    keys.insert(keys.end(), {"bytes", "min-bytes", "max-bytes"});
+    keys.insert(keys.end(), {"bytes", "min_bytes", "max_bytes"});
   } else if (command == "io") {
     keys.insert(keys.end(), {"strategy", "mode", "workload", "cache", "batch", "scale"});
   } else if (command == "dispatch") {
     keys.emplace_back("policy");
   } else {
     keys.insert(keys.end(),
-                {"model", "dtype", "scale", command == "step" ? "bucket-cap-bytes" : "mode"});
+                {"model", "dtype", "scale", command == "step" ? "bucket_cap_bytes" : "mode"});
   }
   for (const std::string& figure : figure_keys(command)) {
-    for (const char* side : {"min-", "max-"}) keys.push_back(side + normalised(figure));
+    for (const char* side : {"min_", "max_"}) keys.push_back(side + figure);
   }
   return keys;
 }
@@ -72,6 +74,9 @@ std::string as_recorded(const std::string& key, std::string_view name) {
   static const std::map<std::string, std::vector<std::string>> choices{
       {"collective", imported_test_names()},
       {"operation", {"sum", "prod", "max", "min", "avg", "mulsum"}},
+      {"buffer_location",
+       {"host", "device", "managed", "host-to-device", "device-to-host", "host-to-managed",
+        "managed-to-host", "device-to-managed", "managed-to-device"}},
       {"mode", {"sync", "bounded", "async", "sequential", "parallel", "save", "load"}},
       {"strategy", {"single", "composed", "listing", "checkpoint"}},
       {"policy", {"static", "sequential", "pathways"}},
@@ -95,8 +100,9 @@ void set_key(Threshold& threshold, const std::string& key, const TomlValue& entr
     threshold.scale = plain_number(entry);
   } else {
     if (!entry.text) fail("{} takes one name in quotes; write a table for each", key);
-    if (key == "operation") {
-      threshold.operation = as_recorded(key, trim(*entry.text));
+    if (key == "operation" || key == "buffer_location") {
+      (key == "operation" ? threshold.operation : threshold.buffer_location) =
+          as_recorded(key, trim(*entry.text));
       return;
     }
     const bool is_run_key =
@@ -118,8 +124,7 @@ Threshold read_threshold(const TextFile& file, const TomlValue& table) {
   std::set<std::string> seen;
   for (const TomlValue& entry : table.items) {
     with_context(file.place(entry.line), [&] {
-      std::string key = keys[find_name(excerpt(entry.key), keys, "key")];
-      std::replace(key.begin(), key.end(), '-', '_');
+      const std::string& key = keys[find_name(excerpt(entry.key), keys, "key")];
       if (!seen.insert(key).second) fail("{} is given twice; keep one", key);
       set_key(threshold, key, entry);
     });
@@ -138,11 +143,38 @@ bool has_all(const records::Record& record, const std::map<std::string, std::str
   });
 }
 
+/// Whether the row's size is what a tool makes of `wanted` to give every rank an equal share. A
+/// share is whole elements in gradex and older nccl-tests, and a multiple of 16 bytes in later
+/// nccl-tests.
+bool is_rounded_from(const JudgedRow& row, std::size_t wanted) {
+  const std::size_t bytes = row.bytes.value_or(0);
+  const bool has_shares = has_block_per_rank(row.collective) || row.collective == "hypercube" ||
+                          row.collective == "reduce-scatter";
+  // OSU and IMB are given one rank's share, so their sizes are exact, as is a power of two.
+  const bool is_exact = std::popcount(bytes) <= 1 ||
+                        (row.kind == records::Kind::imported && !is_gpu_library(row.algorithm));
+  const int workers = row.ranks - row.dedicated_servers;
+  if (!has_shares || is_exact || workers < 1) return false;
+  return std::ranges::any_of(
+      std::initializer_list<std::size_t>{1, 2, 4, 8, 16}, [&](std::size_t unit) {
+        return bytes == wanted - wanted % (unit * static_cast<std::size_t>(workers));
+      });
+}
+
 /// Returns false if the row has no such figure.
 bool judge_limit(const JudgedRow& row, const Threshold::Limit& limit, const std::string& place,
                  Judgement& verdict) {
+  if (row.kind == records::Kind::imported && row.status == records::Status::skipped) {
+    verdict.miss({place, fmt::format("{} was skipped: {}", row_text(row), row.reason),
+                  identity_of(row), limit.key});
+    return true;
+  }
   const auto figure = figure_of(row, limit.key);
   if (!figure) return false;
+  if (!row.was_run() && row.kind != records::Kind::imported)
+    verdict.note(fmt::format(
+        "the limits at {} were checked against predictions ({} rows), which are not measurements",
+        place, records::kind_names[row.kind]));
   if (limit.is_minimum ? figure->high >= limit.value : figure->low <= limit.value) {
     verdict.pass();
     return true;
@@ -163,17 +195,21 @@ bool Threshold::concerns(const JudgedRow& row) const {
          has_all(row.record, run_filter);
 }
 
+bool Threshold::picks(const JudgedRow& row) const {
+  const auto bytes = row.bytes.value_or(0);
+  return has_all(row.record, row_filter) && bytes <= max_bytes &&
+         (bytes >= min_bytes || is_rounded_from(row, min_bytes)) &&
+         (buffer_location.empty() || row.buffer_location == buffer_location);
+}
+
 void Threshold::judge(std::span<const JudgedRow> rows, Judgement& verdict) const {
   for (const Limit& limit : limits) {
     bool judged = false;
     std::string skipped;
     for (const JudgedRow& row : rows) {
-      const auto bytes = row.bytes.value_or(0);
       const bool is_diagnosis = row.record.is<records::DiagnosisRecord>();
       if (!concerns(row) || is_diagnosis != (limit.key == "findings")) continue;
-      if (!is_diagnosis &&
-          (!has_all(row.record, row_filter) || bytes < min_bytes || bytes > max_bytes))
-        continue;
+      if (!is_diagnosis && !picks(row)) continue;
       judged = judge_limit(row, limit, place, verdict) || judged;
       if (!row.reason.empty()) skipped = row.reason;
     }

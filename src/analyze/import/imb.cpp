@@ -72,6 +72,14 @@ int imb_messages_counted(std::string_view name) {
   return name == "exchange" ? 4 : 0;
 }
 
+/// Null unless the row says that IMB gave up on its size.
+const char* imb_skip_reason(const LogLine& line) {
+  if (line.has("time-out")) return "the benchmark ran out of time (time-out)";
+  if (line.has("out-of-mem")) return "the benchmark ran out of memory (out-of-mem)";
+  return line.has("int-overflow") ? "the size is too large for the benchmark (int-overflow)"
+                                  : nullptr;
+}
+
 class ImbReader : public LogReader {
  public:
   explicit ImbReader(LogBuilder& log) : log_{log} {}
@@ -100,9 +108,14 @@ class ImbReader : public LogReader {
     return false;
   }
 
+  bool hides_row(const LogLine& line) const override {
+    return !skipping_ && line.ends_in_row(columns_.count);
+  }
+
   void finish() override {
     if (title_line_ > 0 && !has_rows_ && !skipping_)
-      log_.warn(title_line_, "this test has no rows that gradex can import");
+      log_.warn_of_empty_test(title_line_, columns_.count > 0);
+    log_.end_test(title_line_);
     title_line_ = 0;
     columns_ = {};
     skipping_ = has_rows_ = false;
@@ -179,8 +192,11 @@ class ImbReader : public LogReader {
 
   bool read_row(const LogLine& line) {
     if (!line.figure(0)) return false;
-    if (line.has("time-out") || line.has("out-of-mem") || line.has("int-overflow")) {
-      log_.warn(line.number, "the benchmark gave up on this size, so it has no row");
+    if (const char* reason = imb_skip_reason(line)) {
+      has_rows_ = true;
+      const auto size = columns_.bytes == npos ? PrintedNumber{} : line.figure(columns_.bytes);
+      size ? log_.add({.line = line.number, .bytes = size->value, .skip_reason = reason})
+           : log_.warn_of_cut_row(line.number);
       return true;
     }
     if (line.words.size() > 1 && !line.figure(1)) return false;

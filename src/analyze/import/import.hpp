@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "analyze/import/imported_log.hpp"
@@ -20,6 +21,9 @@ ImportedLog import_log(const TextFile& file, const ImportOptions& options);
 
 /// The `result` record of a row.
 records::Result to_result(const ImportedLog& log, const ImportedRow& row);
+/// The `end` record of the logs. It is `failed` if one has a fault, and gives a doubt as its
+/// reason.
+records::EndRecord ending_of(std::span<const ImportedLog> logs);
 /// The log as `gradex import` would write it.
 records::ResultFile to_result_file(const ImportedLog& log);
 /// A result file, or another tool's log as if it had been imported.

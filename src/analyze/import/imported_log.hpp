@@ -55,8 +55,11 @@ struct ImportedRow {
   float p99_us = 0;
   Validation validation = Validation::no_error;
   bool starts_table = false;
+  bool ends_unfinished_test = false;
+  const char* skip_reason = nullptr;  ///< Set if the tool gave up on this size.
 
   bool failed() const { return validation != Validation::no_error; }
+  bool has_time() const { return !failed() && skip_reason == nullptr; }
   double algbw_gbs() const { return bytes / time_us / 1e3; }
 };
 
@@ -65,6 +68,8 @@ struct ImportedLog {
   std::vector<ImportedTest> tests;  ///< Tables that repeat a test share its entry.
   std::deque<ImportedRow> rows;
   std::vector<std::string> warnings;
+  std::string fault;  ///< The first error or damaged row, with its place; empty if there is none.
+  std::string doubt;  ///< Why a log without a fault may still be incomplete.
 
   const ImportedTest& test_of(const ImportedRow& row) const { return tests[row.test]; }
 };

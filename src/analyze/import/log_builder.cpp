@@ -77,6 +77,9 @@ int LogBuilder::settle_nodes(int line) {
   // More than two nodes describe the log's collectives, and say nothing about a pair of ranks.
   const int given =
       of_pair && options_.nodes > 2 ? 0 : std::min(options_.nodes.value_or(0), test.ranks);
+  if (test.nodes == 0 && !of_pair && options_.nodes > test.ranks)
+    warn(line, "this test has only {}, so its nodes are taken as {} and not as --nodes {}",
+         counted(test.ranks, "rank"), given, options_.nodes.value_or(0));
   if (test.nodes > 0) {
     if (given > 0 && given != test.nodes)
       warn(line, "the log states {}, so --nodes does not apply to this table",
@@ -97,6 +100,9 @@ int LogBuilder::settle_nodes(int line) {
 void LogBuilder::settle_table(int line) {
   table_is_settled_ = true;
   ImportedTest& test = table_.test;
+  if (options_.collective && usual_collective(*options_.collective) != test.collective)
+    warn(line, "the log states {}, so --collective {} does not apply to this table",
+         test.collective, *options_.collective);
   test.ranks = settle_ranks(line);
   if (test.ranks == 0) return;
   test.nodes = std::min(settle_nodes(line), test.ranks);
@@ -115,6 +121,8 @@ void LogBuilder::add(ImportedRow row) {
     fail("{}: {:g} is no size in bytes", file_.place(row.line), printed_bytes);
   if (row.failed()) {
     warn(row.line, "the tool found wrong results, so this row is marked as failed");
+  } else if (row.skip_reason != nullptr) {
+    warn(row.line, "{}, so this row is marked as skipped", row.skip_reason);
   } else if (!(row.time_us > 1e-9 && row.time_us < 1e15)) {
     return warn(row.line, "the row has no time, and is left out");
   }
@@ -133,6 +141,22 @@ void LogBuilder::fail_rows_from(std::size_t first) {
        "the tool found wrong results but names no row, so all of the test's rows are "
        "marked as failed");
   for (auto row = begin; row != log_.rows.end(); ++row) row->validation = Validation::test_failed;
+}
+
+void LogBuilder::warn_of_empty_test(int line, bool is_cut) {
+  if (is_cut) return fault(line, "this test ends before its first row");
+  warn(line, "this test has no rows that gradex can import");
+}
+
+void LogBuilder::warn_of_missing_footer(int line) {
+  warn(line, "the test has no footer, so it may not have finished");
+  if (log_.doubt.empty()) log_.doubt = log_.warnings.back();
+}
+
+void LogBuilder::end_test(int first_line) {
+  if (first_line > 0 && last_fault_line_ >= first_line && !log_.rows.empty() &&
+      log_.rows.back().line >= first_line)
+    log_.rows.back().ends_unfinished_test = true;
 }
 
 double LogBuilder::streaming_time(int line, double bytes, PrintedNumber bandwidth,

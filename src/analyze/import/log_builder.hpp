@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <string>
 
@@ -36,7 +37,7 @@ class LogBuilder {
   JobSize take_launch(int line);
 
   void begin_table(TableSetup setup);
-  /// Leaves out a row that has no time, unless it failed.
+  /// Leaves out a row that has no time, unless it failed or was skipped.
   void add(ImportedRow row);
   std::size_t row_count() const { return log_.rows.size(); }
   /// Marks the rows from `first` on as failed, unless one of them already is.
@@ -54,7 +55,21 @@ class LogBuilder {
     if (is_shown({kind.data(), kind.size()}, line))
       add_warning(line, fmt::format(message, std::forward<Args>(args)...));
   }
-  void warn_of_cut_row(int line) { warn(line, "the row is cut short or damaged, and is left out"); }
+  /// Warns of an error or of damage, either of which makes the run unfinished.
+  template <class... Args>
+  void fault(int line, fmt::format_string<Args...> message, Args&&... args) {
+    warn(line, message, std::forward<Args>(args)...);
+    if (log_.fault.empty()) log_.fault = log_.warnings.back();
+    last_fault_line_ = std::max(last_fault_line_, line);
+  }
+  void warn_of_cut_row(int line) {
+    fault(line, "the row is cut short or damaged, and is left out");
+  }
+  /// `is_cut` says that the test was about to print its rows.
+  void warn_of_empty_test(int line, bool is_cut);
+  void warn_of_missing_footer(int line);
+  /// Marks the test that began at `first_line` as unfinished if there has been a fault since.
+  void end_test(int first_line);
 
   ImportedLog finish();
 
@@ -76,6 +91,7 @@ class LogBuilder {
   ImportedLog log_;
   std::map<ImportedTest, int> test_indices_;
   std::map<std::string_view, Repeats> repeats_;
+  int last_fault_line_ = 0;
 
   std::string command_;
   std::optional<JobSize> launch_;

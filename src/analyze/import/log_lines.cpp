@@ -12,13 +12,19 @@
 namespace gradex::analyze {
 namespace {
 
-/// mpirun --tag-output writes "[1,0]<stdout>:" after whatever a rank has flushed.
+/// mpirun --tag-output writes "[1,0]<stdout>:" after whatever a rank has flushed, and
+/// --timestamp-output writes "Mon Jan  5 10:00:00 2026<stdout>:". Both may be given.
 void erase_tags(std::string& line) {
-  for (auto tag = line.find("]<std"); tag != npos; tag = line.find("]<std")) {
-    const auto start = line.rfind('[', tag);
+  constexpr std::size_t date_length = 24;
+  for (auto tag = line.find("<std"); tag != npos; tag = line.find("<std", tag)) {
+    auto start = tag > 0 && line[tag - 1] == ']' ? line.rfind('[', tag) : tag;
     const auto end = line.find('>', tag);
     if (start == npos || end == npos) return;
+    if (start >= date_length && line[start - 8] == ':' && line[start - 11] == ':')
+      start -= date_length;
+    if (start == tag) return;
     line.erase(start, end + (line.compare(end, 2, ">:") == 0 ? 2 : 1) - start);
+    tag = start;
   }
 }
 
@@ -97,6 +103,14 @@ std::string_view LogLine::after(std::string_view label) const {
   return at == npos ? "" : text.substr(at + label.size());
 }
 
+bool LogLine::ends_in_row(std::size_t columns) const {
+  // The size is not counted, since it may be joined to the other output.
+  if (columns < 3 || words.size() < columns || text.starts_with('#')) return false;
+  const auto figures = words.end() - static_cast<std::ptrdiff_t>(columns - 1);
+  return std::all_of(figures, words.end(), [](auto word) { return figure_in(word).has_value(); }) &&
+         std::any_of(figures, words.end(), [](auto word) { return word.find('.') != npos; });
+}
+
 bool LogScanner::advance() {
   do {
     if (rest_.empty()) return false;
@@ -108,9 +122,29 @@ bool LogScanner::advance() {
     erase_tags(original_);
     erase_timestamp(original_);
     erase_labels(original_);
+    erase_host();
     split_words();
   } while (line_.words.empty());
   return true;
+}
+
+/// pdsh and clush write "node01: " before each line. Messages start with such words too, so a word
+/// counts as a host once it has stood before a comment or a rule, with which every tool begins.
+void LogScanner::erase_host() {
+  line_.returns_to_host = false;
+  const auto end = std::min(original_.find(' '), original_.size());
+  if (end < 2 || original_[end - 1] != ':') return;
+  const std::string_view host{original_.data(), end};
+  const std::string_view rest = trim(std::string_view{original_}.substr(end));
+  if (hosts_.contains(host)) {
+    line_.returns_to_host = host != last_host_;
+  } else if (rest.starts_with('#') || rest.starts_with("---")) {
+    hosts_.emplace(host);
+  } else {
+    return;
+  }
+  last_host_ = host;
+  original_.erase(0, end + 1);
 }
 
 void LogScanner::split_words() {
@@ -123,6 +157,7 @@ void LogScanner::split_words() {
   char* out = first;
   while (is_gap(*in) || *in == '>') ++in;
   line_.original = in;
+  line_.is_indented = in != original_.c_str();
   while (*in != '\0') {
     if (out != first) *out++ = ' ';
     const char* const word = out;

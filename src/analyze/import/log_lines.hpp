@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ struct LogLine {
   std::string_view text;      ///< In lower case, with one space between words.
   std::vector<std::string_view> words;
   bool may_be_cut = false;  ///< The file ends in this line, without a line end.
+  bool is_indented = false;
+  bool returns_to_host = false;  ///< Another host's output has interrupted that of this line's.
 
   bool has(std::string_view part) const { return text.find(part) != std::string_view::npos; }
   bool starts_with_digit() const { return text.front() >= '0' && text.front() <= '9'; }
@@ -40,6 +43,8 @@ struct LogLine {
   std::optional<PrintedNumber> figure(std::size_t word) const {
     return word < words.size() ? figure_in(words[word]) : std::nullopt;
   }
+  /// Whether other output stands before the figures of a row with so many columns.
+  bool ends_in_row(std::size_t columns) const;
   /// The figure as an optional time of a row: zero if there is none.
   float extra_time(std::size_t word) const {
     return word < words.size() ? static_cast<float>(figure(word).value_or(PrintedNumber{}).value)
@@ -47,11 +52,12 @@ struct LogLine {
   }
 };
 
-/// Goes through the lines that are not blank. It removes launchers' labels, timestamps, and the
-/// marks of quoted mail and Markdown tables.
+/// Goes through the lines that are not blank. It removes launchers' labels, hosts' names,
+/// timestamps, and the marks of quoted mail and Markdown tables.
 class LogScanner {
  public:
-  explicit LogScanner(std::string_view text) : rest_{text} {}
+  LogScanner(std::string_view text, int first_line)
+      : rest_{text}, line_{.number = first_line - 1} {}
 
   /// Returns false at the end of the text.
   bool advance();
@@ -59,12 +65,15 @@ class LogScanner {
   const LogLine& line() const { return line_; }
 
  private:
+  void erase_host();
   void split_words();
 
   std::string_view rest_;
   std::string original_;
   std::string lowered_;
   LogLine line_;
+  std::set<std::string, std::less<>> hosts_;
+  std::string last_host_;
 };
 
 /// The names of a table's columns.

@@ -33,7 +33,8 @@ NcclTiming json_timing(const NcclJson& row, const std::string& half) {
 
 class NcclJsonReader {
  public:
-  NcclJsonReader(const TextFile& file, LogBuilder& log) : text_{file.text()}, log_{log} {}
+  NcclJsonReader(std::string_view text, int line, LogBuilder& log)
+      : run{.line = line}, text_{text}, log_{log}, line_{line} {}
 
   /// Returns whether the parser should keep the value.
   bool on_event(int depth, NcclJson::parse_event_t event, const NcclJson& value) {
@@ -45,6 +46,7 @@ class NcclJsonReader {
         !std::exchange(has_program_, true))
       run.stated_collective = nccl_program_in(value.get<std::string>());
     if (event != Event::object_end) return true;
+    is_closed = depth == 0;
     if (depth == 1 && section_ == "config") read_config(value);
     if (depth == 1 && section_ == "out_of_bounds") run.footer_failed = value.at("count") != 0;
     if (depth != 2 || section_ != "results") return true;
@@ -54,7 +56,8 @@ class NcclJsonReader {
 
   int line() const { return line_; }
 
-  NcclRun run{.line = 1};
+  NcclRun run;
+  bool is_closed = false;  ///< The document has ended.
 
  private:
   /// Only the first device of each process is listed.
@@ -89,32 +92,49 @@ class NcclJsonReader {
 
   std::string_view text_;
   LogBuilder& log_;
-  int line_ = 1;
+  int line_;
   std::string section_;
   bool has_program_ = false;
 };
 
 }  // namespace
 
-bool is_nccl_json(const TextFile& file) {
-  return trim(file.text()).starts_with('{') && file.text().find("\"alg_bw\"") != npos;
+bool has_nccl_json(std::string_view text) {
+  return text.find("\"alg_bw\"") != npos || text.find("\"nccl_version\"") != npos;
 }
 
-void read_nccl_json(const TextFile& file, LogBuilder& log) {
-  NcclJsonReader reader{file, log};
+std::size_t find_nccl_json(std::string_view text, std::size_t from) {
+  for (auto at = text.find('{', from); at != npos; at = text.find('{', at + 1)) {
+    const std::string_view rest = trim(text.substr(at + 1));
+    for (const char* key : {R"("version")", R"("args")", R"("config")", R"("results")"}) {
+      if (rest.starts_with(key)) return at;
+    }
+  }
+  return npos;
+}
+
+std::size_t read_nccl_json(std::string_view text, int first_line, LogBuilder& log) {
+  text = text.substr(0, find_nccl_json(text, 1));
+  std::size_t length = text.size();
+  NcclJsonReader reader{text, first_line, log};
   try {
-    const NcclJson rest = NcclJson::parse(
-        file.text(), [&](int depth, NcclJson::parse_event_t event, const NcclJson& value) {
+    const NcclJson rest =
+        NcclJson::parse(text, [&](int depth, NcclJson::parse_event_t event, const NcclJson& value) {
           return reader.on_event(depth, event, value);
         });
   } catch (const NcclJson::parse_error& error) {
-    log.warn(reader.line(), "the JSON is cut short or damaged at byte {}, and the rest is left out",
-             error.byte);
+    // The parser also objects to whatever follows a whole document.
+    length = reader.is_closed ? text.rfind('}', error.byte - 1) + 1 : std::min(error.byte, length);
+    if (!reader.is_closed)
+      log.fault(reader.line(),
+                "the JSON is cut short or damaged at its byte {}, and the rest of it is left out",
+                error.byte);
   } catch (const NcclJson::exception& error) {
-    fail("{}: the JSON is not as nccl-tests writes it: {}", file.place(reader.line()),
+    fail("{}: the JSON is not as nccl-tests writes it: {}", log.file().place(reader.line()),
          error.what());
   }
   add_nccl_run(reader.run, log);
+  return length;
 }
 
 }  // namespace gradex::analyze

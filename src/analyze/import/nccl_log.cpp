@@ -1,19 +1,8 @@
-// nccl-tests and rccl-tests print a header, a list of devices, one table and a footer. A row is
-//
-//   size count type [redop] [root] OUT-OF-PLACE IN-PLACE [timestamp]
-//
-// and each of the two halves has the columns
-//
-//   time|cputime algbw busbw #wrong|error [i_min i_max i_p99 i_cv%]
-//
-// A row is printed in three parts, so NCCL's debug output can land inside it. The rest of the row
-// then follows on a later line.
+// nccl-tests and rccl-tests print a header, a list of devices, one table and a footer.
 #include <algorithm>
-#include <array>
-#include <cctype>
-#include <cmath>
 #include <utility>
 
+#include "analyze/import/nccl_rows.hpp"
 #include "analyze/import/nccl_run.hpp"
 #include "analyze/import/readers.hpp"
 #include "analyze/import/test_names.hpp"
@@ -36,50 +25,6 @@ NcclHeader nccl_header_in(const LogLine& line) {
                                                              : NcclHeader::none;
 }
 
-/// The places of the columns within each half of a row.
-struct NcclColumns {
-  bool has_root = false;
-  std::size_t width = 4;
-  std::size_t algbw = 1;
-  std::size_t busbw = 2;
-  std::size_t wrong = 3;
-  std::size_t p99 = npos;
-};
-
-std::optional<NcclColumns> nccl_columns(const LogLine& line) {
-  const auto is_time = [](std::string_view word) { return word == "time" || word == "cputime"; };
-  const auto first = std::find_if(line.words.begin(), line.words.end(), is_time);
-  if (first == line.words.end()) return std::nullopt;
-  const auto second = std::find_if(first + 1, line.words.end(), is_time);
-  const auto place = [&](std::string_view name) {
-    const auto found = std::find(first, second, name);
-    return found == second ? npos : static_cast<std::size_t>(found - first);
-  };
-  const NcclColumns columns{.has_root = line.has(" root "),
-                            .width = static_cast<std::size_t>(second - first),
-                            .algbw = place("algbw"),
-                            .busbw = place("busbw"),
-                            .wrong = std::min(place("#wrong"), place("error")),
-                            .p99 = place("i_p99")};
-  if (second == line.words.end() || columns.algbw == npos || columns.busbw == npos)
-    return std::nullopt;
-  return columns;
-}
-
-/// Debug output starts with "host:pid:thread", which is joined to the last cell before it.
-std::string_view cell_before_host(std::string_view word) {
-  constexpr std::array<std::string_view, 19> cells{
-      "sum",   "prod",  "max",    "min",   "avg",    "mulsum", "none",  "n/a",    "-1",      "int8",
-      "uint8", "int32", "uint32", "int64", "uint64", "half",   "float", "double", "bfloat16"};
-  for (const std::string_view cell : cells) {
-    if (word.starts_with(cell)) return cell;
-  }
-  if (word.size() > 5 && word[1] == 'e' && (word[2] == '-' || word[2] == '+'))
-    return word.substr(0, 5);
-  if (word.starts_with('0') && !word.starts_with("0.")) return "0";
-  return word.substr(0, word.find_first_not_of("0123456789."));
-}
-
 class NcclReader : public LogReader {
  public:
   explicit NcclReader(LogBuilder& log) : log_{log} {}
@@ -92,7 +37,7 @@ class NcclReader : public LogReader {
   }
 
   bool read(const LogLine& line) override {
-    if (line.starts_with_digit()) return stage_ != NcclHeader::none && read_cells(line);
+    if (line.starts_with_digit()) return read_row(line);
     if (header_ != NcclHeader::none) read_header(line);
     if (line.has("avg bus bandwidth") && line.has("failed"))
       log_.warn(line.number,
@@ -106,12 +51,12 @@ class NcclReader : public LogReader {
       run_.footer_failed = line.has("failed") || count_in(line.after(": ")) > 0;
       finish();
     }
-    return false;
+    return header_ == NcclHeader::none && read_row(line);
   }
 
   void finish() override {
     if (std::exchange(stage_, NcclHeader::none) == NcclHeader::none) return;
-    drop_unfinished_row();
+    if (rows_) rows_->finish_row();
     add_nccl_run(run_, log_);
   }
 
@@ -127,7 +72,7 @@ class NcclReader : public LogReader {
       run_ = {.line = line.number,
               .mentioned_collective = std::exchange(mentioned_, ""),
               .launch = log_.take_launch(line.number)};
-      columns_.reset();
+      rows_.emplace(run_, log_);
     }
     stage_ = std::max(stage_, header_);
     switch (header_) {
@@ -140,13 +85,15 @@ class NcclReader : public LogReader {
                                 std::clamp(count_in(line.after("ngpus ")), 1, 4096);
         return;
       case NcclHeader::device: {
-        const std::string_view host = line.after(" on ");
-        run_.devices[count_in(line.after("# rank "))] = {
-            count_in(line.after(" group ")), std::string{host.substr(0, host.find(' '))}};
+        std::string_view host = line.after(" on ");
+        host = host.substr(0, host.find(' '));
+        if (rows_) rows_->hosts.emplace(host);
+        run_.devices[count_in(line.after("# rank "))] = {count_in(line.after(" group ")),
+                                                         std::string{host}};
         return;
       }
       case NcclHeader::columns:
-        columns_ = nccl_columns(line);
+        if (rows_) rows_->read_heading(line);
         run_.has_cpu_times = line.has(" cputime ");
         run_.has_error_column = line.has(" error ");
         return;
@@ -167,81 +114,11 @@ class NcclReader : public LogReader {
       run_.stated_collective = usual_collective(program.substr(0, program.find("_perf")));
   }
 
-  bool read_cells(const LogLine& line) {
-    const auto size = line.figure(0);
-    if (!size) return false;
-    const bool starts_row = line.words.size() > 2 && size->rounding == 0.5 && line.figure(1) &&
-                            std::isalpha(static_cast<unsigned char>(line.words[2][0])) != 0;
-    if (starts_row) {
-      drop_unfinished_row();
-      row_ = {.line = line.number, .bytes = size->value};
-      stage_ = NcclHeader::columns;
-    } else if (row_.line == 0) {
-      return false;
-    }
-    for (std::size_t i = starts_row ? 2 : 0; i < line.words.size(); ++i) {
-      const std::string_view word = line.words[i];
-      const bool has_debug_output = word.find(':') != npos;
-      if (!add_cell(has_debug_output ? cell_before_host(word) : word) || has_debug_output) break;
-    }
-    complete_row();
+  bool read_row(const LogLine& line) {
+    if (stage_ == NcclHeader::none || !rows_ || !rows_->read(line)) return false;
+    // Debug output from a host whose name starts with a digit is no sign of the table.
+    if (!run_.rows.empty()) stage_ = NcclHeader::columns;
     return true;
-  }
-
-  /// Returns false if the word cannot be the row's next cell.
-  bool add_cell(std::string_view word) {
-    if (word.empty()) return false;
-    if (const auto figure = figure_in(word)) {
-      cells_.push_back(*figure);
-    } else if (word == "-1" && cells_.empty()) {
-      cells_.emplace_back();
-      row_has_root_ = true;
-    } else if (word == "n/a") {
-      cells_.emplace_back();
-    } else if (word == "inf" || word.ends_with("nan")) {
-      cells_.push_back({HUGE_VAL, 0});
-    } else if (row_.dtype.empty()) {
-      row_.dtype = usual_type(word);
-    } else if (cells_.empty() && row_.operation.empty()) {
-      row_.operation = word;
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  void complete_row() {
-    // Without a heading, the number of cells tells the layouts apart.
-    const NcclColumns columns = columns_.value_or(
-        NcclColumns{.has_root = cells_.size() % 2 == 1, .width = cells_.size() >= 16 ? 8U : 4U});
-    const std::size_t first = columns.has_root || row_has_root_ ? 1 : 0;
-    if (cells_.size() < first + 2 * columns.width) return;
-    const auto half = [&](std::size_t start) {
-      const auto cell = [&](std::size_t place) {
-        return place == npos ? PrintedNumber{} : cells_[start + place];
-      };
-      return NcclTiming{cell(0), cell(columns.algbw), cell(columns.busbw), cell(columns.wrong),
-                        cell(columns.p99).value};
-    };
-    row_.out_of_place = half(first);
-    row_.in_place = half(first + columns.width);
-    run_.rows.push_back(std::exchange(row_, {}));
-    drop_unfinished_row();
-  }
-
-  void drop_unfinished_row() {
-    // A row that reported wrong results before it was cut is kept, since it needs no time.
-    if (row_.line > 0 && columns_ && columns_->wrong != npos) {
-      const std::size_t first = columns_->has_root || row_has_root_ ? 1 : 0;
-      const std::size_t wrong = first + columns_->wrong;
-      if (wrong < cells_.size() && cells_[wrong].value >= 1 && !run_.has_error_column) {
-        row_.out_of_place.wrong = cells_[wrong];
-        run_.rows.push_back(std::exchange(row_, {}));
-      }
-    }
-    if (row_.line > 0) log_.warn_of_cut_row(std::exchange(row_.line, 0));
-    cells_.clear();
-    row_has_root_ = false;
   }
 
   LogBuilder& log_;
@@ -249,10 +126,7 @@ class NcclReader : public LogReader {
   NcclHeader stage_ = NcclHeader::none;   ///< How far the run has got; none outside a run.
   std::string mentioned_;
   NcclRun run_;
-  std::optional<NcclColumns> columns_;
-  NcclRow row_;  ///< Its line is zero unless a row is being read.
-  std::vector<PrintedNumber> cells_;
-  bool row_has_root_ = false;
+  std::optional<NcclRows> rows_;
 };
 
 }  // namespace

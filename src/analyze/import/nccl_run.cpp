@@ -69,12 +69,7 @@ FactorRange common_factor(const NcclRun& run, std::string_view collective) {
 
 std::string settle_collective(const NcclRun& run, LogBuilder& log) {
   const std::string given = usual_collective(log.options().collective.value_or(""));
-  if (!run.stated_collective.empty()) {
-    if (!given.empty() && given != run.stated_collective)
-      log.warn(run.line, "the log states {}, so --collective {} does not apply to this table",
-               run.stated_collective, given);
-    return run.stated_collective;
-  }
+  if (!run.stated_collective.empty()) return run.stated_collective;
   // Only an allreduce has a bus factor above 1.
   std::string inferred = common_factor(run, "").low > 1.2 ? "allreduce" : run.mentioned_collective;
   if (inferred.empty()) inferred = nccl_program_in(lower(log.file().name()));
@@ -198,6 +193,12 @@ void add_nccl_row(const NcclRun& run, const NcclRow& row, std::string_view colle
       .out_of_place_us = static_cast<float>(time_of(run, row.out_of_place, row.bytes, collective)),
       .p99_us = static_cast<float>(timing.p99_us),
       .validation = is_wrong(run, row, ranks) ? Validation::row_failed : Validation::no_error};
+  // Remains of other output can look like wrong results, so the footer has to confirm them.
+  const bool lacks_time =
+      !run.has_cpu_times && (imported.time_us == 0 || imported.out_of_place_us == 0);
+  if (row.was_rejoined && (imported.failed() ? run.footer_failed != true : lacks_time))
+    return log.warn_of_cut_row(row.line);
+  if (!imported.failed() && std::isinf(timing.time_us.value)) return log.warn_of_cut_row(row.line);
   if (imported.failed() && run.footer_failed == false)
     log.warn(row.line, "the row reports wrong results although the footer says OK");
   if (imported.failed() || imported.time_us > 0) return log.add(imported);
@@ -230,7 +231,7 @@ std::string nccl_program_in(std::string_view text) {
 }
 
 void add_nccl_run(const NcclRun& run, LogBuilder& log) {
-  if (run.rows.empty()) return log.warn(run.line, "this test has no rows that gradex can import");
+  if (run.rows.empty()) return log.warn_of_empty_test(run.line, !run.footer_failed);
   TableSetup setup{.test = {.tool = run.tool,
                             .collective = settle_collective(run, log),
                             .algorithm = run.library,
@@ -259,10 +260,11 @@ void add_nccl_run(const NcclRun& run, LogBuilder& log) {
                test.collective, counted(ranks, "rank"));
   }
   if (!run.footer_failed) {
-    log.warn(run.rows.back().line, "the test has no footer, so it may not have finished");
+    log.warn_of_missing_footer(run.rows.back().line);
   } else if (*run.footer_failed) {
     log.fail_rows_from(first_row);
   }
+  log.end_test(run.line);
 }
 
 }  // namespace gradex::analyze

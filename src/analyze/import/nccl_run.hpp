@@ -25,6 +25,7 @@ struct NcclRow {
   std::string operation;
   NcclTiming out_of_place;
   NcclTiming in_place;
+  bool was_rejoined = false;  ///< Other output had to be removed from it.
 };
 
 struct NcclDevice {

@@ -80,7 +80,7 @@ TableSetup osu_test(const LogLine& title) {
   test.algorithm = subject.substr(0, library_end);
   subject.erase(0, library_end + 1);
   const bool of_mpi = test.algorithm == "mpi";
-  if (test.algorithm.ends_with("ccl")) test.buffer_location = "device";
+  if (is_gpu_library(test.algorithm)) test.buffer_location = "device";
   if (test.algorithm == "openshmem" && subject == "reduce latency") subject = "allreduce latency";
   const bool nonblocking = take_part(subject, "non-blocking ");
   if (nonblocking) test.algorithm += "-nonblocking";
@@ -159,9 +159,26 @@ class OsuReader : public LogReader {
     return false;
   }
 
+  /// A row has as few as two figures, so only the size that is due tells it from other output.
+  bool hides_row(const LogLine& line) const override {
+    if (title_line_ == 0 || skipping_ || line.text.starts_with('#')) return false;
+    if (last_size_ < 0 && heading_.size() == 0) return false;
+    const std::string due =
+        last_size_ < 0 ? "" : fmt::format("{:.0f}", std::max(2 * last_size_, 1.0));
+    if (!due.empty() && line.text.starts_with(due) && line.has(" nccl ")) return true;
+    for (std::size_t i = 0; i < line.words.size(); ++i) {
+      if (line.figure(i).value_or(PrintedNumber{}).rounding != 0.005) continue;
+      if (i == 0) return due.empty();
+      const std::string_view size = line.words[i - 1];
+      if (size.ends_with(due) && figure_in(size.substr(size.size() - 1))) return true;
+    }
+    return false;
+  }
+
   void finish() override {
     if (title_line_ > 0 && !test_has_rows_ && !skipping_)
-      log_.warn(title_line_, "this test has no rows that gradex can import");
+      log_.warn_of_empty_test(title_line_, heading_.size() > 0);
+    log_.end_test(title_line_);
     title_line_ = 0;
   }
 
@@ -271,8 +288,11 @@ class OsuReader : public LogReader {
   }
 
   bool reject_row(const LogLine& line, double size) {
-    const bool is_row = columns_.size != npos && (size == 2 * last_size_ || line.figure(1) ||
-                                                  (line.words.size() == 2 && line.has(",")));
+    const bool is_no_number =
+        line.words.size() > 1 && (line.words[1].ends_with("nan") || line.words[1] == "inf");
+    const bool is_row =
+        columns_.size != npos && (size == 2 * last_size_ || line.figure(1) || is_no_number ||
+                                  (line.words.size() == 2 && line.has(",")));
     if (is_row) log_.warn_of_cut_row(line.number);
     return is_row;
   }

@@ -80,9 +80,14 @@ class PerftestReader : public LogReader {
     return false;
   }
 
+  bool hides_row(const LogLine& line) const override {
+    return !skipping_ && line.ends_in_row(column_count_);
+  }
+
   void finish() override {
     if (const int line = std::exchange(next_.title_line, 0); line > 0)
-      log_.warn(line, "this test has no rows that gradex can import");
+      log_.warn_of_empty_test(line, line == heading_line_);
+    log_.end_test(std::exchange(heading_line_, 0));
     column_count_ = 0;
     skipping_ = false;
   }
@@ -115,7 +120,7 @@ class PerftestReader : public LogReader {
                   .buffer_location = run.on_device ? "device" : "",
                   .statistic = time_ != npos ? latency : "size over mean streaming bandwidth"},
          .inferred = {.nodes = run.on_one_node ? 1 : 0}});
-    next_.title_line = line.number;
+    next_.title_line = heading_line_ = line.number;
   }
 
   bool read_row(const LogLine& line) {
@@ -139,6 +144,7 @@ class PerftestReader : public LogReader {
 
   LogBuilder& log_;
   PerftestRun next_;
+  int heading_line_ = 0;
   bool skipping_ = false;
   std::size_t column_count_ = 0;
   std::size_t time_ = npos;

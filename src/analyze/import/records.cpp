@@ -21,7 +21,7 @@ records::Result to_result(const ImportedLog& log, const ImportedRow& row) {
   result.time_us = records::Summary::single(row.time_us);
   result.imported = {.tool = test.tool,
                      .source = log.source,
-                     .statistic = row.failed() ? "" : test.statistic,
+                     .statistic = row.has_time() ? test.statistic : "",
                      .operation = test.operation,
                      .buffer_location = test.buffer_location,
                      .line = row.line,
@@ -31,11 +31,21 @@ records::Result to_result(const ImportedLog& log, const ImportedRow& row) {
                      .out_of_place_us = known(row.out_of_place_us),
                      .p99_us = known(row.p99_us)};
   if (test.concurrent_groups > 1) result.imported.concurrent_groups = test.concurrent_groups;
+  if (row.skip_reason != nullptr) result.skip(row.skip_reason);
   if (row.failed())
     result.mark_wrong(row.validation == Validation::row_failed
                           ? "the tool found wrong results"
                           : "the tool found wrong results in this test, and names no row");
   return result;
+}
+
+records::EndRecord ending_of(std::span<const ImportedLog> logs) {
+  records::EndRecord ending;
+  for (const ImportedLog& log : logs) {
+    if (!log.fault.empty()) return {records::Ending::failed, log.fault};
+    if (ending.reason.empty()) ending.reason = log.doubt;
+  }
+  return ending;
 }
 
 records::ResultFile to_result_file(const ImportedLog& log) {
@@ -44,7 +54,7 @@ records::ResultFile to_result_file(const ImportedLog& log) {
   for (const ImportedRow& row : log.rows)
     run.records.emplace_back(to_result(log, row))
         .set_place(fmt::format("{}:{}", log.source, row.line));
-  run.records.emplace_back(records::EndRecord{});
+  run.records.emplace_back(ending_of({&log, 1}));
   return records::ResultFile{std::move(run)};
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analyze/import/import.hpp"
+#include "analyze/import/test_names.hpp"
 #include "core/text.hpp"
 #include "core/text_table.hpp"
 #include "core/units.hpp"
@@ -23,7 +24,7 @@ std::string test_label(const ImportedTest& test) {
   if (!test.operation.empty() && test.operation != "sum") remarks.push_back(test.operation);
   if (test.concurrent_groups > 1) remarks.push_back(counted(test.concurrent_groups, "group"));
   if (!test.buffer_location.empty() && test.buffer_location != "host" &&
-      !test.algorithm.ends_with("ccl"))
+      !is_gpu_library(test.algorithm))
     remarks.push_back(test.buffer_location);
   std::string label = test.collective;
   for (const std::string& remark : remarks) label += ", " + remark;
@@ -34,15 +35,25 @@ struct TableTotals {
   const ImportedRow* first;
   std::size_t rows = 0;
   std::size_t failed = 0;
+  std::size_t skipped = 0;
+  bool is_unfinished = false;
   double least_us = HUGE_VAL;
   double most_algbw = 0;
 
   void add(const ImportedRow& row) {
     ++rows;
     failed += row.failed() ? 1 : 0;
-    if (row.failed()) return;
+    skipped += row.skip_reason != nullptr ? 1 : 0;
+    is_unfinished = row.ends_unfinished_test;
+    if (!row.has_time()) return;
     least_us = std::min(least_us, row.time_us);
     most_algbw = std::max(most_algbw, row.algbw_gbs());
+  }
+
+  std::string status() const {
+    if (failed > 0) return fmt::format("{} failed", failed);
+    if (is_unfinished) return "unfinished";
+    return skipped > 0 ? fmt::format("{} skipped", skipped) : "ok";
   }
 
   std::vector<std::string> cells(const ImportedTest& test) const {
@@ -55,10 +66,10 @@ struct TableTotals {
             std::to_string(test.ranks),
             test.nodes > 0 ? std::to_string(test.nodes) : "?",
             std::to_string(rows),
-            failed < rows ? format_microseconds(least_us) : "-",
+            failed + skipped < rows ? format_microseconds(least_us) : "-",
             rate(1),
             rate(records::bus_factor(test.collective, test.ranks)),
-            failed > 0 ? fmt::format("{} failed", failed) : "ok"};
+            status()};
   }
 };
 
@@ -113,8 +124,15 @@ std::string failures_text(const ImportedLog& log) {
 }  // namespace
 
 std::string import_summary(const ImportedLog& log) {
-  return fmt::format("Imported from {}:\n{}{}{}\n", log.source, tables_text(log),
-                     statistics_text(log), failures_text(log));
+  const std::string fault =
+      log.fault.empty()
+          ? ""
+          : "\n" + wrap_text(fmt::format(
+                                 "The run is UNFINISHED, so 'gradex accept' will not pass it: {}.",
+                                 log.fault),
+                             page_width, 2);
+  return fmt::format("Imported from {}:\n{}{}{}{}\n", log.source, tables_text(log),
+                     statistics_text(log), failures_text(log), fault);
 }
 
 }  // namespace gradex::analyze

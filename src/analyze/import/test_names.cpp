@@ -66,6 +66,8 @@ std::string usual_type(std::string_view name) {
   return spelled_as(bare, usual);
 }
 
+bool is_gpu_library(std::string_view library) { return library == "nccl" || library == "rccl"; }
+
 bool is_collective(std::string_view name) {
   return is_reduction(name) || has_block_per_rank(name) || name == "broadcast" || name == "barrier";
 }

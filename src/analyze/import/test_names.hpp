@@ -16,6 +16,9 @@ const std::vector<std::string>& imported_test_names();
 /// The values of `algorithm` in the rows of the tools' logs.
 const std::vector<std::string>& imported_library_names();
 
+/// Whether the library works only on buffers in GPU memory, as NCCL does.
+bool is_gpu_library(std::string_view library);
+
 /// False for a point-to-point test.
 bool is_collective(std::string_view name);
 bool is_reduction(std::string_view name);

@@ -36,7 +36,7 @@ int import_logs(const Arguments& arguments) {
   }
   if (!arguments.given("--output"))
     output.text("Save the rows with --output FILE.jsonl, or see them with --format csv.\n");
-  output.end();
+  output.end(analyze::ending_of(logs));
   return exit_success;
 }
 

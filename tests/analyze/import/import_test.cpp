@@ -37,7 +37,7 @@ TEST(Import, ImbKeepsTheSlowestRank) {
                      "2.00\n8 time-out.; Time limit\n"
                      "# Benchmarking Uniband\n# #processes = 2\n#bytes #repetitions Mbytes/sec "
                      "Msg/sec\n1048576 40 1000.00 1000\n"),
-            "allgather 8 32 3;multi-bandwidth 2 1048576 1000;");
+            "allgather 8 32 3;allgather 8 64 -;multi-bandwidth 2 1048576 1000;");
 }
 
 TEST(Import, OldNcclTestsWithDebugOutputInARow) {
@@ -109,6 +109,43 @@ TEST(Import, AFlagOverridesWhatIsInferredButNotWhatTheToolPrinted) {
   const std::string pair = "# OSU MPI Latency Test\n8 5.00\n";
   EXPECT_EQ(imported_keys(pair, {"nodes"}, {.nodes = 1}), "1;");
   EXPECT_EQ(imported_keys(pair, {"nodes"}, {.nodes = 16}), "-;");
+}
+
+TEST(Import, FlagsThatContradictTheLogDrawAWarning) {
+  const std::string log = "# OSU MPI Allreduce Latency Test\n8 5.00\n";
+  EXPECT_THAT(import_warnings(log, {.ranks = 4, .nodes = 8}),
+              ElementsAre(HasSubstr("only 4 ranks")));
+  EXPECT_THAT(import_warnings(log, {.ranks = 4, .collective = "allgather"}),
+              ElementsAre(HasSubstr("states allreduce")));
+  EXPECT_THAT(import_warnings(log, {.ranks = 4, .nodes = 4, .collective = "allreduce"}), IsEmpty());
+}
+
+TEST(Import, PrefixesOfTimesAndHosts) {
+  for (const char* prefix : {"node01: ", "Mon Jan  5 10:00:00 2026<stdout>:",
+                             "Mon Jan  5 10:00:00 2026[1,0]<stdout>:"}) {
+    EXPECT_EQ(
+        imported(fmt::format("{0}# OSU MPI Latency Test\n{0}8 5.00\ntotal: 9 1.00\n", prefix)),
+        "pingpong 2 8 5;")
+        << prefix;
+  }
+  EXPECT_THAT(import_warnings("a: # OSU MPI Latency Test\nb: # Size Latency (us)\na: 8 5.00\n"),
+              ElementsAre(HasSubstr("several hosts")));
+}
+
+TEST(Import, ErrorsAndDamagedRowsAreFaults) {
+  const std::string osu = "# OSU MPI Latency Test\n# Size Latency (us)\n8 5.00\n";
+  const std::string imb =
+      "# Benchmarking Bcast\n# #processes = 2\n#bytes #repetitions t_max[usec]\n";
+  const std::string perftest = "Send BW Test\n#bytes #iterations BW average[MB/sec]\n";
+  for (const std::string& rest : std::vector<std::string>{
+           "a: Test NCCL failure common.cu:307 'unhandled system error'\n",
+           " Completion with error at client\n",
+           "slurmstepd: error: *** JOB 1 ON a CANCELLED AT 10:00 DUE TO TIME LIMIT ***\n", "16 3",
+           "64 nan\n", "64 -nan\n", "64 inf\n", "WARNING: release failed 16 6.00\n",
+           "# OSU MPI Latency Test\n# Size Latency (us)\n", imb, perftest,
+           imb + "4 10 1.00\nWARNING 8 10 1.00\n", perftest + "4 10 1.00\nWARNING8 10 1.00\n"})
+    EXPECT_THAT(import_fault(osu + rest), HasSubstr("log:")) << rest;
+  EXPECT_EQ(import_fault(osu + "real 1.50\nnode01 12.50\nno error occurred\n"), "");
 }
 
 TEST(Import, RepeatedWarningsAreCounted) {

@@ -46,4 +46,8 @@ inline std::vector<std::string> import_warnings(const std::string& text,
   return analyze::import_log(TextFile{"log", text}, options).warnings;
 }
 
+inline std::string import_fault(const std::string& text) {
+  return analyze::import_log(TextFile{"log", text}, {.assumed_ranks = 2}).fault;
+}
+
 }  // namespace gradex::test

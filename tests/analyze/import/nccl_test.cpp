@@ -86,6 +86,32 @@ TEST(ImportNccl, OperationsLongTimesAndDebugOutput) {
             "max ok 100 125;");
 }
 
+TEST(ImportNccl, DebugOutputAtAnyPlaceInARow) {
+  const std::string row =
+      "     1048576  262144  float  sum  -1  131.07  8.00  8.00  0  104.86  10.00  10.00  0\n";
+  const std::string next =
+      "     2097152  524288  float  sum  -1  262.14  8.00  8.00  0  209.72  10.00  10.00  0\n";
+  const std::vector<std::string> keys{"bytes",  "dtype",   "operation",
+                                      "status", "time_us", "out_of_place_us"};
+  const std::string last = "2097152 f32 sum ok 209.72 262.14;";
+  const std::string both = "1048576 f32 sum ok 104.86 131.07;" + last;
+  for (std::size_t at = 0; at < row.size(); ++at) {
+    const auto split_by = [&](const std::string& noise) {
+      return nccl_text("all_reduce", 2, nccl_halves, std::string{row}.insert(at, noise) + next);
+    };
+    const std::string log = split_by("host0:261:261 [0] NCCL INFO Connected 12 rings\n");
+    ASSERT_EQ(imported_keys(log, keys), both) << log;
+    ASSERT_THAT(import_warnings(log), IsEmpty()) << log;
+    for (const char* noise :
+         {"3f2a:261:261 [0] NCCL INFO a\n", "other:261:261 [0] NCCL INFO a\n",
+          "\nhost0:261:261 [0] net.cc:9 NCCL WARN a\n", "host0:261:261 [0] NCCL INFO a"}) {
+      const std::string other = split_by(noise);
+      const std::string rows = imported_keys(other, keys);
+      ASSERT_EQ(rows, import_fault(other).empty() ? both : last) << other;
+    }
+  }
+}
+
 TEST(ImportNccl, PerIterationColumnsAndTimestamps) {
   const std::string half = "time algbw busbw #wrong i_min i_max i_p99 i_cv% ";
   const std::string row =
@@ -135,6 +161,14 @@ TEST(ImportNccl, JsonWholeAndCutShort) {
             "allreduce 4 2 f16 ok 15 3;allreduce 4 2 f16 failed - 5;");
   EXPECT_EQ(imported(start + rest.substr(0, 30)), "allreduce 4 1000000 100;");
   EXPECT_THAT(import_warnings(start), ElementsAre(HasSubstr("cut short"), HasSubstr("no footer")));
+  EXPECT_THAT(import_fault(start), HasSubstr("cut short"));
+  const std::string whole = start + rest;
+  const std::string text = nccl_text("all_reduce", 2, nccl_halves,
+                                     "3000 750 float sum -1 1.00 3.00 3.00 0 1.00 3.00 3.00 0\n");
+  const std::string mixed = "$ cat a.json\n" + whole + whole + "\n" + text + whole + "\n$ exit\n";
+  EXPECT_EQ(imported_keys(mixed, {"line"}), "4;6;10;12;21;25;27;");
+  EXPECT_EQ(import_fault(mixed), "");
+  EXPECT_THAT(import_fault(text + whole.substr(20)), HasSubstr("JSON"));
 }
 
 }  // namespace
