@@ -8,8 +8,6 @@
 namespace gradex::comm {
 namespace {
 
-/// Long enough to amortise a message's start, short enough to be summed while still in cache.
-constexpr std::size_t default_segment_bytes = 512 * KiB;
 constexpr std::size_t slow_link_segment_bytes = 32 * KiB;
 
 /// Returns `preferred()`. If that is unsupported, returns `fallback()` with the reason as its note.
@@ -88,8 +86,9 @@ struct Planner {
   std::size_t segment_bytes(const PlanChoice& choice) const {
     if (choice.algorithm->is_library() || choice.backend == Backend::shared_memory) return 0;
     if (args.options.segment_bytes) return *args.options.segment_bytes;
-    if (!args.hints.slow_links) return default_segment_bytes;
-    return choice.message_schedule(0).is_pipeline() ? slow_link_segment_bytes : 0;
+    const bool only_pipelines = args.hints.slow_links || args.hints.whole_messages;
+    if (only_pipelines && !choice.message_schedule(0).is_pipeline()) return 0;
+    return args.hints.slow_links ? slow_link_segment_bytes : default_segment_bytes;
   }
 
   void require_shared_memory() const {

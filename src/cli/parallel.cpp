@@ -39,7 +39,8 @@ records::OutputOptions resumable_output(const Arguments& arguments) {
   records::OutputOptions output = output_options(arguments);
   output.resume = arguments.given("--resume");
   if (!output.resume) return output;
-  if (!output.path || lower(*output.path).ends_with(".csv"))
+  if (!output.path) fail("--resume needs --output FILE.jsonl, the file to continue");
+  if (lower(*output.path).ends_with(".csv"))
     fail("--resume needs --output FILE.jsonl; CSV does not hold the set-up");
   if (output.overwrite) fail("--resume continues the file and --force replaces it; give one");
   return output;

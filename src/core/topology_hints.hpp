@@ -14,6 +14,8 @@ struct TopologyHints {
   /// The links are so slow that sums take no time in comparison. Only pipelined algorithms then
   /// gain from segments, and they gain most from short ones.
   bool slow_links = false;
+  /// Only pipelined algorithms are cut, because the costs at hand were fitted to whole messages.
+  bool whole_messages = false;
 };
 
 }  // namespace gradex

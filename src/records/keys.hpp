@@ -119,7 +119,7 @@ class Keys {
   template <class T>
   void value(std::variant<std::string, T>& either) {
     if (reading() && !is_text()) either = T{};
-    std::visit([this](auto& held) { value(held); }, either);
+    std::visit([this](auto& held) { this->value(held); }, either);
   }
 
   template <class T>

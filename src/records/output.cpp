@@ -1,8 +1,10 @@
 #include "records/output.hpp"
 
 #include <array>
+#include <filesystem>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "core/text.hpp"
 
 namespace gradex::records {
@@ -14,6 +16,11 @@ Output::Output(const OutputOptions& options, CsvLayout csv, const RowUnits& unit
     file_.emplace(*options.path, OutputFile::Existing::keep);
     if (file_->is_published()) resumption_ = Resumption::read(*options.path, units);
   } else if (options.path) {
+    if (units.unit_of && !options.overwrite && std::filesystem::is_regular_file(*options.path))
+      fail(
+          "'{}' exists; choose another name, or replace it with --force. To continue its run, use "
+          "--resume",
+          *options.path);
     file_.emplace(*options.path, options.overwrite);
     if (lower(*options.path).ends_with(".csv")) {
       file_format_ = Format::csv;

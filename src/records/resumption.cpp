@@ -44,7 +44,7 @@ Resumption::Resumption(const RecordedRun& run, const RowUnits& units)
     const Record& record = run.records[i];
     const std::string unit = units.unit_of(record);
     if (unit.empty()) continue;
-    if (record.get<Status>("status") == Status::failed)
+    if (record.as<RecordStatus>().failed())
       fail("{}: the run ended on a wrong result; start a new file", record.place());
     if (std::exchange(last_unit, unit) != unit) before_last_unit = kept_lines;
     finished[unit].push_back(record);

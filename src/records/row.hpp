@@ -19,6 +19,15 @@ inline constexpr EnumNames<Standing, 4> standing_names{"standing",
                                                        {"unranked", "winner", "tie", "behind"}};
 constexpr const auto& names_of(Standing) { return standing_names; }
 
+/// Reads from any type of record whether it reports a failure.
+struct RecordStatus {
+  std::string status, reason;
+  std::optional<Kind> kind;
+
+  bool failed() const { return status == status_names[Status::failed]; }
+  void keys(Keys& k) { GRADEX_KEYS(status, reason, kind); }
+};
+
 /// A record that has figures if its status is ok, and otherwise a reason.
 struct Row {
   Kind kind = Kind::measured;

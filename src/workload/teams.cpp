@@ -98,7 +98,8 @@ LayoutTeams::LayoutTeams(const Layout& layout, TopologyHints hints)
       map_{layout, hints_.grid.value_or(Grid{{layout.ranks()}})} {}
 
 LayoutTeam LayoutTeams::team(int rank, Stream stream) const {
-  LayoutTeam team{map_.team(rank, stream), {.slow_links = hints_.slow_links}};
+  LayoutTeam team{map_.team(rank, stream),
+                  {.slow_links = hints_.slow_links, .whole_messages = hints_.whole_messages}};
   if (std::ssize(team.members) == layout_.ranks()) {
     // A team of all ranks keeps the order that the mapping gave them.
     std::sort(team.members.begin(), team.members.end());

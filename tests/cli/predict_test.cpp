@@ -73,13 +73,11 @@ TEST_F(Predict, CalibratesOnPublishedTimesAndRefusesCrowdedRuns) {
              "/results/fugaku/4x4x4.csv' --fabric torus:4x4x4 --format json --output " +
              machine);
   EXPECT_LT(records_of(fit.out, "calibration").at(0)["error"], 0.25);
-  // The library that was measured sends whole messages.
-  EXPECT_NEAR(
-      run("predict --fabric torus:4x4x4 --algo butterfly --segment off -b 8M -e 8M --machine " +
-              machine,
-          "result")
-          .at(0)["time_us"],
-      10630, 2000);
+
+  EXPECT_NEAR(run("predict --fabric torus:4x4x4 --algo butterfly -b 8M -e 8M --machine " + machine,
+                  "result")
+                  .at(0)["time_us"],
+              10630, 2000);
   const std::string crowded = folder.path("crowded.jsonl");
   launch(2, "run --algo ring -e 1K -n 1 --output " + crowded, "taskset -c 0");
   EXPECT_THAT(gradex("calibrate " + crowded + " --fabric torus:2").err,

@@ -48,6 +48,8 @@ TEST(Units, FormatsWithoutExponents) {
   EXPECT_EQ(format_rate(50e9), "400 Gb/s");
 }
 
+TEST(Units, RefuseATimeThatOverflows) { EXPECT_THROW(parse_time("1e308h"), InputError); }
+
 TEST(Ranges, PartsTileTheWholeEvenly) {
   check_property([] {
     const Range<int> entire{draw(0, 50), draw(0, 500)};

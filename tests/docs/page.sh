@@ -24,14 +24,14 @@ skip() { echo "Skipped: $1" >&2 && exit 77; }
 run_block() {
   local runner=(bash -euo pipefail -c)
   if grep -q 'mpirun' <<<"$1"; then
-    mpirun --version | grep -q 'Open MPI\|OpenRTE' || skip "the page is written for Open MPI's mpirun"
+    mpirun --version | grep 'Open MPI\|OpenRTE' >/dev/null || skip "the page is written for Open MPI's mpirun"
     (($(nproc) > 1)) || skip "the page needs 2 CPUs"
   fi
   if grep -q 'gradex emulate' <<<"$1"; then
     PATH=$PATH:/usr/sbin:/sbin unshare -Urn ip link add v0 type veth peer name v1 || skip "no user namespaces"
   fi
   if grep -q 'engine simgrid' <<<"$1" && [[ ! -x $build/bin/gradex-simgrid ]]; then skip "SimGrid is not installed"; fi
-  if grep -q 's3://' <<<"$1" && ! ldd "$build/bin/gradex" | grep -q curl; then skip "gradex was built without libcurl"; fi
+  if grep -q 's3://' <<<"$1" && ! ldd "$build/bin/gradex" | grep curl >/dev/null; then skip "gradex was built without libcurl"; fi
   if grep -qwE 'sbatch|srun' <<<"$1"; then
     runner=(env OMPI_MCA_mpi_yield_when_idle=1 "$root/scripts/slurm-cluster" "${runner[@]}")
   fi

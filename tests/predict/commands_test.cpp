@@ -103,6 +103,43 @@ TEST(Comparing, TheBucketSizeCountsForASweepsTimes) {
   EXPECT_NEAR(predict::compare(options).decision.candidates[0].exchange_us, 161 * 1000, 1);
 }
 
+TEST(Comparing, RefusesSweepsThatCannotGiveABucketsTime) {
+  const ScratchDir folder;
+  const auto refusal = [&](const std::vector<records::Record>& rows) {
+    predict::CompareOptions options = comparing_resnet();
+    options.files.assign(2, folder.write("sweep.jsonl", made_run(rows)));
+    return error_of([&] { predict::compare(options); });
+  };
+  EXPECT_THAT(refusal({made_row("mpi", GiB, 22'000)}),
+              HasSubstr("starts at or below the largest bucket"));
+  records::Result row = made_row("mpi", MiB, 100);
+  row.nodes = 1;
+  records::Result other = row;
+  other.nodes = 4;
+  EXPECT_THAT(refusal({row, other}), HasSubstr("one node count"));
+  row.kind = records::Kind::imported;
+  row.imported.concurrent_groups = 2;
+  EXPECT_THAT(refusal({row}), HasSubstr("in which all ranks"));
+}
+
+TEST(Calibrating, ASingleNodeGivesNoErrorForNetworksAndMixedBuffersAreNamed) {
+  std::vector<records::Record> rows;
+  for (std::size_t bytes = 4096; bytes <= MiB; bytes *= 4) {
+    records::Result row = made_row("mpi", bytes, static_cast<double>(bytes) / 500);
+    row.kind = records::Kind::imported;
+    row.collective = "pingpong";
+    row.nodes = 1;
+    row.imported.buffer_location = bytes < MiB ? "host" : "device";
+    rows.emplace_back(row);
+  }
+  std::string warnings;
+  const predict::CalibrationReport report = predict::calibrate_machine(
+      std::vector{records::ResultFile{TextFile{"f", made_run(rows)}}}, one_switch(),
+      {.warn = [&](std::string_view text) { warnings += text; }});
+  EXPECT_FALSE(predict::parse_machine(TextFile{"m", report.calibration.machine}).error);
+  EXPECT_THAT(warnings, AllOf(HasSubstr("single node"), HasSubstr("device and host memory")));
+}
+
 TEST(Comparing, FailsTheLinksThatTheSpecWould) {
   const topology::Fabric named = topology::load_fabric("torus:4x4,seed=7,fail-random-links=3");
   const std::optional<topology::Fabric> injected =

@@ -51,10 +51,10 @@ std::vector<records::RecordedRun> runs_in(std::span<const records::ResultFile> f
 std::vector<std::string> cautions_about(const records::RecordedRun& run) {
   std::vector<std::string> cautions;
   for (const records::Record& record : run.records) {
-    if (record.get<std::string>("status") == records::status_names[records::Status::failed])
+    if (const auto outcome = record.as<records::RecordStatus>(); outcome.failed())
       cautions.push_back(
           fmt::format("{} FAILED: {}.", run.file,
-                      record.get<std::string>("reason").value_or("no reason is given")));
+                      outcome.reason.empty() ? "no reason is given" : outcome.reason));
   }
   if (cautions.empty() && !run.is_complete())
     cautions.push_back(fmt::format("The run in {} did not finish.", run.file));

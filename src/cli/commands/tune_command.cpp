@@ -5,6 +5,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/flags/output_flags.hpp"
 #include "cli/log.hpp"
+#include "collectives/catalogue.hpp"
 #include "comm/runtime/forced_algorithm.hpp"
 #include "core/text.hpp"
 #include "core/text_table.hpp"
@@ -15,7 +16,8 @@ namespace gradex::cli {
 namespace {
 
 void show_choices(records::Output& output, const analyze::TuningData& data,
-                  std::span<const analyze::Choice> choices, const std::string& target) {
+                  std::span<const analyze::Choice> choices, const std::string& target,
+                  std::string_view title) {
   if (choices.empty()) return;
   TextTable rows{{"collective", "ranks", "nodes", "groups", "from", "to", "algorithm",
                   "over " + target + " as it ran"}};
@@ -31,8 +33,8 @@ void show_choices(records::Output& output, const analyze::TuningData& data,
                     format_size(rule.to_bytes), std::string{rule.algorithm->name},
                     speedup ? format_ratio(*speedup) : "-"});
   }
-  output.text(fmt::format("For {}, from {} times:\n{}\n", target == "mpi" ? "Open MPI" : target,
-                          records::kind_names[*data.kind], format_table("<>>>>><>", rows)));
+  output.text(fmt::format("For {}, from {} times:\n{}\n", title, records::kind_names[*data.kind],
+                          format_table("<>>>>><>", rows)));
 }
 
 void require_free_files(const Arguments& arguments) {
@@ -65,8 +67,8 @@ int tune_from_files(const Arguments& arguments) {
   records::Output output{output_options(arguments),
                          records::csv_layout<records::SelectionRecord>()};
   output.begin(records::RunRecord::starting(arguments.command_line()));
-  show_choices(output, data, ours, "auto");
-  show_choices(output, data, theirs, "mpi");
+  show_choices(output, data, ours, "auto", "auto");
+  show_choices(output, data, theirs, std::string{comm::baseline_algorithm().name}, "Open MPI");
   const auto write = [&](const char* flag, const std::string& text) {
     records::OutputFile{arguments.text(flag), arguments.given("--force")}.write(text);
     return std::filesystem::absolute(arguments.text(flag)).string();

@@ -29,7 +29,8 @@ predict::ScenarioOptions scenario_options(const Arguments& arguments,
                      .value_or(machine.routing.value_or(topology::Routing::spread)),
       .ranks = arguments.optional_integer("--ranks", 1, max_rank_count),
       .ranks_per_node =
-          arguments.optional_integer("--ranks-per-node", 1, 1024).value_or(machine.ranks_per_node)};
+          arguments.optional_integer("--ranks-per-node", 1, 1024).value_or(machine.ranks_per_node),
+      .whole_messages = machine.whole_messages};
   std::string table = arguments.text("--tuning");
   if (table.empty()) table = topology::environment("GRADEX_TUNING").value_or("");
   if (!table.empty()) {

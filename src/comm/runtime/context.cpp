@@ -41,25 +41,25 @@ std::shared_ptr<comm::MpiHandle> barrier_and_duplicate(MPI_Comm communicator, Se
 }  // namespace
 
 Context::Context(MPI_Comm communicator, const CommunicatorOptions& options) try
-    : world_{barrier_and_duplicate(communicator, options.timeout,
-                                [] {
-                                  progress_others(nullptr);
-                                  return comm::Poll::idle;
-                                }),
-             options, [this] {
-    // Only its own plans count as progress, or a busy thread would hold off a Timeout.
-    progress_others(this);
-    return progress();
-             }
-}  // namespace gradex::detail
-{
+    : world_(barrier_and_duplicate(communicator, options.timeout, progress_all), options,
+             [this] { return progress_while_waiting(); }) {
   if (options.timeout.count() > 0) world_.copy_messages();
   world_.load_tuning(options.tuning);
   const std::scoped_lock lock{registry().mutex};
   registry().contexts.push_back(this);
-}
-catch (const Timeout&) {
+} catch (const Timeout&) {
   thread_timed_out = true;
+}
+
+comm::Poll Context::progress_all() {
+  progress_others(nullptr);
+  return comm::Poll::idle;
+}
+
+comm::Poll Context::progress_while_waiting() {
+  // Only its own plans count as progress, or a busy thread would hold off a Timeout.
+  progress_others(this);
+  return progress();
 }
 
 Context::~Context() {

@@ -60,6 +60,8 @@ struct Context : std::enable_shared_from_this<Context> {
   comm::Poll progress();
   /// Calls progress() on all communicators of the process but `except`.
   static void progress_others(const Context* except);
+  static comm::Poll progress_all();
+  comm::Poll progress_while_waiting();
   void abandon(const std::exception& cause);
 
   std::recursive_mutex mutex_;

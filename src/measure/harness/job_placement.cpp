@@ -167,7 +167,8 @@ JobPlacement place_ranks(Job& job, const std::optional<FabricOptions>& options) 
         arrange_job(job, placement.topology, *placement.fabric, options->choice));
     cpu_group = arrangement.cpu_group;
     placement.hints = arrangement.hints;
-    placement.hints.slow_links = placement.emulation.has_value();
+    // Without emulation, messages cross this machine's links, whatever rate the spec gives.
+    if (!placement.emulation) placement.hints.slow_links = false;
   } else {
     follow_switches(job);
   }

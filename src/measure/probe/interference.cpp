@@ -144,7 +144,7 @@ class Interference {
         .type = DataType::f32,
         .count = options_.collective_bytes / sizeof(float),
         .options = {.algorithm = options_.algorithm, .send_bytes = options_.send_bytes},
-        .hints = {.slow_links = context_.placement.emulation.has_value()},
+        .hints = {.slow_links = context_.placement.hints.slow_links},
         .only_blocking = true};
     comm::require_memory(*team_, options_.collective_bytes, "the collective's buffers");
     planned_ = comm::plan_exchange(*team_, args);

@@ -19,6 +19,16 @@ std::string subject_of(const Observation& observation) {
                      observation.algorithm->name, counted(observation.ranks, "rank"));
 }
 
+/// Whether no row was cut into segments, although gradex would have cut some of them.
+bool sent_whole_messages(std::span<const Observation> rows) {
+  const auto is_cut = [](const Observation& row) { return row.segments > 1; };
+  const auto is_long = [](const Observation& row) {
+    return row.algorithm != nullptr && row.bytes > comm::default_segment_bytes;
+  };
+  return std::none_of(rows.begin(), rows.end(), is_cut) &&
+         std::any_of(rows.begin(), rows.end(), is_long);
+}
+
 std::string error_table(const CalibrationReport& report) {
   std::map<std::string, std::vector<double>> errors;
   for (const records::FitPoint& point : report.points)
@@ -47,19 +57,27 @@ CalibrationReport calibrate_machine(std::span<const records::ResultFile> files,
 
   Calibration fit = calibrate(found.usable, fabric, options.mapping, options.routing);
   Machine& machine = fit.machine;
+  const double error = *machine.error;
   machine.oversubscribed = found.oversubscribed;
+  machine.whole_messages = sent_whole_messages(found.usable);
+  if (found.buffer_locations.size() > 1)
+    options.warn(fmt::format(
+        "the rows mix buffers in {} memory, which one fit cannot describe; calibrate on each apart",
+        fmt::join(found.buffer_locations, " and ")));
   if (std::all_of(found.usable.begin(), found.usable.end(), [](const Observation& observation) {
         return observation.ranks_per_node >= observation.ranks;
       })) {
     options.warn("every row is from a single node, so the fit says nothing about the links");
     machine.routing = options.routing;
+    // This error would pass for that of predictions on a network.
+    machine.error.reset();
   }
   if (machine.host.sum_per_byte == 0)
     options.warn(
         "no row measures a reduction, so sum_rate is not fitted and the error covers only single "
         "messages");
 
-  CalibrationReport report{{found.usable.size(), *machine.error, machine_text(machine)}};
+  CalibrationReport report{{found.usable.size(), error, machine_text(machine)}};
   for (std::size_t i = 0; i < found.usable.size(); ++i) {
     const Observation& observation = found.usable[i];
     report.points.push_back({subject_of(observation), observation.bytes, 1e6 * observation.seconds,

@@ -73,6 +73,10 @@ void add_rows(const records::RecordedRun& run, const ObservationOptions& options
     std::string failure_reason = row.ok() ? observe(observation, row, options) : "that failed";
     if (failure_reason.empty() && !(observation.seconds > 0)) failure_reason = "without a time";
     if (failure_reason.empty()) {
+      if constexpr (std::is_same_v<T, records::Result>) {
+        if (!row.imported.buffer_location.empty())
+          found.buffer_locations.insert(row.imported.buffer_location);
+      }
       found.usable.push_back(observation);
       found.oversubscribed = found.oversubscribed || run.header.shared_cpus();
     } else {

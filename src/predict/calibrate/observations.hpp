@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "predict/calibrate/calibration.hpp"
 #include "records/result_file.hpp"
@@ -18,6 +19,7 @@ struct Observations {
   std::vector<Observation> usable;
   std::map<std::string, int> left_out;  ///< Rows by reason, such as "through shared memory".
   bool oversubscribed = false;
+  std::set<std::string> buffer_locations;  ///< Those that the usable rows state.
 };
 
 Observations observations_in(std::span<const records::ResultFile> files,

@@ -72,6 +72,9 @@ struct Sweeps {
     if (last.ranks != 0 && row.ranks != last.ranks)
       fail("this is on {} ranks and earlier rows on {}; give a file with one rank count", row.ranks,
            last.ranks);
+    if (last.nodes && row.nodes && row.nodes != last.nodes)
+      fail("this is on {} and earlier rows on {}; give a file with one node count",
+           counted(*row.nodes, "node"), *last.nodes);
     last = row;
     by_algorithm[row.algorithm][static_cast<double>(row.bytes)].push_back(row.time_us);
   }
@@ -98,7 +101,9 @@ Assessment assess_sweeps(const Sweeps& sweeps, const workload::Workload& workloa
   for (const auto& [algorithm, sizes] : sweeps.by_algorithm) {
     const Curves curves = curves_from(sizes);
     const double largest = curves[1].rbegin()->first;
-    if (largest < MiB) continue;
+    const double smallest = curves[1].begin()->first;
+    // Below its smallest size a sweep gives only an upper bound, which is far too long here.
+    if (largest < MiB || smallest > std::max<double>(longest, MiB)) continue;
     // The assumed error gives the interval if the log has none, or ends below the bucket size.
     const bool lacks_interval = largest < longest || !sizes.rbegin()->second.front().is_confident();
     const auto step_us = [&](int which, double compute_factor) {
@@ -129,11 +134,17 @@ Assessment assess_sweeps(const Sweeps& sweeps, const workload::Workload& workloa
                       format_size(static_cast<std::size_t>(largest)),
                       format_size(static_cast<std::size_t>(longest)))};
     }
+    if (smallest > MiB)
+      best->cautions.push_back(
+          fmt::format("A sweep that starts at {} gives shorter buckets the time of that size, "
+                      "which is too long.",
+                      format_size(static_cast<std::size_t>(smallest))));
   }
   if (!best)
     fail(
-        "it has no steps, and no allreduce of 1 MiB or more; measure with 'gradex step' or a "
-        "longer sweep");
+        "it has no steps, and no allreduce of 1 MiB or more in a sweep that starts at or below the "
+        "largest bucket, {}; measure with 'gradex step' or a wider sweep",
+        format_size(static_cast<std::size_t>(longest)));
   return *best;
 }
 
@@ -143,7 +154,9 @@ Assessment assess_allreduces(const std::string& file, const std::map<std::string
                              const std::function<workload::Workload(int ranks)>& workload_on,
                              std::optional<std::size_t> bucket_bytes) {
   if (variants.empty())
-    fail("it has no steps and no allreduces with correct results; measure with 'gradex step'");
+    fail(
+        "it has no steps, and no allreduce in which all ranks computed a correct sum; measure with "
+        "'gradex step'");
   auto chosen = variants.begin();
   for (const std::string_view type :
        {std::string_view{"f32"},
@@ -161,9 +174,9 @@ Assessment assess_allreduces(const std::string& file, const std::map<std::string
 
 void require_right_results(const records::RecordedRun& run) {
   for (const records::Record& record : run.records) {
-    if (!record.is<records::EndRecord>() &&
-        record.get<std::string>("status") == records::status_names[records::Status::failed] &&
-        record.get<records::Kind>("kind") != records::Kind::imported)
+    const auto outcome = record.as<records::RecordStatus>();
+    if (outcome.failed() && outcome.kind != records::Kind::imported &&
+        !record.is<records::EndRecord>())
       fail("{}: the run gave a wrong result, so its times cannot be used", record.place());
   }
 }
@@ -196,8 +209,13 @@ Assessment best_in_results(const records::ResultFile& file, double error,
     run.for_each<records::Result>([&](const records::Result& row) {
       if (row.status == records::Status::failed) ++left_out["that failed the tool's validation"];
       if (step || !row.ok() || row.collective != "allreduce" || row.dedicated_servers > 0) return;
-      if (row.is_sum()) return variants[variant_of(row)].add(row);
-      ++left_out["of reductions other than a sum"];
+      if (!row.is_sum()) {
+        ++left_out["of reductions other than a sum"];
+      } else if (row.imported.concurrent_groups > 1) {
+        ++left_out["of groups that ran at the same time"];
+      } else {
+        variants[variant_of(row)].add(row);
+      }
     });
   }
   Assessment best = step ? *step : with_context(file.name, [&] {

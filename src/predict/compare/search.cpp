@@ -177,6 +177,7 @@ Assessment best_on_fabric(const Fabric& fabric, const Machine& machine,
        "a fabric's spec", scenario.nodes.count()},
       cautions_about(scenario, machine),
       loads_record(fabric, step.load, "")};
+  for (const std::string& warning : fabric.warnings()) candidate.cautions.push_back(warning + ".");
   if (options.failed_links > 0) time_with_failures(candidate, search, fabric, options, shortlist);
   if (step.load.is_bound_by_summing())
     candidate.cautions.push_back(

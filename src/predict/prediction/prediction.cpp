@@ -52,6 +52,9 @@ class Predictor {
     if (machine.error)
       text +=
           fmt::format(" Its median error in cross-validation was {:.0f}%.", 100 * *machine.error);
+    if (machine.whole_messages && !options_.scenario.plan.segment_bytes)
+      text +=
+          " It was fitted to whole messages, so only pipelined algorithms are cut into segments.";
     for (const std::string& caution : cautions_about(scenario_, machine)) text += " " + caution;
     return wrap_text(text, page_width);
   }

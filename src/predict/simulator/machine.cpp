@@ -30,6 +30,11 @@ double number_from(const TomlValue& entry, double min, double max) {
   return *entry.number;
 }
 
+bool boolean_in(const TomlValue& entry) {
+  if (!entry.boolean) fail("{} must be true or false, without quotes", entry.key);
+  return *entry.boolean;
+}
+
 void set_machine_key(Machine& machine, const std::string& key, const TomlValue& entry) {
   Costs& host = machine.host;
   if (key == "format") require_format_one(entry);
@@ -48,10 +53,8 @@ void set_machine_key(Machine& machine, const std::string& key, const TomlValue& 
   if (key == "ranks_per_node")
     machine.ranks_per_node = parse_int(fmt::format("{}", number_from(entry, 1, 1024)), 1, 1024);
   if (key == "error") machine.error = number_from(entry, 0, Machine::max_error);
-  if (key == "oversubscribed") {
-    if (!entry.boolean) fail("oversubscribed must be true or false, without quotes");
-    machine.oversubscribed = *entry.boolean;
-  }
+  if (key == "oversubscribed") machine.oversubscribed = boolean_in(entry);
+  if (key == "whole_messages") machine.whole_messages = boolean_in(entry);
 }
 
 }  // namespace
@@ -82,19 +85,21 @@ Machine parse_machine(const TextFile& file) {
   const std::vector<std::string> names{
       "format",         "link_bandwidth", "link_efficiency", "routing",       "message",
       "handshake",      "eager_limit",    "sum_rate",        "local_message", "copy_rate",
-      "ranks_per_node", "error",          "oversubscribed"};
+      "ranks_per_node", "error",          "oversubscribed",  "whole_messages"};
   Machine machine{file.name()};
-  std::set<std::size_t> seen;
+  std::set<std::string> seen;
   const TomlValue root = parse_toml(
       file, "write lines like sum_rate = \"12GB/s\", or make the file with 'gradex calibrate'");
   for (const TomlValue& entry : root.items) {
     with_context(file.place(entry.line), [&] {
       const std::size_t index = find_name(excerpt(entry.key), names, "key");
-      if (!seen.insert(index).second) fail("{} is given twice; keep one", entry.key);
+      if (!seen.insert(names[index]).second) fail("{} is given twice; keep one", entry.key);
       set_machine_key(machine, names[index], entry);
     });
   }
   if (seen.empty()) fail("{} has no settings; make it with 'gradex calibrate'", file.name());
+  // Release 0.1.0 predicted with whole messages, and its fits have an error but not this key.
+  if (!seen.contains("whole_messages")) machine.whole_messages = machine.error.has_value();
   return machine;
 }
 
@@ -125,7 +130,7 @@ std::string machine_text(const Machine& machine) {
   text += fmt::format("ranks_per_node = {}\n", machine.ranks_per_node);
   if (machine.error) text += fmt::format("error = {:.4f}\n", *machine.error);
   if (machine.oversubscribed) text += "oversubscribed = true\n";
-  return text;
+  return text + fmt::format("whole_messages = {}\n", machine.whole_messages);
 }
 
 }  // namespace gradex::predict

@@ -23,6 +23,9 @@ struct Machine {
   int ranks_per_node = 1;
   std::optional<double> error;  ///< The median relative error in cross-validation.
   bool oversubscribed = false;  ///< It was fitted to ranks that shared CPU cores.
+  /// It was fitted to long messages that were not cut into segments. Such costs would give too
+  /// short a time if sums overlapped transfers.
+  bool whole_messages = false;
 
   Costs costs_on(const topology::Fabric& fabric) const;
   /// Reasons to distrust the fit, as sentences.

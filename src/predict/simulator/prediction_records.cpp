@@ -41,7 +41,7 @@ std::vector<std::string> cautions_about(const Scenario& scenario, const Machine&
     cautions.push_back(fmt::format("auto has {} for these ranks and nodes from {}.",
                                    counted(std::ssize(rules), "rule"), table->name()));
   }
-  for (const std::string& warning : scenario.fabric.warnings()) cautions.push_back(warning + ".");
+
   return cautions;
 }
 

@@ -13,8 +13,6 @@ namespace gradex::predict {
 namespace {
 
 constexpr std::size_t max_stored_transfers = 9'000'000;
-/// Links below 1 Gb/s are in practice emulated, so they are planned for as `emulate` does.
-constexpr double slow_link_rate = 1e9 / 8;
 
 }  // namespace
 
@@ -35,7 +33,7 @@ Scenario::Scenario(const topology::Fabric& on, ScenarioOptions asked)
   }
   nodes = Groups{endpoints};
   hints = topology::fabric_hints(fabric, options.mapping, endpoints, units, nodes.largest() > 1);
-  hints.slow_links = fabric.fastest_rate() < slow_link_rate;
+  hints.whole_messages = options.whole_messages;
   // As a hint, the grid is split among a layout's teams.
   if (!options.plan.grid.empty()) hints.grid = Grid{std::exchange(options.plan.grid, {})};
 }

@@ -22,6 +22,7 @@ struct ScenarioOptions {
   PlanOptions plan;  ///< Its algorithm is not used.
   std::shared_ptr<const comm::SelectionTable> tuning;
   Effort effort;
+  bool whole_messages = false;  ///< From the machine file.
 };
 
 /// Ranks placed on a fabric. The fabric must outlive this and not be moved.

@@ -87,7 +87,9 @@ std::optional<Grid> grid_of(const Fabric& fabric, Mapping mapping, std::span<con
 
 TopologyHints fabric_hints(const Fabric& fabric, Mapping mapping, std::span<const int> endpoints,
                            std::span<const int> units, bool ranks_share_nodes) {
-  TopologyHints hints{Groups{units}, grid_of(fabric, mapping, endpoints)};
+  constexpr double slow_link_rate = 1e9 / 8;
+  TopologyHints hints{Groups{units}, grid_of(fabric, mapping, endpoints),
+                      fabric.fastest_rate() < slow_link_rate};
   if (ranks_share_nodes || hints.groups->largest() == 1) hints.groups.reset();
   return hints;
 }

@@ -72,7 +72,9 @@ class GRADEX_API AnyPlan {
 /// One collective on buffers of one length, to be run any number of times without allocating.
 /// A plan can be moved but not copied, and may outlive its Communicator and MPI_Finalize.
 /// Destroying it is not collective. Destroying a started plan waits for it, unless a Timeout is
-/// unwinding the stack; then it is abandoned, along with its communicator.
+/// unwinding the stack; then it is abandoned, along with its communicator. A plan whose
+/// communicator has no timeout cannot be abandoned: it is always waited for, so its buffer must
+/// outlive it.
 template <Element T>
 class Plan : public detail::AnyPlan {
  public:
