@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "core/units.hpp"
 #include "measure/io/io_table.hpp"
+#include "records/cells.hpp"
 
 namespace gradex::analyze {
 
@@ -33,8 +34,8 @@ Section storage_section(const records::RecordedRun& run) {
   std::vector<Bar> bars;
   bars.reserve(steps.size());
   for (const records::IoResult& row : steps)
-    bars.push_back(
-        {io_case_text(row), {row.training.work_us.value_or(0), row.exposed_us, row.input_wait_us}});
+    bars.push_back({records::io_case_text(row),
+                    {row.training.work_us.value_or(0), row.exposed_us, row.input_wait_us}});
   if (!bars.empty()) {
     section.figures +=
         html_figure("Where a step's time goes", steps.front().kind,

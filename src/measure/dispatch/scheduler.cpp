@@ -6,7 +6,9 @@
 #include "measure/dispatch/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
+#include <utility>
 
 namespace gradex::measure {
 namespace {
