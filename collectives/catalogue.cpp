@@ -87,7 +87,7 @@ const Algorithm* schedule_followed_by(std::string_view name) {
 
 bool is_default_choice(std::string_view name) {
   const Algorithm* algorithm = lookup_algorithm(name);
-  return !algorithm || (!algorithm->schedule && !algorithm->is_forced());
+  return algorithm == nullptr || (algorithm->schedule == nullptr && !algorithm->is_forced());
 }
 
 Problem make_problem(const Algorithm& algorithm, const Request& request) {

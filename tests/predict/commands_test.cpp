@@ -57,7 +57,7 @@ TEST(Calibrating, RecoversTheLinkRateAndSaysWhatItLeftOut) {
     row.ranks = 2;
     rows.emplace_back(row);
   }
-  records::Result wrong = rows[0].as<records::Result>();
+  auto wrong = rows[0].as<records::Result>();
   wrong.mark_wrong("the tool found wrong results");
   rows.insert(rows.end(), {wrong, made_row("mpi", 4096, 1)});
   std::string warnings;

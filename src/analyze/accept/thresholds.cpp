@@ -87,6 +87,19 @@ std::string as_recorded(const std::string& key, std::string_view name) {
                                : std::string{name};
 }
 
+void set_name(Threshold& threshold, const std::string& key, const TomlValue& entry) {
+  if (!entry.text) fail("{} takes one name in quotes; write a table for each", key);
+  const std::string name = as_recorded(key, trim(*entry.text));
+  if (key == "operation")
+    threshold.operation = name;
+  else if (key == "buffer_location")
+    threshold.buffer_location = name;
+  else if (key == "collective" || key == "dtype" || key == "model" || key == "workload")
+    threshold.run_filter[key] = normalised(name);
+  else
+    threshold.row_filter[key] = normalised(name);
+}
+
 void set_key(Threshold& threshold, const std::string& key, const TomlValue& entry) {
   if (key == "bytes" || key == "min_bytes" || key == "max_bytes") {
     if (key != "max_bytes") threshold.min_bytes = whole_number(entry);
@@ -99,16 +112,7 @@ void set_key(Threshold& threshold, const std::string& key, const TomlValue& entr
   } else if (key == "scale") {
     threshold.scale = plain_number(entry);
   } else {
-    if (!entry.text) fail("{} takes one name in quotes; write a table for each", key);
-    if (key == "operation" || key == "buffer_location") {
-      (key == "operation" ? threshold.operation : threshold.buffer_location) =
-          as_recorded(key, trim(*entry.text));
-      return;
-    }
-    const bool is_run_key =
-        key == "collective" || key == "dtype" || key == "model" || key == "workload";
-    (is_run_key ? threshold.run_filter : threshold.row_filter)[key] =
-        normalised(as_recorded(key, trim(*entry.text)));
+    set_name(threshold, key, entry);
   }
 }
 

@@ -159,7 +159,7 @@ class ProbePage {
 }  // namespace
 
 std::string probe_text(ProbePart part, std::span<const records::Record> records, bool slow_links) {
-  if (const records::Row first = records.front().as<records::Row>(); !first.ok())
+  if (const auto first = records.front().as<records::Row>(); !first.ok())
     return paragraph(fmt::format("{} {}: {}.", probe_part_names[part],
                                  records::status_names[first.status], first.reason));
   constexpr std::array writers{&ProbePage::curves, &ProbePage::pairs, &ProbePage::bisection,

@@ -11,7 +11,7 @@ namespace {
 class Acceptance : public testing::Test {
  protected:
   Acceptance() {
-    records::Result ring = rows[0].as<records::Result>();
+    auto ring = rows[0].as<records::Result>();
     ring.speedup = 2;
     rows[0] = ring;
   }
